@@ -1,0 +1,31 @@
+// Builds dist/node (the command and the runner) and dist/worker (the bundle that `wrangler deploy` would upload).
+// `npx bifrost` builds on its first use, perhaps beside a running `up`, so files are replaced and never cleared.
+import { readdirSync } from 'node:fs';
+import { build } from 'esbuild';
+import { execa } from 'execa';
+
+const wrangler = execa({
+  preferLocal: true,
+  env: { WRANGLER_SEND_METRICS: 'false', WRANGLER_HIDE_BANNER: 'true', CLOUDFLARE_CF_FETCH_ENABLED: 'false' },
+});
+
+// A file named NAME.entry.ts is a program of its own, built as dist/node/NAME.js.
+const entryPoints = readdirSync('src', { recursive: true, encoding: 'utf8' }).flatMap((path) => {
+  const name = /([\w-]+)\.entry\.ts$/.exec(path)?.[1];
+  return name ? [{ in: `src/${path}`, out: name }] : [];
+});
+
+await Promise.all([
+  wrangler`wrangler deploy --dry-run --outdir dist/worker`,
+  build({
+    entryPoints,
+    outdir: 'dist/node',
+    bundle: true,
+    splitting: true,
+    packages: 'external',
+    platform: 'node',
+    target: 'node20.19',
+    format: 'esm',
+    logLevel: 'warning',
+  }),
+]);

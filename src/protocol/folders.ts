@@ -1,0 +1,20 @@
+// The plane compares runners' paths without their file systems, so this is lexical. Runners resolve symlinks.
+
+const WINDOWS_ROOT = /^([a-z]:[\\/]|\\\\)/i;
+
+export const isAbsoluteFolder = (path: string): boolean => path.startsWith('/') || WINDOWS_ROOT.test(path);
+
+function segments(path: string): string[] {
+  const names = WINDOWS_ROOT.test(path) ? path.toLowerCase().split(/[\\/]/) : path.split('/');
+  const resolved: string[] = [];
+  for (const name of names) {
+    if (name === '..') resolved.pop();
+    else if (name !== '' && name !== '.') resolved.push(name);
+  }
+  return resolved;
+}
+
+export function isInside(folder: string, root: string): boolean {
+  const inner = segments(folder);
+  return segments(root).every((name, depth) => inner[depth] === name);
+}

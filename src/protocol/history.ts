@@ -1,0 +1,24 @@
+import { z } from 'zod';
+import { JOB_STATUSES } from './job-status.ts';
+
+export const EVENT_TYPES = ['prompt', 'queued', 'start', 'progress', 'rate_limited', 'completion'] as const;
+
+/** One message of a job's append-only history, the channel `#job-ID`. */
+export const JobEvent = z.object({
+  /** Counts from 1 within the job, with no gaps. */
+  seq: z.int(),
+  type: z.enum(EVENT_TYPES),
+  at: z.iso.datetime(),
+  /** The job's status once this had happened. */
+  status: z.enum(JOB_STATUSES),
+  text: z.string(),
+  data: z.record(z.string(), z.unknown()),
+});
+export type JobEvent = z.infer<typeof JobEvent>;
+
+export const JobHistory = z.object({
+  channel: z.string(),
+  events: z.array(JobEvent),
+  nextCursor: z.string().nullable(),
+});
+export type JobHistory = z.infer<typeof JobHistory>;

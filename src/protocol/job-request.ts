@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import { AGENT_BACKENDS, BACKENDS, EFFORTS, PERMISSIONS } from './backends.ts';
+import { fields, Instant, matching, Name, oneOf, Prose, quoted, wholeNumber } from './fields.ts';
+import { isAbsoluteFolder } from './folders.ts';
+import { CLARA_MODES, JOB_TYPE_NAMES, JOB_TYPES, type JobType, RESEARCH_DEPTHS } from './job-types.ts';
+import { LIMITS } from './limits.ts';
+import { jsonBytes } from './text.ts';
+
+const WEEK_SECONDS = 7 * 24 * 3600;
+
+// These two reach a CLI's arguments, so neither can start with a dash.
+export const Model = matching(/^[a-zA-Z0-9][\w.:/@[\]-]{0,199}$/, 'is a model name such as opus or gemini-2.5-pro');
+export const SessionId = matching(/^[a-zA-Z0-9][\w.:-]{0,199}$/, 'has only letters, digits and _ . : -');
+
+export const Folder = z
+  .string()
+  .min(1)
+  .max(4096)
+  .regex(/^[^\0]*$/, 'cannot hold a NUL character.');
+
+export const Payload = fields({
+  prompt: Prose.optional(),
+  topic: Prose.optional(),
+  depth: oneOf(RESEARCH_DEPTHS).optional(),
+  command: Prose.optional(),
+  mode: oneOf(CLARA_MODES).optional(),
+  backend: oneOf(BACKENDS).optional(),
+  model: Model.optional(),
+  effort: oneOf(EFFORTS).optional(),
+  permissions: oneOf(PERMISSIONS).optional(),
+  resumeSessionId: SessionId.optional(),
+  timeoutSeconds: wholeNumber(1, WEEK_SECONDS).optional(),
+  inactivitySeconds: wholeNumber(1, WEEK_SECONDS).optional(),
+  fallback: z
+    .array(fields({ backend: oneOf(AGENT_BACKENDS), model: Model.optional() }))
+    .max(5)
+    .optional(),
+  cwd: Folder.optional(),
+  project: Name.optional(),
+});
+export type Payload = z.output<typeof Payload>;
+
+const TYPE_BOUND_FIELDS = new Set(Object.values(JOB_TYPES).flatMap((type) => [...type.taskFields, ...type.ownFields]));
+const AGENT_ONLY_FIELDS = ['model', 'effort', 'permissions', 'resumeSessionId', 'fallback'] as const;
+
+/** The fields of a payload that do not go together, each with what is wrong. */
+function* conflicts(type: JobType, payload: Payload): Generator<[field: string, message: string]> {
+  const { taskFields, ownFields, shell, readOnly } = JOB_TYPES[type];
+  const taken: string[] = [...taskFields, ...ownFields];
+  if (taskFields.every((field) => payload[field] === undefined)) {
+    const modes = type === 'clara' ? ` (${CLARA_MODES.join(', ')})` : '';
+    yield [taskFields[0] ?? '', `is required: a ${type} job needs ${taskFields.join(' or ')}${modes}.`];
+  }
+  for (const field of TYPE_BOUND_FIELDS) {
+    if (payload[field] !== undefined && !taken.includes(field)) {
+      yield [field, `does not belong to a ${type} job, which takes ${taken.join(', ')}.`];
+    }
+  }
+  if (readOnly && (payload.permissions ?? 'read') !== 'read') {
+    yield ['permissions', `can only be "read": a ${type} job is read-only.`];
+  }
+  if (payload.backend === 'shell') {
+    if (!shell) yield ['backend', `cannot be "shell" for a ${type} job. Use the type workflow, or an agent backend.`];
+    if (payload.command && payload.prompt) yield ['prompt', 'cannot go with command in a shell job: give one line.'];
+    for (const field of AGENT_ONLY_FIELDS) {
+      if (payload[field] !== undefined) yield [field, 'is for agents, and means nothing to the shell backend.'];
+    }
+  }
+  const { cwd, project } = payload;
+  if (cwd && !project && !isAbsoluteFolder(cwd)) {
+    yield ['cwd', `must be an absolute path, or relative to a project that the payload names, not ${quoted(cwd)}.`];
+  }
+  if (cwd && project && (isAbsoluteFolder(cwd) || cwd.split(/[\\/]/).includes('..'))) {
+    yield ['cwd', `must be a relative path that stays inside the project, not ${quoted(cwd)}.`];
+  }
+}
+
+export const JobRequest = fields({
+  type: oneOf(JOB_TYPE_NAMES),
+  payload: Payload,
+  title: Prose.max(LIMITS.titleChars).optional(),
+  priority: wholeNumber(-1_000_000, 1_000_000).optional(),
+  scheduledAt: Instant.optional(),
+  runner: Name.optional(),
+  labels: z.array(Name).max(20).optional(),
+  portable: z.boolean().optional(),
+  maxAttempts: wholeNumber(1, 100).optional(),
+  autoRetry: z.boolean().optional(),
+}).superRefine(({ type, payload }, context) => {
+  for (const [field, message] of conflicts(type, payload)) {
+    context.addIssue({ code: 'custom', path: ['payload', field], message });
+  }
+  const bytes = jsonBytes(payload);
+  if (bytes > LIMITS.payloadBytes) {
+    const message = `is ${bytes} bytes, and the limit is ${LIMITS.payloadBytes}. Put long material in a file that the prompt names.`;
+    context.addIssue({ code: 'custom', path: ['payload'], message });
+  }
+});
+export type JobRequest = z.output<typeof JobRequest>;
+export type JobInput = z.input<typeof JobRequest>;
+
+export const JobBatch = z.array(JobRequest).min(1).max(LIMITS.jobsPerRequest);
+
+export const ResumeRequest = fields({ prompt: Prose.optional() });
+export type ResumeRequest = z.output<typeof ResumeRequest>;
+
+export const RetryRequest = fields({ backend: oneOf(AGENT_BACKENDS).optional(), model: Model.optional() });
+export type RetryRequest = z.output<typeof RetryRequest>;

@@ -1,0 +1,39 @@
+export const JOB_STATUSES = ['scheduled', 'pending', 'running', 'rate_limited', 'done', 'failed', 'cancelled'] as const;
+export type JobStatus = (typeof JOB_STATUSES)[number];
+
+/** The state machine. The coordinator, the tests and the diagram in the docs all answer to this table. */
+export const TRANSITIONS: Record<JobStatus, readonly JobStatus[]> = {
+  scheduled: ['pending', 'failed', 'cancelled'],
+  pending: ['running', 'failed', 'cancelled'],
+  running: ['done', 'failed', 'cancelled', 'rate_limited', 'pending', 'scheduled'],
+  rate_limited: ['pending', 'failed', 'cancelled'],
+  done: [],
+  failed: [],
+  cancelled: [],
+};
+
+export const canBecome = (from: JobStatus, to: JobStatus): boolean => TRANSITIONS[from].includes(to);
+
+export const isFinal = (status: JobStatus): boolean => TRANSITIONS[status].length === 0;
+
+export const ERROR_KINDS = [
+  'rate_limit',
+  'overloaded',
+  'auth',
+  'billing',
+  'model',
+  'context',
+  'spawn',
+  'timeout',
+  'inactivity',
+  'permission',
+  'setup',
+  'verify',
+  'iterations',
+  'budget',
+  'runner_lost',
+  'dependency',
+  'operator',
+  'agent',
+] as const;
+export type ErrorKind = (typeof ERROR_KINDS)[number];

@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import { BACKENDS } from './backends.ts';
+import { fields, Instant, Name, oneOf, wholeNumber } from './fields.ts';
+import { Payload, SessionId } from './job-request.ts';
+import { ERROR_KINDS, JOB_STATUSES } from './job-status.ts';
+import { JOB_TYPE_NAMES } from './job-types.ts';
+import { LIMITS } from './limits.ts';
+
+const instant = z.iso.datetime();
+const tokens = z.number().nonnegative();
+
+export const Usage = z.object({
+  /** All input, cached or not. */
+  inputTokens: tokens,
+  outputTokens: tokens,
+  /** The part of `inputTokens` that was read from the provider's cache. */
+  cachedTokens: tokens,
+  /** Null where the CLI reports no cost. */
+  costUsd: z.number().nonnegative().nullable(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+export const Job = z.object({
+  id: z.string(),
+  type: z.enum(JOB_TYPE_NAMES),
+  title: z.string(),
+  status: z.enum(JOB_STATUSES),
+  /** As it was submitted. */
+  payload: Payload,
+  /** The backend and model in use, after defaults and fallback. */
+  backend: z.enum(BACKENDS),
+  model: z.string().nullable(),
+  priority: z.int(),
+  scheduledAt: instant.nullable(),
+  runner: z.string().nullable(),
+  labels: z.array(z.string()),
+  portable: z.boolean(),
+  maxAttempts: z.int(),
+  autoRetry: z.boolean(),
+  output: z.string().nullable(),
+  error: z.string().nullable(),
+  errorKind: z.enum(ERROR_KINDS).nullable(),
+  exitCode: z.int().nullable(),
+  sessionId: z.string().nullable(),
+  retryAt: instant.nullable(),
+  attempt: z.int(),
+  runnerName: z.string().nullable(),
+  /** The real path that the runner worked in. */
+  folder: z.string().nullable(),
+  stale: z.boolean(),
+  parentId: z.string().nullable(),
+  warnings: z.array(z.string()),
+  usage: Usage.nullable(),
+  createdAt: instant,
+  startedAt: instant.nullable(),
+  completedAt: instant.nullable(),
+  updatedAt: instant,
+});
+export type Job = z.infer<typeof Job>;
+
+export const JobPage = z.object({ jobs: z.array(Job), nextCursor: z.string().nullable() });
+export type JobPage = z.infer<typeof JobPage>;
+
+export const JobFilter = z.object({
+  status: z
+    .string()
+    .transform((list) => list.split(',').filter((status) => status.trim()))
+    .pipe(z.array(z.string().pipe(oneOf(JOB_STATUSES) as z.ZodType<Job['status'], string>)))
+    .optional(),
+  type: oneOf(JOB_TYPE_NAMES).optional(),
+  runner: Name.optional(),
+  q: z.string().max(LIMITS.titleChars).optional(),
+  order: oneOf(['desc', 'asc']).optional(),
+  limit: wholeNumber(1, LIMITS.pageMax).optional(),
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, 'must be the nextCursor of an earlier page.')
+    .optional(),
+});
+export type JobFilter = z.output<typeof JobFilter>;
+
+export const JobPatch = fields({
+  id: z.string().optional(),
+  status: oneOf(JOB_STATUSES).optional(),
+  error: z.string().optional(),
+  errorKind: oneOf(ERROR_KINDS).optional(),
+  output: z.string().optional(),
+  sessionId: SessionId.optional(),
+  retryAt: Instant.optional(),
+  runner: Name.optional(),
+  leaseToken: z.string().max(200).optional(),
+});
+export type JobPatch = z.output<typeof JobPatch>;
+
+/** A claim's answer also has the token of the new lease. */
+export const PatchedJob = Job.extend({ leaseToken: z.string().optional() });
+export type PatchedJob = z.infer<typeof PatchedJob>;
+
+export const Why = z.object({
+  code: z.string(),
+  summary: z.string(),
+  /** Null when nobody needs to do anything. */
+  fix: z.string().nullable(),
+  /** The runner that has the job, or is likeliest to take it. */
+  runner: z.string().nullable(),
+});
+export type Why = z.infer<typeof Why>;

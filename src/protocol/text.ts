@@ -1,0 +1,28 @@
+const OMISSION = '\n[… cut …]\n';
+
+// A cut must not leave half of a surrogate pair.
+const head = (text: string, chars: number): string => text.slice(0, chars).replace(/[\uD800-\uDBFF]$/, '');
+
+export const tail = (text: string, chars: number): string => text.slice(-chars).replace(/^[\uDC00-\uDFFF]/, '');
+
+export const cutEnd = (text: string, maxChars: number): string =>
+  text.length <= maxChars ? text : `${head(text, maxChars - 1)}…`;
+
+export function cutMiddle(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const half = Math.floor((maxChars - OMISSION.length) / 2);
+  return head(text, half) + OMISSION + tail(text, half);
+}
+
+const encoder = new TextEncoder();
+
+export const byteLength = (text: string): number => encoder.encode(text).length;
+
+export const jsonBytes = (value: unknown): number => byteLength(JSON.stringify(value));
+
+/** Makes a value one word of a shell command that we print for the user to run. */
+export const shellWord = (value: string): string =>
+  /^[\w@%+=:,./-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`;
+
+/** Enough of an id to name a job in a message: every command takes a unique prefix. */
+export const shortId = (id: string): string => id.slice(0, 8);

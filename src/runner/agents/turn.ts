@@ -1,0 +1,70 @@
+// A turn is one start of a CLI with one prompt. These types are all that the rest of the runner knows of the CLIs.
+import type { Backend, Effort, Permissions } from '../../protocol/backends.ts';
+import type { Usage } from '../../protocol/job.ts';
+import type { ErrorKind } from '../../protocol/job-status.ts';
+import type { Output } from '../../protocol/output.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface TurnRequest {
+  backend: Backend;
+  /** For the shell backend, the script. */
+  prompt: string;
+  /** A real path that is known to be inside a root. */
+  folder: string;
+  model?: string;
+  effort?: Effort;
+  permissions: Permissions;
+  /** Commands that the owner allows under `edit`, such as `npm test`. */
+  allowedCommands: readonly string[];
+  /** Files and folders that the agent must not change, where its CLI can be told so. */
+  protectedPaths: readonly string[];
+  resumeSessionId?: string;
+  /** The runner's own variables, with `.env` merged in. The CLI's path and its environment are derived from them. */
+  environment: Environment;
+  /** Set for the child as they are, such as `BIFROST_JOB_ID`. */
+  extraVariables?: Record<string, string>;
+  /** The runner's own folder, for what must outlive it: live process groups, sessions' running totals. */
+  stateFolder: string;
+  /** Running time, without the machine's sleep. */
+  timeoutMs: number;
+  inactivityMs?: number;
+  /**
+   * For a portable job: a file that `renewDeadline` keeps up to date. The process tree is gone by the time that it
+   * holds, even if this process is paused or killed.
+   */
+  deadlineFile?: string;
+  /** The plane's clock in epoch milliseconds, for reading a reset time. */
+  now: () => number;
+  /** Ends the whole process tree, and the turn as `stopped`. */
+  signal: AbortSignal;
+}
+
+export interface TurnListener {
+  /** Secrets are masked, and no text is longer than `LIMITS.chunkChars`. */
+  output(output: Output): void;
+  /** The id to resume later. Never that of a failed resume. */
+  session(sessionId: string): void;
+  /** The model has answered for the first time in this turn. */
+  answered(): void;
+}
+
+export type TurnEnd =
+  | { result: 'done' }
+  /** `error` says what happened and the fix. */
+  | { result: 'failed'; errorKind: ErrorKind; error: string; resetAt?: number; modelOnly?: boolean }
+  /** The CLI does not know `resumeSessionId`, and did no work. */
+  | { result: 'unknown_session' }
+  /** By the signal, or by the deadline file. */
+  | { result: 'stopped' };
+
+export type TurnResult = TurnEnd & {
+  /** The agent's last message, or the end of a script's stdout: at most `LIMITS.outputChars`. */
+  lastMessage: string;
+  exitCode?: number;
+  /** Of this turn alone. */
+  usage?: Usage;
+  warnings: string[];
+  /** Running time, without the machine's sleep. */
+  elapsedMs: number;
+};

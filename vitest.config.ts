@@ -1,0 +1,34 @@
+import { cloudflareTest, readD1Migrations } from '@cloudflare/vitest-pool-workers';
+import { defineConfig } from 'vitest/config';
+
+process.env.WRANGLER_SEND_METRICS = 'false';
+process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
+
+// Limits are generous because tests wait on conditions: only a failing test ever reaches one.
+const patient = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000, interval: 25 } } };
+
+const inNode = (name, include, more = {}) => ({ test: { name, include, ...patient, ...more } });
+
+export default defineConfig({
+  test: {
+    silent: 'passed-only',
+    maxWorkers: 3,
+    projects: [
+      {
+        plugins: [
+          cloudflareTest({
+            wrangler: { configPath: './wrangler.toml' },
+            miniflare: {
+              bindings: { BIFROST_TOKEN: 'test-admin-token', MIGRATIONS: await readD1Migrations('migrations') },
+            },
+          }),
+        ],
+        test: { name: 'worker', include: ['test/worker/**/*.test.ts'], ...patient },
+      },
+      inNode('node', ['test/{protocol,client,runner,local,cli}/**/*.test.ts']),
+      inNode('e2e', ['test/e2e/**/*.test.ts']),
+      inNode('agents', ['test/real-agents/**/*.test.ts'], { hookTimeout: 600_000 }),
+      inNode('browser', ['test/dashboard/**/*.test.ts']),
+    ],
+  },
+});
