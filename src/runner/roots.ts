@@ -1,0 +1,130 @@
+// The folders that jobs may work in. A root's symlinks are resolved once, when its owner names it, so a job that
+// later swaps a folder for a symlink gains nothing.
+import { mkdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { Name, quoted } from '../protocol/fields.ts';
+import { isInside } from '../protocol/folders.ts';
+import { Root } from '../protocol/runner.ts';
+import { shellWord } from '../protocol/text.ts';
+import { readOptionalText, realPathOrSame } from './files.ts';
+
+const SCRATCH = 'scratch';
+
+export const rootsFile = (home: string): string => join(home, 'roots.json');
+
+export const workspaceFolder = (home: string): string => join(home, 'workspace');
+
+export const isFolder = (path: string): boolean => {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+};
+
+/** Whether a real path is among Bifrost's own files, where no job works. */
+export const isPrivate = (path: string, home: string): boolean =>
+  isInside(path, realPathOrSame(resolve(home))) && !isInside(path, realPathOrSame(resolve(workspaceFolder(home))));
+
+function rootAt(typedPath: string, cwd: string, name?: string): Root {
+  const alias = resolve(cwd, typedPath.replace(/^~(?=$|[\\/])/, homedir));
+  const path = realPathOrSame(alias);
+  const fromBaseName = basename(alias)
+    .replace(/[^\p{L}\p{N}_.+ -]/gu, '-')
+    .replace(/^[.+ -]+/, '')
+    .slice(0, 90)
+    .trim();
+  return { name: name ?? (fromBaseName || 'root'), path, ...(alias !== path && { alias }) };
+}
+
+/** Reads `[NAME=]PATH`. A name has no slash, so `./a=b` is a path. */
+function parseRoot(typed: string, cwd: string): Root {
+  const [, name, path] = /^([^=\\/]*)=(.*)$/s.exec(typed) ?? [];
+  if (!(path ?? typed).trim()) throw new Error(`The root ${quoted(typed)} has no folder. Write it as [NAME=]PATH.`);
+  if (path === undefined) return rootAt(typed, cwd);
+  const checked = Name.safeParse(name);
+  if (!checked.success) throw new Error(`A root's name ${checked.error.issues[0]?.message}`);
+  return rootAt(path.trim(), cwd, checked.data);
+}
+
+export function storedRoots(home: string): Root[] {
+  const text = readOptionalText(rootsFile(home));
+  if (!text?.trim()) return [];
+  try {
+    return z.array(Root).parse(JSON.parse(text));
+  } catch {
+    throw new Error(`${rootsFile(home)} is damaged. Delete it, then add each root again with: bifrost root add PATH`);
+  }
+}
+
+export function storeRoots(home: string, roots: Root[]): void {
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(rootsFile(home), `${JSON.stringify(roots, null, 2)}\n`, { mode: 0o600 });
+}
+
+/** Adding a folder again gives it the new name. */
+export function addRoot(home: string, typed: string, cwd: string): Root {
+  const root = parseRoot(typed, cwd);
+  if (!isFolder(root.path)) throw new Error(`There is no folder at ${root.path}. Check the path, or create it first.`);
+  if (isPrivate(root.path, home)) {
+    throw new Error(`${root.path} holds Bifrost's own files (BIFROST_HOME), so no job may work there. Choose another.`);
+  }
+  const others = storedRoots(home).filter(({ path }) => path !== root.path);
+  const holder = root.name === SCRATCH ? workspaceFolder(home) : others.find(({ name }) => name === root.name)?.path;
+  if (holder) {
+    const command = `bifrost root add ${shellWord(`NAME=${root.path}`)}`;
+    throw new Error(`The root ${quoted(root.name)} is already ${holder}. Give this one another name: ${command}`);
+  }
+  storeRoots(home, [...others, root]);
+  return root;
+}
+
+export function removeRoot(home: string, nameOrPath: string, cwd: string): Root {
+  const roots = storedRoots(home);
+  const { path, alias = path } = rootAt(nameOrPath, cwd);
+  const root =
+    roots.find(({ name }) => name === nameOrPath) ?? roots.find((each) => each.path === path || each.alias === alias);
+  if (!root) {
+    const added = roots.map(({ name }) => name).join(', ') || 'none';
+    throw new Error(
+      `No added root is called or found at ${quoted(nameOrPath)} (added: ${added}). The others come from BIFROST_ROOTS or the folder that the runner starts in.`,
+    );
+  }
+  storeRoots(home, roots.toSpliced(roots.indexOf(root), 1));
+  return root;
+}
+
+/** The roots that hold for as long as a runner runs. */
+export interface StartingRoots {
+  /** From `BIFROST_ROOTS`. */
+  listed: Root[];
+  scratch: Root;
+  startFolder?: Root;
+}
+
+export function startingRoots(home: string, listed: string[], startFolder: string): StartingRoots {
+  const scratch = rootAt(workspaceFolder(home), '.', SCRATCH);
+  if (listed.length > 0) return { listed: listed.map((typed) => parseRoot(typed, startFolder)), scratch };
+  const start = rootAt(startFolder, '.');
+  const isTooWide = start.path === dirname(start.path) || start.path === realPathOrSame(homedir());
+  const isOurs = isPrivate(start.path, home) || start.path === scratch.path;
+  return { listed: [], scratch, startFolder: isTooWide || isOurs ? undefined : start };
+}
+
+/** All of a runner's roots, the default one first. Where two folders have one name, the later gets a number. */
+export function allRoots({ listed, scratch, startFolder }: StartingRoots, stored: Root[]): Root[] {
+  const pathsByName = new Map([[SCRATCH, scratch.path]]);
+  return [...listed, scratch, ...stored, ...(startFolder ? [startFolder] : [])].flatMap((root) => {
+    if (root === scratch) return [root];
+    let { name } = root;
+    for (let number = 2; pathsByName.has(name); number++) {
+      if (pathsByName.get(name) === root.path) return [];
+      name = `${root.name}-${number}`;
+    }
+    pathsByName.set(name, root.path);
+    return [{ ...root, name }];
+  });
+}

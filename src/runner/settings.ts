@@ -1,0 +1,57 @@
+import { hostname } from 'node:os';
+import { delimiter } from 'node:path';
+import { z } from 'zod';
+import { PERMISSIONS, type Permissions } from '../protocol/backends.ts';
+import { check, Name, oneOf, quoted, wholeNumber } from '../protocol/fields.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import type { Environment } from './agents/turn.ts';
+
+export interface RunnerSettings {
+  name: string;
+  slots: number;
+  labels: string[];
+  /** Each `[NAME=]PATH` as it was typed. Empty when the variable is unset. */
+  roots: string[];
+  permissions: Permissions;
+  allowedCommands: string[];
+  shell: boolean;
+}
+
+const entries = (list: string, separator: string | RegExp) =>
+  list
+    .split(separator)
+    .map((entry) => entry.trim())
+    .filter(Boolean);
+
+const listOf = (separator: string | RegExp) => z.string().transform((list) => entries(list, separator));
+
+const Switch = z.stringbool({
+  error: ({ input }) => `must be 1 or 0 (or true, false, yes, no, on, off), not ${quoted(input)}.`,
+});
+
+const Variables = z.object({
+  BIFROST_RUNNER_NAME: Name,
+  BIFROST_SLOTS: wholeNumber(1, LIMITS.slots).default(2),
+  BIFROST_LABELS: listOf(',').pipe(z.array(Name)).default([]),
+  BIFROST_ROOTS: listOf(delimiter).default([]),
+  BIFROST_PERMISSIONS: oneOf(PERMISSIONS).default('edit'),
+  BIFROST_ALLOW: listOf(/[,\n]/).default([]),
+  BIFROST_SHELL: Switch.optional(),
+});
+
+/** Throws an error that names each bad value. */
+export function parseSettings(environment: Environment, shellByDefault: boolean): RunnerSettings {
+  const typed = Object.entries(environment).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  const checked = check(Variables, { BIFROST_RUNNER_NAME: hostname(), ...Object.fromEntries(typed) }, 'A setting');
+  if (checked.errors) throw new Error(checked.errors.map(({ message }) => message).join(' '));
+  const { value } = checked;
+  return {
+    name: value.BIFROST_RUNNER_NAME,
+    slots: value.BIFROST_SLOTS,
+    labels: value.BIFROST_LABELS,
+    roots: value.BIFROST_ROOTS,
+    permissions: value.BIFROST_PERMISSIONS,
+    allowedCommands: value.BIFROST_ALLOW,
+    shell: value.BIFROST_SHELL ?? shellByDefault,
+  };
+}
