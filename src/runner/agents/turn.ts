@@ -19,6 +19,8 @@ export interface TurnRequest {
   allowedCommands: readonly string[];
   /** Files and folders that the agent must not change, where its CLI can be told so. */
   protectedPaths: readonly string[];
+  /** The job's product is its answer, as for research. A denied tool then fails it only if there is no answer. */
+  answerOnly?: boolean;
   resumeSessionId?: string;
   /** The runner's own variables, with `.env` merged in. The CLI's path and its environment are derived from them. */
   environment: Environment;

@@ -1,0 +1,64 @@
+// What `runTurn` asks of a backend, and what `agentAdapter` asks of an agent CLI.
+import type { AgentBackend } from '../../protocol/backends.ts';
+import type { Usage } from '../../protocol/job.ts';
+import type { Exit } from '../process/child.ts';
+import type { RunningClock } from '../process/running-clock.ts';
+import type { AgentTurn } from './agent-turn.ts';
+import type { Secrets } from './secrets.ts';
+import type { Transcript } from './transcript.ts';
+import type { TurnEnd, TurnListener, TurnRequest } from './turn.ts';
+
+export interface TurnContext {
+  request: TurnRequest;
+  listener: TurnListener;
+  transcript: Transcript;
+  secrets: Secrets;
+  clock: RunningClock;
+  /** Writes a private file that lasts as long as the turn, and returns its path. */
+  scratchFile(extension: string, content: string): string;
+  warn(warning: string): void;
+  /** Restarts the inactivity limit. */
+  active(): void;
+  /** Ends the process tree now. */
+  stop(): void;
+}
+
+export interface Command {
+  file: string;
+  args: string[];
+  stdin: string;
+  variables?: Record<string, string>;
+}
+
+/** One start of a backend: how to make it, and how to read it. */
+export interface Run {
+  command: Command;
+  stdout(text: string): void;
+  stderr(text: string): void;
+  /** Called several times a second. */
+  tick?(): void;
+  /** `imposed` is why the turn was cut short, if it was. */
+  conclude(exit: Exit, imposed?: TurnEnd): TurnEnd & { usage?: Usage };
+}
+
+export interface Adapter {
+  title: string;
+  /** Whether a prompt that got no reply is missing from the session when that is resumed. */
+  forgetsUnansweredPrompt: boolean;
+  /** Gives the turn's end instead where there is no point in starting. */
+  prepare(context: TurnContext): Run | TurnEnd;
+}
+
+export interface AgentCli {
+  backend: AgentBackend;
+  forgetsUnansweredPrompt: boolean;
+  /** The figures that the CLI reports for the whole session, and not for the turn. */
+  runningTotals: readonly (keyof Usage)[];
+  /** How it says that it cannot resume a session. */
+  unknownSession: RegExp;
+  /** How to log it in, as the start of a sentence. */
+  login: string;
+  invocation(context: TurnContext): Pick<Command, 'args' | 'variables'> | TurnEnd;
+  /** Returns what tells `turn` the meaning of the CLI's output. */
+  reader(turn: AgentTurn, request: TurnRequest): { event(json: unknown): void; stderrLine?(line: string): void };
+}

@@ -1,0 +1,106 @@
+// What all the agent CLIs have in common: a prompt on stdin, JSON lines on stdout, and a last word to judge.
+import { AGENT_CLIS } from '../../protocol/backends.ts';
+import { check, isPlainObject } from '../../protocol/fields.ts';
+import { Model, SessionId } from '../../protocol/job-request.ts';
+import { cutMiddle } from '../../protocol/text.ts';
+import type { Adapter, AgentCli, Command, Run, TurnContext } from './adapter.ts';
+import { AgentTurn } from './agent-turn.ts';
+import { failed } from './endings.ts';
+import { findCli } from './find.ts';
+import { judge } from './judge.ts';
+import { lineSplitter, Tail } from './lines.ts';
+import { recall, remember, usageOfTurn } from './session-memory.ts';
+import type { TurnEnd, TurnRequest } from './turn.ts';
+
+const EVENT_CHARS = 64 * 1024 * 1024;
+const STDERR_LINE_CHARS = 100_000;
+const KEPT_CHARS = 20_000;
+
+function parseEvent(line: string): object | undefined {
+  if (!line.startsWith('{')) return undefined;
+  try {
+    const event: unknown = JSON.parse(line);
+    return isPlainObject(event) && typeof event.type === 'string' ? event : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The plane checks these too. They become arguments here, so here is where they must not be flags. */
+function refuseFlags({ model, resumeSessionId }: TurnRequest): TurnEnd | undefined {
+  const [error] = [
+    ...(check(Model.optional(), model, 'model').errors ?? []),
+    ...(check(SessionId.optional(), resumeSessionId, 'resumeSessionId').errors ?? []),
+  ];
+  return error && failed('agent', error.message);
+}
+
+function agentRun(cli: AgentCli, command: Command, context: TurnContext): Run {
+  const { request, transcript, secrets } = context;
+  const turn = new AgentTurn(context);
+  const reader = cli.reader(turn, request);
+  const [strayStdout, stderr] = [new Tail(KEPT_CHARS), new Tail(KEPT_CHARS)];
+  let sawEvents = false;
+
+  const readLine = (line: string) => {
+    if (turn.verdict?.result === 'unknown_session') return;
+    const event = parseEvent(line);
+    sawEvents ||= event !== undefined;
+    if (event) return reader.event(event);
+    const stray = `${cutMiddle(secrets.mask(line), KEPT_CHARS)}\n`;
+    strayStdout.add(stray);
+    transcript.stderr(stray);
+  };
+  const stdoutLines = lineSplitter(EVENT_CHARS, readLine, () =>
+    transcript.detail('note', `Left out a line of the CLI's output of more than ${EVENT_CHARS / 2 ** 20} MB.`),
+  );
+  const stderrLines = lineSplitter(STDERR_LINE_CHARS, (line) => reader.stderrLine?.(line));
+  const maskedStderr = secrets.stream((text) => {
+    stderr.add(text);
+    stderrLines.write(text);
+  });
+
+  return {
+    command,
+    stdout(text) {
+      stdoutLines.write(text);
+      context.active();
+    },
+    stderr: maskedStderr.write,
+    tick: () => turn.tick(),
+    conclude(exit, imposed) {
+      for (const stream of [stdoutLines, maskedStderr, stderrLines]) stream.flush();
+      transcript.close();
+      const earlier = recall(request);
+      turn.changed ||= earlier.unfinishedChanges === true;
+      const end = judge({
+        cli,
+        context,
+        turn,
+        exit,
+        imposed,
+        sawEvents,
+        stdout: strayStdout.text,
+        stderr: stderr.text,
+      });
+      if (turn.sessionId) {
+        const unfinishedChanges = turn.changed && end.result !== 'done';
+        remember(request, turn.sessionId, { reported: turn.usage ?? earlier.reported, unfinishedChanges });
+      }
+      return turn.usage ? { ...end, usage: usageOfTurn(turn.usage, earlier.reported, cli.runningTotals) } : end;
+    },
+  };
+}
+
+export const agentAdapter = (cli: AgentCli): Adapter => ({
+  title: AGENT_CLIS[cli.backend].title,
+  forgetsUnansweredPrompt: cli.forgetsUnansweredPrompt,
+  prepare(context) {
+    const { request } = context;
+    const program = findCli(cli.backend, request.environment);
+    if ('problem' in program) return failed('spawn', program.problem);
+    const invocation = refuseFlags(request) ?? cli.invocation(context);
+    if ('result' in invocation) return invocation;
+    return agentRun(cli, { ...invocation, file: program.path, stdin: request.prompt }, context);
+  },
+});

@@ -1,0 +1,116 @@
+// What is known of an agent's turn so far. A CLI's reader tells it each event, in terms that all the CLIs share.
+import type { Usage } from '../../protocol/job.ts';
+import { SessionId } from '../../protocol/job-request.ts';
+import type { TurnContext } from './adapter.ts';
+import { type Complaint, RetryWatch } from './retry-watch.ts';
+import { describeDenial, mayHaveChanged, type ToolCall } from './tool-use.ts';
+
+/** The CLI's own last word on the turn. */
+export type Verdict = { result: 'done' } | { result: 'unknown_session' } | ({ result: 'failed' } & Complaint);
+
+/** How long a CLI may take to exit by itself after its last word. It may still be saving its session. */
+const EXIT_GRACE_MS = 3000;
+
+export class AgentTurn {
+  sessionId?: string;
+  verdict?: Verdict;
+  /** As the CLI reports it, running totals included. */
+  usage?: Usage;
+  answered = false;
+  changed = false;
+  readonly denials = new Set<string>();
+  readonly retries: RetryWatch;
+  readonly #context: TurnContext;
+  readonly #openCalls = new Map<string, ToolCall>();
+  #verdictAt = 0;
+
+  constructor(context: TurnContext) {
+    this.#context = context;
+    this.retries = new RetryWatch(context.request, context.clock);
+  }
+
+  session(id: string): void {
+    if (id === this.sessionId || !SessionId.safeParse(id).success) return;
+    this.sessionId = id;
+    this.#context.listener.session(id);
+  }
+
+  /** Any sign that the model is answering. */
+  progress(): void {
+    this.retries.clear();
+    // A CLI that works on after a result, as for a background task, will give another.
+    if (this.verdict?.result === 'done') this.verdict = undefined;
+    if (this.answered) return;
+    this.answered = true;
+    this.#context.listener.answered();
+  }
+
+  text(piece: string): void {
+    if (!piece) return;
+    this.progress();
+    this.#context.transcript.text(piece);
+  }
+
+  message(text: string): void {
+    this.text(text);
+    this.#context.transcript.endMessage();
+  }
+
+  toolCalled(id: string, call: ToolCall): void {
+    if (this.#openCalls.has(id)) return;
+    this.progress();
+    this.#openCalls.set(id, call);
+    this.#context.transcript.endMessage();
+    this.#context.transcript.detail('tool', call.subject, call.name);
+  }
+
+  toolReturned(id: string, text: string, outcome: 'ok' | 'error' | 'denied'): void {
+    const call = this.#openCalls.get(id);
+    if (!call) return;
+    this.#openCalls.delete(id);
+    this.retries.clear();
+    this.#context.transcript.detail('tool_result', text, call.name);
+    if (outcome === 'denied') this.denied(call);
+    if (outcome === 'ok') this.changed ||= mayHaveChanged(call);
+  }
+
+  denied(call: ToolCall): void {
+    const { secrets, request, warn } = this.#context;
+    const denial = describeDenial({ ...call, subject: secrets.mask(call.subject) }, request);
+    this.denials.add(denial);
+    warn(denial);
+  }
+
+  warn(warning: string): void {
+    this.#context.warn(warning);
+  }
+
+  /** The CLI met an error and says that it will try again, after `waitMs` if it says when. */
+  retrying(complaint: Complaint, waitMs?: number): void {
+    // What a busy tool prints is not about the model's provider.
+    if (this.#openCalls.size > 0 && waitMs === undefined) return;
+    const isFirst = !this.retries.latest;
+    this.retries.add(complaint, waitMs);
+    if (isFirst && this.retries.latest)
+      this.#context.transcript.detail('note', `The CLI is retrying: ${complaint.text}`);
+  }
+
+  finish(verdict: Verdict): void {
+    if (this.verdict?.result === 'unknown_session') return;
+    this.verdict = verdict;
+    this.#verdictAt = this.#context.clock.elapsedMs;
+  }
+
+  /** Ends the CLI now, and takes `verdict` as its last word. */
+  abandon(verdict: Verdict): void {
+    this.finish(verdict);
+    this.#context.stop();
+  }
+
+  tick(): void {
+    const { latest, isTooLong } = this.retries;
+    if (this.verdict) {
+      if (this.#context.clock.elapsedMs - this.#verdictAt > EXIT_GRACE_MS) this.#context.stop();
+    } else if (latest && isTooLong) this.abandon({ result: 'failed', ...latest });
+  }
+}

@@ -1,0 +1,76 @@
+// The words for a turn that failed: what happened, and what to do.
+import { existsSync } from 'node:fs';
+import prettyMs from 'pretty-ms';
+import { AGENT_CLIS } from '../../protocol/backends.ts';
+import type { ErrorKind } from '../../protocol/job-status.ts';
+import { shortId } from '../../protocol/text.ts';
+import type { Exit } from '../process/child.ts';
+import type { AgentCli } from './adapter.ts';
+import { withheldKeys } from './environment.ts';
+import type { TurnEnd, TurnRequest } from './turn.ts';
+
+export type Failed = Extract<TurnEnd, { result: 'failed' }>;
+
+export const failed = (errorKind: ErrorKind, error: string): Failed => ({ result: 'failed', errorKind, error });
+
+export const describeExit = ({ code, signal }: Exit): string =>
+  signal ? `was ended by ${signal}` : `exited with code ${code}`;
+
+const jobId = ({ extraVariables }: TurnRequest) => shortId(extraVariables?.BIFROST_JOB_ID ?? 'ID');
+
+export function overLimit(
+  kind: 'timeout' | 'inactivity',
+  title: string,
+  request: TurnRequest,
+  activity: string,
+): Failed {
+  const [what, field] =
+    kind === 'timeout'
+      ? [`reached its time limit of ${prettyMs(request.timeoutMs)}`, 'timeoutSeconds']
+      : [`was silent for ${prettyMs(request.inactivityMs ?? 0)}`, 'inactivitySeconds'];
+  const goOn = request.backend === 'shell' ? 'run it again: bifrost retry' : 'go on from there: bifrost resume';
+  const fix = `For more time, submit it with a higher ${field}. To ${goOn} ${jobId(request)}`;
+  return failed(kind, `${title} ${what} and was stopped. Last activity: ${activity}. ${fix}`);
+}
+
+export function couldNotStart(title: string, { backend, folder, stateFolder }: TurnRequest, error: unknown): Failed {
+  const { code, message, syscall } = error as NodeJS.ErrnoException;
+  const because = (cause: string) => failed('spawn', `${title} could not be started: ${cause}`);
+  if (!existsSync(folder)) return because(`its folder ${folder} no longer exists. Restore it, or choose another.`);
+  if (code === 'ERR_INVALID_ARG_VALUE') return because('its text or a variable holds a NUL character. Remove it.');
+  if (syscall && !syscall.startsWith('spawn'))
+    return because(`${message}. Free space in ${stateFolder} and make it writable.`);
+  if (backend === 'shell' || !syscall) return because(`${message}.`);
+  const { pathVariable, npmPackage } = AGENT_CLIS[backend];
+  // The file was found a moment ago, so it is its interpreter that is missing.
+  const hint = code === 'ENOENT' ? ' Its #! line names a program that is missing, or ends in CRLF.' : '';
+  return because(`${message}.${hint} Check ${pathVariable}, or run: npm install -g ${npmPackage}`);
+}
+
+function authFix(cli: AgentCli, request: TurnRequest): string {
+  const withheld = withheldKeys(request);
+  if (withheld.length === 0) return `${cli.login}.`;
+  const why = `${withheld.join(' and ')} is set but was withheld, because it is billed by the token`;
+  return `${cli.login}. ${why}: to use it, set BIFROST_PASS_ENV=${withheld.join(',')} and restart the runner.`;
+}
+
+/** A failure that the CLI told of in its own words, `said`. */
+export function cliFailure(kind: ErrorKind, said: string, cli: AgentCli, request: TurnRequest): Failed {
+  const id = jobId(request);
+  const words: Partial<Record<ErrorKind, [what: string, fix?: string]>> = {
+    rate_limit: ['reached a usage limit'],
+    overloaded: ['got no service from its provider'],
+    auth: ['could not log in', authFix(cli, request)],
+    billing: [
+      'was refused for billing reasons',
+      "Add credit, or raise the plan or spending limit, in the provider's console.",
+    ],
+    model: [
+      `cannot use ${request.model ? `the model ${request.model}` : 'its default model'}`,
+      `Choose another: bifrost retry ${id} --model MODEL`,
+    ],
+    context: ['ran out of context', `Shorten or split the task, or start a fresh session: bifrost retry ${id}`],
+  };
+  const [what, fix] = words[kind] ?? ['failed', `Once that is put right: bifrost retry ${id}`];
+  return failed(kind, `${AGENT_CLIS[cli.backend].title} ${what}: ${said.trim()}${fix ? `\n${fix}` : ''}`);
+}

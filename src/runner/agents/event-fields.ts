@@ -1,0 +1,10 @@
+// The CLIs change their events from release to release. A field that is missing or odd reads as empty.
+import { z } from 'zod';
+
+export const words = z.string().catch('');
+
+export const count = z.number().nonnegative().transform(Math.round).catch(0);
+
+export const fieldsOf = z.record(z.string(), z.unknown()).catch({});
+
+export const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).catch([]);

@@ -1,0 +1,92 @@
+// How an agent's turn ended. The CLI's own last word counts first, then why we stopped it, then what it left behind.
+
+import { AGENT_CLIS } from '../../protocol/backends.ts';
+import { cutMiddle, tail } from '../../protocol/text.ts';
+import type { Exit } from '../process/child.ts';
+import type { AgentCli, TurnContext } from './adapter.ts';
+import type { AgentTurn } from './agent-turn.ts';
+import { cliFailure, describeExit, failed } from './endings.ts';
+import { type Complaint, interpret } from './retry-watch.ts';
+import { possibleCauses, withoutFrames } from './stderr.ts';
+import type { TurnEnd } from './turn.ts';
+
+const SHOWN_CHARS = 2000;
+
+interface Evidence {
+  cli: AgentCli;
+  context: TurnContext;
+  turn: AgentTurn;
+  exit: Exit;
+  imposed?: TurnEnd;
+  sawEvents: boolean;
+  /** The end of what was not JSON. */
+  stdout: string;
+  stderr: string;
+}
+
+function shown(stream: string, text: string): string {
+  const words = withoutFrames(text).join('\n');
+  return words && `\nIts ${stream} ends with:\n${tail(words, SHOWN_CHARS)}`;
+}
+
+function success({ context, turn }: Evidence): TurnEnd {
+  const { request, transcript, warn } = context;
+  const [denial] = turn.denials;
+  const delivered = turn.changed || (request.answerOnly && transcript.lastMessage.trim());
+  if (denial && !delivered) return failed('permission', `The job changed nothing. ${denial}`);
+  if (!turn.answered) warn('The agent finished without a word or a tool call. Check that the prompt gives it a task.');
+  return { result: 'done' };
+}
+
+function failure(complaint: Complaint, { cli, context, stderr }: Evidence): TurnEnd {
+  const { request, secrets } = context;
+  const stated = interpret(complaint, request);
+  // Gemini's stderr has the status and the delay that its result leaves out.
+  const logged = interpret({ text: possibleCauses(stderr) }, request);
+  const kind = stated.kind ?? logged.kind ?? 'agent';
+  const resetAt = stated.resetAt ?? (logged.kind === kind ? logged.resetAt : undefined);
+  const said = cutMiddle(secrets.mask(complaint.text), SHOWN_CHARS) + (stated.kind ? '' : shown('stderr', stderr));
+  return {
+    ...cliFailure(kind, said, cli, request),
+    ...(resetAt !== undefined && { resetAt }),
+    ...(kind === 'rate_limit' && stated.modelOnly && { modelOnly: true }),
+  };
+}
+
+function noResult(evidence: Evidence): TurnEnd {
+  const { cli, context, turn, exit, sawEvents, stdout, stderr } = evidence;
+  const what = `${describeExit(exit)} and printed ${sawEvents ? 'no result' : 'no JSON events'}`;
+  // Plain text from a run that went well may be an answer, which is never read for errors.
+  const complaint = interpret(
+    { text: possibleCauses(exit.code === 0 || sawEvents ? stderr : `${stdout}\n${stderr}`) },
+    context.request,
+  );
+  const text = `it ${what}.${shown('stdout', stdout)}${shown('stderr', stderr)}`;
+  if (complaint.kind && !(turn.answered && exit.signal)) return failure({ ...complaint, text }, evidence);
+  if (turn.retries.latest && !exit.signal) return failure({ ...turn.retries.latest, text }, evidence);
+  if (sawEvents) return cliFailure('agent', text, cli, context.request);
+  const { title, pathVariable, npmPackage } = AGENT_CLIS[cli.backend];
+  const fix = `Check that ${pathVariable} is the real CLI and up to date: npm install -g ${npmPackage}`;
+  const neverRan = exit.code === 126 || exit.code === 127;
+  return failed(
+    neverRan ? 'spawn' : 'agent',
+    `${title} ${what}.${shown('stdout', stdout)}${shown('stderr', stderr)}\n${fix}`,
+  );
+}
+
+export function judge(evidence: Evidence): TurnEnd {
+  const { cli, context, turn, imposed, stderr } = evidence;
+  const { verdict, retries } = turn;
+  if (verdict?.result === 'unknown_session') return verdict;
+  if (verdict?.result === 'done') return success(evidence);
+  if (imposed?.result === 'stopped') return imposed;
+  if (imposed) {
+    const silentInRetry = imposed.result === 'failed' && imposed.errorKind === 'inactivity' && retries.latest;
+    const cause = verdict && interpret(verdict, context.request).kind ? verdict : silentInRetry;
+    return cause ? failure(cause, evidence) : imposed;
+  }
+  const lostSession =
+    context.request.resumeSessionId && !turn.answered && cli.unknownSession.test(`${verdict?.text}\n${stderr}`);
+  if (lostSession) return { result: 'unknown_session' };
+  return verdict ? failure(verdict, evidence) : noResult(evidence);
+}

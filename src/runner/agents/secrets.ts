@@ -1,0 +1,61 @@
+import type { Environment } from './turn.ts';
+
+const MASK = '[masked]';
+const SECRET_NAME = /(TOKEN|SECRET|PASSWORD|PASSWD|_KEY|APIKEY)$/i;
+/** Masking a shorter value would garble ordinary words. */
+const SHORTEST_SECRET = 8;
+
+/** Masks the values of variables that are named like secrets. */
+export class Secrets {
+  readonly #values: string[];
+  readonly #pattern?: RegExp;
+
+  constructor(environment: Environment) {
+    const values = Object.entries(environment).flatMap(([name, value = '']) =>
+      // A tool's arguments are shown as JSON, which spells some characters differently.
+      SECRET_NAME.test(name) && value.trim().length >= SHORTEST_SECRET
+        ? [value.trim(), JSON.stringify(value.trim()).slice(1, -1)]
+        : [],
+    );
+    this.#values = [...new Set(values)].sort((a, b) => b.length - a.length);
+    const literals = this.#values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+    if (literals.length > 0) this.#pattern = new RegExp(literals.join('|'), 'g');
+  }
+
+  mask(text: string): string {
+    return this.#pattern ? text.replace(this.#pattern, MASK) : text;
+  }
+
+  /** For text that comes in pieces. Only an ending that may be the start of a secret waits for the next piece. */
+  stream(emit: (text: string) => void): TextSink {
+    let held = '';
+    const release = (text: string, upTo: number) => {
+      held = text.slice(upTo);
+      if (upTo > 0) emit(this.mask(text.slice(0, upTo)));
+    };
+    return {
+      write: (piece) => {
+        const text = held + piece;
+        release(text, this.#safeLength(text));
+      },
+      flush: () => release(held, held.length),
+    };
+  }
+
+  #safeLength(text: string): number {
+    if (!this.#pattern) return text.length;
+    const wholeSecrets = [...text.matchAll(this.#pattern)];
+    for (let at = Math.max(0, text.length - (this.#values[0]?.length ?? 0)); at < text.length; at++) {
+      const ending = text.slice(at);
+      if (!this.#values.some((value) => value.length > ending.length && value.startsWith(ending))) continue;
+      if (!wholeSecrets.some(({ index, 0: secret }) => index < at && at < index + secret.length)) return at;
+    }
+    return text.length;
+  }
+}
+
+export interface TextSink {
+  write(text: string): void;
+  /** Gives up what is held back, when no more will follow. */
+  flush(): void;
+}

@@ -1,0 +1,46 @@
+import { byteLength } from '../../protocol/text.ts';
+import type { Adapter, Command, TurnContext } from './adapter.ts';
+import { describeExit, failed } from './endings.ts';
+import { Tail } from './lines.ts';
+
+/** Linux refuses an argument of more than 128 KiB. */
+const ARGUMENT_BYTES = 100_000;
+
+/** The script is never on stdin, where its own commands would eat it. */
+function command({ request, scratchFile }: TurnContext): Command {
+  if (process.platform === 'win32') {
+    return { file: scratchFile('cmd', `@echo off\r\n${request.prompt}`), args: [], stdin: '' };
+  }
+  const script = request.prompt.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  const args = byteLength(script) <= ARGUMENT_BYTES ? ['-c', '--', script] : [scratchFile('sh', script)];
+  return { file: '/bin/sh', args, stdin: '' };
+}
+
+export const shell: Adapter = {
+  title: 'The script',
+  forgetsUnansweredPrompt: true,
+  prepare(context) {
+    const { transcript } = context;
+    const stderr = new Tail(2000);
+    const maskedStderr = context.secrets.stream((text) => stderr.add(text));
+    return {
+      command: command(context),
+      stdout(text) {
+        context.active();
+        transcript.text(text);
+      },
+      stderr(text) {
+        context.active();
+        transcript.stderr(text);
+        maskedStderr.write(text);
+      },
+      conclude(exit, imposed) {
+        if (imposed) return imposed;
+        if (exit.code === 0) return { result: 'done' };
+        maskedStderr.flush();
+        const said = stderr.text.trim();
+        return failed('agent', `The script ${describeExit(exit)}.${said && ` Its stderr ends with:\n${said}`}`);
+      },
+    };
+  },
+};

@@ -1,0 +1,145 @@
+// What kind of failure a text tells of. The first rule that matches wins, so specific causes precede general ones.
+import type { Backend } from '../../protocol/backends.ts';
+import type { ErrorKind } from '../../protocol/job-status.ts';
+
+const anyOf = (...forms: RegExp[]) => new RegExp(forms.map(({ source }) => source).join('|'), 'i');
+
+/** An HTTP status where the words around it say that it is one. A bare number may be a line or part of an id. */
+const status = (codes: string) =>
+  new RegExp(
+    String.raw`(?:\b(?:status(?:[ _]?code)?|code|http(?:/[\d.]+)?|error|rejected|responded with)(?<!exit code|exit status|with code)["':=( ]{1,4}|^\W{0,3})(?:${codes})(?![\w-]|[.:,]\d)`,
+  );
+
+interface Rule {
+  kind: ErrorKind;
+  form: RegExp;
+  unless?: RegExp;
+  only?: Backend;
+}
+
+const NAMES_A_RESET = /\bresets? (?!your|the)|try again (?:at|in)\b/i;
+
+const RULES: Rule[] = [
+  // Policies for texts that look like one kind and are another.
+  { kind: 'overloaded', form: anyOf(/not your usage limit/, /server is temporarily limiting/) },
+  { kind: 'overloaded', form: anyOf(/\bno capacity\b/, /MODEL_CAPACITY_EXHAUSTED/) },
+  { kind: 'billing', form: /\blimit: 0(?![\d.]\d|\d)/i, only: 'gemini' },
+  { kind: 'context', form: /request too large for .{0,200}tokens per min/i },
+  {
+    kind: 'billing',
+    form: anyOf(/\bspend(?:ing)? (?:limit|cap)/, /monthly (?:usage )?limit/, /out of (?:usage )?credits/),
+    unless: NAMES_A_RESET,
+  },
+  {
+    kind: 'billing',
+    form: anyOf(
+      /credit balance/,
+      /insufficient[ _](?:quota|credits?|balance|funds)/,
+      /credits? (?:are|is|have been) (?:depleted|exhausted)/,
+      /billing[ _](?:error|disabled|hard[ _]limit|not[ _]active)/,
+      /(?:requires|enable) billing|billing (?:account|is) .{0,60}(?:disabled|closed|not (?:enabled|active))/,
+      /payment required|payment (?:is )?past due|subscription (?:has )?(?:expired|lapsed)/,
+      /specified (?:workspace )?API usage limits?/,
+      /(?:usage )?credits (?:are )?required|requires? (?:extra usage|usage credits)|extra usage is required/,
+      /usage allocation has been disabled|seat type doesn't include|usage limit is set to \$0/,
+      /usage_not_included|to use codex with your chatgpt plan, upgrade/,
+      status('402'),
+    ),
+  },
+  // Gemini words an ordinary rate limit in the same way.
+  { kind: 'billing', form: /check your plan and billing/i, only: 'codex' },
+  {
+    kind: 'context',
+    form: anyOf(
+      /(?:prompt|input|conversation) (?:is )?too (?:long|large)/,
+      /context[ _](?:length|window|limit)[ _](?:exceeded|reached|is full)/,
+      /(?:exceeds?|exceeded|exceeding|reached|out of room in) .{0,50}context (?:window|length|limit)/,
+      /maximum context length|ContextWindow(?:Exceeded|WillOverflow)/,
+      /token count .{0,30}exceeds/,
+      /request[ _]too[ _]large/,
+      status('413'),
+    ),
+  },
+  {
+    kind: 'auth',
+    form: anyOf(
+      /(?:invalid|incorrect|missing|expired|no)[ _](?:x-)?(?:api[ _-]?key|bearer|auth(?:entication)?\b|credentials)/,
+      /api[ _]key[ _](?:is |was |has )?(?:not valid|invalid|expired|not found|missing|revoked|reported as leaked)/,
+      /authentication[ _](?:error|failed|required)|failed to (?:authenticate|log ?in|sign in)|error authenticating/,
+      /\bunauthenticated\b|invalid_grant|FatalAuthenticationError/,
+      /not (?:logged|signed) in|run \/login|(?:log|sign) ?in again|(?:login|session) (?:has )?expired/,
+      /(?:oauth|access|refresh|authentication)[ _]token.{0,40}(?:expired|revoked|invalid|be refreshed|already used)/,
+      /credentials are not valid|could not load (?:the default )?credentials|set an auth method/,
+      /(?:must specify|missing environment variable).{0,40}_(?:KEY|TOKEN)/,
+      /(?:organization|account) (?:has been|is) (?:disabled|deactivated|suspended)/,
+      /(?:organization|account) (?:does not have access to|has disabled) claude(?! ?-)/,
+      /401 unauthorized/,
+      status('401'),
+    ),
+  },
+  {
+    kind: 'model',
+    form: anyOf(
+      /model[ _]?not[ _]?found|(?:invalid|unknown|unsupported) model\b/,
+      /issue with the selected model/,
+      /\bmodels?\b(?! metadata)[^\n]{0,160}(?:not found|does not exist|not supported|been (?:deprecated|retired)|no longer available)/,
+      /(?:is not available with|does not have access to model|not a recognized model)/,
+      /not_found_error.{0,40}model|model identifier is invalid/,
+      /requested entity was not found/,
+    ),
+  },
+  {
+    kind: 'rate_limit',
+    form: anyOf(
+      /(?:hit|reached|exceeded|exhausted|exceed) (?:your|the) (?!retry|max|output|file|turn)(?:[\w.'-]+ ){0,4}(?:rate|usage|session|weekly|daily|hourly|monthly|spend|plan) (?:limit|cap)/,
+      /(?:hit|reached|exceeded|exhausted) your (?:[\w.'-]+ ){0,4}(?:limit|quota|capacity)/,
+      /(?:usage|session|weekly|daily|monthly|hour|opus|sonnet|rate|quota)[ _-]limits?[ _](?:has been |was |is )?(?:reached|exceeded|hit)/,
+      /(?:^|\n)\W{0,3}limit reached|(?:limit|cap|credits)\b.{0,200}\bresets? (?:at |in |on )?(?:\d|[a-z]{3,9} \d)/,
+      /out of (?:extra )?usage/,
+      /rate_limit(?:_error)?\b|rate[ -]limited\b|RateLimit(?:Error|Exceeded)/,
+      /resource[ _](?:has been )?exhausted|quota[ _](?:has been |is )?(?:exceeded|exhausted|reached)|quota will reset/,
+      /too many (?:requests|tokens)|TerminalQuotaError|Throttling ?Exception/,
+      status('429'),
+    ),
+  },
+  { kind: 'auth', form: /PERMISSION_DENIED/ },
+  { kind: 'auth', form: anyOf(/permission_error|403 forbidden/, status('403')) },
+  {
+    kind: 'overloaded',
+    form: anyOf(
+      /overloaded_error|\b(?:is|are|currently|_is)[ _]overloaded|(?:^|[:\d"] ?)overloaded\b/,
+      /\bat capacity|high (?:demand|load)/,
+      /service (?:is )?(?:currently |temporarily )?unavailable|"UNAVAILABLE"|status: UNAVAILABLE/,
+      /internal server error|server_error|bad gateway|gateway time-?out/,
+      status('50[0234]|529'),
+    ),
+  },
+  // Only a stack frame, which any cause above outranks.
+  { kind: 'rate_limit', form: /retryWithBackoff|RetryableQuotaError/, only: 'gemini' },
+];
+
+export function readKind(text: string, backend: Backend): ErrorKind | null {
+  const applies = ({ form, unless, only = backend }: Rule) =>
+    only === backend && form.test(text) && !unless?.test(text);
+  return RULES.find(applies)?.kind ?? null;
+}
+
+const ONE_MODEL = anyOf(
+  /\b(?:on|for) this model\b/,
+  /\b(?:opus|sonnet|haiku|fable)(?: [\d.]+)?(?: weekly| usage)? limit/,
+  /limit (?:reached )?for (?:all )?(?:gpt|o\d|codex|gemini|claude-|opus|sonnet|pro models)/,
+  /switch to another model/,
+);
+const ONE_GEMINI_MODEL = /model: gemini|PerModel|quota metric 'Gemini|gemini-[\w.-]{1,40} quota/i;
+
+export const isModelOnly = (text: string, backend: Backend): boolean =>
+  ONE_MODEL.test(text) || (backend === 'gemini' && ONE_GEMINI_MODEL.test(text));
+
+const NO_CONNECTION = anyOf(
+  /\bE(?:CONNRESET|CONNREFUSED|TIMEDOUT|NOTFOUND|AI_AGAIN|NETUNREACH)\b/,
+  /connection (?:error|failed|refused|reset|closed|lost)|unable to connect|fetch failed|socket hang up/,
+  /error sending request|stream disconnected|waiting for network|request timed out/,
+);
+
+/** The CLI could not reach its provider. */
+export const isConnectionFault = (text: string): boolean => NO_CONNECTION.test(text);

@@ -1,0 +1,103 @@
+// Runs one program as a tree of its own, from its start until nothing of it is left.
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { isDue } from './deadline.ts';
+import { type Guard, startGuard } from './guard.ts';
+import { recordFile, writeRecord } from './orphans.ts';
+import { startOf } from './process-table.ts';
+import { RunningClock } from './running-clock.ts';
+import { endTree, TREE_VARIABLE, type Tree } from './tree.ts';
+
+/** How long the pipes may stay open once the tree is gone. Only a process that we cannot find holds them longer. */
+const DRAIN_MS = 2000;
+
+export interface ChildOptions {
+  file: string;
+  args: string[];
+  folder: string;
+  environment: Record<string, string>;
+  stdin: string;
+  stateFolder: string;
+  deadlineFile?: string;
+  /** Ends the tree. */
+  stop: AbortSignal;
+  /** The program itself has exited. What it left running is ended next, and output may still follow. */
+  onExit(): void;
+  onStdout(text: string): void;
+  onStderr(text: string): void;
+}
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  /** It was ended, or never started, for the sake of the deadline file. */
+  fenced: boolean;
+}
+
+type Spawn = (file: string, args: string[], options: object) => ChildProcessWithoutNullStreams;
+
+/** npm installs a CLI on Windows as a .cmd shim, which execa can start. Elsewhere it would only cost time. */
+async function spawner(): Promise<Spawn> {
+  if (process.platform !== 'win32') return (file, args, options) => spawn(file, args, { ...options, detached: true });
+  const { execa } = await import('execa');
+  const plain = { buffer: false, reject: false, extendEnv: false };
+  return (file, args, options) => execa(file, args, { ...options, ...plain }) as unknown as ReturnType<Spawn>;
+}
+
+async function drain(closed: Promise<unknown>): Promise<void> {
+  let giveUp = () => {};
+  const clock = new RunningClock(() => clock.elapsedMs > DRAIN_MS && giveUp());
+  await new Promise<void>((resolve) => {
+    giveUp = resolve;
+    closed.then(() => resolve());
+  });
+  clock.stop();
+}
+
+async function runTree(options: ChildOptions, id: string, guard?: Guard): Promise<Exit> {
+  const start = await spawner();
+  const overdue = options.deadlineFile !== undefined && isDue(options.deadlineFile);
+  if (overdue || options.stop.aborted) return { code: null, signal: null, fenced: overdue };
+  const env = { ...options.environment, [TREE_VARIABLE]: id };
+  const child = start(options.file, options.args, { cwd: options.folder, env });
+  if (child.pid === undefined) throw (await once(child, 'error'))[0];
+
+  const tree: Tree = { id, leader: { pid: child.pid }, spawnedAt: Date.now() };
+  const exited = new Promise((resolve) => child.on('exit', resolve)).then(options.onExit);
+  const closed = new Promise((resolve) => child.on('close', resolve));
+  let fenced = false;
+  try {
+    if (process.platform !== 'win32') tree.leader = { pid: child.pid, started: startOf(child.pid) };
+    writeRecord(recordFile(options.stateFolder, id), tree.leader);
+    child.stdout.setEncoding('utf8').on('data', options.onStdout);
+    child.stderr.setEncoding('utf8').on('data', options.onStderr);
+    // A program that ends without reading its input is judged by its exit.
+    child.stdin.on('error', () => {}).end(options.stdin);
+    const ends = [exited, once(options.stop, 'abort')].map((end) => end.then(() => false));
+    fenced = await Promise.race(guard ? [...ends, guard.gone.then(() => true)] : ends);
+  } finally {
+    await endTree(tree);
+    await drain(closed);
+    for (const stream of child.stdio) stream?.destroy();
+  }
+  return { code: child.exitCode, signal: child.signalCode, fenced };
+}
+
+/** Rejects if the program cannot be started. */
+export async function runChild(options: ChildOptions): Promise<Exit> {
+  const id = randomUUID();
+  const record = recordFile(options.stateFolder, id);
+  // The record and the guard come first, so that the tree is never without them.
+  writeRecord(record);
+  let guard: Guard | undefined;
+  try {
+    if (options.deadlineFile) guard = await startGuard(options.deadlineFile, record);
+    const exit = await runTree(options, id, guard);
+    return (await guard?.release()) ? { ...exit, fenced: true } : exit;
+  } finally {
+    await guard?.release();
+    rmSync(record, { force: true });
+  }
+}

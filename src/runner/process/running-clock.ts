@@ -1,0 +1,27 @@
+const TICK_MS = 100;
+/** A tick this late means that the machine slept or that this process was paused. */
+const PAUSE_MS = 1000;
+
+/** Counts the time for which this process really ran. */
+export class RunningClock {
+  #counted = 0;
+  #lastTick = performance.now();
+  readonly #timer: NodeJS.Timeout;
+
+  constructor(onTick: () => void) {
+    this.#timer = setInterval(() => {
+      this.#counted = this.elapsedMs;
+      this.#lastTick = performance.now();
+      onTick();
+    }, TICK_MS);
+  }
+
+  get elapsedMs(): number {
+    const sinceTick = performance.now() - this.#lastTick;
+    return this.#counted + (sinceTick > PAUSE_MS ? TICK_MS : sinceTick);
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+}

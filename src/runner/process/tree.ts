@@ -1,0 +1,80 @@
+// A tree is a child process and all that it started, wherever those moved.
+import { spawnSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { liveProcesses, type ProcessEntry } from './process-table.ts';
+
+/** Every process of a tree inherits this variable, so it is found after it has left its group and lost its parent. */
+export const TREE_VARIABLE = 'BIFROST_TREE';
+
+export const TERM_GRACE_MS = 3000;
+/** A process that outlasts SIGKILL is stuck in the kernel or belongs to another user. More waiting will not help. */
+const KILL_PATIENCE_MS = 5000;
+const POLL_MS = 20;
+/** Pids cannot go all the way round in this time. */
+const YOUNG_MS = 1000;
+
+export interface Tree {
+  id: string;
+  /** The child, which leads a process group. */
+  leader?: { pid: number; started?: string };
+  /** When this very process started the child. It then knows that the group is the child's. */
+  spawnedAt?: number;
+}
+
+const identity = ({ pid, started }: ProcessEntry) => `${pid}@${started}`;
+
+/** `known` gathers the members seen so far: one whose parent dies in between may have no other tie to the tree. */
+function findMembers({ id, leader, spawnedAt }: Tree, known: Set<string>): ProcessEntry[] {
+  const young = spawnedAt !== undefined && Date.now() - spawnedAt < YOUNG_MS;
+  const table = liveProcesses(young ? leader?.pid : undefined).filter(({ pid }) => pid !== process.pid);
+  const holder = table.find(({ pid }) => pid === leader?.pid);
+  const leadsGroup = holder ? holder.started === leader?.started : spawnedAt !== undefined;
+  const members = new Set(
+    table.filter(
+      (entry) =>
+        known.has(identity(entry)) ||
+        (leadsGroup && entry.group === leader?.pid) ||
+        entry.environment().includes(`${TREE_VARIABLE}=${id}`),
+    ),
+  );
+  // A set's iterator also visits what is added on the way.
+  for (const member of members) {
+    known.add(identity(member));
+    for (const entry of table) if (entry.parent === member.pid || entry.group === member.group) members.add(entry);
+  }
+  return [...members];
+}
+
+function signalAll(members: ProcessEntry[], signal: NodeJS.Signals): void {
+  for (const { pid } of members) {
+    try {
+      process.kill(pid, signal);
+    } catch {
+      // It has just ended, or is not ours to end.
+    }
+  }
+}
+
+/** Windows has no groups and no TERM, and `taskkill` follows parent links from a leader that is known to be ours. */
+function endOnWindows({ leader, spawnedAt }: Tree): boolean {
+  if (!leader || spawnedAt === undefined) return false;
+  return spawnSync('taskkill', ['/pid', String(leader.pid), '/t', '/f'], { windowsHide: true }).status === 0;
+}
+
+/** Sends TERM, then KILL after the grace. Resolves once the tree is gone, to whether any of it was alive. */
+export async function endTree(tree: Tree, graceMs = TERM_GRACE_MS): Promise<boolean> {
+  if (process.platform === 'win32') return endOnWindows(tree);
+  const known = new Set<string>();
+  let members = findMembers(tree, known);
+  signalAll(members, 'SIGTERM');
+  const killAt = performance.now() + graceMs;
+  let killedMs = 0;
+  while (members.length > 0 && killedMs < KILL_PATIENCE_MS) {
+    await sleep(POLL_MS);
+    members = findMembers(tree, known);
+    if (performance.now() < killAt) continue;
+    signalAll(members, 'SIGKILL');
+    killedMs += POLL_MS;
+  }
+  return known.size > 0;
+}

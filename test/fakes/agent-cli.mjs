@@ -1,0 +1,169 @@
+#!/usr/bin/env node
+// A fake Claude Code, Gemini CLI and Codex in one. Its arguments tell it which to be. fake-agents.ts sets it up.
+//
+// The prompt steers it. Each line of the form `@step argument` is a step, and all other lines are ignored, so steps
+// survive a job type's template. A prompt with no steps is answered with `Earlier user turns: N`.
+//
+//   @say TEXT            a message from the agent (`\n` is a line break)
+//   @lines N [PREFIX]    N messages, `PREFIX1` to `PREFIXN`
+//   @run COMMAND         a call of the shell tool. Nothing is run
+//   @write FILE [TEXT]   a tool call that writes the file, or is denied under the permissions `read`
+//   @denied COMMAND      a call of the shell tool that is denied
+//   @wait FILE           waits until the file exists
+//   @sleep MS
+//   @limit [SECONDS]     a usage limit that resets then, or at no stated time. Codex states whole minutes, rounded down
+//   @fail KIND|TEXT      fails as auth, billing, model, overloaded or context, or with this text
+//   @retry SECONDS       says that it met a 429 and will try again then, and goes on at once
+//   @hang                prints nothing more and never exits
+//   @linger              never exits after its result
+//   @stubborn            ignores SIGTERM
+//   @child [detached]    leaves a child that ignores SIGTERM, in a session of its own if detached
+//   @stdout TEXT, @stderr TEXT   a raw line
+//   @exit CODE           exits with no result
+//   @quiet               succeeds without a word
+//   @once STEP           the step, unless a start with this HOME has done it before: `@once limit 2`, `@once fail auth`
+//   @unless FILE STEP    the step, unless the file exists: `@unless /tmp/paid fail billing`
+//
+// A resume whose prompt has no steps goes on after the step at which the session was cut short, so a limit or a hang
+// passes on resume. A prompt that is sent again starts over: use `@once` where that may happen. As with the real
+// CLIs, Gemini forgets a prompt that got no reply, and Codex starts a new thread for an id that is no UUID.
+//
+// Sessions are kept in $HOME/.fake-agents, and each start is recorded there in calls.jsonl.
+import { spawn } from 'node:child_process';
+import { createHash, randomUUID } from 'node:crypto';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { dialects } from './dialects.mjs';
+
+const argv = process.argv.slice(2);
+if (argv.includes('--version')) {
+  console.log('0.0.0 (fake)');
+  process.exit();
+}
+const backend = argv[0] === 'exec' ? 'codex' : argv.includes('-p') ? 'claude' : 'gemini';
+const home = join(process.env.HOME, '.fake-agents');
+mkdirSync(home, { recursive: true });
+const record = (file, entry) => appendFileSync(join(home, file), `${JSON.stringify(entry)}\n`);
+const option = (...names) => argv.find((_, index) => names.includes(argv[index - 1]));
+const forever = () => sleep(2 ** 31 - 1);
+
+async function exit(code) {
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  process.exit(code);
+}
+
+const stdin = await text(process.stdin);
+const resumed = option('--resume', 'resume');
+const sessionFile = (id) => join(home, `${backend}-${id}.json`);
+const stored = resumed && existsSync(sessionFile(resumed)) && JSON.parse(readFileSync(sessionFile(resumed), 'utf8'));
+const known = stored && (backend !== 'gemini' || stored.cwd === process.cwd());
+const session = known ? stored : { id: randomUUID(), cwd: process.cwd(), prompts: 0, replies: 0, steps: [] };
+record('calls.jsonl', {
+  backend,
+  argv,
+  env: process.env,
+  stdin,
+  cwd: process.cwd(),
+  pid: process.pid,
+  resumed,
+  sessionId: session.id,
+});
+
+const cli = dialects[backend](session, option);
+if (resumed && !known && (backend !== 'codex' || /^[\da-f-]{36}$/.test(resumed)))
+  await exit(cli.unknownSession(resumed));
+
+const written = [...stdin.matchAll(/^[ \t]*@([a-z]+\b.*)$/gm)].map((match) => match[1].trim());
+if (written.length > 0) session.steps = written;
+else if (session.steps.length === 0) session.steps = [`say Earlier user turns: ${session.prompts}`];
+session.prompts++;
+
+let answered = false;
+let lingers = false;
+
+function save() {
+  if (backend === 'gemini' && !answered) return;
+  writeFileSync(`${sessionFile(session.id)}.new`, JSON.stringify(session));
+  renameSync(`${sessionFile(session.id)}.new`, sessionFile(session.id));
+}
+
+function reply(print) {
+  if (!answered) session.replies++;
+  answered = true;
+  save();
+  print();
+}
+
+async function end(code) {
+  if (lingers) await forever();
+  await exit(code);
+}
+
+const firstWord = (line) => /^(\S*)\s*(.*)$/.exec(line).slice(1);
+
+const steps = {
+  say: (words) => reply(() => cli.say(words.replaceAll('\\n', '\n'))),
+  lines(argument) {
+    const [count, prefix] = firstWord(argument);
+    reply(() => {
+      for (let line = 1; line <= Number(count); line++) cli.say(`${prefix}${line}`);
+    });
+  },
+  run: (command) => reply(() => cli.tool({ command })),
+  denied: (command) => reply(() => cli.tool({ command, denied: true })),
+  write(argument) {
+    const [file, content] = firstWord(argument);
+    if (!cli.readOnly) writeFileSync(file, `${content}\n`);
+    reply(() => cli.tool({ file, denied: cli.readOnly }));
+  },
+  async wait(file) {
+    while (!existsSync(file)) await sleep(20);
+  },
+  sleep: (ms) => sleep(Number(ms)),
+  limit: (seconds) => end(cli.limit(seconds ? Number(seconds) : undefined)),
+  fail: (kind) => end(cli.fail(kind)),
+  retry: (seconds) => cli.retry(Number(seconds)),
+  hang: forever,
+  linger() {
+    lingers = true;
+  },
+  stubborn: () => process.on('SIGTERM', () => {}),
+  async child(detached) {
+    const script = 'trap "" TERM; echo >&3; exec sleep 600';
+    const child = spawn('/bin/sh', ['-c', script], { detached: Boolean(detached), stdio: ['ignore', 1, 2, 'pipe'] });
+    await new Promise((ready) => child.stdio[3].once('data', ready));
+    record('children.jsonl', child.pid);
+  },
+  stdout: (line) => console.log(line),
+  stderr: (line) => console.error(line),
+  exit: (code) => exit(Number(code)),
+  quiet() {},
+  once(step) {
+    const mark = join(home, `once-${createHash('sha256').update(step).digest('hex')}`);
+    if (existsSync(mark)) return;
+    writeFileSync(mark, '');
+    return perform(step);
+  },
+  unless(argument) {
+    const [file, step] = firstWord(argument);
+    if (!existsSync(file)) return perform(step);
+  },
+};
+
+function perform(step) {
+  const [name, argument] = firstWord(step);
+  if (!steps[name]) throw new Error(`The fake agent has no step @${name}. It has: ${Object.keys(steps).join(', ')}.`);
+  return steps[name](argument);
+}
+
+save();
+// A CLI that prints no events at all is scripted with raw lines alone.
+if (!session.steps.every((step) => /^(stdout|stderr|exit)\b/.test(step))) cli.start(stdin);
+while (session.steps.length > 0) {
+  const step = session.steps.shift();
+  save();
+  await perform(step);
+}
+await end(cli.succeed());

@@ -1,0 +1,47 @@
+// Sets up the fake agent CLI. The language of its prompts is at the top of agent-cli.mjs.
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { liveProcesses } from '../../src/runner/process/process-table.ts';
+
+export const FAKE_CLI = fileURLToPath(new URL('agent-cli.mjs', import.meta.url));
+
+export interface FakeCall {
+  backend: string;
+  argv: string[];
+  env: Record<string, string>;
+  stdin: string;
+  cwd: string;
+  pid: number;
+  /** The id that it was asked to resume. */
+  resumed?: string;
+  sessionId: string;
+}
+
+/** `home` is a scratch folder, which becomes the agents' HOME. */
+export function fakeAgents(home: string) {
+  mkdirSync(home, { recursive: true });
+  const records = (name: string) => {
+    const file = join(home, '.fake-agents', name);
+    const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
+    return lines.map((line) => JSON.parse(line));
+  };
+  const calls = (): FakeCall[] => records('calls.jsonl');
+  return {
+    /** A whole environment for a runner, with nothing of this machine's in it. */
+    environment: {
+      HOME: home,
+      PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+      CLAUDE_PATH: FAKE_CLI,
+      GEMINI_PATH: FAKE_CLI,
+      CODEX_PATH: FAKE_CLI,
+    },
+    /** Every start so far, oldest first. */
+    calls,
+    /** The pids of the fake CLIs and their `@child` processes that are still alive. */
+    alive: (): number[] => [...calls().map(({ pid }) => pid), ...records('children.jsonl')].filter(isAlive),
+  };
+}
+
+/** A zombie counts as dead. */
+export const isAlive = (pid: number): boolean => liveProcesses().some((entry) => entry.pid === pid);
