@@ -30,7 +30,10 @@ export const isPrivate = (path: string, home: string): boolean =>
   isInside(path, realPathOrSame(resolve(home))) && !isInside(path, realPathOrSame(resolve(workspaceFolder(home))));
 
 function rootAt(typedPath: string, cwd: string, name?: string): Root {
-  const alias = resolve(cwd, typedPath.replace(/^~(?=$|[\\/])/, homedir));
+  const alias = resolve(
+    cwd,
+    typedPath.replace(/^~(?=$|[\\/])/, () => homedir()),
+  );
   const path = realPathOrSame(alias);
   const fromBaseName = basename(alias)
     .replace(/[^\p{L}\p{N}_.+ -]/gu, '-')

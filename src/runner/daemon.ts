@@ -1,0 +1,159 @@
+import type { Assignment, Orders, Outcome, Reply } from '../protocol/exchange.ts';
+import { shortId } from '../protocol/text.ts';
+import { type Backends, findBackends } from './agents/find.ts';
+import { runAttempt } from './attempt/attempt.ts';
+import { PlaneClock } from './clock.ts';
+import type { HeldLease } from './leases/held-lease.ts';
+import { Leases } from './leases/leases.ts';
+import { Reporting } from './leases/reporting.ts';
+import type { PlaneAddress } from './link/address.ts';
+import { Link, type Speaker, type Statement } from './link/link.ts';
+import type { Log } from './log.ts';
+import type { Owner } from './owner/owner.ts';
+import { profileOf } from './profile.ts';
+import type { Spool } from './spool/spool.ts';
+
+const SHUTTING_DOWN = 'The runner is shutting down. Its jobs go on when it is started again.';
+/** How long a shutdown waits for the plane. What is not delivered by then goes at the next start. */
+const DELIVERY_MS = 4000;
+const DISK_PROBE_MS = 1000;
+
+/** Joins a runner's leases to its link with the plane. */
+export class Daemon implements Speaker {
+  backends: Backends;
+  onReply = () => {};
+  private readonly leases: Leases;
+  private readonly reporting: Reporting;
+  private readonly link: Link;
+  private readonly clock: PlaneClock;
+  private nextLookAt = 0;
+  private toldFault?: string;
+  private diskProbe?: NodeJS.Timeout;
+  private phase: 'working' | 'draining' | 'drain_told' = 'working';
+
+  constructor(
+    address: PlaneAddress,
+    private readonly owner: Owner,
+    private readonly spool: Spool,
+    private readonly log: Log,
+  ) {
+    const { name, slots } = owner.settings;
+    this.backends = findBackends(owner.environment);
+    this.clock = new PlaneClock(log);
+    this.link = new Link(address, { runner: name, spoolId: spool.id }, this, log);
+    this.leases = new Leases({
+      spool,
+      slots,
+      run: (assignment, held) => this.attempt(assignment, held),
+      changed: () => {
+        this.noticeDisk();
+        this.link.reschedule();
+      },
+    });
+    this.reporting = new Reporting(this.leases, this.link);
+    this.leases.recover();
+  }
+
+  /** Ends after `stop`, or rejects when the runner cannot go on. Either way, no agent is left running. */
+  async run(): Promise<void> {
+    const unwatch = this.owner.watch(() => this.link.exchangeSoon());
+    try {
+      await this.link.run();
+    } finally {
+      unwatch();
+      await this.leases.drain(SHUTTING_DOWN);
+      clearInterval(this.diskProbe);
+    }
+  }
+
+  async stop(): Promise<void> {
+    if (this.phase !== 'working') return;
+    this.phase = 'draining';
+    this.link.skipBackoff();
+    await this.leases.drain(SHUTTING_DOWN);
+    setTimeout(() => this.link.close(), DELIVERY_MS).unref();
+  }
+
+  dueAt(): number {
+    return this.isLeaving ? 0 : this.reporting.dueAt();
+  }
+
+  needsRenewal(): boolean {
+    return this.leases.all.some((held) => held.needsRenewal);
+  }
+
+  statement(isPolling: boolean): Statement {
+    if (performance.now() >= this.nextLookAt) {
+      this.owner.refresh();
+      this.backends = findBackends(this.owner.environment);
+    }
+    const unavailable = this.phase === 'working' ? this.spool.fault : SHUTTING_DOWN;
+    return {
+      profile: profileOf(this.owner, this.backends, unavailable),
+      ...this.reporting.statement(isPolling),
+      ...(this.isLeaving && { leaving: true }),
+    };
+  }
+
+  answered(statement: Statement, reply: Reply, sentAt: number): void {
+    this.clock.observe(reply.now, sentAt);
+    // Often enough that each heartbeat has a fresh look, but not for every exchange of a busy runner.
+    if (performance.now() >= this.nextLookAt) this.nextLookAt = performance.now() + reply.heartbeatSeconds * 500;
+    if (statement.profile.unavailable === SHUTTING_DOWN) this.phase = 'drain_told';
+    this.reporting.answered(statement, reply, sentAt);
+    this.onReply();
+  }
+
+  unanswered(statement: Statement): void {
+    this.reporting.unanswered(statement);
+    // With nothing to deliver, a shutdown does not wait for a plane that is away.
+    if (statement.profile.unavailable === SHUTTING_DOWN && this.leases.all.length === 0) this.link.close();
+  }
+
+  pushed(orders: Orders): void {
+    this.reporting.pushed(orders);
+  }
+
+  /** Only once the plane knows to send no more, or a job that was on its way would be stranded. */
+  private get isLeaving(): boolean {
+    return this.phase === 'drain_told' && this.leases.all.length === 0;
+  }
+
+  private async attempt(assignment: Assignment, held: HeldLease): Promise<Outcome> {
+    const { jobId, lease, backend } = assignment;
+    this.log.info(`Job ${shortId(jobId)} started on ${backend}.`, { jobId, lease });
+    const outcome = await runAttempt(assignment, {
+      owner: this.owner,
+      stateFolder: this.spool.folder,
+      now: this.clock.now,
+      signal: held.stopper.signal,
+      deadlineFile: held.deadlineFile,
+      reporter: {
+        output: (output) => this.reporting.write(held, output),
+        record: (facts, withinMs) => held.outbox.record(facts, withinMs),
+      },
+    });
+    const { result, errorKind } = outcome;
+    const ending = errorKind ?? result.replace('_', ' ');
+    this.log.info(`Job ${shortId(jobId)} ended here: ${ending}.`, { jobId, lease, result, errorKind });
+    return outcome;
+  }
+
+  /** Tells the owner and the plane when the disk fails or works again, and keeps trying it in between. */
+  private noticeDisk(): void {
+    const { fault } = this.spool;
+    if (fault === this.toldFault) return;
+    this.toldFault = fault;
+    this.link.exchangeSoon();
+    clearInterval(this.diskProbe);
+    if (!fault) {
+      this.log.info('The disk takes writes again.');
+      return;
+    }
+    this.log.error(`The runner takes no new jobs. ${fault}`);
+    this.diskProbe = setInterval(() => {
+      this.spool.probe();
+      this.noticeDisk();
+    }, DISK_PROBE_MS);
+  }
+}

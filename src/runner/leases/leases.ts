@@ -1,0 +1,139 @@
+import type { Assignment, Lease, Outcome } from '../../protocol/exchange.ts';
+import { handedBack, LEASE_RAN_OUT } from '../attempt/attempt.ts';
+import { leaseKey, type Spool } from '../spool/spool.ts';
+import { HeldLease } from './held-lease.ts';
+
+export interface LeasesOptions {
+  spool: Spool;
+  slots: number;
+  /** Resolves once the attempt's processes are gone, and never rejects. */
+  run(assignment: Assignment, held: HeldLease): Promise<Outcome>;
+  /** A report has come due, or the disk has failed. */
+  changed(): void;
+}
+
+const CRASHED: Outcome = {
+  result: 'crashed',
+  error: "The runner died while the job was running. If it happens again, look at the runner's log and its memory.",
+};
+
+/** The leases that a runner holds: which of them run, and that none runs twice. */
+export class Leases {
+  private readonly held = new Map<string, HeldLease>();
+  /** Closed leases that the disk has no mark of. */
+  private readonly unmarked = new Set<string>();
+  private readonly attempts = new Set<Promise<void>>();
+  private drainReason?: string;
+
+  constructor(private readonly options: LeasesOptions) {}
+
+  get all(): HeldLease[] {
+    return [...this.held.values()];
+  }
+
+  get(lease: Lease): HeldLease | undefined {
+    return this.held.get(leaseKey(lease));
+  }
+
+  /** Takes up the leases that an earlier process left. Their agents must have been ended. */
+  recover(): void {
+    for (const lease of this.options.spool.openLeases()) {
+      const { outbox } = this.hold(lease);
+      outbox.recover();
+      if (!outbox.isFinished) outbox.finish(CRASHED);
+    }
+  }
+
+  /** `deadline` is for a portable job. */
+  start(assignment: Assignment, deadline?: number): void {
+    const { spool } = this.options;
+    const lease = { jobId: assignment.jobId, lease: assignment.lease };
+    if (this.get(lease)) return;
+    const ofSameJob = this.all.filter((other) => other.lease.jobId === lease.jobId);
+    const isSpent =
+      spool.hasClosed(lease) ||
+      this.unmarked.has(leaseKey(lease)) ||
+      ofSameJob.some((other) => other.lease.lease > lease.lease);
+    const held = this.hold(lease);
+    try {
+      held.files.create();
+    } catch (error) {
+      spool.fail(error);
+    }
+    // Even an order that is out of date gets an answer, in case the plane still waits for one.
+    const obstacle = isSpent ? 'The runner had finished with this lease already.' : (this.drainReason ?? spool.fault);
+    if (obstacle) {
+      held.outbox.finish(handedBack(obstacle));
+      return;
+    }
+    held.waiting = assignment;
+    if (deadline !== undefined) held.renew(deadline);
+    for (const older of ofSameJob) this.stop(older, 'The job has been given a new lease.');
+    this.fillSlots();
+    this.options.changed();
+  }
+
+  stop(held: HeldLease, reason: string): void {
+    held.stopper.abort(reason);
+    if (!held.waiting) return;
+    held.waiting = undefined;
+    held.outbox.finish(handedBack(reason));
+  }
+
+  /** The plane wants nothing more of the lease. */
+  close(held: HeldLease): void {
+    held.isClosed = true;
+    this.stop(held, 'The plane has closed this lease.');
+    if (!held.isRunning) this.forget(held);
+  }
+
+  /** Hands back every job, and any that comes later. Resolves once their processes are gone. */
+  async drain(reason: string): Promise<void> {
+    this.drainReason = reason;
+    for (const held of this.all) this.stop(held, reason);
+    await Promise.all(this.attempts);
+  }
+
+  private hold(lease: Lease): HeldLease {
+    const { spool, changed } = this.options;
+    const held = new HeldLease(lease, spool.files(lease), {
+      due: changed,
+      diskFailed: (error) => {
+        spool.fail(error);
+        changed();
+      },
+    });
+    this.held.set(leaseKey(lease), held);
+    return held;
+  }
+
+  private forget({ lease }: HeldLease): void {
+    this.held.delete(leaseKey(lease));
+    if (!this.options.spool.close(lease)) this.unmarked.add(leaseKey(lease));
+  }
+
+  /** A stopped agent keeps its slot, and its job's next lease waits, until it has died. */
+  private fillSlots(): void {
+    const runningJobs = new Set(this.all.flatMap(({ isRunning, lease }) => (isRunning ? [lease.jobId] : [])));
+    for (const held of this.held.values()) {
+      if (runningJobs.size >= this.options.slots) return;
+      if (!held.waiting || runningJobs.has(held.lease.jobId)) continue;
+      if (held.deadline !== undefined && held.deadline <= Date.now()) {
+        this.stop(held, LEASE_RAN_OUT);
+        continue;
+      }
+      runningJobs.add(held.lease.jobId);
+      const attempt = this.run(held.waiting, held).finally(() => this.attempts.delete(attempt));
+      this.attempts.add(attempt);
+    }
+  }
+
+  private async run(assignment: Assignment, held: HeldLease): Promise<void> {
+    held.waiting = undefined;
+    held.isRunning = true;
+    held.outbox.finish(await this.options.run(assignment, held));
+    held.isRunning = false;
+    if (held.isClosed) this.forget(held);
+    this.fillSlots();
+  }
+}

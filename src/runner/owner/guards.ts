@@ -1,0 +1,68 @@
+// An agent may work in a folder that holds the owner's own settings, and not every CLI can be told to keep off a
+// file. So what changes in them while such an agent runs is undone. Who made a change cannot be known: the owner's is
+// undone as well, and the message says how to make it again.
+import { dirname } from 'node:path';
+import { parse } from 'dotenv';
+import writeFileAtomic from 'write-file-atomic';
+import { isInside } from '../../protocol/folders.ts';
+import { shellWord } from '../../protocol/text.ts';
+import { isApiKey, readEnvFile } from '../env-file.ts';
+import { readOptionalText, realPathOrSame } from '../files.ts';
+import { rootsFile, storedRoots, storeRoots } from '../roots.ts';
+
+/** Undoes what has changed since the guard was set, and says what that was. */
+export type Guard = () => string | undefined;
+
+/** Bifrost's variables, the CLIs', and those that load code or divert traffic. An application's own are left alone. */
+const GUARDED_NAME =
+  /^(BIFROST|CLAUDE|ANTHROPIC|GEMINI|GOOGLE|CODEX|OPENAI|LD|DYLD|XDG|SSL)_|^(NODE_(OPTIONS|PATH|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|BASH_ENV|(HTTPS?|ALL)_PROXY)$/i;
+
+const isGuarded = (name: string): boolean => GUARDED_NAME.test(name) && !isApiKey(name);
+
+const canReach = (folder: string, file: string): boolean =>
+  [realPathOrSame(dirname(file)), realPathOrSame(file)].some((path) => isInside(path, folder));
+
+function assignment(name: string, value = ''): string {
+  const lines = ['', "'", '"', '`'].map((quote) => `${name}=${quote}${value}${quote}`);
+  return lines.find((line) => parse(line)[name] === value) ?? `${name}=`;
+}
+
+function guardEnvFile(path: string): Guard {
+  const before = readEnvFile(path);
+  return () => {
+    const now = readEnvFile(path);
+    const changed = Object.keys({ ...before, ...now }).filter((name) => isGuarded(name) && before[name] !== now[name]);
+    if (changed.length === 0) return undefined;
+    // The last line for a name wins, so appending overrides a change and loses none of it.
+    const lines = [
+      readOptionalText(path) ?? '',
+      '# Bifrost put these back, as they changed while an agent worked here. To accept the change, delete these lines.',
+      ...changed.map((name) => assignment(name, before[name])),
+    ];
+    writeFileAtomic.sync(path, `${lines.join('\n')}\n`, { mode: 0o600 });
+    return `${changed.join(', ')} changed in ${path} while an agent could write to it, so the earlier values were put back at its end. If the change was yours, delete those lines once the job has ended.`;
+  };
+}
+
+function guardRoots(home: string): Guard {
+  const before = storedRoots(home);
+  return () => {
+    const now = storedRoots(home);
+    const added = now.filter(({ path }) => !before.some((root) => root.path === path));
+    if (added.length === 0) return undefined;
+    storeRoots(
+      home,
+      now.filter((root) => !added.includes(root)),
+    );
+    const commands = added.map(({ path }) => `bifrost root add ${shellWord(path)}`).join('; ');
+    return `A root was added while an agent could write to ${rootsFile(home)}, so it was taken out. If it was yours, run this once the job has ended: ${commands}`;
+  };
+}
+
+/** A guard for each file of settings that an agent in `folder` could write to. */
+export function guardsFor(folder: string, home: string, envFile: string): Guard[] {
+  return [
+    ...(canReach(folder, envFile) ? [guardEnvFile(envFile)] : []),
+    ...(canReach(folder, rootsFile(home)) ? [guardRoots(home)] : []),
+  ];
+}

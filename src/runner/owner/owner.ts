@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, unwatchFile, watchFile } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Root } from '../../protocol/runner.ts';
+import type { Environment } from '../agents/turn.ts';
+import { templatesFolder } from '../attempt/prompt.ts';
+import { isApiKey, readEnvFile } from '../env-file.ts';
+import { errorMessage } from '../errors.ts';
+import { realPathOrSame } from '../files.ts';
+import type { Log } from '../log.ts';
+import {
+  allRoots,
+  isFolder,
+  rootsFile,
+  type StartingRoots,
+  startingRoots,
+  storedRoots,
+  workspaceFolder,
+} from '../roots.ts';
+import { parseSettings, type RunnerSettings } from '../settings.ts';
+import { guardsFor } from './guards.ts';
+
+export const SHELL_IS_OFF = 'Shell jobs are off on this runner. To allow them, start it with BIFROST_SHELL=1.';
+
+/** Files are polled, since change events do not come from every file system or survive every editor. */
+const WATCH_INTERVAL_MS = 200;
+
+export interface OwnerOptions {
+  home: string;
+  startFolder: string;
+  /** Flags and the process's variables, without `.env`. */
+  environment: Environment;
+  /** It need not exist. */
+  envFile: string;
+  shellByDefault: boolean;
+  log: Log;
+}
+
+const only = (variables: Environment, wanted: (name: string) => boolean): Environment =>
+  Object.fromEntries(Object.entries(variables).filter(([name]) => wanted(name)));
+
+/** What the runner's owner has decided. Only API keys and added roots change while the runner runs. */
+export class Owner {
+  readonly home: string;
+  readonly settings: RunnerSettings;
+  roots: Root[];
+  credentialsStamp = randomUUID();
+  private readonly startingRoots: StartingRoots;
+  private readonly startingVariables: Environment;
+  private fileVariables: Environment;
+  private readonly activeGuards = new Set<() => void>();
+  private readonly problems = new Set<string>();
+  private onChange = () => {};
+
+  constructor(private readonly options: OwnerOptions) {
+    this.home = options.home;
+    this.fileVariables = readEnvFile(options.envFile);
+    this.startingVariables = only(this.fileVariables, (name) => !isApiKey(name));
+    this.settings = parseSettings(this.environment, options.shellByDefault);
+    mkdirSync(workspaceFolder(this.home), { recursive: true, mode: 0o700 });
+    this.startingRoots = startingRoots(this.home, this.settings.roots, options.startFolder);
+    this.roots = allRoots(this.startingRoots, storedRoots(this.home));
+    for (const { path } of this.startingRoots.listed) {
+      if (!isFolder(path)) options.log.warn(`BIFROST_ROOTS lists ${path}, which is no folder. Create or correct it.`);
+    }
+  }
+
+  get environment(): Environment {
+    const { environment } = this.options;
+    const fromFile = { ...this.startingVariables, ...only(this.fileVariables, isApiKey) };
+    return { ...environment, ...only(fromFile, (name) => !environment[name]?.trim()) };
+  }
+
+  /** `.env`, and all of the home folder but the workspace. */
+  protectedPaths(): string[] {
+    const home = realPathOrSame(this.home);
+    const present = readdirSync(home).map((name) => join(home, name));
+    const own = [rootsFile(home), templatesFolder(home), ...present].filter((path) => path !== workspaceFolder(home));
+    return [...new Set([this.options.envFile, realPathOrSame(this.options.envFile), ...own])];
+  }
+
+  /** Calls `onChange` whenever the roots or the credentials stamp change, until the returned function is called. */
+  watch(onChange: () => void): () => void {
+    this.onChange = onChange;
+    const files = [this.options.envFile, rootsFile(this.home)];
+    const refresh = () => this.refresh();
+    for (const file of files) watchFile(file, { interval: WATCH_INTERVAL_MS }, refresh);
+    return () => {
+      for (const file of files) unwatchFile(file, refresh);
+    };
+  }
+
+  /** A file that cannot be read is named, and what it said before still holds. */
+  refresh(): void {
+    for (const undo of this.activeGuards) undo();
+    const variables = this.orNamed(() => readEnvFile(this.options.envFile)) ?? this.fileVariables;
+    const roots = this.orNamed(() => allRoots(this.startingRoots, storedRoots(this.home))) ?? this.roots;
+    const hasNewVariables = !isDeepStrictEqual(variables, this.fileVariables);
+    if (!hasNewVariables && isDeepStrictEqual(roots, this.roots)) return;
+    if (hasNewVariables) this.credentialsStamp = randomUUID();
+    this.fileVariables = variables;
+    this.roots = roots;
+    this.onChange();
+  }
+
+  /** Runs an agent that may write in `folder`, and undoes changes to settings there, with a warning for each. */
+  async guarding<Result>(folder: string, warnings: string[], run: () => Promise<Result>): Promise<Result> {
+    const guards = guardsFor(folder, this.home, this.options.envFile);
+    const warn = (warning: string | undefined) => {
+      if (!warning || warnings.includes(warning)) return;
+      warnings.push(warning);
+      this.options.log.warn(warning);
+    };
+    const undo = () => {
+      for (const guard of guards) {
+        try {
+          warn(guard());
+        } catch (error) {
+          warn(`The runner could not check its settings after an agent could write to them: ${errorMessage(error)}`);
+        }
+      }
+    };
+    this.activeGuards.add(undo);
+    try {
+      return await run();
+    } finally {
+      this.refresh();
+      this.activeGuards.delete(undo);
+    }
+  }
+
+  private orNamed<Value>(read: () => Value): Value | undefined {
+    try {
+      return read();
+    } catch (error) {
+      const problem = errorMessage(error);
+      if (!this.problems.has(problem)) this.options.log.warn(problem);
+      this.problems.add(problem);
+      return undefined;
+    }
+  }
+}

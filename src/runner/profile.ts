@@ -1,0 +1,26 @@
+import { CAPABILITIES } from '../protocol/capabilities.ts';
+import type { RunnerProfile } from '../protocol/runner.ts';
+import { VERSION } from '../protocol/version.ts';
+import type { Backends } from './agents/find.ts';
+import { type Owner, SHELL_IS_OFF } from './owner/owner.ts';
+
+/** What the runner declares about itself. */
+export function profileOf(
+  { settings, roots, credentialsStamp }: Owner,
+  backends: Backends,
+  unavailable?: string,
+): RunnerProfile {
+  const agents = Object.keys(backends.found);
+  return {
+    version: VERSION,
+    capabilities: [...CAPABILITIES],
+    slots: settings.slots,
+    labels: settings.labels,
+    permissions: settings.permissions,
+    backends: settings.shell ? [...agents, 'shell'] : agents,
+    missing: settings.shell ? backends.missing : { ...backends.missing, shell: SHELL_IS_OFF },
+    roots,
+    credentialsStamp,
+    unavailable,
+  };
+}

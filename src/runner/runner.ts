@@ -1,0 +1,83 @@
+import { resolve } from 'node:path';
+import type { Permissions } from '../protocol/backends.ts';
+import type { Root } from '../protocol/runner.ts';
+import type { Backends } from './agents/find.ts';
+import { Daemon } from './daemon.ts';
+import { errorCode, errorMessage } from './errors.ts';
+import { planeAddress } from './link/address.ts';
+import type { Log } from './log.ts';
+import { Owner, type OwnerOptions } from './owner/owner.ts';
+import { endOrphans } from './process/orphans.ts';
+import { lockRunner } from './spool/lock.ts';
+import { runnerFolder, Spool } from './spool/spool.ts';
+
+const PRUNE_EVERY_MS = 6 * 3600 * 1000;
+
+export interface RunnerOptions extends OwnerOptions {
+  url: string;
+  token: string;
+}
+
+export interface RunningRunner {
+  name: string;
+  slots: number;
+  permissions: Permissions;
+  shell: boolean;
+  /** As they were at the start. */
+  roots: Root[];
+  backends: Backends;
+  /** Resolves at the plane's first reply, and never if the runner stops first. */
+  connected: Promise<void>;
+  /** Rejects with a one-line error when the runner cannot go on. */
+  stopped: Promise<void>;
+  /** Ends the agents, hands their jobs back, and delivers what it can. */
+  stop(): Promise<void>;
+}
+
+function keepPruning(spool: Spool, log: Log): NodeJS.Timeout {
+  const prune = () =>
+    spool.pruneLogs(Date.now()).catch((error) => log.warn(`Cannot delete old logs: ${errorMessage(error)}`));
+  prune();
+  return setInterval(prune, PRUNE_EVERY_MS);
+}
+
+async function start(options: RunnerOptions): Promise<RunningRunner> {
+  const address = planeAddress(options.url, options.token);
+  const owner = new Owner(options);
+  const { name, slots, permissions, shell } = owner.settings;
+  const folder = runnerFolder(options.home, name);
+  const unlock = lockRunner(folder, name);
+  try {
+    const orphans = await endOrphans(folder);
+    if (orphans > 0) options.log.warn(`Ended the processes of ${orphans} job(s) that an earlier runner left behind.`);
+    const spool = new Spool(folder);
+    const daemon = new Daemon(address, owner, spool, options.log);
+    const connected = new Promise<void>((resolve) => {
+      daemon.onReply = resolve;
+    });
+    const pruning = keepPruning(spool, options.log);
+    const stopped = daemon.run().finally(() => {
+      clearInterval(pruning);
+      unlock();
+    });
+    // A caller may start to listen only later, and then still gets the rejection.
+    const settled = stopped.catch(() => {});
+    const stop = () => daemon.stop().then(() => settled);
+    return { name, slots, permissions, shell, roots: owner.roots, backends: daemon.backends, connected, stopped, stop };
+  } catch (error) {
+    unlock();
+    throw error;
+  }
+}
+
+/** Rejects with a one-line error that names the fix. */
+export async function startRunner(options: RunnerOptions): Promise<RunningRunner> {
+  const home = resolve(options.home);
+  try {
+    return await start({ ...options, home, envFile: resolve(options.envFile) });
+  } catch (error) {
+    if (!errorCode(error)) throw error;
+    const fix = 'Free some disk space, make it writable, or set BIFROST_HOME to another folder.';
+    throw new Error(`The runner cannot keep its files in ${home} (${errorMessage(error)}). ${fix}`, { cause: error });
+  }
+}

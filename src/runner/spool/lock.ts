@@ -1,0 +1,35 @@
+// Each contender leaves an empty file, then looks for a living other. The name identifies one process for all time,
+// so a killed runner blocks nobody, even when its pid has been given out again.
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { quoted } from '../../protocol/fields.ts';
+import { startOf } from '../process/process-table.ts';
+
+const claimOf = (pid: number): string | undefined => {
+  const started = startOf(pid);
+  return started && `${pid}-${encodeURIComponent(started)}`;
+};
+
+/** Keeps a second runner off this folder, until the returned function is called or this process dies. */
+export function lockRunner(runnerFolder: string, name: string): () => void {
+  const folder = join(runnerFolder, 'lock');
+  const own = claimOf(process.pid) ?? String(process.pid);
+  const taken = (pid: number) =>
+    new Error(
+      `A runner named ${quoted(name)} is already running on this machine (pid ${pid}). Stop it, or give this one another BIFROST_RUNNER_NAME.`,
+    );
+  const unlock = () => rmSync(join(folder, own), { force: true });
+
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (readdirSync(folder).includes(own)) throw taken(process.pid);
+  writeFileSync(join(folder, own), '');
+  for (const claim of readdirSync(folder).filter((each) => each !== own)) {
+    const pid = Number.parseInt(claim, 10);
+    if (claimOf(pid) === claim) {
+      unlock();
+      throw taken(pid);
+    }
+    rmSync(join(folder, claim), { force: true });
+  }
+  return unlock;
+}

@@ -1,0 +1,132 @@
+import type { Lease, Outcome, Report } from '../../protocol/exchange.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { Chunk, Output } from '../../protocol/output.ts';
+import { cutEnd, cutMiddle } from '../../protocol/text.ts';
+import { errorMessage } from '../errors.ts';
+import { Backlog } from './backlog.ts';
+import type { Facts, LeaseFiles } from './lease-files.ts';
+
+/** How long output may wait for more, since each block costs the plane rows. */
+const BLOCK_MS = 15_000;
+
+export interface OutboxEvents {
+  /** `dueAt` has moved closer. */
+  due(): void;
+  diskFailed(error: unknown): void;
+}
+
+/** All that one lease has to tell the plane. It is written to disk as it comes, and offered until it is acknowledged. */
+export class Outbox {
+  /** When a report is next wanted, on the clock of `performance.now`. */
+  dueAt = Number.POSITIVE_INFINITY;
+  private readonly backlog = new Backlog();
+  private readonly news: Facts = {};
+  private lastSeq = 0;
+  private diskWarning?: string;
+
+  constructor(
+    readonly lease: Lease,
+    private readonly files: LeaseFiles,
+    private readonly events: OutboxEvents,
+  ) {}
+
+  get hasOutput(): boolean {
+    return this.backlog.length > 0;
+  }
+
+  get hasFullBlock(): boolean {
+    return this.backlog.bytes >= LIMITS.blockBytes;
+  }
+
+  get isFinished(): boolean {
+    return this.news.outcome !== undefined;
+  }
+
+  /** Takes up what an earlier process left. The plane's first acknowledgement skips what it has already. */
+  recover(): void {
+    for (const chunk of this.files.readChunks()) this.queue(chunk, JSON.stringify(chunk));
+    // That the model answered is old news, which must not release a backend that has been held since.
+    const { answered: _, ...facts } = this.files.readFacts();
+    Object.assign(this.news, facts);
+    this.dueWithin(0);
+  }
+
+  write({ type, text, tool }: Output): Chunk {
+    const chunk: Chunk = { seq: this.lastSeq + 1, type, text, ...(tool !== undefined && { tool: cutEnd(tool, 200) }) };
+    const json = JSON.stringify(chunk);
+    const bytes = this.queue(chunk, json);
+    this.toDisk(() => this.files.appendChunk(json, bytes));
+    this.dueWithin(this.hasFullBlock ? 0 : BLOCK_MS);
+    return chunk;
+  }
+
+  record(facts: Facts, withinMs = 0): void {
+    Object.assign(this.news, facts);
+    this.toDisk(() => this.files.appendFacts(facts));
+    this.dueWithin(withinMs);
+  }
+
+  finish({ error, warnings = [], ...outcome }: Outcome): void {
+    this.toDisk(() => this.files.close());
+    const allWarnings = [...new Set(this.diskWarning ? [this.diskWarning, ...warnings] : warnings)];
+    this.record({
+      outcome: {
+        ...outcome,
+        error: error && cutMiddle(error, LIMITS.errorChars),
+        warnings: allWarnings.slice(0, LIMITS.warnings).map((warning) => cutMiddle(warning, LIMITS.errorChars)),
+      },
+    });
+  }
+
+  dueWithin(ms: number): void {
+    const dueAt = performance.now() + ms;
+    if (dueAt >= this.dueAt) return;
+    this.dueAt = dueAt;
+    this.events.due();
+  }
+
+  /** The next report, with at most `maxBytes` of output. Follow it with `acknowledge`, or else `dueWithin`. */
+  takeReport(maxBytes: number): { report: Report; bytes: number } {
+    const block = this.backlog.oldest(maxBytes);
+    const isAll = block.length === this.backlog.length;
+    // What did not fit queues behind the other leases, so a noisy job cannot starve them.
+    if (isAll) this.dueAt = Number.POSITIVE_INFINITY;
+    else if (block.length > 0) this.dueAt = performance.now();
+    const { outcome, ...facts } = this.news;
+    return {
+      report: {
+        ...this.lease,
+        ...facts,
+        chunks: block.map(({ chunk }) => chunk),
+        ...(isAll && outcome && { outcome }),
+      },
+      bytes: block.reduce((sum, { bytes }) => sum + bytes, 0),
+    };
+  }
+
+  acknowledge(report: Report, stored: number): void {
+    this.backlog.acknowledge(stored);
+    for (const fact of Object.keys(this.news) as (keyof Facts)[]) {
+      if (fact !== 'outcome' && this.news[fact] === report[fact]) delete this.news[fact];
+    }
+    // Whatever the plane did not take is offered again, at a pace that cannot flood it.
+    if (report.outcome || stored < (report.chunks?.at(-1)?.seq ?? 0)) this.dueWithin(1000);
+  }
+
+  private queue(chunk: Chunk, json: string): number {
+    // With the comma that follows it in a list.
+    const bytes = Buffer.byteLength(json) + 1;
+    this.backlog.add({ chunk, bytes });
+    this.lastSeq = chunk.seq;
+    return bytes;
+  }
+
+  private toDisk(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.diskWarning ??= `The runner could not write to its disk during this job (${errorMessage(error)}), so it delivered the output from memory. The job's own files may be incomplete: check them, and free some space.`;
+      this.events.diskFailed(error);
+    }
+  }
+}

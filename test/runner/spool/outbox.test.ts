@@ -1,0 +1,120 @@
+import { appendFileSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { LeaseFiles } from '../../../src/runner/spool/lease-files.ts';
+import { Outbox } from '../../../src/runner/spool/outbox.ts';
+import { scratchFolders } from '../scratch.ts';
+
+const LEASE = { jobId: 'job-1', lease: 1 };
+
+function openOutbox(folder, { partBytes, diskFailed = (error) => expect.fail(error) } = {}) {
+  const files = new LeaseFiles(folder, partBytes);
+  return { files, outbox: new Outbox(LEASE, files, { due() {}, diskFailed }) };
+}
+
+const step = fc.oneof(
+  { weight: 5, arbitrary: fc.record({ write: fc.string({ unit: 'binary', maxLength: 30 }) }) },
+  { weight: 1, arbitrary: fc.record({ session: fc.uuid() }) },
+  { weight: 4, arbitrary: fc.record({ send: fc.constantFrom('whole', 'lost', 'reply lost', 'twice', 'late') }) },
+);
+
+test('whatever the network loses or repeats, and across a crash, the plane gets the whole output in order', () => {
+  const { base } = scratchFolders();
+  let run = 0;
+  fc.assert(
+    fc.property(fc.array(step, { maxLength: 80, size: 'max' }), fc.boolean(), (steps, crashes) => {
+      const folder = join(base, String(run++));
+      let { outbox, files } = openOutbox(folder);
+      files.create();
+      const plane = { chunks: [], sessionId: undefined, outcome: undefined };
+      const stored = () => plane.chunks.at(-1)?.seq ?? 0;
+      const store = ({ chunks }) => plane.chunks.push(...chunks.filter(({ seq }) => seq > stored()));
+      const late = [];
+      const send = (fate) => {
+        const { report } = outbox.takeReport(400);
+        if (fate === 'late') late.push(report);
+        if (fate === 'lost' || fate === 'late') return outbox.dueWithin(0);
+        for (const each of [report, ...late.splice(0), ...(fate === 'twice' ? [report] : [])]) store(each);
+        plane.sessionId = report.sessionId ?? plane.sessionId;
+        plane.outcome = report.outcome;
+        if (fate === 'reply lost') outbox.dueWithin(0);
+        else outbox.acknowledge(report, stored());
+      };
+
+      for (const { write, session, send: fate } of steps) {
+        if (write !== undefined) outbox.write({ type: 'text', text: write });
+        if (session) outbox.record({ sessionId: session });
+        if (fate) send(fate);
+      }
+      outbox.finish({ result: 'done' });
+      if (crashes) {
+        ({ outbox, files } = openOutbox(folder));
+        outbox.recover();
+      }
+      while (!plane.outcome) {
+        expect(outbox.dueAt).toBeLessThanOrEqual(performance.now());
+        send('whole');
+      }
+
+      const written = steps.flatMap(({ write }) => write ?? []);
+      expect(plane.chunks).toEqual(written.map((text, index) => ({ seq: index + 1, type: 'text', text })));
+      expect(plane.sessionId).toBe(steps.findLast(({ session }) => session)?.session);
+      expect(plane.outcome.result).toBe('done');
+    }),
+    { seed: 1, numRuns: 150 },
+  );
+});
+
+test('output waits for more until its block is full, and a session id does not wait', () => {
+  const isDue = ({ dueAt }) => dueAt <= performance.now();
+  const { outbox, files } = openOutbox(scratchFolders().base);
+  outbox.write({ type: 'text', text: 'a' });
+  expect(outbox.dueAt - performance.now()).toBeGreaterThan(5000);
+  outbox.record({ sessionId: 's' });
+  expect(isDue(outbox)).toBe(true);
+  outbox.acknowledge(outbox.takeReport(1000).report, 1);
+  expect(isDue(outbox)).toBe(false);
+  for (let count = 0; count < 32; count++) outbox.write({ type: 'text', text: 'a'.repeat(16_000) });
+  expect(isDue(outbox)).toBe(true);
+  expect(outbox.takeReport(1000).report).not.toHaveProperty('sessionId');
+  files.close();
+});
+
+test('a line that a crash tore costs only itself', () => {
+  const { base } = scratchFolders();
+  const first = openOutbox(base);
+  first.outbox.write({ type: 'text', text: 'whole' });
+  first.outbox.record({ sessionId: 's' });
+  first.files.close();
+  for (const name of readdirSync(base)) appendFileSync(join(base, name), '\n{"seq":2,"ty');
+  openOutbox(base).outbox.finish({ result: 'crashed' });
+  const { outbox } = openOutbox(base);
+  outbox.recover();
+  expect(outbox.takeReport(1000).report).toMatchObject({
+    chunks: [{ seq: 1, text: 'whole' }],
+    sessionId: 's',
+    outcome: { result: 'crashed' },
+  });
+});
+
+test('the log on disk keeps its first part and its last two', () => {
+  const { outbox, files } = openOutbox(scratchFolders().base, { partBytes: 1000 });
+  for (let count = 0; count < 20; count++) outbox.write({ type: 'text', text: 'a'.repeat(500) });
+  outbox.finish({ result: 'done' });
+  expect([...files.readChunks()].map(({ seq }) => seq)).toEqual([1, 2, 17, 18, 19, 20]);
+});
+
+test('when the disk fails, output goes on from memory and the outcome has a warning', () => {
+  const { lease } = scratchFolders('lease');
+  const failures = [];
+  const { outbox } = openOutbox(lease, { diskFailed: (error) => failures.push(error) });
+  rmSync(lease, { recursive: true });
+  outbox.write({ type: 'text', text: 'kept' });
+  outbox.finish({ result: 'done' });
+  expect(failures).not.toEqual([]);
+  expect(outbox.takeReport(1000).report).toMatchObject({
+    chunks: [{ text: 'kept' }],
+    outcome: { result: 'done', warnings: [expect.stringMatching(/could not write to its disk/)] },
+  });
+});
