@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import type { Backend } from '../../protocol/backends.ts';
+import type { Hold, Runner } from '../../protocol/runner.ts';
+import { shellWord } from '../../protocol/text.ts';
+import { connect } from '../connection.ts';
+import { examples } from '../help.ts';
+import { withOwnName } from '../invocation.ts';
+import type { Globals } from '../program.ts';
+import { printTable } from '../table.ts';
+import { oneLine, print, printJson, printResult } from '../terminal.ts';
+import { fromNow } from '../time-text.ts';
+
+function holdText(name: string, { backend, model, kind, until, reason }: Hold): string {
+  const release = withOwnName(`To try now: bifrost runners release ${shellWord(name)} --backend ${backend}`);
+  return `${model ?? backend} is held (${kind}), next trial ${fromNow(until)}: ${oneLine(reason)} ${release}`;
+}
+
+const notes = ({ name, unavailable, holds }: Runner): string[] =>
+  [...(unavailable ? [unavailable] : []), ...holds.map((hold) => holdText(name, hold))].map(
+    (note) => `${name}: ${note}`,
+  );
+
+async function list(options: Globals): Promise<void> {
+  const runners = await connect(options).runners.list();
+  if (options.json) return printJson({ runners });
+  if (runners.length === 0) return print(withOwnName('No runner has connected yet. Start one with: bifrost runner'));
+  printTable(
+    ['NAME', 'STATE', 'HEARTBEAT', 'JOBS', 'BACKENDS', 'LABELS', 'ROOTS'],
+    runners.map((runner) => [
+      runner.name,
+      runner.online ? { text: 'online', style: 'green' } : { text: 'offline', style: 'red' },
+      fromNow(runner.lastHeartbeatAt),
+      `${runner.activeJobs}/${runner.slots ?? '-'}`,
+      runner.backends.join(',') || '-',
+      runner.labels.join(',') || '-',
+      runner.roots?.map(({ name }) => name).join(', ') ?? 'any',
+    ]),
+  );
+  const remarks = runners.flatMap(notes);
+  if (remarks.length) print(`\n${remarks.join('\n')}`);
+}
+
+async function release(name: string, options: Globals & { backend?: Backend }): Promise<void> {
+  const { backend } = options;
+  const runner = await connect(options).runners.release(name, { backend });
+  printResult(options, runner, `Released ${backend ?? 'every backend'} on ${runner.name}.`);
+}
+
+async function forget(name: string, options: Globals): Promise<void> {
+  await connect(options).runners.forget(name);
+  printResult(options, { forgotten: name }, `Forgot the runner ${name}.`);
+}
+
+export default (command: Command) => {
+  command
+    .description('list the runners, lift their holds, or forget one')
+    .addHelpText('after', examples('runners', 'runners release laptop --backend claude', 'runners forget old-laptop'));
+  command.command('list', { isDefault: true }).description('list the runners, with their holds').action(list);
+  command
+    .command('release <name>')
+    .description("lift a runner's cooldowns and holds")
+    .option('-b, --backend <backend>', "only this backend's")
+    .action(release);
+  command.command('forget <name>').description('take an offline runner off the list').action(forget);
+};

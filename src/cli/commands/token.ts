@@ -1,0 +1,61 @@
+import type { Command } from 'commander';
+import { shellWord, shortId } from '../../protocol/text.ts';
+import type { NewToken, Role } from '../../protocol/token.ts';
+import { connect } from '../connection.ts';
+import { examples } from '../help.ts';
+import type { Globals } from '../program.ts';
+import { printTable } from '../table.ts';
+import { print, printJson, printResult, tell } from '../terminal.ts';
+import { fromNow } from '../time-text.ts';
+
+function startCommand(url: string, { token, runner, name }: NewToken): string {
+  const variables = { BIFROST_URL: url, BIFROST_TOKEN: token, BIFROST_RUNNER_NAME: runner ?? name };
+  const assignments = Object.entries(variables).map(([variable, value]) => `${variable}=${shellWord(value)}`);
+  return `${assignments.join(' ')} bifrost runner`;
+}
+
+async function create(name: string, options: Globals & { role: Role; runner?: string }): Promise<void> {
+  const client = connect(options);
+  const created = await client.tokens.create({ name, role: options.role, runner: options.runner });
+  const command = created.role === 'runner' ? startCommand(client.url, created) : undefined;
+  if (options.json) return printJson({ ...created, command });
+  tell(`Created the ${created.role} token ${created.name}. It is shown only this once:`);
+  print(created.token);
+  if (command) tell(`\nStart the runner, on a machine that can reach ${client.url}, with:\n  ${command}`);
+}
+
+async function list(options: Globals): Promise<void> {
+  const tokens = await connect(options).tokens.list();
+  if (options.json) return printJson({ tokens });
+  if (tokens.length === 0) return print("No tokens but the plane's own admin token.");
+  printTable(
+    ['ID', 'ROLE', 'CREATED', 'REVOKED', 'RUNNER', 'NAME'],
+    tokens.map(({ id, role, createdAt, revokedAt, runner, name }) => [
+      shortId(id),
+      role,
+      fromNow(createdAt),
+      revokedAt ? fromNow(revokedAt) : '-',
+      runner ?? '-',
+      name,
+    ]),
+  );
+}
+
+async function revoke(idOrName: string, options: Globals): Promise<void> {
+  const token = await connect(options).tokens.revoke(idOrName);
+  printResult(options, token, `Revoked the ${token.role} token ${token.name}.`);
+}
+
+export default (command: Command) => {
+  command
+    .description('create, list and revoke tokens (needs an admin token)')
+    .addHelpText('after', examples('token create ci', 'token create build-box --role runner', 'token revoke ci'));
+  command
+    .command('create <name>')
+    .description('make a token and show it once')
+    .option('--role <role>', 'admin, client or runner', 'client')
+    .option('--runner <name>', "the runner that it acts for (default: the token's name)")
+    .action(create);
+  command.command('list', { isDefault: true }).description('list the tokens, without their secrets').action(list);
+  command.command('revoke <id-or-name>').description('make a token stop working').action(revoke);
+};

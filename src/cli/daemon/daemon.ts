@@ -1,0 +1,100 @@
+// What up, serve and runner have in common: their settings, their log, and an orderly end.
+import { delimiter, resolve } from 'node:path';
+import { readEnvFile } from '../../runner/env-file.ts';
+import { EXIT } from '../exit.ts';
+import type { Globals } from '../program.ts';
+import { createHome, type Environment, environmentWith } from '../settings.ts';
+import { createLog, type DaemonLog } from './log.ts';
+
+export interface DaemonFlags extends Globals {
+  host?: string;
+  port?: string;
+  name?: string;
+  slots?: string;
+  permissions?: string;
+  shell?: boolean;
+  root?: string[];
+  label?: string[];
+  allow?: string[];
+}
+
+export interface Service {
+  stopped: Promise<unknown>;
+  stop(): Promise<unknown>;
+}
+
+export interface Daemon {
+  /** The flags over the process's environment. */
+  environment: Environment;
+  envFile: string;
+  /** `environment` over `.env`. */
+  settings: Environment;
+  home: string;
+  log: DaemonLog;
+  /** Settles when the daemon is told to stop, or one of its services ends. */
+  ended: Promise<unknown>;
+  /** Services are stopped last first, so a runner drains while its plane still answers. */
+  keep(service: Service): void;
+}
+
+/** npm passes Ctrl-C on although the terminal has already sent it, so an echo this soon is not impatience. */
+const ECHO_MS = 2000;
+
+const variablesOf = (flags: DaemonFlags): Environment => ({
+  BIFROST_HOST: flags.host,
+  BIFROST_PORT: flags.port,
+  BIFROST_RUNNER_NAME: flags.name,
+  BIFROST_SLOTS: flags.slots,
+  BIFROST_PERMISSIONS: flags.permissions,
+  BIFROST_SHELL: flags.shell?.toString(),
+  BIFROST_ROOTS: flags.root?.join(delimiter),
+  BIFROST_LABELS: flags.label?.join(','),
+  BIFROST_ALLOW: flags.allow?.join(','),
+});
+
+function onStopSignal(log: DaemonLog, stop: () => void): void {
+  let firstAt: number | undefined;
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(signal, () => {
+      if (firstAt === undefined) {
+        firstAt = performance.now();
+        log.info(`Stopping on ${signal}`);
+        stop();
+      } else if (signal === 'SIGINT' && performance.now() - firstAt > ECHO_MS) process.exit(EXIT.interrupted);
+    });
+  }
+}
+
+/** Runs `start`, then stays until a signal comes or a service ends. */
+export async function runDaemon(flags: DaemonFlags, start: (daemon: Daemon) => Promise<void>): Promise<void> {
+  // Jobs go on though nobody reads the banner.
+  process.stdout.removeAllListeners('error').on('error', () => {});
+
+  const environment = environmentWith(flags, variablesOf(flags));
+  const envFile = resolve('.env');
+  const settings = { ...readEnvFile(envFile), ...environment };
+  const log = createLog(process.stderr, flags, settings);
+
+  let end: (cause?: Promise<unknown>) => void;
+  const ended = new Promise<unknown>((resolve) => {
+    end = resolve;
+  });
+  // A service may fail while another still starts. The failure is reported below.
+  ended.catch(() => {});
+  onStopSignal(log, () => end());
+
+  const services: Service[] = [];
+  function keep(service: Service) {
+    services.unshift(service);
+    const onEnd = () => end(service.stopped);
+    service.stopped.then(onEnd, onEnd);
+  }
+
+  try {
+    await start({ environment, envFile, settings, home: createHome(settings), log, ended, keep });
+    await ended;
+  } finally {
+    for (const service of services) await service.stop().catch((error) => log.error(error.message));
+  }
+  log.info('Stopped');
+}

@@ -1,0 +1,57 @@
+import { randomBytes } from 'node:crypto';
+import { accessSync, chmodSync, constants } from 'node:fs';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import writeFileAtomic from 'write-file-atomic';
+import { isLoopback } from '../../local/address.ts';
+import { startPlane } from '../../local/plane.ts';
+import { readOptionalText } from '../../runner/files.ts';
+import { startOf } from '../../runner/process/process-table.ts';
+import { type Connection, connectionFile } from '../connection.ts';
+import { addressOf } from '../settings.ts';
+import type { Daemon } from './daemon.ts';
+
+export interface LocalPlane extends Required<Connection> {
+  host: string;
+  /** Whether only this machine can reach it. */
+  isPrivate: boolean;
+  /** Where the admin token came from. */
+  tokenSource: string;
+}
+
+export const addPlaneOptions = (command: Command): Command =>
+  command
+    .option('-p, --port <port>', 'where the plane listens; 0 picks a free port (BIFROST_PORT, default 4003)')
+    .option('--host <address>', 'its address (BIFROST_HOST, default 127.0.0.1)');
+
+const writeSecret = (path: string, text: string) => writeFileAtomic.sync(path, `${text}\n`, { mode: 0o600 });
+
+/** The home holds every prompt and its output. */
+function makePrivate(home: string): void {
+  try {
+    accessSync(home, constants.W_OK);
+    chmodSync(home, 0o700);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new Error(
+      `Cannot keep data in ${home} (${code}). Set BIFROST_HOME to a folder that this user owns and can write.`,
+    );
+  }
+}
+
+export async function startLocalPlane({ settings, home, log, keep }: Daemon): Promise<LocalPlane> {
+  const { host, port } = addressOf(settings);
+  makePrivate(home);
+  const tokenFile = join(home, 'token');
+  const given = settings.BIFROST_TOKEN?.trim();
+  const known = given || readOptionalText(tokenFile)?.trim();
+  const token = known || `bf_${randomBytes(32).toString('hex')}`;
+  log.hide(token);
+
+  const plane = await startPlane({ home, host, port, token, environment: settings, log, startOf });
+  keep(plane);
+  // Written only now, so that a start that is refused leaves the running plane's files as they are.
+  if (!known) writeSecret(tokenFile, token);
+  writeSecret(connectionFile(home), JSON.stringify({ url: plane.url, token } satisfies Connection));
+  return { url: plane.url, token, host, isPrivate: isLoopback(host), tokenSource: given ? 'BIFROST_TOKEN' : tokenFile };
+}

@@ -1,0 +1,40 @@
+import type { Command } from 'commander';
+import { PERMISSIONS } from '../../protocol/backends.ts';
+import { type RunningRunner, startRunner } from '../../runner/runner.ts';
+import type { Connection } from '../connection.ts';
+import { commaList } from '../help.ts';
+import type { Daemon } from './daemon.ts';
+
+const repeated = (typed: string, earlier: string[] = []) => [...earlier, typed];
+
+export const addRunnerOptions = (command: Command): Command =>
+  command
+    .option('--name <name>', "the runner's name (BIFROST_RUNNER_NAME, default the host name)")
+    .option('--slots <number>', 'jobs at once (BIFROST_SLOTS, default 2)')
+    .option('--root <[name=]path>', 'a folder that jobs may work in; repeatable (BIFROST_ROOTS)', repeated)
+    .option('--label <label>', 'a label that jobs can ask for; repeatable (BIFROST_LABELS)', commaList)
+    .option('--permissions <level>', `the most that an agent may do: ${PERMISSIONS.join(', ')} (BIFROST_PERMISSIONS)`)
+    .option('--allow <command>', 'a command that agents may run under edit; repeatable (BIFROST_ALLOW)', commaList)
+    .option('--shell', 'let jobs run code directly (BIFROST_SHELL)')
+    .option('--no-shell', 'do not');
+
+export async function startLocalRunner(
+  { home, environment, envFile, log, keep }: Daemon,
+  { url, token }: Required<Connection>,
+  { shellByDefault }: { shellByDefault: boolean },
+): Promise<RunningRunner> {
+  log.hide(token);
+  const startFolder = process.cwd();
+  const runner = await startRunner({ url, token, home, startFolder, environment, envFile, shellByDefault, log });
+  keep(runner);
+  return runner;
+}
+
+export const runnerFacts = ({ name, slots, permissions, shell, roots, backends }: RunningRunner) => ({
+  name,
+  slots,
+  permissions,
+  shell,
+  roots,
+  backends,
+});

@@ -1,0 +1,10 @@
+export const examples = (...commands: string[]): string =>
+  `\nExamples:\n${commands.map((command) => `  ${command.includes('bifrost ') ? '' : 'bifrost '}${command}`).join('\n')}`;
+
+export const JOB_ID = ['<id>', "the job's id, or a unique prefix of it"] as const;
+
+/** Parses an option that may be repeated, or given as a list with commas. */
+export const commaList = (typed: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...typed.split(',').flatMap((entry) => entry.trim() || []),
+];

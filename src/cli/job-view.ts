@@ -1,0 +1,73 @@
+// A job in words.
+import type { Job, Usage, Why } from '../protocol/job.ts';
+import type { JobStatus } from '../protocol/job-status.ts';
+import { shortId } from '../protocol/text.ts';
+import { aligned, type Cell } from './table.ts';
+import type { Style } from './terminal.ts';
+import { duration, fromNow } from './time-text.ts';
+
+const STYLES: Partial<Record<JobStatus, Style>> = {
+  running: 'cyan',
+  rate_limited: 'yellow',
+  done: 'green',
+  failed: 'red',
+};
+
+function statusText({ status, stale, errorKind }: Job): string {
+  const detail = stale ? 'stale' : status === 'failed' && errorKind;
+  return detail ? `${status} (${detail})` : status;
+}
+
+export const statusCell = (job: Job): Cell => ({ text: statusText(job), style: STYLES[job.status] });
+
+export const whyText = ({ summary, fix }: Why): string => (fix ? `${summary}\n${fix}` : summary);
+
+const usageText = ({ inputTokens, outputTokens, costUsd }: Usage): string =>
+  `${inputTokens} tokens in, ${outputTokens} out${costUsd === null ? '' : `, $${costUsd.toFixed(2)}`}`;
+
+const elapsed = ({ startedAt, completedAt }: Job) =>
+  startedAt && completedAt && duration(Date.parse(completedAt) - Date.parse(startedAt));
+
+/** How a final job ended. */
+export function outcomeText(job: Job): string {
+  const facts = [elapsed(job), job.usage && usageText(job.usage)].filter(Boolean).join(', ');
+  const headline = `Job ${shortId(job.id)} ${statusText(job)}${facts && ` after ${facts}`}`;
+  return [
+    ...job.warnings.map((warning) => `warning: ${warning}`),
+    job.error ? `${headline}: ${job.error}` : headline,
+  ].join('\n');
+}
+
+const when = (instant: string | null) => instant && `${instant} (${fromNow(instant)})`;
+
+/** `why` is for a job that is not final. */
+export function jobText(job: Job, why?: Why): string {
+  const { prompt, topic, command, mode, cwd, project } = job.payload;
+  const task = [mode, topic, command, prompt].filter(Boolean).join('\n');
+  const fields = aligned([
+    ['Job', job.id],
+    ['Title', job.title],
+    ['Status', statusText(job)],
+    ['Why', why && whyText(why)],
+    ['Error', job.error],
+    ['Warnings', job.warnings.join('\n')],
+    ['Type', job.type],
+    ['Backend', job.model ? `${job.backend} (${job.model})` : job.backend],
+    ['Runner', job.runnerName ?? job.runner],
+    ['Folder', job.folder ?? [project, cwd].filter(Boolean).join('/')],
+    ['Labels', job.labels.join(', ')],
+    ['Priority', job.priority || null],
+    ['Attempt', job.attempt > 0 && `${job.attempt} of ${job.maxAttempts}`],
+    ['Session', job.sessionId],
+    ['Parent', job.parentId],
+    ['Created', when(job.createdAt)],
+    ['Scheduled', when(job.scheduledAt)],
+    ['Started', when(job.startedAt)],
+    ['Retry', when(job.retryAt)],
+    ['Ended', when(job.completedAt)],
+    ['Usage', job.usage && usageText(job.usage)],
+    ['Exit code', job.exitCode],
+    ['Task', task !== job.title && task],
+  ]);
+  return job.output ? `${fields}\n\n${job.output.trimEnd()}` : fields;
+}

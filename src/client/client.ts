@@ -1,0 +1,24 @@
+// The typed API client. It uses only fetch and web streams, so it runs in Node and in browsers.
+import type { Health } from '../protocol/runner.ts';
+import { jobsAt } from './jobs.ts';
+import { runnersAt } from './runners.ts';
+import { settingsAt } from './settings.ts';
+import { tokensAt } from './tokens.ts';
+import { createTransport, type TransportOptions } from './transport.ts';
+
+export { Problem } from '../protocol/problem.ts';
+export { PlaneUnreachable } from './faults.ts';
+
+export function createClient(options: TransportOptions) {
+  const transport = createTransport(options);
+  return {
+    url: transport.url,
+    health: () => transport.json<Health>('GET', '/health', { expect: 'activeJobs' }),
+    jobs: jobsAt(transport),
+    runners: runnersAt(transport),
+    tokens: tokensAt(transport),
+    settings: settingsAt(transport),
+  };
+}
+
+export type Client = ReturnType<typeof createClient>;

@@ -1,0 +1,53 @@
+// What went wrong with a request, in one line, and whether trying again could help.
+import { Problem, type ProblemDocument } from '../protocol/problem.ts';
+
+/** No Bifrost plane answered: nothing listens, the connection broke, or something else is at the URL. */
+export class PlaneUnreachable extends Error {
+  override readonly name = 'PlaneUnreachable';
+
+  constructor(
+    message: string,
+    readonly reason: 'refused' | 'timeout' | 'network' | 'not_a_plane',
+  ) {
+    super(message);
+  }
+}
+
+export const notAPlane = (url: string, answer: string): PlaneUnreachable =>
+  new PlaneUnreachable(`${url} is not a Bifrost plane: it answered ${answer}. Check the URL.`, 'not_a_plane');
+
+export const noAnswer = (url: string, waitedMs: number): PlaneUnreachable =>
+  new PlaneUnreachable(`Cannot reach the plane at ${url}: no answer in ${waitedMs / 1000} s.`, 'timeout');
+
+const CAUSES: Record<string, string> = {
+  ECONNREFUSED: 'connection refused',
+  ECONNRESET: 'the connection was dropped',
+  UND_ERR_SOCKET: 'the connection was dropped',
+  ENOTFOUND: 'there is no such host',
+  ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak https',
+};
+
+/** Node's fetch says only "fetch failed", and keeps the reason in `cause`. */
+export function networkFault(url: string, error: unknown): PlaneUnreachable {
+  const { code = '', message } = ((error as Error).cause ?? error) as Error & { code?: string };
+  const cause = CAUSES[code] ?? (message.split('\n')[0] || code);
+  const reason = code === 'ECONNREFUSED' ? 'refused' : 'network';
+  return new PlaneUnreachable(`Cannot reach the plane at ${url}: ${cause}.`, reason);
+}
+
+/** The error for an answer that is not a success. */
+export async function refusal(url: string, response: Response): Promise<Error> {
+  const document = (await response.json().catch(() => null)) as Partial<ProblemDocument> | null;
+  if (document?.type?.startsWith?.('urn:bifrost:')) return new Problem(document as ProblemDocument);
+  const { status, headers } = response;
+  if (status >= 500 || status === 429) {
+    return new PlaneUnreachable(`Cannot reach the plane at ${url}: a server on the way answered ${status}.`, 'network');
+  }
+  const location = headers.get('location');
+  return notAPlane(url, location ? `with a redirect to ${location}` : `HTTP ${status}`);
+}
+
+export function isTransient(error: unknown): boolean {
+  if (error instanceof Problem) return error.code === 'unavailable' || error.code === 'internal';
+  return error instanceof PlaneUnreachable && error.reason !== 'not_a_plane';
+}

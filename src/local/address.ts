@@ -1,0 +1,27 @@
+import { once } from 'node:events';
+import { createServer, isIPv6 } from 'node:net';
+
+export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|::1)$/i.test(host);
+
+/** Where a program on this machine finds a plane that listens on `host`. */
+export function localUrl(host: string, port: number): string {
+  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
+}
+
+/** Tries the address before workerd does, whose own complaint is a C++ trace. */
+export async function checkAddress(host: string, port: number): Promise<void> {
+  const server = createServer((socket) => socket.destroy()).listen(port, host);
+  try {
+    await once(server, 'listening');
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const choose = 'choose another port with --port or BIFROST_PORT.';
+    if (code === 'EADDRINUSE') {
+      throw new Error(`Port ${port} on ${host} is already in use. Stop the program that has it, or ${choose}`);
+    }
+    if (code === 'EACCES') throw new Error(`This user may not listen on port ${port}: ${choose}`);
+    throw new Error(`Cannot listen on ${host} (${code}). Set --host or BIFROST_HOST to an address of this machine.`);
+  }
+  await once(server.close(), 'close');
+}

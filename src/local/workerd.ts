@@ -1,0 +1,70 @@
+// Runs the built Worker on workerd, through Miniflare.
+import { Miniflare, type MiniflareOptions, type WorkerdStructuredLog, type WorkerOptions } from 'miniflare';
+import { applyMigrations } from './migrations.ts';
+import { inPackage } from './package-root.ts';
+
+export interface WorkerdConfig {
+  /** Where D1 and the Durable Object keep their files. */
+  dataFolder: string;
+  host: string;
+  port: number;
+  variables: Record<string, string>;
+}
+
+export type Level = 'info' | 'warn' | 'error';
+
+/** What wrangler.toml says, in Miniflare's words. The names decide where the stored data is looked for. */
+export const WORKER = {
+  name: 'bifrost',
+  compatibilityDate: '2026-04-26',
+  d1Databases: { DB: 'bifrost' },
+  durableObjects: { COORDINATOR: { className: 'Coordinator', useSQLite: true } },
+} satisfies Partial<WorkerOptions>;
+
+const inlineWorker = (script: string) => ({ compatibilityDate: WORKER.compatibilityDate, modules: true, script });
+
+/**
+ * Miniflare's own socket also serves its tools under /cdn-cgi/ and obeys MF-* headers, so that one stays on a random
+ * loopback port. The public socket leads to a Worker that can do nothing but hand a request to ours.
+ */
+const frontDoor = (host: string, port: number): WorkerOptions => ({
+  ...inlineWorker('export default { fetch: (request, env) => env.PLANE.fetch(request) }'),
+  name: 'front-door',
+  serviceBindings: { PLANE: WORKER.name },
+  unsafeDirectSockets: [{ host, port }],
+});
+
+export async function startWorkerd(config: WorkerdConfig, log: (level: Level, message: string) => void) {
+  const shared = {
+    host: '127.0.0.1',
+    port: 0,
+    cf: false,
+    logRequests: false,
+    defaultPersistRoot: config.dataFolder,
+    handleStructuredLogs: ({ level, message }: WorkerdStructuredLog) => log(level === 'warn' || level === 'error' ? level : 'info', message),
+  } satisfies Partial<MiniflareOptions>;
+
+  // The database is opened alone first, so that no request or alarm meets it before it is migrated.
+  const miniflare = new Miniflare({ ...shared, ...inlineWorker('export default {}'), d1Databases: WORKER.d1Databases });
+  const migrated = await applyMigrations(await miniflare.getD1Database('DB'), inPackage('migrations'));
+  if (migrated.length) log('info', `Applied ${migrated.length} migration(s)`);
+
+  const plane: WorkerOptions = {
+    ...WORKER,
+    modulesRoot: inPackage('dist/worker'),
+    modules: [{ type: 'ESModule', path: inPackage('dist/worker/index.js') }],
+    bindings: config.variables,
+  };
+  await miniflare.setOptions({ ...shared, workers: [plane, frontDoor(config.host, config.port)] });
+
+  const health = await miniflare.dispatchFetch('http://localhost/health');
+  const answer = await health.text();
+  if (!health.ok) throw new Error(`The Worker answered /health with ${health.status}: ${answer}`);
+
+  const worker = (await miniflare.getWorker(WORKER.name)) as unknown as { scheduled(): Promise<unknown> };
+  return {
+    port: Number((await miniflare.unsafeGetDirectURL('front-door')).port),
+    /** Miniflare fires no cron trigger by itself. */
+    fireCron: () => worker.scheduled(),
+  };
+}
