@@ -41,7 +41,8 @@ export async function startWorkerd(config: WorkerdConfig, log: (level: Level, me
     cf: false,
     logRequests: false,
     defaultPersistRoot: config.dataFolder,
-    handleStructuredLogs: ({ level, message }: WorkerdStructuredLog) => log(level === 'warn' || level === 'error' ? level : 'info', message),
+    handleStructuredLogs: ({ level, message }: WorkerdStructuredLog) =>
+      log(level === 'warn' || level === 'error' ? level : 'info', message),
   } satisfies Partial<MiniflareOptions>;
 
   // The database is opened alone first, so that no request or alarm meets it before it is migrated.

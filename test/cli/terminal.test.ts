@@ -2,11 +2,30 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { jsonText, printable } from '../../src/cli/terminal.ts';
 
-const pieces = ['\x1b', '[', ']', '2J', '0;title', '\x07', '\x9b', '\x7f', '\b', '\r', '\n', '\t', '\0', '\u202e', 'é', '"'];
+const pieces = [
+  '\x1b',
+  '[',
+  ']',
+  '2J',
+  '0;title',
+  '\x07',
+  '\x9b',
+  '\x7f',
+  '\b',
+  '\r',
+  '\n',
+  '\t',
+  '\0',
+  '\u202e',
+  'é',
+  '"',
+];
 const hostileText = fc.array(fc.constantFrom(...pieces), { maxLength: 30 }).map((list) => list.join(''));
 
 const obeyed = (text) =>
-  [...text].filter((char) => !'\n\t'.includes(char) && (char < ' ' || (char >= '\x7f' && char <= '\x9f') || char === '\u202e'));
+  [...text].filter(
+    (char) => !'\n\t'.includes(char) && (char < ' ' || (char >= '\x7f' && char <= '\x9f') || char === '\u202e'),
+  );
 
 test('no text keeps a character that a terminal obeys', () => {
   fc.assert(

@@ -38,7 +38,7 @@ test('a connection that falls silent is replaced', async () => {
 test('a character that is split across two reads stays whole', async () => {
   const bytes = Buffer.from(output(1, 'a') + output(2, '🌈') + END);
   const middle = bytes.indexOf('🌈') + 2;
-  let sendRest;
+  let sendRest = null;
   const { url } = await scriptedServer(
     sends(bytes.subarray(0, middle), (response) => {
       sendRest = () => response.end(bytes.subarray(middle));
@@ -46,7 +46,7 @@ test('a character that is split across two reads stays whole', async () => {
   );
   const stream = createClient({ url }).jobs.stream('j1');
   await stream.next();
-  await expect.poll(() => sendRest).toBeDefined();
+  await expect.poll(() => sendRest).not.toBeNull();
   sendRest();
   expect(await textOf(stream)).toBe('🌈<end>');
 });

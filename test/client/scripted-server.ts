@@ -19,7 +19,8 @@ export async function scriptedServer(...answers) {
   return { url: `http://127.0.0.1:${port}`, port, requests, close };
 }
 
-export const reply = (status, type, body) => (response) => response.writeHead(status, { 'content-type': type }).end(body);
+export const reply = (status, type, body) => (response) =>
+  response.writeHead(status, { 'content-type': type }).end(body);
 
 export const json = (value, status = 200) => reply(status, 'application/json', JSON.stringify(value));
 

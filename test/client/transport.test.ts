@@ -33,17 +33,24 @@ test('a write that cannot be repeated safely is sent once', async () => {
   expect(requests).toHaveLength(1);
 });
 
-test.each(['not_found', 'unauthorized', 'not_configured'])('the refusal %s is thrown as it is, at once', async (code) => {
-  const { url, requests } = await scriptedServer(refuse(code, 'Because.'));
-  const error = await createClient({ url }).jobs.get('x').catch((error) => error);
-  expect(error).toBeInstanceOf(Problem);
-  expect([error.code, error.message, requests.length]).toEqual([code, 'Because.', 1]);
-});
+test.each(['not_found', 'unauthorized', 'not_configured'])(
+  'the refusal %s is thrown as it is, at once',
+  async (code) => {
+    const { url, requests } = await scriptedServer(refuse(code, 'Because.'));
+    const error = await createClient({ url })
+      .jobs.get('x')
+      .catch((error) => error);
+    expect(error).toBeInstanceOf(Problem);
+    expect([error.code, error.message, requests.length]).toEqual([code, 'Because.', 1]);
+  },
+);
 
 test('a plane that is down is named with its URL', async () => {
   const { url, close } = await scriptedServer(hang);
   await close();
-  const error = await createClient({ url }).health().catch((error) => error);
+  const error = await createClient({ url })
+    .health()
+    .catch((error) => error);
   expect(error).toBeInstanceOf(PlaneUnreachable);
   expect(error.message).toBe(`Cannot reach the plane at ${url}: connection refused.`);
 });
@@ -92,7 +99,9 @@ test('an id stays one segment of the path', async () => {
 });
 
 test('a token that cannot be a header is refused without being quoted', () => {
-  expect(() => createClient({ url: 'http://127.0.0.1', token: 'top\nsecret' })).toThrow(/^(?!.*secret).*Copy it again/s);
+  expect(() => createClient({ url: 'http://127.0.0.1', token: 'top\nsecret' })).toThrow(
+    /^(?!.*secret).*Copy it again/s,
+  );
 });
 
 test('a URL has one spelling', () => {

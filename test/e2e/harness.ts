@@ -127,12 +127,19 @@ export function createSandbox() {
   const folder = newFolder('app');
   const agents = fakeAgents(join(root, 'user'));
   const home = join(root, 'user', '.bifrost');
-  const environment = { ...agents.environment, TMPDIR: newFolder('tmp'), BIFROST_PORT: '0', BIFROST_RUNNER_NAME: 'laptop' };
+  const environment = {
+    ...agents.environment,
+    TMPDIR: newFolder('tmp'),
+    BIFROST_PORT: '0',
+    BIFROST_RUNNER_NAME: 'laptop',
+  };
   let plane: PlaneProcess | undefined;
 
   /** Starts a command and does not wait for it. */
-  const start = (args: string[], { env, cwd = folder, stdin, program = [process.execPath, PROGRAM] }: RunOptions = {}) =>
-    launch([...program, ...args], { env: { ...environment, ...env }, cwd, stdin });
+  const start = (
+    args: string[],
+    { env, cwd = folder, stdin, program = [process.execPath, PROGRAM] }: RunOptions = {},
+  ) => launch([...program, ...args], { env: { ...environment, ...env }, cwd, stdin });
 
   const bifrost = (args: string[], options?: RunOptions) => start(args, options).exited;
 
@@ -177,7 +184,8 @@ export function createSandbox() {
     const started = await startDaemon('runner', { ...options, env });
     const name = /^Runner +(.+?): \d+ at once/m.exec(started.output())?.[1];
     const isHeard = (each) => each.name === name && each.online && each.lastHeartbeatAt >= since;
-    if (options.online !== false) await until(`the runner ${name}`, async () => (await plane?.client.runners.list())?.some(isHeard));
+    if (options.online !== false)
+      await until(`the runner ${name}`, async () => (await plane?.client.runners.list())?.some(isHeard));
     return restartable(started, options, runner);
   }
 

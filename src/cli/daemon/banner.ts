@@ -1,12 +1,12 @@
 // What a daemon prints once it is up. It goes to stdout, and the log to stderr.
 import { AGENT_BACKENDS, AGENT_CLIS } from '../../protocol/backends.ts';
 import { VERSION } from '../../protocol/version.ts';
+import type { RunningRunner } from '../../runner/runner.ts';
 import { withOwnName } from '../invocation.ts';
 import type { Globals } from '../program.ts';
 import { aligned } from '../table.ts';
 import { jsonText, print } from '../terminal.ts';
 import type { LocalPlane } from './plane-service.ts';
-import type { RunningRunner } from '../../runner/runner.ts';
 
 type Line = [name: string, value: string];
 

@@ -4,9 +4,9 @@ import { inPackage } from '../../local/package-root.ts';
 import { AGENT_BACKENDS } from '../../protocol/backends.ts';
 import { isInside } from '../../protocol/folders.ts';
 import { shellWord } from '../../protocol/text.ts';
+import type { RunningRunner } from '../../runner/runner.ts';
 import { isInCheckout } from '../invocation.ts';
 import { defaultHome } from '../settings.ts';
-import type { RunningRunner } from '../../runner/runner.ts';
 
 /** How to start this very program from another terminal, where npm's additions to PATH are gone. */
 function programCommand(): string {

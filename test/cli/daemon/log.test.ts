@@ -10,7 +10,9 @@ function logTo(isTTY, flags = {}) {
 test('a terminal gets readable lines that it cannot be driven by', () => {
   const { log, lines } = logTo(true);
   log.warn('Job \x1b[2Jfailed', { job: 'j1', title: 'two words', attempt: 2, none: undefined });
-  expect(lines).toEqual([expect.stringMatching(/^\d\d:\d\d:\d\d warn {2}Job failed job=j1 title="two words" attempt=2\n$/)]);
+  expect(lines).toEqual([
+    expect.stringMatching(/^\d\d:\d\d:\d\d warn {2}Job failed job=j1 title="two words" attempt=2\n$/),
+  ]);
 });
 
 test.each([

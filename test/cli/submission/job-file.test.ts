@@ -7,7 +7,10 @@ const TWO = [job('a'), job('b')];
 test.each([
   ['JSON with tabs', JSON.stringify(TWO, null, '\t')],
   ['JSON under jobs', JSON.stringify({ jobs: TWO })],
-  ['a YAML list', '# Tonight\n- type: session\n  payload: {prompt: a}\n\n-\n- type: session\n  payload:\n    prompt: b\n'],
+  [
+    'a YAML list',
+    '# Tonight\n- type: session\n  payload: {prompt: a}\n\n-\n- type: session\n  payload:\n    prompt: b\n',
+  ],
   ['YAML documents', '---\ntype: session\npayload: {prompt: a}\n---\ntype: session\npayload: {prompt: b}\n---\n'],
   ['YAML with a merge', '- &usual {type: session, payload: {prompt: a}}\n- <<: *usual\n  payload: {prompt: b}\n'],
 ])('%s gives the same jobs', (_name, text) => {
@@ -20,10 +23,16 @@ test('one job is not a list, and a list of one is', () => {
 });
 
 test('a field is found on its line, and a missing one on the line of what should hold it', () => {
-  const { lineOf } = parseJobFile('- type: a\n- type: b\n  payload:\n    prompt: x\n    fallback:\n      - {}\n      - backend: c\n', 'f');
-  expect([lineOf(0, 'type'), lineOf(1, ''), lineOf(1, 'payload.fallback[1].backend'), lineOf(1, 'payload.mode')]).toEqual([
-    1, 2, 7, 4,
-  ]);
+  const { lineOf } = parseJobFile(
+    '- type: a\n- type: b\n  payload:\n    prompt: x\n    fallback:\n      - {}\n      - backend: c\n',
+    'f',
+  );
+  expect([
+    lineOf(0, 'type'),
+    lineOf(1, ''),
+    lineOf(1, 'payload.fallback[1].backend'),
+    lineOf(1, 'payload.mode'),
+  ]).toEqual([1, 2, 7, 4]);
 });
 
 test.each([

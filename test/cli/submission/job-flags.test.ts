@@ -28,13 +28,19 @@ test.each([
   ['--type workflow', '/review', { type: 'workflow', payload: { command: '/review', cwd } }],
   ['--mode tidy --project notes', undefined, { type: 'clara', payload: { mode: 'tidy', project: 'notes' } }],
   ['--depth deep --cwd src', 'Why', { type: 'research', payload: { prompt: 'Why', depth: 'deep', cwd: `${cwd}/src` } }],
-  ['--cwd C:\\app --no-auto-retry', 'Go', { type: 'session', autoRetry: false, payload: { prompt: 'Go', cwd: 'C:\\app' } }],
+  [
+    '--cwd C:\\app --no-auto-retry',
+    'Go',
+    { type: 'session', autoRetry: false, payload: { prompt: 'Go', cwd: 'C:\\app' } },
+  ],
 ])('the flags "%s" make the job that they describe', (line, prompt, expected) => {
   expect(jobFromPrompt(prompt, flags(line))).toEqual(expected);
 });
 
 test('spans, labels and fallbacks are read as people type them', () => {
-  expect(flags('--timeout 1.5H --inactivity 90 --label a,b --label c --fallback gemini --fallback codex:oss:20b')).toEqual({
+  expect(
+    flags('--timeout 1.5H --inactivity 90 --label a,b --label c --fallback gemini --fallback codex:oss:20b'),
+  ).toEqual({
     job: { labels: ['a', 'b', 'c'] },
     payload: {
       timeoutSeconds: 5400,
