@@ -8,7 +8,7 @@ import { startWorkerd, type WorkerdConfig } from './workerd.ts';
 
 const CRON_MS = 60_000;
 
-const tell = (message: HostMessage, then = () => {}) => process.send?.(message, then);
+const tell = (message: HostMessage, then = () => {}) => void process.send?.(message, then);
 
 const fail = (message: string) => tell({ type: 'failed', message }, () => process.exit(1));
 
