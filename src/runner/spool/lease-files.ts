@@ -44,11 +44,11 @@ export class LeaseFiles {
     appendFileSync(join(this.folder, FACTS_FILE), `\n${JSON.stringify(facts)}`);
   }
 
-  appendChunk(json: string, bytes: number): void {
+  appendChunk(json: string): void {
     if (this.partBytes >= this.maxPartBytes) this.startNextPart();
     this.output ??= openSync(this.partFile(this.part), 'a');
     appendFileSync(this.output, `\n${json}`);
-    this.partBytes += bytes;
+    this.partBytes += Buffer.byteLength(json) + 1;
   }
 
   readFacts(): Facts {

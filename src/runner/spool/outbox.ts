@@ -31,7 +31,7 @@ export class Outbox {
   ) {}
 
   get hasOutput(): boolean {
-    return this.backlog.length > 0;
+    return this.backlog.bytes > 0;
   }
 
   get hasFullBlock(): boolean {
@@ -54,8 +54,8 @@ export class Outbox {
   write({ type, text, tool }: Output): Chunk {
     const chunk: Chunk = { seq: this.lastSeq + 1, type, text, ...(tool !== undefined && { tool: cutEnd(tool, 200) }) };
     const json = JSON.stringify(chunk);
-    const bytes = this.queue(chunk, json);
-    this.toDisk(() => this.files.appendChunk(json, bytes));
+    this.queue(chunk, json);
+    this.toDisk(() => this.files.appendChunk(json));
     this.dueWithin(this.hasFullBlock ? 0 : BLOCK_MS);
     return chunk;
   }
@@ -87,21 +87,13 @@ export class Outbox {
 
   /** The next report, with at most `maxBytes` of output. Follow it with `acknowledge`, or else `dueWithin`. */
   takeReport(maxBytes: number): { report: Report; bytes: number } {
-    const block = this.backlog.oldest(maxBytes);
-    const isAll = block.length === this.backlog.length;
+    const { chunks, bytes } = this.backlog.oldest(maxBytes);
+    const isAll = bytes === this.backlog.bytes;
     // What did not fit queues behind the other leases, so a noisy job cannot starve them.
     if (isAll) this.dueAt = Number.POSITIVE_INFINITY;
-    else if (block.length > 0) this.dueAt = performance.now();
+    else if (bytes > 0) this.dueAt = performance.now();
     const { outcome, ...facts } = this.news;
-    return {
-      report: {
-        ...this.lease,
-        ...facts,
-        chunks: block.map(({ chunk }) => chunk),
-        ...(isAll && outcome && { outcome }),
-      },
-      bytes: block.reduce((sum, { bytes }) => sum + bytes, 0),
-    };
+    return { report: { ...this.lease, ...facts, chunks, ...(isAll && outcome && { outcome }) }, bytes };
   }
 
   acknowledge(report: Report, stored: number): void {
@@ -113,12 +105,9 @@ export class Outbox {
     if (report.outcome || stored < (report.chunks?.at(-1)?.seq ?? 0)) this.dueWithin(1000);
   }
 
-  private queue(chunk: Chunk, json: string): number {
-    // With the comma that follows it in a list.
-    const bytes = Buffer.byteLength(json) + 1;
-    this.backlog.add({ chunk, bytes });
-    this.lastSeq = chunk.seq;
-    return bytes;
+  private queue({ seq }: Chunk, json: string): void {
+    this.backlog.add(seq, json);
+    this.lastSeq = seq;
   }
 
   private toDisk(write: () => void): void {
