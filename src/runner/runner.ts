@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import type { Permissions } from '../protocol/backends.ts';
 import type { Root } from '../protocol/runner.ts';
 import type { Backends } from './agents/find.ts';
@@ -72,9 +73,13 @@ async function start(options: RunnerOptions): Promise<RunningRunner> {
 
 /** Rejects with a one-line error that names the fix. */
 export async function startRunner(options: RunnerOptions): Promise<RunningRunner> {
+  // Left alone, V8 lets a small heap grow fourfold between collections, and a flood of output fills it with garbage.
+  setFlagsFromString('--heap-growing-percent=10');
   const home = resolve(options.home);
+  // Wherever the token came from, being among the variables is what gets it masked in output.
+  const environment = { ...options.environment, BIFROST_TOKEN: options.token };
   try {
-    return await start({ ...options, home, envFile: resolve(options.envFile) });
+    return await start({ ...options, home, environment, envFile: resolve(options.envFile) });
   } catch (error) {
     if (!errorCode(error)) throw error;
     const fix = 'Free some disk space, make it writable, or set BIFROST_HOME to another folder.';

@@ -45,6 +45,7 @@ function turnSettings(assignment: Assignment, context: AttemptContext, warnings:
     model: assignment.model ?? undefined,
     effort: payload.effort,
     permissions,
+    answerOnly: JOB_TYPES[assignment.type].readOnly,
     allowedCommands: owner.settings.allowedCommands,
     protectedPaths: owner.protectedPaths(),
     environment: owner.environment,
