@@ -6,6 +6,7 @@ import { planeUrl } from '../client/transport.ts';
 import { localUrl } from '../local/address.ts';
 import { UsageError } from './exit.ts';
 import type { Globals } from './program.ts';
+import { quickFetch } from './quick-fetch.ts';
 import { addressOf, type Environment, environmentWith, homeOf } from './settings.ts';
 
 export interface Connection {
@@ -50,4 +51,5 @@ export function connectionOf(environment: Environment): Connection {
   return isStored ? { url: stored.url, token: token ?? stored.token } : { url, token };
 }
 
-export const connect = (flags: Globals): Client => createClient(connectionOf(environmentWith(flags)));
+export const connect = (flags: Globals): Client =>
+  createClient({ ...connectionOf(environmentWith(flags)), fetch: quickFetch });

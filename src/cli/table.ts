@@ -1,4 +1,3 @@
-import stringWidth from 'string-width';
 import { cutEnd } from '../protocol/text.ts';
 import { oneLine, type Style, styled } from './terminal.ts';
 
@@ -7,15 +6,17 @@ export type Cell = string | { text: string; style?: Style };
 const GAP = 2;
 const MIN_LAST_COLUMN = 30;
 
-// Measuring loads the Unicode segmenter's data, which takes longer than the rest of most commands.
-const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
+/** Loading Unicode's widths takes as long as starting Node, so ASCII goes without. */
+const measureFor = async (texts: string[]): Promise<(text: string) => number> =>
+  texts.every((text) => /^[ -~]*$/.test(text)) ? (text) => text.length : (await import('string-width')).default;
 
 /** On a terminal the last column is cut to fit. */
-export function printTable(headings: string[], rows: Cell[][]): void {
+export async function printTable(headings: string[], rows: Cell[][]): Promise<void> {
   const { stdout } = process;
   const lines = [headings.map((text): Cell => ({ text, style: 'bold' })), ...rows].map((row) =>
     row.map((cell) => (typeof cell === 'string' ? { text: oneLine(cell) } : { ...cell, text: oneLine(cell.text) })),
   );
+  const widthOf = await measureFor(lines.flatMap((row) => row.slice(0, -1).map(({ text }) => text)));
   const widths = headings
     .slice(0, -1)
     .map((_, column) => lines.reduce((widest, row) => Math.max(widest, widthOf(row[column]?.text ?? '')), 0) + GAP);

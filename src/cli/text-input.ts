@@ -40,7 +40,10 @@ async function readText(source: Readable, name: string): Promise<string> {
 
 export const readTextFile = (path: string): Promise<string> => readText(createReadStream(path), path);
 
-export const readStdin = (): Promise<string> => readText(process.stdin, 'Standard input');
+/** For a program's output, which may have stray bytes. */
+export const readStdinLoosely = async (): Promise<string> => String(await readBytes(process.stdin, 'Standard input'));
+
+const readStdin = (): Promise<string> => readText(process.stdin, 'Standard input');
 
 /** The words of a command line as one text, or stdin for `-`. */
 export const wordsOrStdin = async (words: string[]): Promise<string> =>

@@ -1,5 +1,6 @@
 // What went wrong with a request, in one line, and whether trying again could help.
 import { Problem, type ProblemDocument } from '../protocol/problem.ts';
+import type { Answer } from './fetch.ts';
 
 /** No Bifrost plane answered: nothing listens, the connection broke, or something else is at the URL. */
 export class PlaneUnreachable extends Error {
@@ -24,6 +25,7 @@ const CAUSES: Record<string, string> = {
   ECONNRESET: 'the connection was dropped',
   UND_ERR_SOCKET: 'the connection was dropped',
   ENOTFOUND: 'there is no such host',
+  EPROTO: 'it does not speak https',
   ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak https',
 };
 
@@ -36,8 +38,11 @@ export function networkFault(url: string, error: unknown): PlaneUnreachable {
 }
 
 /** The error for an answer that is not a success. */
-export async function refusal(url: string, response: Response): Promise<Error> {
-  const document = (await response.json().catch(() => null)) as Partial<ProblemDocument> | null;
+export async function refusal(url: string, response: Answer): Promise<Error> {
+  const document: Partial<ProblemDocument> | null = await response
+    .text()
+    .then(JSON.parse)
+    .catch(() => null);
   if (document?.type?.startsWith?.('urn:bifrost:')) return new Problem(document as ProblemDocument);
   const { status, headers } = response;
   if (status >= 500 || status === 429) {

@@ -1,4 +1,4 @@
-import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import type { EventSourceMessage } from 'eventsource-parser';
 import type { StreamEvent } from '../protocol/output.ts';
 import { isTransient, networkFault } from './faults.ts';
 import { pause, type Transport } from './transport.ts';
@@ -17,6 +17,8 @@ const MAX_DELAY_MS = 3000;
 
 /** One connection's messages, until it ends, breaks or falls silent. */
 async function* messagesOf(body: ReadableStream<Uint8Array>, url: string, silenceMs: number) {
+  // Loaded here, so that a program that never streams starts sooner.
+  const { createParser } = await import('eventsource-parser');
   const parsed: EventSourceMessage[] = [];
   const parser = createParser({ onEvent: (message) => parsed.push(message) });
   const decoder = new TextDecoder();

@@ -1,4 +1,5 @@
 import { isTransient, networkFault, noAnswer, notAPlane, PlaneUnreachable, refusal } from './faults.ts';
+import type { Answer, Fetch } from './fetch.ts';
 
 export interface TransportOptions {
   url: string;
@@ -6,6 +7,7 @@ export interface TransportOptions {
   token?: string;
   /** How long to wait for an answer to begin. By default 10 s for a read and 30 s for a write. */
   timeoutMs?: number;
+  fetch?: Fetch;
 }
 
 type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
@@ -57,14 +59,15 @@ function queryString(query: Call['query'] = {}): string {
     : '';
 }
 
-export function createTransport({ url: typedUrl, token: typedToken, timeoutMs }: TransportOptions) {
-  const url = planeUrl(typedUrl);
-  const token = typedToken?.trim();
+export function createTransport(options: TransportOptions) {
+  const { timeoutMs, fetch = globalThis.fetch } = options;
+  const url = planeUrl(options.url);
+  const token = options.token?.trim();
   // Left to fetch, the refusal would quote the token.
   if (token && /[^ -~]/.test(token)) throw new Error('The token has a character that no token has. Copy it again.');
 
   /** Sends once, and gives the answer as soon as it begins. */
-  async function open(method: Method, path: string, { query, body, headers, signal }: Call): Promise<Response> {
+  async function open(method: Method, path: string, { query, body, headers, signal }: Call): Promise<Answer> {
     const request = {
       method,
       body: body === undefined ? undefined : JSON.stringify(body),
@@ -86,7 +89,7 @@ export function createTransport({ url: typedUrl, token: typedToken, timeoutMs }:
         signal?.throwIfAborted();
         throw late.signal.aborted ? noAnswer(url, limitMs) : networkFault(url, error);
       });
-      if (!response.ok) throw await refusal(url, response);
+      if (response.status < 200 || response.status > 299) throw await refusal(url, response);
       return response;
     } finally {
       clearTimeout(timer);
@@ -119,7 +122,7 @@ export function createTransport({ url: typedUrl, token: typedToken, timeoutMs }:
     return retrying(attempt, { repeatable: method === 'GET', ...call });
   }
 
-  async function expectMediaType(response: Response, expected: string): Promise<void> {
+  async function expectMediaType(response: Answer, expected: string): Promise<void> {
     const actual = response.headers.get('content-type')?.split(';')[0];
     if (actual === expected) return;
     await response.body?.cancel();

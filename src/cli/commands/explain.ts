@@ -9,7 +9,7 @@ import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
 import { aligned } from '../table.ts';
 import { printResult } from '../terminal.ts';
-import { readStdin } from '../text-input.ts';
+import { readStdinLoosely } from '../text-input.ts';
 
 const Flags = z.object({
   backend: oneOf(AGENT_BACKENDS),
@@ -25,7 +25,7 @@ async function explain(options: Globals): Promise<void> {
   const flags = check(Flags, options, 'A flag');
   if (flags.errors) throw new UsageError(flags.errors.map(({ message }) => `--${message}`).join(' '));
   const { backend, now, zone } = flags.value;
-  const found = explainFailure({ backend, text: await readStdin(), now: Date.parse(now), zone });
+  const found = explainFailure({ backend, text: await readStdinLoosely(), now: Date.parse(now), zone });
   const retryAt = found.retryAt === null ? null : new Date(found.retryAt).toISOString();
   const text = aligned([
     ['Kind', found.kind ?? 'not recognised'],

@@ -25,7 +25,7 @@ async function list(options: Options): Promise<void> {
 
   if (options.json) return printJson(page);
   if (page.jobs.length === 0) return print(status || type || runner || q ? 'No job matches.' : 'No jobs yet.');
-  printTable(
+  await printTable(
     ['ID', 'STATUS', 'BACKEND', 'RUNNER', 'CREATED', 'TITLE'],
     page.jobs.map((job) => [
       shortId(job.id),

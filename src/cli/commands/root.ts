@@ -13,12 +13,12 @@ function add(typed: string, options: Globals): void {
   printResult(options, root, `Jobs may now work in ${root.path}, as the project ${root.name}.`);
 }
 
-function list(options: Globals): void {
+async function list(options: Globals): Promise<void> {
   const roots = storedRoots(home(options));
   if (options.json) printJson({ roots });
   else if (roots.length === 0) tell('No root has been added here. For all that each runner has, run: bifrost runners');
   else
-    printTable(
+    await printTable(
       ['NAME', 'PATH'],
       roots.map(({ name, path }) => [name, path]),
     );

@@ -24,7 +24,7 @@ async function list(options: Globals): Promise<void> {
   const runners = await connect(options).runners.list();
   if (options.json) return printJson({ runners });
   if (runners.length === 0) return print(withOwnName('No runner has connected yet. Start one with: bifrost runner'));
-  printTable(
+  await printTable(
     ['NAME', 'STATE', 'HEARTBEAT', 'JOBS', 'BACKENDS', 'LABELS', 'ROOTS'],
     runners.map((runner) => [
       runner.name,

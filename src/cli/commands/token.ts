@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import type { Command } from 'commander';
 import { shellWord, shortId } from '../../protocol/text.ts';
 import type { NewToken, Role } from '../../protocol/token.ts';
@@ -14,9 +15,11 @@ function startCommand(url: string, { token, runner, name }: NewToken): string {
   return `${assignments.join(' ')} bifrost runner`;
 }
 
-async function create(name: string, options: Globals & { role: Role; runner?: string }): Promise<void> {
+async function create(typedName: string | undefined, options: Globals & { role: Role; runner?: string }) {
   const client = connect(options);
-  const created = await client.tokens.create({ name, role: options.role, runner: options.runner });
+  const { role, runner } = options;
+  const name = typedName ?? runner ?? `${role}-${randomBytes(2).toString('hex')}`;
+  const created = await client.tokens.create({ name, role, runner });
   const command = created.role === 'runner' ? startCommand(client.url, created) : undefined;
   if (options.json) return printJson({ ...created, command });
   tell(`Created the ${created.role} token ${created.name}. It is shown only this once:`);
@@ -28,7 +31,7 @@ async function list(options: Globals): Promise<void> {
   const tokens = await connect(options).tokens.list();
   if (options.json) return printJson({ tokens });
   if (tokens.length === 0) return print("No tokens but the plane's own admin token.");
-  printTable(
+  await printTable(
     ['ID', 'ROLE', 'CREATED', 'REVOKED', 'RUNNER', 'NAME'],
     tokens.map(({ id, role, createdAt, revokedAt, runner, name }) => [
       shortId(id),
@@ -51,7 +54,7 @@ export default (command: Command) => {
     .description('create, list and revoke tokens (needs an admin token)')
     .addHelpText('after', examples('token create ci', 'token create build-box --role runner', 'token revoke ci'));
   command
-    .command('create <name>')
+    .command('create [name]')
     .description('make a token and show it once')
     .option('--role <role>', 'admin, client or runner', 'client')
     .option('--runner <name>', "the runner that it acts for (default: the token's name)")

@@ -11,7 +11,7 @@ const up = (flags: DaemonFlags) =>
     const plane = await startLocalPlane(daemon);
     const runner = await startLocalRunner(daemon, plane, { shellByDefault: plane.isPrivate });
     await Promise.race([runner.connected, daemon.ended]);
-    const first = firstCommand(runner, daemon.home);
+    const first = firstCommand(runner, daemon.home, plane.url);
     printBanner(
       flags,
       { url: plane.url, home: daemon.home, runner: runnerFacts(runner), firstCommand: first },

@@ -14,7 +14,7 @@ export interface DaemonFlags extends Globals {
   permissions?: string;
   shell?: boolean;
   root?: string[];
-  label?: string[];
+  labels?: string[];
   allow?: string[];
 }
 
@@ -48,7 +48,7 @@ const variablesOf = (flags: DaemonFlags): Environment => ({
   BIFROST_PERMISSIONS: flags.permissions,
   BIFROST_SHELL: flags.shell?.toString(),
   BIFROST_ROOTS: flags.root?.join(delimiter),
-  BIFROST_LABELS: flags.label?.join(','),
+  BIFROST_LABELS: flags.labels?.join(','),
   BIFROST_ALLOW: flags.allow?.join(','),
 });
 

@@ -17,7 +17,7 @@ function programCommand(): string {
 }
 
 /** A job that this runner can do, submitted from the current folder. Null if it can do none. */
-export function firstCommand({ backends, shell, roots }: RunningRunner, home: string): string | null {
+export function firstCommand({ backends, shell, roots }: RunningRunner, home: string, url: string): string | null {
   const agent = AGENT_BACKENDS.find((backend) => backends.found[backend]);
   if (!agent && !shell) return null;
   const isAllowedHere = roots.some(({ path }) => isInside(process.cwd(), path));
@@ -27,6 +27,7 @@ export function firstCommand({ backends, shell, roots }: RunningRunner, home: st
     agent ? `submit "${prompt}" --backend ${agent}` : 'submit "echo Hello from Bifrost" --backend shell',
     ...(isAllowedHere ? [] : ['--scratch']),
     ...(home === defaultHome() ? [] : ['--home', shellWord(home)]),
+    ...(process.env.BIFROST_URL ? ['--url', shellWord(url)] : []),
     '--follow',
   ].join(' ');
 }

@@ -44,6 +44,9 @@ export async function startLocalPlane({ settings, home, log, keep }: Daemon): Pr
   makePrivate(home);
   const tokenFile = join(home, 'token');
   const given = settings.BIFROST_TOKEN?.trim();
+  if (given && /[^!-~]/.test(given)) {
+    throw new Error('BIFROST_TOKEN can hold only ASCII letters, digits and punctuation, since it is sent in a header.');
+  }
   const known = given || readOptionalText(tokenFile)?.trim();
   const token = known || `bf_${randomBytes(32).toString('hex')}`;
   log.hide(token);

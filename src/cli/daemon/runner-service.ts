@@ -12,7 +12,7 @@ export const addRunnerOptions = (command: Command): Command =>
     .option('--name <name>', "the runner's name (BIFROST_RUNNER_NAME, default the host name)")
     .option('--slots <number>', 'jobs at once (BIFROST_SLOTS, default 2)')
     .option('--root <[name=]path>', 'a folder that jobs may work in; repeatable (BIFROST_ROOTS)', repeated)
-    .option('--label <label>', 'a label that jobs can ask for; repeatable (BIFROST_LABELS)', commaList)
+    .option('--label, --labels <labels>', 'labels that jobs can ask for, with commas (BIFROST_LABELS)', commaList)
     .option('--permissions <level>', `the most that an agent may do: ${PERMISSIONS.join(', ')} (BIFROST_PERMISSIONS)`)
     .option('--allow <command>', 'a command that agents may run under edit; repeatable (BIFROST_ALLOW)', commaList)
     .option('--shell', 'let jobs run code directly (BIFROST_SHELL)')

@@ -43,7 +43,7 @@ const JOB_FLAGS: Record<string, Option> = {
   priority: flag('--priority <number>', 'higher goes first'),
   scheduledAt: flag('--at <time>', 'not before this ISO 8601 time, such as 2026-03-01T22:00Z'),
   runner: flag('--runner <name>', 'only on this runner'),
-  labels: flag('--label <label>', 'only on a runner that has this label (repeatable)').argParser(commaList),
+  labels: flag('--label, --labels <labels>', 'only on a runner that has all of these').argParser(commaList),
   portable: flag('--portable', 'may move to another runner if its own falls silent'),
   maxAttempts: flag('--max-attempts <number>', 'how often it may start after crashes (default: 3)'),
   autoRetry: flag('--no-auto-retry', 'do not go on by itself after a rate limit'),

@@ -1,0 +1,72 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { COMMANDS } from '../../src/cli/command-list.ts';
+import { VERSION } from '../../src/protocol/version.ts';
+import { hang, json, reply, scriptedServer } from '../client/scripted-server.ts';
+import { PROGRAM } from '../e2e/harness.ts';
+import { expectError, ownSandbox } from './sandbox.ts';
+
+test.each(Object.keys(COMMANDS))('%s has help with examples and exit codes, and a place in the docs', async (name) => {
+  const { stdout, exitCode } = await ownSandbox().bifrost([name, '--help']);
+  expect(stdout).toMatch(new RegExp(`--json.*Examples:.*bifrost ${name}.*Exit codes:`, 's'));
+  expect(exitCode).toBe(0);
+  expect(readFileSync('docs/commands.md', 'utf8')).toContain(`\`${name}`);
+});
+
+test('the version is printed, and a misspelt command gets a suggestion', async () => {
+  const { bifrost } = ownSandbox();
+  expect((await bifrost(['--version'])).stdout).toBe(`${VERSION}\n`);
+  expect(await bifrost(['lsit'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Did you mean list?') });
+});
+
+test('a plane that is down gets one line, or one JSON object', async () => {
+  const { bifrost } = ownSandbox();
+  const { url, close } = await scriptedServer(hang);
+  await close();
+  expectError(await bifrost(['list', '--url', url]), 3, new RegExp(`${url}: connection refused.*bifrost up$`));
+  expect(JSON.parse((await bifrost(['--json', 'list', '--url', url])).stderr)).toMatchObject({ code: 'unreachable' });
+});
+
+test('a URL that is no plane, or no URL, gets one line', async () => {
+  const { bifrost } = ownSandbox();
+  const { url } = await scriptedServer(reply(200, 'text/html', '<html>'));
+  expectError(await bifrost(['list'], { env: { BIFROST_URL: url } }), 3, `${url} is not a Bifrost plane`);
+  expectError(await bifrost(['list', '--url', 'nowhere']), 2, /http:\/\/ or https:\/\/, not "nowhere".*BIFROST_URL/);
+});
+
+test("a folder's .env cannot send a command elsewhere", async () => {
+  const { bifrost, folder } = ownSandbox();
+  const [own, other] = [await scriptedServer(json({ runners: [] })), await scriptedServer(hang)];
+  writeFileSync(join(folder, '.env'), `BIFROST_URL=${other.url}\n`);
+  await bifrost(['runners'], { env: { BIFROST_PORT: `${own.port}`, BIFROST_TOKEN: 'secret' } });
+  expect([own.requests.length, other.requests.length]).toEqual([1, 0]);
+});
+
+test('a reader that leaves early causes no complaint', async () => {
+  const { url } = await scriptedServer(reply(200, 'text/plain', 'line\n'.repeat(500_000)));
+  const pipeline = ['bash', '-o', 'pipefail', '-c', 'node "$0" "$@" | head -n 1', PROGRAM];
+  expect(await ownSandbox().bifrost(['logs', 'j1', '--url', url], { program: pipeline })).toEqual({
+    exitCode: 0,
+    stdout: 'line\n',
+    stderr: '',
+  });
+});
+
+test('list loads no package but its two small ones', async () => {
+  const { bifrost, root } = ownSandbox();
+  const job = { id: 'j1', status: 'done', backend: 'claude', title: '日本語', createdAt: '2026-01-01T00:00:00Z' };
+  const { url } = await scriptedServer(json({ jobs: [job], nextCursor: null }));
+  const [hooks, register, record] = ['hooks.mjs', 'register.mjs', 'loaded'].map((name) => join(root, name));
+  writeFileSync(
+    hooks,
+    `import { appendFileSync } from 'node:fs';
+     export const resolve = (name, context, next) => (appendFileSync(${JSON.stringify(record)}, name + '\\n'), next(name, context));`,
+  );
+  writeFileSync(register, `import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);`);
+
+  const { stdout } = await bifrost(['list', '--url', url], { program: ['node', '--import', register, PROGRAM] });
+  expect(stdout).toContain('日本語');
+  const packages = readFileSync(record, 'utf8').match(/^[@\w][^:\n]*$/gm) ?? [];
+  expect(packages.filter((name) => !['commander', 'pretty-ms', 'parse-ms'].includes(name))).toEqual([]);
+});
