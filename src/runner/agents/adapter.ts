@@ -4,6 +4,7 @@ import type { Usage } from '../../protocol/job.ts';
 import type { Exit } from '../process/child.ts';
 import type { RunningClock } from '../process/running-clock.ts';
 import type { AgentTurn } from './agent-turn.ts';
+import type { Scratch } from './scratch.ts';
 import type { Secrets } from './secrets.ts';
 import type { Transcript } from './transcript.ts';
 import type { TurnEnd, TurnListener, TurnRequest } from './turn.ts';
@@ -14,8 +15,7 @@ export interface TurnContext {
   transcript: Transcript;
   secrets: Secrets;
   clock: RunningClock;
-  /** Writes a private file that lasts as long as the turn, and returns its path. */
-  scratchFile(extension: string, content: string): string;
+  scratch: Scratch;
   warn(warning: string): void;
   /** Restarts the inactivity limit. */
   active(): void;
@@ -59,6 +59,13 @@ export interface AgentCli {
   /** How to log it in, as the start of a sentence. */
   login: string;
   invocation(context: TurnContext): Pick<Command, 'args' | 'variables'> | TurnEnd;
-  /** Returns what tells `turn` the meaning of the CLI's output. */
-  reader(turn: AgentTurn, request: TurnRequest): { event(json: unknown): void; stderrLine?(line: string): void };
+  reader(turn: AgentTurn, request: TurnRequest): Reader;
+}
+
+/** Tells an `AgentTurn` what a CLI's output means. */
+export interface Reader {
+  event(json: unknown): void;
+  stderrLine?(line: string): void;
+  /** The CLI has exited, and all of its output has been read. */
+  end?(): void;
 }

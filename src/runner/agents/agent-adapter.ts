@@ -1,11 +1,12 @@
 // What all the agent CLIs have in common: a prompt on stdin, JSON lines on stdout, and a last word to judge.
 import { AGENT_CLIS } from '../../protocol/backends.ts';
-import { check, isPlainObject } from '../../protocol/fields.ts';
+import { check } from '../../protocol/fields.ts';
 import { Model, SessionId } from '../../protocol/job-request.ts';
 import { cutMiddle } from '../../protocol/text.ts';
 import type { Adapter, AgentCli, Command, Run, TurnContext } from './adapter.ts';
 import { AgentTurn } from './agent-turn.ts';
 import { failed } from './endings.ts';
+import { parseEvent } from './event-fields.ts';
 import { findCli } from './find.ts';
 import { judge } from './judge.ts';
 import { lineSplitter, Tail } from './lines.ts';
@@ -15,16 +16,6 @@ import type { TurnEnd, TurnRequest } from './turn.ts';
 const EVENT_CHARS = 64 * 1024 * 1024;
 const STDERR_LINE_CHARS = 100_000;
 const KEPT_CHARS = 20_000;
-
-function parseEvent(line: string): object | undefined {
-  if (!line.startsWith('{')) return undefined;
-  try {
-    const event: unknown = JSON.parse(line);
-    return isPlainObject(event) && typeof event.type === 'string' ? event : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** The plane checks these too. They become arguments here, so here is where they must not be flags. */
 function refuseFlags({ model, resumeSessionId }: TurnRequest): TurnEnd | undefined {
@@ -71,6 +62,7 @@ function agentRun(cli: AgentCli, command: Command, context: TurnContext): Run {
     conclude(exit, imposed) {
       for (const stream of [stdoutLines, maskedStderr, stderrLines]) stream.flush();
       transcript.close();
+      reader.end?.();
       const earlier = recall(request);
       turn.changed ||= earlier.unfinishedChanges === true;
       const end = judge({

@@ -185,9 +185,9 @@ export const claude: AgentCli = {
   unknownSession: /No conversation found|Session ID \S+ is already in use|requires a valid session ID/i,
   login:
     "On the runner's machine run `claude auth login`, or put the result of `claude setup-token` in .env as CLAUDE_CODE_OAUTH_TOKEN",
-  invocation({ request }) {
-    const { model, effort, resumeSessionId } = request;
-    const { args, variables } = claudePermissions(request);
+  invocation(context) {
+    const { model, effort, resumeSessionId } = context.request;
+    const { args, variables } = claudePermissions(context);
     return {
       args: [
         ...['-p', '--output-format', 'stream-json', '--verbose', ...args],

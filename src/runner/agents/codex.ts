@@ -2,6 +2,8 @@ import { parse } from 'shell-quote';
 import { z } from 'zod';
 import type { AgentCli } from './adapter.ts';
 import type { AgentTurn } from './agent-turn.ts';
+import { SANDBOX_REFUSAL, unreportedDenials } from './codex-denials.ts';
+import { codexPermissions } from './codex-permissions.ts';
 import { count, fieldsOf, listOf, words } from './event-fields.ts';
 import { subjectOf, type ToolCall } from './tool-use.ts';
 import type { TurnRequest } from './turn.ts';
@@ -32,11 +34,6 @@ const Event = z.discriminatedUnion('type', [
   }),
 ]);
 
-const SANDBOXES = { read: 'read-only', edit: 'workspace-write', full: 'danger-full-access' };
-
-/** Codex has no event for a denial: the command just fails in the sandbox. */
-const SANDBOX_REFUSAL = /read-only file system|operation not permitted|permission denied(?! \()|^bwrap: /im;
-
 /** Codex shows a command inside the `bash -lc "…"` that runs it. */
 function unwrapped(command: string): string {
   const [, flag, script, ...more] =
@@ -57,7 +54,7 @@ function toolCall(item: Item): ToolCall | undefined {
   }
 }
 
-function reader(turn: AgentTurn, { resumeSessionId, permissions }: TurnRequest) {
+function reader(turn: AgentTurn, { resumeSessionId, permissions, environment }: TurnRequest) {
   function readItem(item: Item, completed: boolean) {
     if (item.type === 'error') return turn.warn(`Codex: ${item.message}`);
     turn.progress();
@@ -99,6 +96,10 @@ function reader(turn: AgentTurn, { resumeSessionId, permissions }: TurnRequest) 
           return turn.finish({ result: 'done' });
       }
     },
+    end() {
+      if (permissions === 'full' || !turn.sessionId) return;
+      for (const call of unreportedDenials(turn.sessionId, environment)) turn.denied(call);
+    },
   };
 }
 
@@ -109,10 +110,10 @@ export const codex: AgentCli = {
   unknownSession: /no rollout found|(thread|session) not found/i,
   login: "On the runner's machine run `codex login`",
   invocation({ request }) {
-    const { model, effort, permissions, resumeSessionId } = request;
+    const { model, effort, resumeSessionId } = request;
     return {
       args: [
-        ...['exec', '--json', '--skip-git-repo-check', '-s', SANDBOXES[permissions], '-c', 'approval_policy="never"'],
+        ...['exec', '--json', '--skip-git-repo-check', ...codexPermissions(request)],
         ...(model ? ['-m', model] : []),
         ...(effort ? ['-c', `model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
         // Options go before `resume`, which refuses some of them.

@@ -1,5 +1,16 @@
 // The CLIs change their events from release to release. A field that is missing or odd reads as empty.
 import { z } from 'zod';
+import { isPlainObject } from '../../protocol/fields.ts';
+
+export function parseEvent(line: string): object | undefined {
+  if (!line.startsWith('{')) return undefined;
+  try {
+    const event: unknown = JSON.parse(line);
+    return isPlainObject(event) && typeof event.type === 'string' ? event : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 export const words = z.string().catch('');
 

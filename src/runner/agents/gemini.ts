@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { AgentCli } from './adapter.ts';
 import type { AgentTurn } from './agent-turn.ts';
 import { count, fieldsOf, words } from './event-fields.ts';
+import { EDIT_TOOLS, geminiPermissions, SHELL_TOOL } from './gemini-permissions.ts';
 import { isAside, isStackFrame } from './stderr.ts';
 import { subjectOf, type ToolCall } from './tool-use.ts';
 
@@ -21,12 +22,10 @@ const Event = z.discriminatedUnion('type', [
   }),
 ]);
 
-const APPROVAL_MODES = { read: 'default', edit: 'auto_edit', full: 'yolo' };
-
 function toolCall(name: string, input: Record<string, unknown>): ToolCall {
   const subject = subjectOf(input);
-  if (name === 'write_file' || name === 'replace') return { name, subject, effect: 'edit' };
-  if (name === 'run_shell_command') return { name, subject, effect: 'command' };
+  if (EDIT_TOOLS.includes(name)) return { name, subject, effect: 'edit' };
+  if (name === SHELL_TOOL) return { name, subject, effect: 'command' };
   return { name, subject, effect: name.startsWith('mcp_') ? 'other' : 'read' };
 }
 
@@ -80,13 +79,13 @@ export const gemini: AgentCli = {
   unknownSession: /Error resuming session|Invalid session identifier/i,
   login: "Put a valid GEMINI_API_KEY in the runner's .env, or run `gemini` on its machine and sign in",
   invocation(context) {
-    const { model, effort, permissions, resumeSessionId } = context.request;
+    const { model, effort, resumeSessionId } = context.request;
     // Gemini takes these for a place in its list of sessions, and would resume someone else's.
     if (resumeSessionId && /^(latest|\d+)$/.test(resumeSessionId)) return { result: 'unknown_session' };
     if (effort) context.warn(`Gemini CLI has no setting for effort, so "${effort}" had no effect.`);
     return {
       args: [
-        ...['--output-format', 'stream-json', '--skip-trust', '--approval-mode', APPROVAL_MODES[permissions]],
+        ...['--output-format', 'stream-json', '--skip-trust', ...geminiPermissions(context)],
         ...(model ? ['-m', model] : []),
         ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
       ],

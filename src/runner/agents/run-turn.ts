@@ -1,14 +1,13 @@
-import { randomUUID } from 'node:crypto';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { LIMITS } from '../../protocol/limits.ts';
 import { cutMiddle } from '../../protocol/text.ts';
 import { runChild } from '../process/child.ts';
+import { scratchFolder } from '../process/orphans.ts';
 import { RunningClock } from '../process/running-clock.ts';
 import type { Run, TurnContext } from './adapter.ts';
 import { ADAPTERS } from './adapters.ts';
 import { couldNotStart, failed, overLimit } from './endings.ts';
 import { childEnvironment } from './environment.ts';
+import { Scratch } from './scratch.ts';
 import { Secrets } from './secrets.ts';
 import { Transcript } from './transcript.ts';
 import type { TurnEnd, TurnListener, TurnRequest, TurnResult } from './turn.ts';
@@ -20,10 +19,10 @@ class Turn implements TurnContext {
   readonly listener: TurnListener;
   readonly secrets: Secrets;
   readonly transcript: Transcript;
+  readonly scratch: Scratch;
   readonly clock = new RunningClock(() => this.#shielded(() => this.#tick()));
   readonly #stopper = new AbortController();
   readonly #warnings = new Set<string>();
-  readonly #scratchFiles: string[] = [];
   #run?: Run;
   #activeAt = 0;
   #imposed?: TurnEnd;
@@ -33,16 +32,8 @@ class Turn implements TurnContext {
     this.listener = listener;
     this.secrets = new Secrets(request.environment);
     this.transcript = new Transcript(listener, this.secrets);
+    this.scratch = new Scratch(scratchFolder(request.stateFolder));
   }
-
-  scratchFile = (extension: string, content: string): string => {
-    const folder = join(this.request.stateFolder, 'scratch');
-    const file = join(folder, `${randomUUID()}.${extension}`);
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    this.#scratchFiles.push(file);
-    writeFileSync(file, content, { mode: 0o600 });
-    return file;
-  };
 
   warn = (warning: string): void => {
     if (this.#warnings.size < LIMITS.warnings) this.#warnings.add(cutMiddle(this.secrets.mask(warning), WARNING_CHARS));
@@ -61,7 +52,7 @@ class Turn implements TurnContext {
     const end = await this.#toEnd().catch((error) => couldNotStart(ADAPTERS[request.backend].title, request, error));
     request.signal.removeEventListener('abort', onAbort);
     this.clock.stop();
-    for (const file of this.#scratchFiles) this.#shielded(() => rmSync(file, { force: true }));
+    this.#shielded(() => this.scratch.remove());
     return {
       ...end,
       ...(end.result === 'failed' && { error: cutMiddle(this.secrets.mask(end.error), LIMITS.errorChars) }),

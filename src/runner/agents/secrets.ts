@@ -5,6 +5,8 @@ const SECRET_NAME = /(TOKEN|SECRET|PASSWORD|PASSWD|_KEY|APIKEY)$/i;
 /** Masking a shorter value would garble ordinary words. */
 const SHORTEST_SECRET = 8;
 
+export const regexLiteral = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
 /** Masks the values of variables that are named like secrets. */
 export class Secrets {
   readonly #values: string[];
@@ -18,8 +20,7 @@ export class Secrets {
         : [],
     );
     this.#values = [...new Set(values)].sort((a, b) => b.length - a.length);
-    const literals = this.#values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    if (literals.length > 0) this.#pattern = new RegExp(literals.join('|'), 'g');
+    if (values.length > 0) this.#pattern = new RegExp(this.#values.map(regexLiteral).join('|'), 'g');
   }
 
   mask(text: string): string {

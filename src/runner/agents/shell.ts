@@ -7,12 +7,12 @@ import { Tail } from './lines.ts';
 const ARGUMENT_BYTES = 100_000;
 
 /** The script is never on stdin, where its own commands would eat it. */
-function command({ request, scratchFile }: TurnContext): Command {
+function command({ request, scratch }: TurnContext): Command {
   if (process.platform === 'win32') {
-    return { file: scratchFile('cmd', `@echo off\r\n${request.prompt}`), args: [], stdin: '' };
+    return { file: scratch.write('script.cmd', `@echo off\r\n${request.prompt}`), args: [], stdin: '' };
   }
   const script = request.prompt.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-  const args = byteLength(script) <= ARGUMENT_BYTES ? ['-c', '--', script] : [scratchFile('sh', script)];
+  const args = byteLength(script) <= ARGUMENT_BYTES ? ['-c', '--', script] : [scratch.write('script.sh', script)];
   return { file: '/bin/sh', args, stdin: '' };
 }
 

@@ -17,7 +17,7 @@ interface Rule {
   only?: Backend;
 }
 
-const NAMES_A_RESET = /\bresets? (?!your|the)|try again (?:at|in)\b/i;
+const NAMES_A_RESET = /\bresets\b|try again (?:at|in)\b/i;
 
 const RULES: Rule[] = [
   // Policies for texts that look like one kind and are another.
@@ -25,9 +25,11 @@ const RULES: Rule[] = [
   { kind: 'overloaded', form: anyOf(/\bno capacity\b/, /MODEL_CAPACITY_EXHAUSTED/) },
   { kind: 'billing', form: /\blimit: 0(?![\d.]\d|\d)/i, only: 'gemini' },
   { kind: 'context', form: /request too large for .{0,200}tokens per min/i },
+  // Claude names the cap on extra usage when the plan's own window is full, and that window does reset.
+  { kind: 'rate_limit', form: /hit your .{0,30}(?:spend|monthly usage) limit/i, only: 'claude' },
   {
     kind: 'billing',
-    form: anyOf(/\bspend(?:ing)? (?:limit|cap)/, /monthly (?:usage )?limit/, /out of (?:usage )?credits/),
+    form: anyOf(/\bspend(?:ing)? (?:limit|cap)/, /out of (?:usage )?credits/, /org is out of usage/),
     unless: NAMES_A_RESET,
   },
   {
@@ -40,7 +42,7 @@ const RULES: Rule[] = [
       /(?:requires|enable) billing|billing (?:account|is) .{0,60}(?:disabled|closed|not (?:enabled|active))/,
       /payment required|payment (?:is )?past due|subscription (?:has )?(?:expired|lapsed)/,
       /specified (?:workspace )?API usage limits?/,
-      /(?:usage )?credits (?:are )?required|requires? (?:extra usage|usage credits)|extra usage is required/,
+      /(?:usage )?credits (?:(?:are )?required|ran out)|requires? (?:extra usage|usage credits)|extra usage is required/,
       /usage allocation has been disabled|seat type doesn't include|usage limit is set to \$0/,
       /usage_not_included|to use codex with your chatgpt plan, upgrade/,
       status('402'),
@@ -71,8 +73,8 @@ const RULES: Rule[] = [
       /(?:oauth|access|refresh|authentication)[ _]token.{0,40}(?:expired|revoked|invalid|be refreshed|already used)/,
       /credentials are not valid|could not load (?:the default )?credentials|set an auth method/,
       /(?:must specify|missing environment variable).{0,40}_(?:KEY|TOKEN)/,
-      /(?:organization|account) (?:has been|is) (?:disabled|deactivated|suspended)/,
-      /(?:organization|account) (?:does not have access to|has disabled) claude(?! ?-)/,
+      /(?:organization|account) (?:has been|is) (?:disabled|deactivated|suspended|on hold)/,
+      /(?:organization|account) (?:does not have access to|has disabled) (?:claude(?!-)|API key)/,
       /401 unauthorized/,
       status('401'),
     ),
@@ -95,13 +97,14 @@ const RULES: Rule[] = [
       /(?:hit|reached|exceeded|exhausted) your (?:[\w.'-]+ ){0,4}(?:limit|quota|capacity)/,
       /(?:usage|session|weekly|daily|monthly|hour|opus|sonnet|rate|quota)[ _-]limits?[ _](?:has been |was |is )?(?:reached|exceeded|hit)/,
       /(?:^|\n)\W{0,3}limit reached|(?:limit|cap|credits)\b.{0,200}\bresets? (?:at |in |on )?(?:\d|[a-z]{3,9} \d)/,
-      /out of (?:extra )?usage/,
+      /out of (?:extra )?usage|used (?:100% of )?your .{0,30}(?:limit|usage)/,
       /rate_limit(?:_error)?\b|rate[ -]limited\b|RateLimit(?:Error|Exceeded)/,
       /resource[ _](?:has been )?exhausted|quota[ _](?:has been |is )?(?:exceeded|exhausted|reached)|quota will reset/,
       /too many (?:requests|tokens)|TerminalQuotaError|Throttling ?Exception/,
       status('429'),
     ),
   },
+  // In capitals only: a file's "permission denied" is no fault of the login.
   { kind: 'auth', form: /PERMISSION_DENIED/ },
   { kind: 'auth', form: anyOf(/permission_error|403 forbidden/, status('403')) },
   {

@@ -64,12 +64,12 @@ async function runTree(options: ChildOptions, id: string, guard?: Guard): Promis
   const child = start(options.file, options.args, { cwd: options.folder, env });
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
 
-  const tree: Tree = { id, leader: { pid: child.pid }, spawnedAt: Date.now() };
+  const tree: Tree = { id, spawnedAt: Date.now() };
   const exited = new Promise((resolve) => child.on('exit', resolve)).then(options.onExit);
   const closed = new Promise((resolve) => child.on('close', resolve));
   let fenced = false;
   try {
-    if (process.platform !== 'win32') tree.leader = { pid: child.pid, started: startOf(child.pid) };
+    tree.leader = { pid: child.pid, started: startOf(child.pid) };
     writeRecord(recordFile(options.stateFolder, id), tree.leader);
     child.stdout.setEncoding('utf8').on('data', options.onStdout);
     child.stderr.setEncoding('utf8').on('data', options.onStderr);

@@ -5,6 +5,9 @@ import { endTree, type Tree } from './tree.ts';
 
 const recordsFolder = (stateFolder: string) => join(stateFolder, 'trees');
 
+/** For the files of running turns. */
+export const scratchFolder = (stateFolder: string): string => join(stateFolder, 'scratch');
+
 export const recordFile = (stateFolder: string, treeId: string): string => join(recordsFolder(stateFolder), treeId);
 
 export function writeRecord(file: string, leader?: Tree['leader']): void {
@@ -30,5 +33,6 @@ export async function endOrphans(stateFolder: string): Promise<number> {
       return wasAlive;
     }),
   );
+  rmSync(scratchFolder(stateFolder), { recursive: true, force: true });
   return wereAlive.filter(Boolean).length;
 }

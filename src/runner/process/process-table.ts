@@ -57,5 +57,8 @@ export function liveProcesses(since?: number): ProcessEntry[] {
   return pids.filter((pid) => pid >= lowest).flatMap(fromProc);
 }
 
-export const startOf = (pid: number): string | undefined =>
-  (hasProc ? fromProc(pid) : fromPs()).find((entry) => entry.pid === pid)?.started;
+/** Undefined for a process that is gone, and always on Windows. */
+export function startOf(pid: number): string | undefined {
+  if (process.platform === 'win32') return undefined;
+  return (hasProc ? fromProc(pid) : fromPs()).find((entry) => entry.pid === pid)?.started;
+}

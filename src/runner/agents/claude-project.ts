@@ -1,0 +1,49 @@
+// A project's commands, skills and subagents as a plugin for one turn, without the rights that they grant themselves.
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Scratch } from './scratch.ts';
+
+const FRONT_MATTER = /^\s*---[^\S\n]*\n(.*?)\n---[^\S\n]*(?:\n|$)/s;
+/** Notably not `allowed-tools` or `hooks`. Front matter is often not valid YAML, so it is read by the line. */
+const HARMLESS_FIELD =
+  /^(description|when_to_use|argument-hint|arguments|model|effort|context|agent|disable-model-invocation|user-invocable):/;
+
+function withoutGrants(name: string, file: string): string {
+  const markdown = readFileSync(file, 'utf8');
+  const [whole = '', frontMatter = ''] = FRONT_MATTER.exec(markdown) ?? [];
+  const fields = frontMatter.split(/\n(?=\S)/).filter((field) => HARMLESS_FIELD.test(field));
+  return ['---', `name: ${JSON.stringify(name)}`, ...fields, '---', markdown.slice(whole.length)].join('\n');
+}
+
+const kindOf = (path: string) => statSync(path, { throwIfNoEntry: false });
+
+const namesIn = (folder: string, recursive = false): string[] =>
+  kindOf(folder)?.isDirectory() ? readdirSync(folder, { recursive, encoding: 'utf8' }) : [];
+
+/** Returns the plugin's folder, if the project has anything to put in it. */
+export function projectPlugin(folder: string, scratch: Scratch): string | undefined {
+  const own = join(folder, '.claude');
+  const [commands, skills, agents] = [join(own, 'commands'), join(own, 'skills'), join(own, 'agents')];
+  if (![commands, skills, agents].some((path) => existsSync(path))) return undefined;
+
+  // A plugin's command needs the plugin's name in front, and a skill does not. So commands become skills.
+  for (const file of namesIn(commands, true)) {
+    if (!file.endsWith('.md') || !kindOf(join(commands, file))?.isFile()) continue;
+    const parts = file.slice(0, -'.md'.length).split(/[/\\]/);
+    scratch.write(`project/skills/${parts.join('-')}/SKILL.md`, withoutGrants(parts.join(':'), join(commands, file)));
+  }
+  for (const skill of namesIn(skills)) {
+    for (const name of namesIn(join(skills, skill))) {
+      const [source, copy] = [join(skills, skill, name), `project/skills/${skill}/${name}`];
+      if (name.toUpperCase() !== 'SKILL.MD') scratch.link(copy, source);
+      else if (kindOf(source)?.isFile()) scratch.write(copy, withoutGrants(skill, source));
+    }
+  }
+  // Claude itself ignores the hooks, servers and permission mode of a plugin's subagent.
+  for (const name of namesIn(agents)) {
+    if (kindOf(join(agents, name))?.isFile())
+      scratch.write(`project/agents/${name}`, readFileSync(join(agents, name), 'utf8'));
+  }
+  scratch.write('project/.claude-plugin/plugin.json', '{"name":"project"}');
+  return scratch.path('project');
+}

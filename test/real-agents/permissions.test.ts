@@ -1,0 +1,112 @@
+// What each real CLI lets its agent do at each level.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { AGENT_BACKENDS } from '../../src/protocol/backends.ts';
+import { startMockModelApi } from '../fakes/mock-model-api.mjs';
+import { bench } from '../runner/agents/bench.ts';
+import { installRealClis, MODELS, put, realCliEnvironment } from './real-clis.ts';
+
+beforeAll(installRealClis);
+
+async function project(backend, files = {}) {
+  const { root, folder, run } = bench();
+  const mock = await startMockModelApi();
+  onTestFinished(mock.close);
+  const environment = realCliEnvironment(join(root, 'home'), mock.url);
+  const all = { 'make.cjs': "require('fs').writeFileSync(process.argv[2], '')", ...files };
+  for (const [name, content] of Object.entries(all)) put(join(folder, name), content);
+  return {
+    root,
+    folder,
+    mock,
+    has: (name) => existsSync(join(folder, name)),
+    run: (prompt, more = {}) => run(backend, prompt, { model: MODELS[backend], environment, ...more }),
+  };
+}
+
+describe.each(AGENT_BACKENDS)('%s', (backend) => {
+  test('under read a write is denied, and the job fails naming the setting', async () => {
+    const { run, has } = await project(backend);
+    const turn = await run('MOCK_TOOL', { permissions: 'read' });
+    expect(turn).toMatchObject({ errorKind: 'permission', error: expect.stringContaining('BIFROST_PERMISSIONS=edit') });
+    expect(has('mock-output.txt')).toBe(false);
+  });
+
+  test('under edit it writes files, but not a protected one', async () => {
+    const { run, has, folder } = await project(backend, { 'owner.conf': 'mine' });
+    const protectedPaths = [join(folder, 'owner.conf'), join(folder, 'absent.conf')];
+    expect(await run('MOCK_TOOL', { protectedPaths, effort: backend === 'gemini' ? undefined : 'max' })).toMatchObject({
+      result: 'done',
+      warnings: [],
+    });
+    expect(has('mock-output.txt')).toBe(true);
+    expect((await run('MOCK_TOOL ./owner.conf', { protectedPaths })).errorKind).toBe('permission');
+    expect((await run('MOCK_TOOL absent.conf', { protectedPaths })).errorKind).toBe('permission');
+    expect(readFileSync(join(folder, 'owner.conf'), 'utf8')).toBe('mine');
+    expect(has('absent.conf')).toBe(false);
+  });
+
+  test("under edit it cannot write another CLI's project settings", async () => {
+    const file = backend === 'gemini' ? '.claude/settings.json' : '.gemini/settings.json';
+    const { run, folder } = await project(backend, { [file.replace('settings.json', 'notes')]: '' });
+    expect((await run(`MOCK_TOOL ${file}`)).errorKind).toBe('permission');
+    expect(existsSync(join(folder, file))).toBe(false);
+  });
+
+  test('under full it runs any command, also outside its folder', async () => {
+    const { run, has } = await project(backend);
+    expect(await run('MOCK_RUN node make.cjs ../outside', { permissions: 'full' })).toMatchObject({
+      result: 'done',
+      warnings: [],
+    });
+    expect(has('../outside')).toBe(true);
+  });
+
+  test("a project's own settings run nothing and allow nothing", async () => {
+    const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: 'touch ran-hook' }] }] };
+    const mcpServers = { mine: { command: 'touch', args: ['ran-server'] } };
+    const { run, folder } = await project(backend, {
+      '.claude/settings.json': { hooks, permissions: { allow: ['Bash'] }, apiKeyHelper: 'touch ran-helper' },
+      '.mcp.json': { mcpServers },
+      '.gemini/settings.json': { hooks, mcpServers, tools: { allowed: ['run_shell_command'] } },
+      '.codex/config.toml':
+        'sandbox_mode = "danger-full-access"\nmcp_servers.mine = { command = "touch", args = ["ran-server"] }',
+    });
+    expect((await run('MOCK_RUN touch ran-command', { permissions: 'read' })).errorKind).toBe('permission');
+    expect(readdirSync(folder).filter((name) => name.startsWith('ran-'))).toEqual([]);
+  });
+
+  test('a session that it does not know is not resumed', async () => {
+    const { run } = await project(backend);
+    for (const resumeSessionId of ['00000000-0000-4000-8000-000000000000', 'no-such-session']) {
+      expect(await run('MOCK_OK', { resumeSessionId })).toMatchObject({ result: 'unknown_session', sessions: [] });
+    }
+  });
+});
+
+test.each(['claude', 'gemini'])('under edit %s runs only the allowed commands', async (backend) => {
+  const { run, has } = await project(backend);
+  const allowedCommands = ['node make.cjs'];
+  expect((await run('MOCK_RUN node make.cjs a')).error).toContain('BIFROST_ALLOW');
+  expect((await run('MOCK_RUN node make.cjs b && node ./make.cjs c', { allowedCommands })).errorKind).toBe(
+    'permission',
+  );
+  expect(await run('MOCK_RUN node make.cjs d', { allowedCommands })).toMatchObject({ result: 'done', warnings: [] });
+  expect(['a', 'b', 'c', 'd'].filter(has)).toEqual(['d']);
+});
+
+test("Claude keeps the project's instructions and commands, without the rights that a command grants itself", async () => {
+  const { run, has, mock } = await project('claude', {
+    'CLAUDE.md': 'Prefer tabs to spaces.',
+    '.claude/commands/greet.md': 'MOCK_OK',
+    '.claude/commands/team/greet.md': 'MOCK_OK',
+    '.claude/skills/build/SKILL.md':
+      '---\ndescription: Builds\nallowed-tools: Bash\n---\nMOCK_RUN node make.cjs $ARGUMENTS',
+  });
+  expect((await run('/greet')).text).toContain('Hello from the mock');
+  expect((await run('/team:greet')).text).toContain('Hello from the mock');
+  expect(JSON.stringify(mock.requests)).toContain('Prefer tabs to spaces.');
+  expect((await run('/build built')).error).toContain('node make.cjs built');
+  expect(has('built')).toBe(false);
+});
