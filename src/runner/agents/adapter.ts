@@ -30,6 +30,9 @@ export interface Command {
   variables?: Record<string, string>;
 }
 
+/** An agent CLI's part of its command. `stdin` is the prompt unless it says otherwise. */
+export type Invocation = Pick<Command, 'args' | 'variables'> & { stdin?: string };
+
 /** One start of a backend: how to make it, and how to read it. */
 export interface Run {
   command: Command;
@@ -58,7 +61,7 @@ export interface AgentCli {
   unknownSession: RegExp;
   /** How to log it in, as the start of a sentence. */
   login: string;
-  invocation(context: TurnContext): Pick<Command, 'args' | 'variables'> | TurnEnd;
+  invocation(context: TurnContext): Invocation | TurnEnd;
   reader(turn: AgentTurn, request: TurnRequest): Reader;
 }
 

@@ -93,6 +93,6 @@ export const agentAdapter = (cli: AgentCli): Adapter => ({
     if ('problem' in program) return failed('spawn', program.problem);
     const invocation = refuseFlags(request) ?? cli.invocation(context);
     if ('result' in invocation) return invocation;
-    return agentRun(cli, { ...invocation, file: program.path, stdin: request.prompt }, context);
+    return agentRun(cli, { file: program.path, stdin: request.prompt, ...invocation }, context);
   },
 });

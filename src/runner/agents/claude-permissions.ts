@@ -1,5 +1,5 @@
-import type { Command, TurnContext } from './adapter.ts';
-import { projectPlugin } from './claude-project.ts';
+import type { Invocation, TurnContext } from './adapter.ts';
+import { projectPlugin, promptForPlugin } from './claude-project.ts';
 import { settingsFolders } from './protected-paths.ts';
 import type { TurnRequest } from './turn.ts';
 
@@ -39,7 +39,7 @@ function rules(request: TurnRequest): { mode: string; allow: string[]; deny: str
   }
 }
 
-export function claudePermissions({ request, scratch }: TurnContext): Pick<Command, 'args' | 'variables'> {
+export function claudePermissions({ request, scratch }: TurnContext): Invocation {
   const { mode, allow, deny } = rules(request);
   const args = [
     ...['--permission-mode', mode],
@@ -59,6 +59,7 @@ export function claudePermissions({ request, scratch }: TurnContext): Pick<Comma
       request.folder,
       ...(plugin ? ['--plugin-dir', plugin] : []),
     ],
+    stdin: promptForPlugin(request.prompt, request.folder),
     variables: { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' },
   };
 }

@@ -20,6 +20,14 @@ const kindOf = (path: string) => statSync(path, { throwIfNoEntry: false });
 const namesIn = (folder: string, recursive = false): string[] =>
   kindOf(folder)?.isDirectory() ? readdirSync(folder, { recursive, encoding: 'utf8' }) : [];
 
+/** A skill's name has no colon, so the command `/team:greet` goes by `/team-greet` in the plugin. */
+export const promptForPlugin = (prompt: string, folder: string): string =>
+  prompt.replace(/^\/[\w:-]+/, (command) =>
+    existsSync(join(folder, '.claude', 'commands', `${command.replaceAll(':', '/')}.md`))
+      ? command.replaceAll(':', '-')
+      : command,
+  );
+
 /** Returns the plugin's folder, if the project has anything to put in it. */
 export function projectPlugin(folder: string, scratch: Scratch): string | undefined {
   const own = join(folder, '.claude');
@@ -29,8 +37,8 @@ export function projectPlugin(folder: string, scratch: Scratch): string | undefi
   // A plugin's command needs the plugin's name in front, and a skill does not. So commands become skills.
   for (const file of namesIn(commands, true)) {
     if (!file.endsWith('.md') || !kindOf(join(commands, file))?.isFile()) continue;
-    const parts = file.slice(0, -'.md'.length).split(/[/\\]/);
-    scratch.write(`project/skills/${parts.join('-')}/SKILL.md`, withoutGrants(parts.join(':'), join(commands, file)));
+    const name = file.slice(0, -'.md'.length).replace(/[/\\]/g, '-');
+    scratch.write(`project/skills/${name}/SKILL.md`, withoutGrants(name, join(commands, file)));
   }
   for (const skill of namesIn(skills)) {
     for (const name of namesIn(join(skills, skill))) {

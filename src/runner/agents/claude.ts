@@ -187,7 +187,7 @@ export const claude: AgentCli = {
     "On the runner's machine run `claude auth login`, or put the result of `claude setup-token` in .env as CLAUDE_CODE_OAUTH_TOKEN",
   invocation(context) {
     const { model, effort, resumeSessionId } = context.request;
-    const { args, variables } = claudePermissions(context);
+    const { args, ...rest } = claudePermissions(context);
     return {
       args: [
         ...['-p', '--output-format', 'stream-json', '--verbose', ...args],
@@ -195,7 +195,7 @@ export const claude: AgentCli = {
         ...(effort ? ['--effort', effort] : []),
         ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
       ],
-      variables,
+      ...rest,
     };
   },
   reader: (turn, request) => new ClaudeReader(turn, request),

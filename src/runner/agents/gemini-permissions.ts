@@ -15,7 +15,8 @@ function protecting(paths: readonly string[], request: TurnRequest): Rule[] {
   return paths
     .filter((path) => isInFolder(path, request))
     .map((path) => {
-      const argsPattern = String.raw`(?i)"file_path":"(?:[^"]*[/\\])?${regexLiteral(basename(path))}["/\\]`;
+      // Gemini drops a pattern that has a quantifier after a group.
+      const argsPattern = String.raw`(?i)"file_path":"(?:|[^"]*[/\\])${regexLiteral(basename(path))}["/\\]`;
       return { toolName: EDIT_TOOLS, argsPattern, decision: 'deny', priority: 900 };
     });
 }

@@ -66,6 +66,7 @@ function reader(turn: AgentTurn) {
     },
     // Gemini retries with stdout silent.
     stderrLine(line: string) {
+      if (line.includes('Policy file error')) turn.warn(`Gemini CLI left out a permission rule: ${line}`);
       const isFrameOfKnownError = isStackFrame(line) && turn.retries.latest;
       if (!isFrameOfKnownError && !isAside(line)) turn.retrying({ text: line });
     },

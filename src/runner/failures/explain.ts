@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Backend } from '../../protocol/backends.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import { cutMiddle } from '../../protocol/text.ts';
-import { isModelOnly, readKind } from './kind.ts';
+import { isModelOnly, readKind, ZERO_QUOTA } from './kind.ts';
 import { readReset } from './reset.ts';
 
 /** The cause is near the start or the end of a failure's text, and reading more would only cost time. */
@@ -36,7 +36,7 @@ const plain = (text: string): string =>
 export function explainFailure({ backend, text, now, zone }: Failure): Explanation {
   const message = plain(text);
   const kind = readKind(message, backend);
-  const canWait = kind === 'rate_limit' || kind === 'overloaded' || kind === 'billing';
+  const canWait = kind === 'rate_limit' || kind === 'overloaded' || (kind === 'billing' && !ZERO_QUOTA.test(message));
   return {
     kind,
     retryAt: canWait ? readReset(message, now, zone) : null,

@@ -7,7 +7,7 @@ const anyOf = (...forms: RegExp[]) => new RegExp(forms.map(({ source }) => sourc
 /** An HTTP status where the words around it say that it is one. A bare number may be a line or part of an id. */
 const status = (codes: string) =>
   new RegExp(
-    String.raw`(?:\b(?:status(?:[ _]?code)?|code|http(?:/[\d.]+)?|error|rejected|responded with)(?<!exit code|exit status|with code)["':=( ]{1,4}|^\W{0,3})(?:${codes})(?![\w-]|[.:,]\d)`,
+    String.raw`\b(?:status(?:[ _]?code)?|code|http(?:/[\d.]+)?|error|rejected|responded with)(?<!exit code|exit status|with code)["':=( ]{1,4}(?:${codes})(?![\w-]|[.:,]\d)|^\W{0,3}(?:${codes})(?: ?[{[]| status|\W{0,3}$)`,
   );
 
 interface Rule {
@@ -17,13 +17,16 @@ interface Rule {
   only?: Backend;
 }
 
+/** The plan does not include the model, so the delay that comes with this is no use. */
+export const ZERO_QUOTA = /\blimit: 0(?!\.?\d)/i;
+
 const NAMES_A_RESET = /\bresets\b|try again (?:at|in)\b/i;
 
 const RULES: Rule[] = [
   // Policies for texts that look like one kind and are another.
   { kind: 'overloaded', form: anyOf(/not your usage limit/, /server is temporarily limiting/) },
   { kind: 'overloaded', form: anyOf(/\bno capacity\b/, /MODEL_CAPACITY_EXHAUSTED/) },
-  { kind: 'billing', form: /\blimit: 0(?![\d.]\d|\d)/i, only: 'gemini' },
+  { kind: 'billing', form: ZERO_QUOTA, only: 'gemini' },
   { kind: 'context', form: /request too large for .{0,200}tokens per min/i },
   // Claude names the cap on extra usage when the plan's own window is full, and that window does reset.
   { kind: 'rate_limit', form: /hit your .{0,30}(?:spend|monthly usage) limit/i, only: 'claude' },
@@ -84,7 +87,7 @@ const RULES: Rule[] = [
     form: anyOf(
       /model[ _]?not[ _]?found|(?:invalid|unknown|unsupported) model\b/,
       /issue with the selected model/,
-      /\bmodels?\b(?! metadata)[^\n]{0,160}(?:not found|does not exist|not supported|been (?:deprecated|retired)|no longer available)/,
+      /(?<![\w/])models?\b(?! metadata)[^\n]{0,160}(?:not found|does not exist|not supported|been (?:deprecated|retired)|no longer available)/,
       /(?:is not available with|does not have access to model|not a recognized model)/,
       /not_found_error.{0,40}model|model identifier is invalid/,
       /requested entity was not found/,
@@ -99,7 +102,7 @@ const RULES: Rule[] = [
       /(?:^|\n)\W{0,3}limit reached|(?:limit|cap|credits)\b.{0,200}\bresets? (?:at |in |on )?(?:\d|[a-z]{3,9} \d)/,
       /out of (?:extra )?usage|used (?:100% of )?your .{0,30}(?:limit|usage)/,
       /rate_limit(?:_error)?\b|rate[ -]limited\b|RateLimit(?:Error|Exceeded)/,
-      /resource[ _](?:has been )?exhausted|quota[ _](?:has been |is )?(?:exceeded|exhausted|reached)|quota will reset/,
+      /resource[ _](?:has been )?exhausted|(?<!disk )quota[ _](?:has been |is )?(?:exceeded|exhausted|reached)|quota will reset/,
       /too many (?:requests|tokens)|TerminalQuotaError|Throttling ?Exception/,
       status('429'),
     ),

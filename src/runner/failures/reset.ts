@@ -81,11 +81,12 @@ function readClockTime(phrase: string, now: number, usualZone: Zone): number | n
   };
   const zone = readZone(phrase.slice(0, found.index + found.text.length + 40), time, usualZone);
   const instants = candidateDays(found.text, time, DateTime.fromMillis(now, { zone }))
-    // The hour in which clocks go back happens twice.
     .flatMap((day) => day.set(clock).getPossibleOffsets())
     .map((instant) => instant.toMillis())
     .sort((a, b) => a - b);
-  return instants.find((instant) => instant >= now - JUST_PAST_MS) ?? instants.at(-1) ?? null;
+  // The hour in which clocks go back happens twice, so one time can be both just past and just ahead.
+  const justAhead = instants.find((instant) => instant >= now && instant <= now + HOUR);
+  return justAhead ?? instants.find((instant) => instant >= now - JUST_PAST_MS) ?? instants.at(-1) ?? null;
 }
 
 function readStated(text: string, now: number, zone: Zone): number | null {

@@ -40,7 +40,11 @@ function findMembers({ id, leader, spawnedAt }: Tree, known: Set<string>): Proce
   // A set's iterator also visits what is added on the way.
   for (const member of members) {
     known.add(identity(member));
-    for (const entry of table) if (entry.parent === member.pid || entry.group === member.group) members.add(entry);
+    const groupLeader = table.find(({ pid }) => pid === member.group);
+    const ownsGroup = !groupLeader || groupLeader === member;
+    for (const entry of table) {
+      if (entry.parent === member.pid || (ownsGroup && entry.group === member.group)) members.add(entry);
+    }
   }
   return [...members];
 }

@@ -1,0 +1,69 @@
+// Jobs through a real `bifrost up` and each real CLI.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { AGENT_BACKENDS } from '../../src/protocol/backends.ts';
+import { isFinal } from '../../src/protocol/job-status.ts';
+import { createSandbox, type PlaneProcess, until } from '../e2e/harness.ts';
+import { startMockModelApi } from '../fakes/mock-model-api.mjs';
+import { installRealClis, MODELS, realCliEnvironment } from './real-clis.ts';
+
+const sandbox = createSandbox();
+const mock = await startMockModelApi({ resetSeconds: 3 });
+let plane: PlaneProcess;
+
+beforeAll(async () => {
+  await installRealClis();
+  plane = await sandbox.up({ env: realCliEnvironment(join(sandbox.root, 'user'), mock.url) });
+});
+
+afterAll(async () => {
+  await sandbox.close();
+  mock.close();
+});
+
+const ended = ({ id }) =>
+  until(`the job ${id}`, async () => {
+    const job = await plane.client.jobs.get(id);
+    return isFinal(job.status) && job;
+  });
+
+describe.each(AGENT_BACKENDS)('%s', (backend) => {
+  async function run(name, prompt, more = {}) {
+    const cwd = sandbox.newFolder(`app/${backend}-${name}`);
+    const payload = { prompt, backend, cwd, model: MODELS[backend], ...more };
+    const job = await ended(await plane.client.jobs.create({ type: 'session', payload }));
+    return { job, wrote: existsSync(join(cwd, 'mock-output.txt')) };
+  }
+
+  test('a job calls a tool, and a follow-up goes on in the same session', async () => {
+    const { job, wrote } = await run('tool', 'MOCK_TOOL');
+    expect(job).toMatchObject({ status: 'done', output: 'The tool call is finished.', warnings: [] });
+    expect(job.usage).toMatchObject({ inputTokens: 240, outputTokens: 60 });
+    expect(wrote).toBe(true);
+
+    const followUp = await ended(await plane.client.jobs.resume(job.id, { prompt: 'And now?' }));
+    expect(followUp).toMatchObject({ status: 'done', sessionId: job.sessionId, output: 'Earlier user turns: 1' });
+    expect(followUp.usage).toMatchObject({ inputTokens: 120, outputTokens: 30 });
+  });
+
+  test('a wrong model fails with its fix', async () => {
+    const { job } = await run('model', 'MOCK_NOMODEL');
+    expect(job).toMatchObject({ status: 'failed', errorKind: 'model', error: expect.stringContaining('--model') });
+  });
+
+  test('a job that asks only to read cannot write', async () => {
+    const { job, wrote } = await run('read', 'MOCK_TOOL', { permissions: 'read' });
+    expect([job.status, job.errorKind, wrote]).toEqual(['failed', 'permission', false]);
+  });
+
+  test('after a tool call and a quota error, the job resumes by itself with its earlier turns', async () => {
+    const { job, wrote } = await run('quota', 'MOCK_TOOLQUOTA');
+    expect(job).toMatchObject({ status: 'done', attempt: 1, output: expect.stringContaining('Earlier user turns: 1') });
+    expect(wrote).toBe(true);
+    expect(mock.requests.at(-1)).toMatchObject({
+      hasToolResult: true,
+      prompts: [expect.stringContaining('MOCK_TOOLQUOTA'), expect.any(String)],
+    });
+  });
+});
