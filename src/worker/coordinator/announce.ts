@@ -1,0 +1,45 @@
+// Tells runners and viewers what a turn has committed. Whoever misses it catches up from the state.
+import type { Orders } from '../../protocol/exchange.ts';
+import { statusOf } from '../streams/feed.ts';
+import { assignmentOf, isCurrentLease, stopOrder, watchedOn } from './orders.ts';
+import type { Switchboard } from './switchboard.ts';
+import type { Turn } from './turn.ts';
+
+export function announce(turn: Turn, switchboard: Switchboard): void {
+  pushOrders(turn, switchboard);
+  tellViewers(turn, switchboard);
+  for (const { name, online } of turn.flipped) console.log(`[runner] ${name} is ${online ? 'online' : 'offline'}`);
+}
+
+function pushOrders(turn: Turn, switchboard: Switchboard): void {
+  const pushes = new Map<string, Required<Pick<Orders, 'start' | 'stop'>>>();
+  const ordersFor = (runner: string) => {
+    const orders = pushes.get(runner) ?? { start: [], stop: [] };
+    pushes.set(runner, orders);
+    return orders;
+  };
+  for (const job of turn.moved) {
+    // A turn can end one lease and begin the next, so the last two are of interest.
+    for (const [place, { runner, closed }] of [...job.leases.entries()].slice(-2)) {
+      const lease = place + 1;
+      if (!isCurrentLease(job, lease, runner)) {
+        if (!closed) ordersFor(runner).stop.push(stopOrder({ jobId: job.id, lease }, job));
+      } else if (!turn.exchanging.has(runner)) ordersFor(runner).start.push(assignmentOf(job));
+    }
+  }
+  for (const [runner, orders] of pushes) {
+    switchboard.push(runner, { ...orders, watched: watchedOn(runner, turn.memory, switchboard) });
+  }
+}
+
+function tellViewers(turn: Turn, switchboard: Switchboard): void {
+  const ids = new Map(turn.jobs.map((job) => [job.seq, job.id]));
+  for (const { jobSeq, lease, chunks } of turn.blocks) {
+    switchboard.tellViewers(ids.get(jobSeq) ?? '', { type: 'output', lease, chunks, isStored: true });
+  }
+  const staleOrFresh = [...turn.flipped].flatMap((runner) => [...turn.memory.runningOn(runner.name)]);
+  for (const job of new Set([...turn.moved, ...staleOrFresh])) {
+    if (switchboard.isWatched(job.id))
+      switchboard.tellViewers(job.id, { type: 'status', status: statusOf(turn.record(job)) });
+  }
+}

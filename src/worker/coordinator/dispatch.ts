@@ -1,0 +1,88 @@
+import { type Needs, needsOfQueue } from '../decisions/needs.ts';
+import { byPlace, missingBackend, type Place, place } from '../decisions/placement.ts';
+import { firstInQueues } from '../store/queues.ts';
+import type { RunnerRow } from '../store/schema/runners.ts';
+import { clearQueues } from './queues.ts';
+import type { Switchboard } from './switchboard.ts';
+import { fail, start } from './transitions.ts';
+import type { Turn } from './turn.ts';
+
+const STARTS_READ_AT_ONCE = 100;
+
+/** Gives pending jobs to the runners that have room, in order. */
+export async function dispatch(turn: Turn, switchboard: Switchboard): Promise<void> {
+  const { memory, now } = turn;
+  const hasWaiting = memory.queues.size > 0 || turn.jobs.some((job) => job.queue !== null);
+  // While due jobs are still being woken, one of them may outrank everything here.
+  if (!hasWaiting || (memory.nextWakeAt ?? Infinity) <= now) return;
+
+  const runners = memory.allRunners;
+  const listening = new Set(
+    runners.filter(
+      ({ name, online, profile }) =>
+        online && !profile.unavailable && (turn.exchanging.has(name) || switchboard.isConnected(name)),
+    ),
+  );
+  const roomOn = (runner: RunnerRow) =>
+    listening.has(runner) ? Math.max(0, (runner.profile.slots ?? 1) - memory.runningOn(runner.name).size) : 0;
+  let room = runners.reduce((sum, runner) => sum + roomOn(runner), 0);
+  if (room === 0) return;
+
+  const horizon = await readFronts(turn, Math.min(room, STARTS_READ_AT_ONCE), (needs) =>
+    Boolean(place(needs, runners, roomOn, now)),
+  );
+  const blocked = new Set<string>();
+  for (const job of turn.jobs.filter((other) => other.queue !== null).sort(byPlace)) {
+    if (room === 0 || (horizon && byPlace(job, horizon) > 0)) break;
+    if (job.queue === null || blocked.has(job.queue)) continue;
+    const placed = place(needsOfQueue(job.queue), runners, roomOn, now);
+    if (!placed) blocked.add(job.queue);
+    else {
+      start(turn, job, placed.runner, placed.choice);
+      room -= 1;
+    }
+  }
+  if (horizon && room > 0) turn.unfinished = true;
+}
+
+/**
+ * Reads into the turn the first jobs of the queues that can move. Queues that cannot are never read, however long.
+ * Returns the place beyond which an unread job might come first, if there can be one.
+ */
+async function readFronts(turn: Turn, limit: number, canMove: (needs: Needs) => boolean): Promise<Place | undefined> {
+  const { queues } = turn.memory;
+  const movable = [...queues.values()].filter(({ needs }) => canMove(needs)).sort((a, b) => byPlace(a.front, b.front));
+  if (movable.length === 0) return undefined;
+  const read = movable.slice(0, limit);
+  const rows = await firstInQueues(
+    turn.db,
+    read.map(({ key }) => key),
+    limit,
+  );
+  const last = rows.length === limit ? rows.at(-1) : undefined;
+  const reached = last && { rank: last.rank, seq: last.seq };
+  for (const row of rows) turn.adopt(row);
+  // The commit puts back whichever of these rows are still pending.
+  for (const queue of read) {
+    if (!reached) queues.delete(queue.key);
+    else if (byPlace(queue.front, reached) < 0) queue.front = reached;
+  }
+  return [reached, movable[limit]?.front].filter((bound) => bound !== undefined).sort(byPlace)[0];
+}
+
+/** A job whose backend no known runner has would wait for ever, so it fails with the fix. */
+export function failUnrunnable(turn: Turn): Promise<void> {
+  const runners = turn.memory.allRunners;
+  return clearQueues(
+    turn,
+    (needs) => missingBackend(needs, runners),
+    (job, error) => fail(turn, job, 'spawn', error),
+  );
+}
+
+/** When the next hold lets a trial through. */
+export function nextTrial({ memory, now }: Turn): number {
+  if (memory.queues.size === 0) return Infinity;
+  const ends = memory.allRunners.flatMap(({ holds }) => holds.map((hold) => Date.parse(hold.until)));
+  return Math.min(...ends.filter((end) => end > now));
+}

@@ -1,0 +1,40 @@
+// What runners are told to do, whether in a reply or by a push.
+import type { Assignment, Lease, Orders } from '../../protocol/exchange.ts';
+import { tail } from '../../protocol/text.ts';
+import { HANDOVER_CHARS } from '../decisions/descendants.ts';
+import type { JobRow } from '../store/schema/jobs.ts';
+import type { Memory } from './memory.ts';
+import type { Switchboard } from './switchboard.ts';
+
+export const isCurrentLease = (job: JobRow | undefined, lease: number, runner: string): boolean =>
+  job?.status === 'running' && job.leases.length === lease && job.runnerName === runner;
+
+export function assignmentOf(job: JobRow): Assignment {
+  const { type, payload, backend, model, attempt, portable, sessionId, folder, checkpoint, parent } = job;
+  const lease = job.leases.length;
+  const previous =
+    lease > 1 ? { reason: job.interruption ?? '', output: tail(job.output ?? '', HANDOVER_CHARS) } : null;
+  return {
+    jobId: job.id,
+    lease,
+    type,
+    payload,
+    backend,
+    model,
+    attempt,
+    portable,
+    sessionId,
+    folder,
+    checkpoint,
+    previous,
+    parent,
+  };
+}
+
+export function stopOrder({ jobId, lease }: Lease, job: JobRow | undefined): NonNullable<Orders['stop']>[number] {
+  const state = job?.status === 'running' ? 'running under a newer lease' : (job?.status ?? 'unknown to the plane');
+  return { jobId, lease, reason: `The job is ${state}.` };
+}
+
+export const watchedOn = (runner: string, memory: Memory, switchboard: Switchboard): string[] =>
+  [...memory.runningOn(runner)].map(({ id }) => id).filter((id) => switchboard.isWatched(id));

@@ -1,0 +1,118 @@
+// PATCH: how an operator overrules a job, and how a runner made of curl claims one and reports on it.
+import { quoted } from '../../protocol/fields.ts';
+import type { JobPatch, PatchedJob } from '../../protocol/job.ts';
+import { canBecome, isFinal, type JobStatus } from '../../protocol/job-status.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { problem } from '../../protocol/problem.ts';
+import { cutMiddle, shortId } from '../../protocol/text.ts';
+import { actingRunner, type Caller } from '../caller.ts';
+import { backoffMs } from '../decisions/backoff.ts';
+import { hasBackend, needsOf, unmetRequirement } from '../decisions/needs.ts';
+import type { JobRow } from '../store/schema/jobs.ts';
+import { changeLease, replaceOutput } from './output.ts';
+import { markAlive, runnerOrNew } from './presence.ts';
+import { cancel, enqueue, fail, finish, illegalTransition, limit, postpone, start } from './transitions.ts';
+import type { Turn } from './turn.ts';
+
+const leaseTokenOf = (job: JobRow): string => `${job.id}.${job.leases.length}`;
+
+export async function patchJob(turn: Turn, caller: Caller, id: string, patch: JobPatch): Promise<PatchedJob> {
+  const job = await turn.findJob(id);
+  const runner = actingRunner(caller, patch.runner);
+  if (patch.status === 'running' && patch.leaseToken === undefined) claim(turn, job, runner, patch);
+  else report(turn, job, caller, patch);
+  return { ...turn.record(job), ...(patch.status === 'running' && { leaseToken: leaseTokenOf(job) }) };
+}
+
+function claim(turn: Turn, job: JobRow, name: string, patch: JobPatch): void {
+  checkRetryAt(patch, 'running');
+  const runner = runnerOrNew(turn, name);
+  const isRepeat = job.status === 'running' && patch.runner === job.runnerName;
+  if (!isRepeat) {
+    if (job.status !== 'pending') throw illegalTransition(job, 'running');
+    const needs = needsOf(job);
+    const unmet = unmetRequirement(needs, runner);
+    const choice = needs.choices.find(({ backend }) => hasBackend(runner, backend));
+    if (unmet || !choice) {
+      const detail = `The runner "${name}" does not have the ${unmet} that job ${shortId(job.id)} asks for. See: bifrost why ${shortId(job.id)}`;
+      throw problem('not_eligible', detail);
+    }
+    start(turn, job, runner, choice);
+  }
+  markAlive(turn, runner);
+  setFields(turn, job, patch);
+}
+
+function report(turn: Turn, job: JobRow, caller: Caller, patch: JobPatch): void {
+  const { status = job.status, leaseToken } = patch;
+  const speaksAs = patch.runner ?? caller.runner;
+  const isHolder = leaseToken !== undefined || speaksAs !== null;
+  if (caller.runner !== null && !job.leases.some((lease) => lease.runner === caller.runner)) {
+    throw problem(
+      'forbidden',
+      `Job ${shortId(job.id)} is not the runner "${caller.runner}"'s. Claim it first, with {"status": "running"}.`,
+    );
+  }
+  if (isHolder) {
+    const lease = job.leases.at(-1);
+    const isLatest =
+      (leaseToken ?? leaseTokenOf(job)) === leaseTokenOf(job) && (speaksAs ?? lease?.runner) === lease?.runner;
+    // The holder's own report, sent again.
+    if (isLatest && lease?.closed && patch.status === job.status) return;
+    if (!isLatest || job.status !== 'running') {
+      const detail = `That lease on job ${shortId(job.id)} is over: the job is ${job.status}${job.status === 'running' ? ` under a newer one` : ''}. Stop working on it.`;
+      throw problem('stale_lease', detail);
+    }
+  }
+  const changesStatus = patch.status !== undefined && !(isHolder && status === 'running');
+  if (changesStatus ? !canBecome(job.status, status) : isFinal(job.status)) throw illegalTransition(job, status);
+  checkRetryAt(patch, status);
+  if (changesStatus && status === 'scheduled' && !patch.retryAt) {
+    throw problem(
+      'invalid_request',
+      'retryAt is required with the status scheduled: it says when the job turns pending.',
+    );
+  }
+
+  setFields(turn, job, patch);
+  if (changesStatus) changeStatus(turn, job, status, patch, isHolder);
+  else retime(turn, job, patch);
+}
+
+function checkRetryAt({ retryAt }: JobPatch, status: JobStatus): void {
+  if (retryAt !== undefined && status !== 'rate_limited' && status !== 'scheduled') {
+    throw problem('invalid_request', `retryAt goes with the status rate_limited or scheduled, not ${quoted(status)}.`);
+  }
+}
+
+function setFields(turn: Turn, job: JobRow, { sessionId, output, error }: JobPatch): void {
+  turn.change(job, { sessionId, error: error && cutMiddle(error, LIMITS.errorChars) });
+  if (output !== undefined) replaceOutput(turn, job, output);
+}
+
+function retime(turn: Turn, job: JobRow, { retryAt }: JobPatch): void {
+  if (retryAt === undefined) return;
+  const at = Date.parse(retryAt);
+  turn.change(job, { retryAt: at, wakeAt: at });
+  turn.appendEvent(job, 'queued', `It now goes on at ${retryAt}.`);
+  turn.memory.wakeBy(at);
+}
+
+function changeStatus(turn: Turn, job: JobRow, status: JobStatus, patch: JobPatch, isHolder: boolean): void {
+  const { error, errorKind } = patch;
+  if (isHolder) changeLease(turn, job, job.leases.length, { closed: true });
+  const wait = backoffMs(job.strikes, turn.variables.BIFROST_BACKOFF_SECONDS, Math.random());
+  const retryAt = patch.retryAt ? Date.parse(patch.retryAt) : turn.now + wait;
+  // Handing a job back frees it for any runner. One that waits stays with its runner only for its session's sake.
+  if (job.status === 'running' && (status === 'pending' || job.sessionId === null)) turn.change(job, { boundTo: null });
+  const blame = errorKind ?? (isHolder ? 'agent' : 'operator');
+  if (status === 'done') finish(turn, job);
+  else if (status === 'cancelled') cancel(turn, job, error);
+  else if (status === 'failed') fail(turn, job, blame, error || 'It was marked as failed, with no reason given.');
+  else if (status === 'pending') enqueue(turn, job, error || 'It was put in the queue by request.');
+  else if (status === 'scheduled') postpone(turn, job, retryAt, error || 'It was handed back.');
+  else {
+    turn.change(job, { strikes: job.strikes + 1 });
+    limit(turn, job, errorKind ?? 'rate_limit', error || 'It met a rate limit.', retryAt);
+  }
+}

@@ -1,0 +1,95 @@
+import type { Backend } from '../../protocol/backends.ts';
+import type { Exchange } from '../../protocol/exchange.ts';
+import { quoted } from '../../protocol/fields.ts';
+import { problem } from '../../protocol/problem.ts';
+import type { Heartbeat, HeartbeatReply, Runner } from '../../protocol/runner.ts';
+import { afterCrash } from '../decisions/aftermath.ts';
+import { newRunner } from '../decisions/new-runner.ts';
+import { runnerRecord } from '../records.ts';
+import { deleteRunner } from '../store/runners.ts';
+import type { RunnerRow } from '../store/schema/runners.ts';
+import { allowTrialNow, releaseHolds } from './holds.ts';
+import { applyVerdict } from './transitions.ts';
+import type { Turn } from './turn.ts';
+
+export const unknownRunner = (name: string) =>
+  problem('not_found', `No runner is named ${quoted(name)}. See them with: bifrost runners`);
+
+/** A new runner is known only once it has been changed. */
+export const runnerOrNew = (turn: Turn, name: string): RunnerRow => turn.memory.runners.get(name) ?? newRunner(name);
+
+function knownRunner(turn: Turn, name: string): RunnerRow {
+  const runner = turn.memory.runners.get(name);
+  if (!runner) throw unknownRunner(name);
+  return runner;
+}
+
+const record = (turn: Turn, runner: RunnerRow): Runner => runnerRecord(runner, turn.memory.runningOn(runner.name).size);
+
+/** Every deadline of a runner's leases counts from its last heartbeat, so this renews them all. */
+export function markAlive(turn: Turn, runner: RunnerRow, fields: Partial<RunnerRow> = {}): void {
+  turn.changeRunner(runner, { online: true, lastHeartbeatAt: turn.now, ...fields });
+}
+
+export function heartbeat(turn: Turn, name: string, { backends, labels, slots, roots }: Heartbeat): HeartbeatReply {
+  const runner = runnerOrNew(turn, name);
+  const { profile } = runner;
+  markAlive(turn, runner, {
+    profile: {
+      ...profile,
+      backends: backends ? (backends.length > 0 ? backends : undefined) : profile.backends,
+      labels: labels ?? profile.labels,
+      slots: slots ?? profile.slots,
+      roots: roots?.map((path) => ({ name: path.split(/[\\/]/).findLast(Boolean) ?? path, path })) ?? profile.roots,
+    },
+  });
+  return { ok: true, ...record(turn, runner), heartbeatSeconds: turn.variables.BIFROST_HEARTBEAT_SECONDS };
+}
+
+/** Takes an exchange as its runner's heartbeat. */
+export function checkIn(turn: Turn, { runner: name, spoolId, profile, leaving }: Exchange): RunnerRow {
+  const runner = runnerOrNew(turn, name);
+  if (runner.spoolId !== spoolId) takeOverName(turn, runner);
+  if (runner.profile.credentialsStamp !== profile.credentialsStamp) {
+    allowTrialNow(turn, runner, (hold) => hold.kind !== 'rate_limit');
+  }
+  markAlive(turn, runner, { spoolId, profile, online: !leaving });
+  return runner;
+}
+
+/** A runner with another spool knows nothing of the leases that the name holds, so they end. */
+function takeOverName(turn: Turn, runner: RunnerRow): void {
+  const jobs = [...turn.memory.runningOn(runner.name)];
+  // A portable job's agent may be working until its lease runs out, even though its runner is silent.
+  if (runner.spoolId !== null && (runner.online || jobs.some((job) => job.portable))) {
+    throw problem(
+      'name_taken',
+      `Another runner is connected as "${runner.name}". Give this one its own BIFROST_RUNNER_NAME, or stop the other and wait for it to turn offline.`,
+    );
+  }
+  for (const job of jobs) {
+    applyVerdict(turn, job, afterCrash(job, `The runner ${runner.name} came back without its spool.`));
+  }
+}
+
+export function release(turn: Turn, name: string, backend: Backend | undefined): Runner {
+  const runner = knownRunner(turn, name);
+  releaseHolds(turn, runner, backend);
+  return record(turn, runner);
+}
+
+export function forget(turn: Turn, name: string): Runner {
+  const runner = knownRunner(turn, name);
+  const hasJobs =
+    turn.memory.runningOn(name).size > 0 ||
+    [...turn.memory.queues.values()].some(({ needs }) => needs.boundTo === name);
+  if (runner.online || hasJobs) {
+    const first = runner.online
+      ? 'It is online: stop it first.'
+      : `It holds jobs: cancel them first (bifrost list --runner ${quoted(name)}).`;
+    throw problem('not_eligible', `The runner "${name}" cannot be forgotten. ${first}`);
+  }
+  turn.memory.runners.delete(name);
+  turn.write(deleteRunner(turn.db, name));
+  return record(turn, runner);
+}

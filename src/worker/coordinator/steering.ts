@@ -1,0 +1,57 @@
+// What a user can do to a job that exists: cancel it, resume it, retry it.
+import type { Job } from '../../protocol/job.ts';
+import type { ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
+import { isFinal } from '../../protocol/job-status.ts';
+import { problem } from '../../protocol/problem.ts';
+import { shortId } from '../../protocol/text.ts';
+import { followUpOf, retryOf } from '../decisions/descendants.ts';
+import { covers } from '../decisions/holds.ts';
+import type { JobDraft } from '../decisions/new-job.ts';
+import { allowTrialNow } from './holds.ts';
+import { type Idempotency, submit } from './submit.ts';
+import { cancel, enqueue } from './transitions.ts';
+import type { Turn } from './turn.ts';
+
+export async function cancelJob(turn: Turn, id: string): Promise<Job> {
+  const job = await turn.findJob(id);
+  // Asking twice is harmless, since the first answer may have been lost.
+  if (job.status !== 'cancelled') cancel(turn, job);
+  return turn.record(job);
+}
+
+async function submitOne(turn: Turn, draft: JobDraft, idempotency: Idempotency | undefined): Promise<Job> {
+  const [job] = await submit(turn, [draft], idempotency);
+  return job as Job;
+}
+
+export async function resumeJob(
+  turn: Turn,
+  id: string,
+  request: ResumeRequest,
+  idempotency?: Idempotency,
+): Promise<{ job: Job; isNew: boolean }> {
+  const job = await turn.findJob(id);
+  if (isFinal(job.status)) return { job: await submitOne(turn, followUpOf(job, request), idempotency), isNew: true };
+  if (job.status !== 'rate_limited' || request.prompt !== undefined) {
+    const rule =
+      job.status === 'rate_limited'
+        ? 'Resume it without a prompt, and send the follow-up once it has ended.'
+        : 'Only a job that is rate_limited or has ended can be resumed.';
+    throw problem('not_resumable', `Job ${shortId(job.id)} is ${job.status}. ${rule}`);
+  }
+  allowTrialNow(turn, turn.memory.runners.get(job.runnerName ?? ''), (hold) => covers(hold, job));
+  enqueue(turn, job, 'Asked to try again now.');
+  return { job: turn.record(job), isNew: false };
+}
+
+export async function retryJob(turn: Turn, id: string, request: RetryRequest, idempotency?: Idempotency): Promise<Job> {
+  const job = await turn.findJob(id);
+  if (!isFinal(job.status)) {
+    const first = `${job.status === 'rate_limited' ? 'resume' : 'cancel'} ${shortId(job.id)}`;
+    throw problem(
+      'not_resumable',
+      `Job ${shortId(job.id)} is ${job.status}, and only a job that has ended can be retried. Try: bifrost ${first}`,
+    );
+  }
+  return submitOne(turn, retryOf(job, request), idempotency);
+}

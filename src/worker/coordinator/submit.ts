@@ -1,0 +1,54 @@
+import { quoted } from '../../protocol/fields.ts';
+import type { Job } from '../../protocol/job.ts';
+import { problem } from '../../protocol/problem.ts';
+import { cutMiddle } from '../../protocol/text.ts';
+import { choicesFor, type JobDraft, newJob, taskOf } from '../decisions/new-job.ts';
+import { randomHex } from '../secrets.ts';
+import { jobsFrom } from '../store/job-lookup.ts';
+import type { JobRow, SubmissionRow } from '../store/schema/jobs.ts';
+import { findSubmission } from '../store/submissions.ts';
+import { queueOf } from './transitions.ts';
+import type { Turn } from './turn.ts';
+
+const PROMPT_EVENT_CHARS = 4000;
+
+export type Idempotency = Pick<SubmissionRow, 'tokenId' | 'key' | 'bodyHash'>;
+
+export function createJob(turn: Turn, draft: JobDraft): JobRow {
+  const { memory } = turn;
+  const settings = { defaultBackend: turn.variables.BIFROST_BACKEND, ...memory.settings };
+  const choices = choicesFor(draft.type, draft.payload, settings, memory.allRunners);
+  memory.lastSeq += 1;
+  const job = newJob(draft, randomHex(8), memory.lastSeq, choices, turn.now);
+  job.queue = queueOf(job);
+  turn.create(job);
+  turn.appendEvent(job, 'prompt', cutMiddle(taskOf(job.payload), PROMPT_EVENT_CHARS));
+  memory.wakeBy(job.wakeAt);
+  return job;
+}
+
+/** Creates the jobs, unless the same request already has: then it gives those, as they are now. */
+export async function submit(turn: Turn, drafts: JobDraft[], idempotency?: Idempotency): Promise<Job[]> {
+  if (idempotency) {
+    const { tokenId, key, bodyHash } = idempotency;
+    const stored = await findSubmission(turn.db, tokenId, key);
+    const earlier = stored ?? turn.submissions.find((other) => other.tokenId === tokenId && other.key === key);
+    if (earlier && earlier.bodyHash !== bodyHash) {
+      const detail = `The Idempotency-Key ${quoted(key)} was used for a different request. Use a new key for a new request.`;
+      throw problem('idempotency_mismatch', detail);
+    }
+    if (earlier) return (await jobsOf(turn, earlier, stored !== undefined)).map(turn.record);
+    turn.submissions.push({
+      ...idempotency,
+      firstSeq: turn.memory.lastSeq + 1,
+      count: drafts.length,
+      createdAt: turn.now,
+    });
+  }
+  return drafts.map((draft) => turn.record(createJob(turn, draft)));
+}
+
+async function jobsOf(turn: Turn, { firstSeq, count }: SubmissionRow, isStored: boolean): Promise<JobRow[]> {
+  if (isStored) return (await jobsFrom(turn.db, firstSeq, count)).map(turn.adopt);
+  return turn.jobs.filter(({ seq }) => seq >= firstSeq && seq < firstSeq + count);
+}

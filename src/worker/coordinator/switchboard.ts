@@ -1,0 +1,95 @@
+import type { Orders, PlaneMessage } from '../../protocol/exchange.ts';
+import type { FeedMessage } from '../streams/feed.ts';
+
+const FLUSH_WAIT_MS = 1500;
+
+/** Who is on a socket. It is kept in the socket's attachment, and so survives hibernation. */
+export type Peer = { tokenId: string } & ({ kind: 'runner'; runner: string } | { kind: 'viewer'; jobId: string });
+
+const runnerTag = (runner: string) => `runner:${runner}`;
+const viewerTag = (jobId: string) => `job:${jobId}`;
+const tokenTag = (tokenId: string) => `token:${tokenId}`;
+
+export const peerOn = (socket: WebSocket): Peer => socket.deserializeAttachment();
+
+/** A socket that has gone is no error: whatever was for it is sent again when its peer returns. */
+export function send(socket: WebSocket, message: string): void {
+  if (socket.readyState === WebSocket.OPEN) socket.send(message);
+}
+
+/** The coordinator's hibernating sockets. */
+export class Switchboard {
+  readonly #awaitingFlush = new Map<string, PromiseWithResolvers<void>>();
+
+  constructor(private readonly state: DurableObjectState) {
+    state.setWebSocketAutoResponse(new WebSocketRequestResponsePair('ping', 'pong'));
+  }
+
+  accept(peer: Peer): Response {
+    const { 0: theirs, 1: ours } = new WebSocketPair();
+    const tag = peer.kind === 'runner' ? runnerTag(peer.runner) : viewerTag(peer.jobId);
+    // A runner's socket is tagged at once, but gets orders only after `admit`.
+    this.state.acceptWebSocket(ours, [tag, tokenTag(peer.tokenId)]);
+    ours.serializeAttachment(peer);
+    return new Response(null, { status: 101, webSocket: theirs });
+  }
+
+  /** An exchange has shown that this socket is the runner's, and no namesake's. Its earlier sockets are dead. */
+  admit(socket: WebSocket, runner: string): void {
+    if (isAdmitted(socket) || socket.readyState !== WebSocket.OPEN) return;
+    this.#runnerSocket(runner)?.close(1000, 'Replaced by a newer connection');
+    socket.serializeAttachment({ ...peerOn(socket), isAdmitted: true });
+  }
+
+  isConnected(runner: string): boolean {
+    return this.#runnerSocket(runner) !== undefined;
+  }
+
+  push(runner: string, orders: Orders): void {
+    const socket = this.#runnerSocket(runner);
+    if (socket) send(socket, JSON.stringify({ type: 'push', ...orders } satisfies PlaneMessage));
+  }
+
+  isWatched(jobId: string): boolean {
+    return this.#open(viewerTag(jobId)).length > 0;
+  }
+
+  tellViewers(jobId: string, message: FeedMessage): void {
+    const sockets = this.#open(viewerTag(jobId));
+    if (sockets.length === 0) return;
+    const text = JSON.stringify(message);
+    for (const socket of sockets) send(socket, text);
+  }
+
+  /** Asks the runner for a job's unstored output, and waits a moment for it to be stored. */
+  async flush(runner: string, jobId: string): Promise<void> {
+    if (!this.isConnected(runner)) return;
+    const waiting = this.#awaitingFlush.get(jobId) ?? Promise.withResolvers();
+    this.#awaitingFlush.set(jobId, waiting);
+    this.push(runner, { flush: [jobId] });
+    const timer = setTimeout(() => this.flushed([jobId]), FLUSH_WAIT_MS);
+    await waiting.promise;
+    clearTimeout(timer);
+  }
+
+  flushed(jobIds: string[]): void {
+    for (const jobId of jobIds) {
+      this.#awaitingFlush.get(jobId)?.resolve();
+      this.#awaitingFlush.delete(jobId);
+    }
+  }
+
+  hangUpOn(tokenId: string): void {
+    for (const socket of this.#open(tokenTag(tokenId))) socket.close(1008, 'The token was revoked');
+  }
+
+  #open(tag: string): WebSocket[] {
+    return this.state.getWebSockets(tag).filter((socket) => socket.readyState === WebSocket.OPEN);
+  }
+
+  #runnerSocket(runner: string): WebSocket | undefined {
+    return this.#open(runnerTag(runner)).find(isAdmitted);
+  }
+}
+
+const isAdmitted = (socket: WebSocket): boolean => socket.deserializeAttachment().isAdmitted === true;

@@ -1,0 +1,140 @@
+import type { JobEvent } from '../../protocol/history.ts';
+import type { Job } from '../../protocol/job.ts';
+import type { PlaneVariables } from '../../protocol/plane-settings.ts';
+import { jobRecord } from '../records.ts';
+import { appendBlocks } from '../store/blocks.ts';
+import { commit, type Database, type Write } from '../store/database.ts';
+import { appendEvents } from '../store/events.ts';
+import { findJob, jobsWithIds } from '../store/job-lookup.ts';
+import { insertJobs, updateJobs } from '../store/job-writes.ts';
+import { saveRunners } from '../store/runners.ts';
+import type { BlockRow, EventRow, JobRow, SubmissionRow } from '../store/schema/jobs.ts';
+import type { RunnerRow } from '../store/schema/runners.ts';
+import { insertSubmissions } from '../store/submissions.ts';
+import type { Memory } from './memory.ts';
+
+/**
+ * One group of changes, made in memory and committed to D1 as one transaction.
+ *
+ * The commands of a turn run side by side and share one object a job. So a command awaits its reads first, then checks
+ * and changes with no await in between, and refuses before it has changed anything.
+ */
+export class Turn {
+  readonly events: EventRow[] = [];
+  readonly blocks: BlockRow[] = [];
+  readonly submissions: SubmissionRow[] = [];
+  /** Jobs that were created or changed status. */
+  readonly moved = new Set<JobRow>();
+  /** Runners that turned online or offline. */
+  readonly flipped = new Set<RunnerRow>();
+  /** Runners that get a reply from this turn, and so need no push. */
+  readonly exchanging = new Set<string>();
+  /** Set by a duty that has done only part of its work. */
+  unfinished = false;
+
+  readonly #jobs = new Map<string, JobRow>();
+  readonly #reads = new Map<string, Promise<JobRow>>();
+  readonly #created = new Set<JobRow>();
+  readonly #changed = new Map<JobRow, Set<keyof JobRow>>();
+  readonly #runners = new Set<RunnerRow>();
+  readonly #writes: Write[] = [];
+  readonly #effects: (() => void)[] = [];
+
+  constructor(
+    readonly db: Database,
+    readonly memory: Memory,
+    readonly variables: PlaneVariables,
+    readonly now: number,
+  ) {}
+
+  /** Every job that this turn has read or changed. */
+  get jobs(): JobRow[] {
+    return [...this.#jobs.values()];
+  }
+
+  /** The turn's own object for a row that was just read, which may already differ from it. */
+  adopt = (row: JobRow): JobRow => {
+    const job = this.#known(row.id) ?? row;
+    this.#jobs.set(job.id, job);
+    return job;
+  };
+
+  async findJob(idOrPrefix: string): Promise<JobRow> {
+    const known = this.#known(idOrPrefix);
+    if (known) return this.adopt(known);
+    const read = this.#reads.get(idOrPrefix) ?? findJob(this.db, idOrPrefix);
+    this.#reads.set(idOrPrefix, read);
+    return this.adopt(await read);
+  }
+
+  /** Those of the jobs that exist, by id. */
+  async findJobs(ids: string[]): Promise<Map<string, JobRow>> {
+    const unknown = ids.filter((id) => !this.#known(id));
+    const rows = [
+      ...ids.flatMap((id) => this.#known(id) ?? []),
+      ...(unknown.length > 0 ? await jobsWithIds(this.db, unknown) : []),
+    ];
+    return new Map(rows.map((row) => [row.id, this.adopt(row)]));
+  }
+
+  create(job: JobRow): void {
+    this.#created.add(this.adopt(job));
+    this.moved.add(job);
+  }
+
+  /** For all but the status, which only `transition` sets. */
+  change(job: JobRow, fields: Partial<JobRow>): void {
+    const differing = (Object.keys(fields) as (keyof JobRow)[]).filter(
+      (field) => fields[field] !== undefined && fields[field] !== job[field],
+    );
+    if (differing.length === 0) return;
+    Object.assign(this.adopt(job), Object.fromEntries(differing.map((field) => [field, fields[field]])));
+    job.updatedAt = this.now;
+    if (this.#created.has(job)) return;
+    this.#changed.set(job, new Set([...(this.#changed.get(job) ?? ['updatedAt' as const]), ...differing]));
+  }
+
+  appendEvent(job: JobRow, type: JobEvent['type'], text: string, data: JobEvent['data'] = {}): void {
+    this.change(job, { eventCount: job.eventCount + 1 });
+    this.events.push({ jobSeq: job.seq, seq: job.eventCount, type, at: this.now, status: job.status, text, data });
+  }
+
+  changeRunner(runner: RunnerRow, fields: Partial<RunnerRow>): void {
+    if (fields.online !== undefined && fields.online !== runner.online) this.flipped.add(runner);
+    this.memory.runners.set(runner.name, Object.assign(runner, fields));
+    this.#runners.add(runner);
+  }
+
+  write(...writes: Write[]): void {
+    this.#writes.push(...writes);
+  }
+
+  /** Runs once the turn is in D1, and before the next one changes anything. */
+  afterCommit(effect: () => void): void {
+    this.#effects.push(effect);
+  }
+
+  record = (job: JobRow): Job => jobRecord(job, this.memory.isOffline);
+
+  async commit(): Promise<void> {
+    const { db } = this;
+    await commit(db, [
+      ...insertJobs(db, [...this.#created]),
+      ...updateJobs(db, this.#changed),
+      ...appendEvents(db, this.events),
+      ...appendBlocks(db, this.blocks),
+      ...insertSubmissions(db, this.submissions),
+      ...saveRunners(db, [...this.#runners]),
+      ...this.#writes,
+    ]);
+    for (const job of this.#changed.keys()) job.version += 1;
+    for (const job of this.#jobs.values()) {
+      if (job.queue !== null) this.memory.enqueue(job.queue, job);
+    }
+    for (const effect of this.#effects) effect();
+  }
+
+  #known(id: string): JobRow | undefined {
+    return this.#jobs.get(id) ?? this.memory.running.get(id);
+  }
+}

@@ -1,0 +1,64 @@
+import type { Backend, Permissions } from '../../protocol/backends.ts';
+import { capabilitiesFor } from '../../protocol/capabilities.ts';
+import { isInside } from '../../protocol/folders.ts';
+import type { Choice, JobRow } from '../store/schema/jobs.ts';
+import type { RunnerRow } from '../store/schema/runners.ts';
+
+/** All that decides where a job may run. Its JSON is the key of the job's queue, so its shape is a stored format. */
+export interface Needs {
+  /** The backend in use first, then the others that the job can fall back on. */
+  choices: Choice[];
+  capabilities: string[];
+  labels: string[];
+  runner?: string;
+  boundTo?: string;
+  portable?: true;
+  project?: string;
+  cwd?: string;
+  permissions?: Permissions;
+}
+
+export const sameChoice = (a: Choice, b: Choice): boolean => a.backend === b.backend && a.model === b.model;
+
+export function needsOf(job: JobRow): Needs {
+  const { project, cwd, permissions } = job.payload;
+  const current = { backend: job.backend, model: job.model };
+  return {
+    choices: [current, ...job.choices.filter((choice) => !sameChoice(choice, current))],
+    capabilities: capabilitiesFor(job.type, job.payload),
+    labels: job.labels.toSorted(),
+    runner: job.runner ?? undefined,
+    boundTo: job.boundTo ?? undefined,
+    portable: job.portable || undefined,
+    project,
+    cwd,
+    permissions,
+  };
+}
+
+export const needsOfQueue = (queue: string): Needs => JSON.parse(queue);
+
+export const hasBackend = ({ profile }: RunnerRow, backend: Backend): boolean =>
+  profile.backends?.includes(backend) ?? true;
+
+/** What a runner must have, in the order that `why` narrows the fleet down. */
+export const REQUIREMENTS = {
+  name: ({ boundTo, runner }, { name }) => (boundTo ?? runner ?? name) === name,
+  backend: ({ choices }, runner) => choices.some(({ backend }) => hasBackend(runner, backend)),
+  labels: ({ labels }, { profile }) => labels.every((label) => profile.labels?.includes(label)),
+  capabilities: ({ capabilities }, { profile }) =>
+    capabilities.every((capability) => profile.capabilities?.includes(capability) ?? true),
+  folder: ({ project, cwd }, { profile: { roots } }) => {
+    if (!roots) return true;
+    if (project) return roots.some((root) => root.name === project);
+    return (
+      !cwd || roots.some(({ path, alias }) => isInside(cwd, path) || (alias !== undefined && isInside(cwd, alias)))
+    );
+  },
+} satisfies Record<string, (needs: Needs, runner: RunnerRow) => boolean>;
+export type Requirement = keyof typeof REQUIREMENTS;
+
+export const REQUIREMENT_NAMES = Object.keys(REQUIREMENTS) as Requirement[];
+
+export const unmetRequirement = (needs: Needs, runner: RunnerRow): Requirement | undefined =>
+  REQUIREMENT_NAMES.find((name) => !REQUIREMENTS[name](needs, runner));

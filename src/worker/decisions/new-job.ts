@@ -1,0 +1,90 @@
+import { AGENT_BACKENDS, type Backend } from '../../protocol/backends.ts';
+import type { JobRequest, Payload } from '../../protocol/job-request.ts';
+import { JOB_TYPES, type JobType } from '../../protocol/job-types.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { Settings } from '../../protocol/plane-settings.ts';
+import { cutEnd } from '../../protocol/text.ts';
+import type { Choice, JobRow } from '../store/schema/jobs.ts';
+import type { RunnerRow } from '../store/schema/runners.ts';
+import { hasBackend } from './needs.ts';
+import { rankOf } from './placement.ts';
+
+/** A request, and what a job that descends from another takes over. */
+export type JobDraft = JobRequest & Partial<Pick<JobRow, 'parentId' | 'parent' | 'folder'>>;
+
+export const taskOf = ({ command, topic, mode, prompt }: Payload): string =>
+  [command, topic, mode, prompt].filter(Boolean).join('\n');
+
+const titleOf = (payload: Payload): string =>
+  cutEnd(/\S[^\r\n]*/.exec(taskOf(payload))?.[0].trimEnd() ?? '', LIMITS.titleChars);
+
+export function choicesFor(
+  type: JobType,
+  payload: Payload,
+  settings: Settings,
+  runners: readonly RunnerRow[],
+): [Choice, ...Choice[]] {
+  const installed = () => AGENT_BACKENDS.find((backend) => runners.some((runner) => hasBackend(runner, backend)));
+  const resolve = (backend: Backend, model: string | undefined): Choice => ({
+    backend,
+    model:
+      backend === 'shell' ? null : (model ?? settings.models?.[backend] ?? JOB_TYPES[type].models[backend] ?? null),
+  });
+  return [
+    resolve(payload.backend ?? settings.defaultBackend ?? installed() ?? 'claude', payload.model),
+    ...(payload.fallback ?? []).map(({ backend, model }) => resolve(backend, model)),
+  ];
+}
+
+/** The row of a job before it has a place in a queue. */
+export function newJob(draft: JobDraft, id: string, seq: number, choices: [Choice, ...Choice[]], now: number): JobRow {
+  const { type, payload, priority = 0 } = draft;
+  const scheduledAt = draft.scheduledAt === undefined ? null : Date.parse(draft.scheduledAt);
+  const isForLater = scheduledAt !== null && scheduledAt > now;
+  return {
+    seq,
+    id,
+    version: 0,
+    type,
+    title: draft.title?.trim() ?? titleOf(payload),
+    status: isForLater ? 'scheduled' : 'pending',
+    priority,
+    scheduledAt,
+    runner: draft.runner ?? null,
+    labels: draft.labels ?? [],
+    portable: draft.portable ?? false,
+    maxAttempts: draft.maxAttempts ?? 3,
+    autoRetry: draft.autoRetry ?? true,
+    parentId: draft.parentId ?? null,
+    ...choices[0],
+    choices,
+    queue: null,
+    rank: rankOf({ priority, startedAt: null }),
+    wakeAt: isForLater ? scheduledAt : null,
+    retryAt: null,
+    boundTo: null,
+    runnerName: null,
+    leases: [],
+    attempt: 0,
+    spentAttempts: 0,
+    strikes: 0,
+    interruption: null,
+    sessionId: payload.resumeSessionId ?? null,
+    folder: draft.folder ?? null,
+    errorKind: null,
+    exitCode: null,
+    usage: null,
+    eventCount: 0,
+    logBytes: 0,
+    createdAt: now,
+    startedAt: null,
+    completedAt: null,
+    updatedAt: now,
+    warnings: [],
+    error: null,
+    checkpoint: null,
+    parent: draft.parent ?? null,
+    payload,
+    output: null,
+  };
+}

@@ -1,0 +1,56 @@
+import type { z } from 'zod';
+import { check } from '../../protocol/fields.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { problem } from '../../protocol/problem.ts';
+
+/** The body as text, whatever its content type: curl calls JSON a form unless told otherwise. */
+export async function readBody(request: Request, maxBytes: number): Promise<string> {
+  const tooLarge = () =>
+    problem(
+      'too_large',
+      `The body is over the limit of ${maxBytes} bytes. Send fewer jobs at once, or put long material in a file that the prompt names.`,
+    );
+  if (Number(request.headers.get('content-length')) > maxBytes) throw tooLarge();
+  const decoder = new TextDecoder();
+  let text = '';
+  let bytes = 0;
+  for await (const piece of request.body ?? []) {
+    bytes += piece.length;
+    if (bytes > maxBytes) throw tooLarge();
+    text += decoder.decode(piece, { stream: true });
+  }
+  return text + decoder.decode();
+}
+
+function isDeeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1));
+}
+
+/** An empty text is an empty object, so a request whose fields are all optional needs no body. */
+export function parseJson(text: string): unknown {
+  let json: unknown;
+  try {
+    json = JSON.parse(text.trim() || '{}');
+  } catch (error) {
+    throw problem('malformed_json', `The body is not JSON: ${(error as Error).message}`);
+  }
+  if (isDeeperThan(json, LIMITS.jsonDepth)) {
+    throw problem('invalid_request', `The body is nested more than ${LIMITS.jsonDepth} levels deep.`);
+  }
+  return json;
+}
+
+export function validate<Schema extends z.ZodType>(schema: Schema, input: unknown, whole: string): z.output<Schema> {
+  const checked = check(schema, input, whole);
+  if (!checked.errors) return checked.value;
+  const errors = checked.errors.map(({ field, message }) => ({ field, message }));
+  throw problem('invalid_request', errors.map(({ message }) => message).join(' '), errors);
+}
+
+/** The query's parameters. A blank one counts as absent, and a repeated one as a list with commas. */
+export function queryOf(url: URL): Record<string, string> {
+  const { searchParams } = url;
+  const joined = [...searchParams.keys()].map((name) => [name, searchParams.getAll(name).filter(Boolean).join(',')]);
+  return Object.fromEntries(joined.filter(([, value]) => value));
+}

@@ -1,0 +1,94 @@
+// Rows as the API shows them.
+import { BACKENDS } from '../protocol/backends.ts';
+import type { JobEvent } from '../protocol/history.ts';
+import type { Job } from '../protocol/job.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import type { Runner } from '../protocol/runner.ts';
+import { cutEnd } from '../protocol/text.ts';
+import type { Token } from '../protocol/token.ts';
+import type { EventRow, JobRow } from './store/schema/jobs.ts';
+import type { RunnerRow } from './store/schema/runners.ts';
+import type { TokenRow } from './store/schema/tokens.ts';
+
+export const iso = (ms: number): string => new Date(ms).toISOString();
+const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
+
+export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): Job {
+  return {
+    id: job.id,
+    type: job.type,
+    title: job.title,
+    status: job.status,
+    payload: job.payload,
+    backend: job.backend,
+    model: job.model,
+    priority: job.priority,
+    scheduledAt: isoOrNull(job.scheduledAt),
+    runner: job.runner,
+    labels: job.labels,
+    portable: job.portable,
+    maxAttempts: job.maxAttempts,
+    autoRetry: job.autoRetry,
+    output: job.output,
+    error: job.error,
+    errorKind: job.errorKind,
+    exitCode: job.exitCode,
+    sessionId: job.sessionId,
+    retryAt: isoOrNull(job.retryAt),
+    attempt: job.attempt,
+    runnerName: job.runnerName,
+    folder: job.folder,
+    stale: job.boundTo !== null && isOffline(job.boundTo),
+    parentId: job.parentId,
+    warnings: job.warnings,
+    usage: job.usage,
+    createdAt: iso(job.createdAt),
+    startedAt: isoOrNull(job.startedAt),
+    completedAt: isoOrNull(job.completedAt),
+    updatedAt: iso(job.updatedAt),
+  };
+}
+
+/** A record with its long texts cut short, for lists. */
+export function preview(job: Job): Job {
+  const cut = (text: string) => cutEnd(text, LIMITS.previewChars);
+  const payload = { ...job.payload };
+  for (const field of ['prompt', 'topic', 'command'] as const) payload[field] &&= cut(payload[field]);
+  return { ...job, payload, output: job.output && cut(job.output), error: job.error && cut(job.error) };
+}
+
+export const eventRecord = ({ seq, type, at, status, text, data }: EventRow): JobEvent => ({
+  seq,
+  type,
+  at: iso(at),
+  status,
+  text,
+  data,
+});
+
+export function runnerRecord({ name, online, lastHeartbeatAt, profile, holds }: RunnerRow, activeJobs: number): Runner {
+  return {
+    name,
+    online,
+    lastHeartbeatAt: iso(lastHeartbeatAt),
+    version: profile.version ?? null,
+    slots: profile.slots ?? null,
+    activeJobs,
+    backends: profile.backends ?? [...BACKENDS],
+    missing: profile.missing ?? {},
+    labels: profile.labels ?? [],
+    roots: profile.roots ?? null,
+    permissions: profile.permissions ?? null,
+    unavailable: profile.unavailable ?? null,
+    holds,
+  };
+}
+
+export const tokenRecord = ({ id, name, role, runner, createdAt, revokedAt }: TokenRow): Token => ({
+  id,
+  name,
+  role,
+  runner,
+  createdAt: iso(createdAt),
+  revokedAt: isoOrNull(revokedAt),
+});

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { EXCHANGE_PATH, Exchange, SOCKET_PATH } from '../../protocol/exchange.ts';
+import { Name } from '../../protocol/fields.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { problem } from '../../protocol/problem.ts';
+import { actingRunner } from '../caller.ts';
+import { openSocket } from '../coordinator/stub.ts';
+import { unwrap } from '../failure.ts';
+import { route } from '../http/route.ts';
+
+const forRunners = { roles: ['admin', 'runner'], internal: true, result: z.unknown() } as const;
+
+export const internalRoutes = [
+  route(
+    {
+      ...forRunners,
+      method: 'post',
+      paths: [EXCHANGE_PATH],
+      summary: "A runner's exchange, by polling",
+      body: Exchange,
+      maxBodyBytes: LIMITS.exchangeBytes,
+    },
+    async ({ caller, coordinator, body, bodyBytes }) => {
+      const message = body();
+      actingRunner(caller, message.runner);
+      return unwrap(await coordinator.exchange(message, bodyBytes));
+    },
+  ),
+
+  route(
+    { ...forRunners, method: 'get', paths: [SOCKET_PATH], summary: "A runner's socket", query: { runner: Name } },
+    async ({ request, caller, coordinator, query }) => {
+      if (request.headers.get('upgrade')?.toLowerCase() !== 'websocket') {
+        throw problem('invalid_request', 'This route opens a WebSocket, so it needs the header "Upgrade: websocket".');
+      }
+      return openSocket(coordinator, {
+        kind: 'runner',
+        runner: actingRunner(caller, query.runner),
+        tokenId: caller.tokenId,
+      });
+    },
+  ),
+];

@@ -1,0 +1,79 @@
+import { wholeNumber } from '../../protocol/fields.ts';
+import { JobHistory } from '../../protocol/history.ts';
+import { Why } from '../../protocol/job.ts';
+import { ROLES } from '../../protocol/token.ts';
+import { openSocket } from '../coordinator/stub.ts';
+import { why } from '../decisions/why.ts';
+import { variablesOf } from '../env.ts';
+import { type RouteContext, route } from '../http/route.ts';
+import { eventRecord } from '../records.ts';
+import { eventsAfter } from '../store/events.ts';
+import { findJob } from '../store/job-lookup.ts';
+import { runnersWithLoad } from '../store/runners.ts';
+import type { JobRow } from '../store/schema/jobs.ts';
+import { Feed } from '../streams/feed.ts';
+import { follow } from '../streams/follow.ts';
+import { LogCursor } from '../streams/log-cursor.ts';
+import { eventStreamResponse, logResponse } from '../streams/responses.ts';
+import { readableJob, recordOf } from './job-access.ts';
+import { JOB } from './jobs.ts';
+
+const EVENTS_PER_PAGE = 1000;
+
+const view = { method: 'get', roles: ROLES } as const;
+
+/** The job, once its runner has handed in the output since the last block. */
+async function flushedJob(context: RouteContext): Promise<JobRow> {
+  const job = await readableJob(context, context.param('id'));
+  if (job.status === 'running' && job.runnerName) await context.coordinator.flush(job.runnerName, job.id);
+  return job;
+}
+
+export const jobViewRoutes = [
+  route(
+    {
+      ...view,
+      paths: [`${JOB}/events`],
+      summary: "A job's history: the channel #job-ID",
+      query: { cursor: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional() },
+      result: JobHistory,
+    },
+    async (context) => {
+      const job = await flushedJob(context);
+      const rows = await eventsAfter(context.db, job.seq, context.query.cursor ?? 0, EVENTS_PER_PAGE);
+      const nextCursor = rows.length === EVENTS_PER_PAGE ? String(rows.at(-1)?.seq) : null;
+      return { channel: `#job-${job.id}`, events: rows.map(eventRecord), nextCursor };
+    },
+  ),
+
+  route(
+    { ...view, paths: [`${JOB}/log`], summary: "A job's output as plain text", result: 'text/plain' },
+    async (context) => logResponse(new LogCursor().stored(context.db, (await flushedJob(context)).seq)),
+  ),
+
+  route(
+    { ...view, paths: [`${JOB}/why`], summary: 'Why a job is in its state, and what would move it on', result: Why },
+    async (context) => {
+      const [job, fleet] = await Promise.all([readableJob(context, context.param('id')), runnersWithLoad(context.db)]);
+      return why(job, { ...fleet, variables: variablesOf(context.env), now: Date.now() });
+    },
+  ),
+
+  route(
+    {
+      ...view,
+      paths: [`${JOB}/stream`, '/jobs/{id}/stream'],
+      summary: "A job's output as server-sent events: it replays, follows and ends with the job",
+      result: 'text/event-stream',
+    },
+    async (context) => {
+      const { request, db, coordinator, caller } = context;
+      const cursor = new LogCursor(request.headers.get('last-event-id') ?? '');
+      const { id, seq } = await readableJob(context, context.param('id'));
+      const { webSocket } = await openSocket(coordinator, { kind: 'viewer', jobId: id, tokenId: caller.tokenId });
+      const feed = new Feed(webSocket as WebSocket);
+      const readJob = async () => recordOf(db, await findJob(db, id));
+      return eventStreamResponse(follow({ db, jobSeq: seq, readJob, cursor, feed }), () => feed.close());
+    },
+  ),
+];

@@ -1,0 +1,27 @@
+import { columnName, insertRows, overTuples } from './bulk.ts';
+import type { Database, Write } from './database.ts';
+import { type JobRow, jobs } from './schema/jobs.ts';
+
+export const insertJobs = (db: Database, rows: JobRow[]): Write[] => insertRows(db, jobs, rows);
+
+/**
+ * Writes the changed fields of each job, if its row still has the version that was read. A row that has moved on gets
+ * a null version, which the schema refuses, so the whole batch rolls back with the events that went with it.
+ */
+export function updateJobs(db: Database, changes: Map<JobRow, Set<keyof JobRow>>): Write[] {
+  // Only changed columns are named, because SQLite rewrites the index of every column that is.
+  const alike = Map.groupBy(changes, ([, fields]) => [...fields].sort().join());
+  return [...alike].flatMap(([list, group]) => {
+    const fields = list.split(',') as (keyof JobRow)[];
+    const statement = `
+      UPDATE jobs SET
+        version = CASE WHEN jobs.version = change.value->>1 THEN jobs.version + 1 END,
+        ${fields.map((field, place) => `${columnName(field)} = change.value->>${place + 2}`).join(', ')}
+      FROM json_each(?) AS change WHERE jobs.seq = change.value->>0`;
+    return overTuples(
+      db,
+      statement,
+      group.map(([job]) => [job.seq, job.version, ...fields.map((field) => job[field])]),
+    );
+  });
+}

@@ -1,0 +1,60 @@
+import { quoted } from '../../protocol/fields.ts';
+import type { Chunk, Output } from '../../protocol/output.ts';
+import { problem } from '../../protocol/problem.ts';
+import { unseenBlocks } from '../store/blocks.ts';
+import type { Database } from '../store/database.ts';
+
+const OMITTED: Output = { type: 'note', text: "Output is left out here: the plane keeps a long log's start and end." };
+
+/** A piece of output, and the id that a reader gives to go on after it. */
+export interface Positioned {
+  id: string;
+  output: Output;
+}
+
+/**
+ * How far a reader has come in each lease of a job. An earlier lease can still deliver output after a later one has
+ * begun, so one number would not do. As text it is `1:40,2:7`.
+ */
+export class LogCursor {
+  readonly #seen: Record<number, number> = {};
+
+  constructor(id = '') {
+    if (!/^(\d{1,9}:\d{1,15}(,|$))*$/.test(id)) {
+      throw problem('invalid_request', `Last-Event-ID must be the id of an event of this stream, not ${quoted(id)}.`);
+    }
+    for (const [, lease, seq] of id.matchAll(/(\d+):(\d+)/g)) this.#seen[Number(lease)] = Number(seq);
+  }
+
+  /** Whether these chunks leave no gap after what has been read. */
+  reaches(lease: number, chunks: Chunk[]): boolean {
+    return (chunks[0]?.seq ?? 0) <= (this.#seen[lease] ?? 0) + 1;
+  }
+
+  /** Moves past the chunks, and gives those that are new. */
+  advance(lease: number, chunks: Chunk[]): Positioned[] {
+    return chunks.flatMap(({ seq, ...output }) => {
+      const seen = this.#seen[lease] ?? 0;
+      if (seq <= seen) return [];
+      const gap = seq > seen + 1 ? [this.#moveTo(lease, seq - 1, OMITTED)] : [];
+      return [...gap, this.#moveTo(lease, seq, output)];
+    });
+  }
+
+  /** Reads on to the end of the stored log, a block at a time. */
+  async *stored(db: Database, jobSeq: number): AsyncGenerator<Positioned[]> {
+    for (;;) {
+      const { page, more } = await unseenBlocks(db, jobSeq, this.#seen);
+      for (const { lease, chunks } of page) yield this.advance(lease, chunks);
+      if (!more) return;
+    }
+  }
+
+  #moveTo(lease: number, seq: number, output: Output): Positioned {
+    this.#seen[lease] = seq;
+    const id = Object.entries(this.#seen)
+      .map((position) => position.join(':'))
+      .join(',');
+    return { id, output };
+  }
+}

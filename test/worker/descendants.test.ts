@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { call, JOBS, ok, show, submit, useEmptyPlane, why } from './plane.ts';
+import { ScriptedRunner, text } from './scripted-runner.ts';
+
+useEmptyPlane();
+
+test('a follow-up is a new job in the same session, runner and folder', async () => {
+  const parent = await ok('POST', JOBS, { type: 'research', payload: { topic: 'Queues', depth: 'deep' } });
+  const runner = await ScriptedRunner.started();
+  await runner.finish(parent, { sessionId: 's-1', folder: '/app', chunks: [text(1, 'A report')] });
+  const before = await show(parent);
+
+  const { status, body } = await call('POST', `${JOBS}/${parent.id}/resume`, { prompt: 'And stacks?' });
+  expect([status, body]).toMatchObject([
+    201,
+    { parentId: parent.id, type: 'research', title: 'And stacks?', runner: 'laptop' },
+  ]);
+  expect(await new ScriptedRunner('desk').poll()).toEqual([]);
+  expect((await runner.exchange()).start).toMatchObject([
+    {
+      jobId: body.id,
+      sessionId: 's-1',
+      folder: '/app',
+      payload: { prompt: 'And stacks?' },
+      parent: { task: 'Queues', output: 'A report' },
+    },
+  ]);
+  expect(await show(parent)).toEqual(before);
+});
+
+test('a retry is a new job in a new session, on another model if asked', async () => {
+  const parent = await submit({ priority: 3, payload: { model: 'opsu' } });
+  const runner = await ScriptedRunner.started();
+  await runner.failWith(parent, 'model', {}, { sessionId: 's-1' });
+  expect((await why(parent)).fix).toContain(`bifrost retry ${parent.id.slice(0, 8)} --model`);
+  const retry = (body, options) => ok('POST', `${JOBS}/${parent.id}/retry`, body, options);
+  expect(await retry({ model: 'opus' })).toMatchObject({
+    parentId: parent.id,
+    model: 'opus',
+    priority: 3,
+    sessionId: null,
+  });
+  expect(await retry({ backend: 'gemini' })).toMatchObject({ backend: 'gemini', model: 'gemini-3.1-pro-preview' });
+  const once = { headers: { 'idempotency-key': 'k' } };
+  expect((await retry({}, once)).id).toBe((await retry({}, once)).id);
+});
+
+test('a job that has not ended, or has no session to have, says what to do instead', async () => {
+  const [waiting, shell] = [await submit(), await submit({ payload: { backend: 'shell' } })];
+  await ok('DELETE', `/jobs/${shell.id}`);
+  for (const [path, advice] of [
+    [`${waiting.id}/resume`, 'rate_limited or has ended'],
+    [`${waiting.id}/retry`, 'bifrost cancel'],
+    [`${shell.id}/resume`, 'bifrost retry'],
+  ]) {
+    expect(await call('POST', `${JOBS}/${path}`)).toMatchObject({
+      status: 409,
+      body: { detail: expect.stringContaining(advice) },
+    });
+  }
+});
