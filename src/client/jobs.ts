@@ -54,7 +54,7 @@ export function jobsAt(transport: Transport) {
     patch: (id: string, patch: JobPatch) =>
       transport.json<PatchedJob>('PATCH', at(id), { body: patch, expect: 'payload' }),
 
-    cancel: (id: string) => transport.json<Job>('DELETE', at(id), { expect: 'payload' }),
+    cancel: (id: string) => transport.json<Job>('DELETE', at(id), { repeatable: true, expect: 'payload' }),
 
     /** Retries a rate-limited job now. For a final job, gives a new one in the same agent session. */
     resume: (id: string, request: ResumeRequest = {}, options?: CreateOptions) =>

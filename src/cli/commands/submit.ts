@@ -13,6 +13,7 @@ import { readTextFile, wordsOrStdin } from '../text-input.ts';
 
 interface Options extends QueuedOptions {
   file?: string;
+  scratch?: boolean;
   idempotencyKey?: string;
 }
 
@@ -51,7 +52,7 @@ async function submit(words: string[], options: Options): Promise<void> {
   const { file } = options;
   if (file && words.length) throw new UsageError('Give the prompt as an argument or with --file, not both.');
   const client = connect(options);
-  const overrides = fieldsFromFlags(options);
+  const overrides = fieldsFromFlags(options.scratch ? { ...options, project: 'scratch' } : options);
   const queued =
     file && /\.(json|ya?ml)$/i.test(file)
       ? await submitSaved(client, file, overrides, options)
@@ -67,11 +68,7 @@ export default (command: Command) => {
     .option('--file <path>', 'a prompt as text, or a job or a list of jobs as .json or .yaml');
   for (const option of jobOptions()) command.addOption(option);
   command
-    .addOption(
-      new Option('--scratch', "work in the runner's own workspace")
-        .conflicts('project')
-        .implies({ project: 'scratch' }),
-    )
+    .addOption(new Option('--scratch', "work in the runner's own workspace").conflicts('project'))
     .option('--idempotency-key <key>', 'submitting again with this key gives the first job, not a second')
     .addHelpText(
       'after',

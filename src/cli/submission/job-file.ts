@@ -1,5 +1,7 @@
 // Jobs saved as JSON or YAML. One parser reads both, since JSON is YAML, and it knows the line of every value.
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
+import { Composer, type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser } from 'yaml';
+import { LIMITS } from '../../protocol/limits.ts';
+import { cutEnd } from '../../protocol/text.ts';
 import { UsageError } from '../exit.ts';
 
 export interface JobFile {
@@ -9,6 +11,17 @@ export interface JobFile {
   /** The line of a field such as `payload.backend` in the job at `index`, or of the nearest thing that holds it. */
   lineOf(index: number, field: string): number;
 }
+
+/** What pasting and editors leave in a line, which the parser describes only by its effect. */
+const SLIPS: [RegExp, string][] = [
+  [/^\s*```/, 'This is a Markdown fence. Keep only what is between the fences.'],
+  [/^\s*\/[/*]/, 'A comment starts with #, not with a slash.'],
+  [/\u00a0/, 'It has a no-break space. Type an ordinary one.'],
+  [/^ *\t\s*[\w-]/, 'Tabs cannot indent YAML. Use spaces.'],
+];
+
+const syntaxFault = (line: string, parserMessage: string): string =>
+  SLIPS.find(([slip]) => slip.test(line))?.[1] ?? `${parserMessage}, at: ${cutEnd(line.trim(), 60)}`;
 
 /** A document is a job, a list of jobs, or a list under `jobs`. */
 function listIn({ contents }: Document.Parsed) {
@@ -25,15 +38,32 @@ function offsetOf(node: unknown, [step, ...rest]: string[]): number | undefined 
   return (rest.length ? offsetOf(pair.value, rest) : undefined) ?? offsetOf(pair.key, []);
 }
 
+/** Nesting is refused here, since the stage after this one recurses and can bring Node down. */
+function* tokensOf(text: string, name: string, lineCounter: LineCounter) {
+  const parser = new Parser(lineCounter.addNewLine);
+  lineCounter.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > LIMITS.jsonDepth) {
+      const { line } = lineCounter.linePos(parser.offset);
+      throw new UsageError(`${name}, line ${line}: It is nested more than ${LIMITS.jsonDepth} levels deep.`);
+    }
+  }
+  yield* parser.end();
+}
+
 export function parseJobFile(text: string, name: string): JobFile {
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0) => lineCounter.linePos(offset).line;
   const entries: { node: unknown; job: unknown }[] = [];
   let hasList = false;
 
-  for (const document of parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false })) {
+  for (const document of new Composer({ merge: true }).compose(tokensOf(text, name, lineCounter))) {
     const [fault] = [...document.errors, ...document.warnings];
-    if (fault) throw new UsageError(`${name}, line ${lineAt(fault.pos[0])}: ${fault.message}`);
+    if (fault) {
+      const line = lineAt(fault.pos[0]);
+      throw new UsageError(`${name}, line ${line}: ${syntaxFault(text.split('\n')[line - 1] ?? '', fault.message)}`);
+    }
     const list = listIn(document);
     hasList ||= list !== undefined;
     for (const node of list?.items ?? [document.contents]) {

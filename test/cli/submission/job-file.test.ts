@@ -39,9 +39,12 @@ test.each([
   ['a missing comma', '{\n"type": "session"\n"payload": {}\n}', /^jobs, line 3: /],
   ['a repeated field', 'type: a\ntype: b\n', /^jobs, line 2: .*unique/],
   ['a tab as indentation', 'payload:\n\tprompt: a\n', /^jobs, line 2: Tabs/],
+  ['a Markdown fence', '```yaml\ntype: a\n```\n', /^jobs, line 1: This is a Markdown fence/],
+  ['a comment as in JavaScript', '// Tonight\n{"type": "a"}', /^jobs, line 1: A comment starts with #/],
+  ['a no-break space', 'type:\u00a0a\npayload: {}\n', /^jobs, line 1: It has a no-break space/],
   ['an alias that contains itself', '- a: 1\n- &loop {payload: *loop}\n', /^jobs, line 2: .*circular/],
   ['nothing', '# Later\n', /^jobs holds no job/],
-  ['endless nesting', '['.repeat(50_000), /^jobs, line 1: /],
+  ['endless nesting', '['.repeat(50_000), /^jobs, line 1: It is nested more than 64/],
 ])('%s is refused with its line', (_name, text, message) => {
   expect(() => parseJobFile(text, 'jobs')).toThrow(message);
 });

@@ -1,0 +1,101 @@
+// The commands that look at a job or act on one.
+import { expect, test } from 'vitest';
+import { expectError, sandboxWithUp } from '../sandbox.ts';
+
+const { bifrost, json, start, up, agents } = sandboxWithUp();
+
+const submit = (prompt, more) => up.client.jobs.submit({ type: 'session', payload: { prompt }, ...more });
+const finished = async (prompt, more) => up.client.jobs.wait((await submit(prompt, more)).id);
+const scheduled = (title) => submit('Later', { title, scheduledAt: '2099-01-01T00:00:00Z' });
+
+test('list filters, pages, and reads every page with --all', async () => {
+  for (const title of ['paged 1', 'paged 2', 'paged 3']) await scheduled(title);
+  const filter = ['list', '--status', 'Scheduled,pending', '--search', 'paged', '--limit', '2'];
+  const { stdout, stderr } = await bifrost(filter);
+  expect(stdout).toMatch(
+    /^ID +STATUS +BACKEND +RUNNER +CREATED +TITLE\n\w{8} +scheduled .* ago +paged 3\n.*paged 2\n$/,
+  );
+
+  const [, cursor] = /--cursor (\d+)/.exec(stderr);
+  expect(await json([...filter, '--cursor', cursor])).toMatchObject({ jobs: [{ title: 'paged 1' }], nextCursor: null });
+  expect((await json([...filter, '--all', '--order', 'asc'])).jobs.map(({ title }) => title.at(-1))).toEqual([
+    '1',
+    '2',
+    '3',
+  ]);
+  expectError(await bifrost(['list', '--status', 'runing']), 2, 'Did you mean "running"?');
+});
+
+test('show, logs and why take a prefix of the id', async () => {
+  const job = await finished('@run make\n@say The answer');
+  const prefix = job.id.slice(0, 7);
+  expect((await bifrost(['show', prefix, '--events'])).stdout).toMatch(
+    /Status +done.*laptop.*\n\nThe answer\n.*completion/s,
+  );
+  expect(await json(['show', prefix])).toEqual(job);
+  expect((await json(['why', prefix])).code).toBe('done');
+
+  const log = await up.client.jobs.log(job.id);
+  expect(log).toContain('[Bash] make');
+  expect((await bifrost(['logs', prefix])).stdout.trimEnd()).toBe(log.trimEnd());
+  expect((await bifrost(['logs', '-f', prefix])).stdout.trimEnd()).toBe(log.trimEnd());
+  const events = (await bifrost(['logs', '-f', prefix, '--json'])).stdout.trim().split('\n').map(JSON.parse);
+  expect(events.at(-1)).toEqual({ event: 'end', data: job });
+});
+
+test.each(['show', 'logs', 'why', 'cancel', 'fail', 'resume', 'retry'])(
+  '%s names an id that no job has',
+  async (command) => {
+    expectError(await bifrost([command, 'zzzzzz']), 1, 'zzzzzz');
+  },
+);
+
+test("no command lets a job's text drive the terminal", async () => {
+  const hostile = 'evil\x1b]0;owned\x07\x1b[2J\x9b2J\b';
+  const { id } = await finished(`@say ${hostile}\n@fail ${hostile}`, { title: hostile });
+  for (const args of [
+    ['list'],
+    ['show', id, '--events'],
+    ['show', id, '--json'],
+    ['logs', id],
+    ['logs', '-f', id],
+    ['why', id],
+  ]) {
+    const { stdout, stderr } = await bifrost(args);
+    expect(stdout).toContain('evil');
+    expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]/u);
+  }
+});
+
+test.each([
+  [['cancel'], { status: 'cancelled' }],
+  [['fail', 'Wrong', 'branch'], { status: 'failed', errorKind: 'operator', error: 'Wrong branch' }],
+])('%j stops the agent, and ends a viewer with 1', async ([command, ...reason], record) => {
+  const { id } = await submit('@say Started\n@hang');
+  const viewer = start(['logs', '-f', id]);
+  await viewer.printed('Started');
+
+  expect(await json([command, id, ...reason])).toMatchObject(record);
+  expect((await viewer.exited).exitCode).toBe(1);
+  await expect.poll(agents.alive).toEqual([]);
+});
+
+test('a finished job cannot be cancelled', async () => {
+  expectError(await bifrost(['cancel', (await finished('Quick')).id]), 1, 'done');
+});
+
+test('resume follows up in the same session', async () => {
+  const first = await finished('Remember this');
+  const next = await json(['resume', first.id, '-', '--follow'], { stdin: 'And now?\n' });
+  expect(next).toMatchObject({ parentId: first.id, status: 'done', output: expect.stringContaining('turns: 1') });
+});
+
+test('resume retries a rate-limited job now, and runners release lifts a hold', async () => {
+  const { id } = await submit('@say One\n@limit 3600\n@say Two');
+  await expect.poll(async () => (await up.client.jobs.get(id)).status).toBe('rate_limited');
+  expect((await bifrost(['show', id])).stdout).toMatch(/Status +rate_limited\nWhy +\S/);
+  expect((await bifrost(['runners'])).stdout).toContain('bifrost runners release laptop --backend claude');
+
+  expect((await json(['runners', 'release', 'laptop', '--backend', 'claude'])).holds).toEqual([]);
+  expect(await json(['resume', id, '--follow'])).toMatchObject({ id, status: 'done' });
+});
