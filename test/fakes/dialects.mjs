@@ -126,7 +126,13 @@ function gemini(session, option) {
       });
       afterText = false;
     },
-    retry: (seconds) => console.error(`Attempt 1 failed with status 429. Retrying after ${seconds * 1000}ms...`),
+    retry(seconds) {
+      process.once('SIGTERM', () => {
+        print({ type: 'result', status: 'error', error: { message: 'Operation cancelled.' } });
+        process.exit(143);
+      });
+      console.error(`Attempt 1 failed with status 429. Retrying after ${seconds * 1000}ms...`);
+    },
     limit: (seconds) =>
       result(173, `Rate limit reached.${seconds === undefined ? '' : `\nSuggested retry after ${seconds}s.`}`),
     fail: (kind) => result(...(failures[kind] ?? [1, kind])),

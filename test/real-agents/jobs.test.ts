@@ -32,7 +32,7 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
   async function run(name, prompt, more = {}) {
     const cwd = sandbox.newFolder(`app/${backend}-${name}`);
     const payload = { prompt, backend, cwd, model: MODELS[backend], ...more };
-    const job = await ended(await plane.client.jobs.create({ type: 'session', payload }));
+    const job = await ended(await plane.client.jobs.submit({ type: 'session', payload }));
     return { job, wrote: existsSync(join(cwd, 'mock-output.txt')) };
   }
 

@@ -16,6 +16,8 @@ export interface TurnContext {
   secrets: Secrets;
   clock: RunningClock;
   scratch: Scratch;
+  /** A limit or the caller's signal is ending the turn. */
+  readonly isCutShort: boolean;
   warn(warning: string): void;
   /** Restarts the inactivity limit. */
   active(): void;

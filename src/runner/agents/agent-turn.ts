@@ -23,6 +23,7 @@ export class AgentTurn {
   readonly #context: TurnContext;
   readonly #openCalls = new Map<string, ToolCall>();
   #verdictAt = 0;
+  #abandoned = false;
 
   constructor(context: TurnContext) {
     this.#context = context;
@@ -39,7 +40,7 @@ export class AgentTurn {
   progress(): void {
     this.retries.clear();
     // A CLI that works on after a result, as for a background task, will give another.
-    if (this.verdict?.result === 'done') this.verdict = undefined;
+    if (this.verdict?.result === 'done' && !this.#context.isCutShort) this.verdict = undefined;
     if (this.answered) return;
     this.answered = true;
     this.#context.listener.answered();
@@ -96,7 +97,8 @@ export class AgentTurn {
   }
 
   finish(verdict: Verdict): void {
-    if (this.verdict?.result === 'unknown_session') return;
+    // What a CLI says once we are ending it, such as "Operation cancelled", is no verdict on its work.
+    if (this.#abandoned || this.#context.isCutShort) return;
     this.verdict = verdict;
     this.#verdictAt = this.#context.clock.elapsedMs;
   }
@@ -104,6 +106,7 @@ export class AgentTurn {
   /** Ends the CLI now, and takes `verdict` as its last word. */
   abandon(verdict: Verdict): void {
     this.finish(verdict);
+    this.#abandoned = true;
     this.#context.stop();
   }
 

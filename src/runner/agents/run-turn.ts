@@ -35,6 +35,10 @@ class Turn implements TurnContext {
     this.scratch = new Scratch(scratchFolder(request.stateFolder));
   }
 
+  get isCutShort(): boolean {
+    return this.#imposed !== undefined;
+  }
+
   warn = (warning: string): void => {
     if (this.#warnings.size < LIMITS.warnings) this.#warnings.add(cutMiddle(this.secrets.mask(warning), WARNING_CHARS));
   };

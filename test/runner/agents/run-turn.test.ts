@@ -89,6 +89,15 @@ test('a child with an empty environment is gone too', async () => {
   expect(isAlive(Number(text))).toBe(false);
 });
 
+test('a CLI that claims success as it is stopped is not done', async () => {
+  const { start, program } = bench();
+  const onTerm = `succeed() { echo '{"type":"turn.completed"}'; exit; }; trap succeed TERM`;
+  const cli = program(`#!/bin/sh\n${onTerm}\necho ready; while :; do sleep 0.05; done`);
+  const turn = start('codex', 'hi', { environment: { CODEX_PATH: cli } });
+  await expect.poll(() => turn.text('stderr')).toBe('ready\n');
+  expect((await turn.stop()).result).toBe('stopped');
+});
+
 test('a stop sends TERM first, and KILL to what ignores it', async () => {
   const turn = bench().start('shell', 'trap "echo term" TERM; echo $$; while :; do sleep 0.05; done');
   await expect.poll(turn.text).toMatch(/\n/);
