@@ -48,9 +48,11 @@ export class RetryWatch {
     if (!complaint.kind) return;
     const [elapsed, now] = [this.#clock.elapsedMs, this.#request.now()];
     if (!this.latest) this.#since = elapsed;
-    const earlierReset = this.latest?.kind === complaint.kind ? this.latest.resetAt : undefined;
-    const resetAt = complaint.resetAt ?? (announcedWaitMs === undefined ? earlierReset : now + announcedWaitMs);
-    this.latest = { ...complaint, resetAt };
+    // One error may come as several lines, each with a part of the story.
+    const earlier = this.latest?.kind === complaint.kind ? this.latest : undefined;
+    const fullest = earlier && earlier.text.length > complaint.text.length ? earlier : complaint;
+    const resetAt = complaint.resetAt ?? (announcedWaitMs === undefined ? earlier?.resetAt : now + announcedWaitMs);
+    this.latest = { ...fullest, resetAt };
 
     const patience =
       complaint.kind === 'rate_limit' || complaint.kind === 'overloaded' ? PATIENCE_MS : SHORT_PATIENCE_MS;
