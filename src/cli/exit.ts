@@ -26,12 +26,11 @@ function verdictOn(error: Error): Verdict {
   }
   if (!(error instanceof Problem)) return { exitCode: EXIT.failed, code: 'failed' };
   const { code, status } = error.document;
-  if (code === 'unauthorized') {
-    const advice =
-      "Set BIFROST_TOKEN to one of this plane's tokens: a stored token goes only to the URL stored with it.";
+  if (code === 'unauthorized' && !error.message.includes('BIFROST_TOKEN')) {
+    const advice = 'For a command, set BIFROST_TOKEN: a stored token goes only to the URL stored with it.';
     return { exitCode: EXIT.denied, code, advice };
   }
-  if (code === 'forbidden') return { exitCode: EXIT.denied, code };
+  if (code === 'unauthorized' || code === 'forbidden') return { exitCode: EXIT.denied, code };
   const isBadInput = status === PROBLEMS.invalid_request[0] || code === 'too_large';
   return { exitCode: isBadInput ? EXIT.usage : EXIT.failed, code };
 }

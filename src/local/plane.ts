@@ -1,5 +1,5 @@
 // The plane on this machine: the same Worker that Cloudflare would run, with its data under BIFROST_HOME.
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkAddress, localUrl } from './address.ts';
 import { type Host, type PlaneLog, startHost } from './host-process.ts';
@@ -35,13 +35,15 @@ export async function startPlane(options: PlaneOptions): Promise<Plane> {
   if (!existsSync(inPackage('dist/worker/index.js'))) {
     throw new Error(`The Worker is not built. In ${inPackage()}, run: npm run build`);
   }
+  const dataFolder = join(home, 'data');
+  mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
   const claim = await claimHome(home, startOf);
 
   async function launch(port: number): Promise<Host> {
     const orphans = await claim.endOrphans();
     if (orphans.length) log.warn(`Ended an orphaned workerd of an earlier start (process ${orphans.join(', ')})`);
     await checkAddress(host, port);
-    return startHost({ dataFolder: join(home, 'data'), host, port, variables }, log, claim.recordChildren);
+    return startHost({ dataFolder, host, port, variables }, log, claim.recordChildren);
   }
 
   let current = await launch(port).catch(async (error) => {

@@ -1,8 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { createClient } from '../../src/client/client.ts';
+import { checkAddress } from '../../src/local/address.ts';
 import { expectError, ownSandbox } from '../cli/sandbox.ts';
 import { hang, scriptedServer } from '../client/scripted-server.ts';
 import { isAlive } from '../fakes/fake-agents.ts';
@@ -27,8 +30,10 @@ describe('starting', () => {
     expect(up.output()).not.toContain('npx');
     expect(up.output()).not.toContain(up.token);
 
-    const modes = ['', 'token', 'connection.json'].map((name) => statSync(join(sandbox.home, name)).mode & 0o777);
-    expect(modes).toEqual([0o700, 0o600, 0o600]);
+    const modes = ['', 'data', 'token', 'connection.json'].map(
+      (name) => statSync(join(sandbox.home, name)).mode & 0o777,
+    );
+    expect(modes).toEqual([0o700, 0o700, 0o600, 0o600]);
     expect(readFileSync(join(sandbox.home, 'token'), 'utf8').trim()).toBe(up.token);
   });
 
@@ -105,9 +110,22 @@ describe('a running plane', () => {
     expect((await sandbox.bifrost(['list'])).stdout).toBe('No jobs yet.\n');
 
     expectError(await sandbox.bifrost(['list', '--token', 'wrong']), 4, 'BIFROST_TOKEN');
+    const fromOtherHome = ['list', '--url', plane.url, '--home', sandbox.newFolder('other')];
+    expectError(await sandbox.bifrost(fromOtherHome), 4, 'set BIFROST_TOKEN');
     for (const path of ['platform-proxy', 'handler/scheduled', 'explorer']) {
       expect((await (await fetch(`${plane.url}/cdn-cgi/${path}`)).json()).type).toMatch(/^urn:bifrost:problem/);
     }
+    const workerdArgs = execFileSync('ps', ['-ww', '-o', 'args=', '-p', `${plane.planePids().workerd}`]).toString();
+    const [, miniflareServer] = /loopback=(127\.0\.0\.1:\d+)/.exec(workerdArgs);
+    await expect(fetch(`http://${miniflareServer}/core/public-url`)).rejects.toThrow('fetch failed');
+  });
+
+  test('answers a large request that it refuses unread, and the next one too', async () => {
+    const { url, token } = await ownSandbox().serve();
+    const submit = (token, chars) => createClient({ url, token }).jobs.submit(session('x'.repeat(chars)));
+    await expect(submit('wrong', 1_000_000)).rejects.toMatchObject({ code: 'unauthorized' });
+    await expect(submit(token, 3_000_000)).rejects.toMatchObject({ code: 'too_large' });
+    expect((await submit(token, 1_000_000)).status).toBe('pending');
   });
 
   test('names a wrong token or URL to a runner, and to a job the lack of a runner', async () => {
@@ -215,8 +233,9 @@ describe('stopping and dying', () => {
     plane.signal('SIGSTOP');
     const { workerd } = plane.planePids();
     process.kill(workerd, 'SIGKILL');
-    await expect.poll(() => isAlive(workerd)).toBe(false);
-    const squatter = createServer().listen(Number(new URL(plane.url).port), '127.0.0.1');
+    const port = Number(new URL(plane.url).port);
+    await expect.poll(() => checkAddress('127.0.0.1', port)).toBeUndefined();
+    const squatter = createServer().listen(port, '127.0.0.1');
     onTestFinished(() => void squatter.close());
     await once(squatter, 'listening');
     plane.signal('SIGCONT');

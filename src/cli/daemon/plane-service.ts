@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { accessSync, chmodSync, constants } from 'node:fs';
+import { accessSync, chmodSync, constants, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import writeFileAtomic from 'write-file-atomic';
@@ -26,11 +26,11 @@ export const addPlaneOptions = (command: Command): Command =>
 
 const writeSecret = (path: string, text: string) => writeFileAtomic.sync(path, `${text}\n`, { mode: 0o600 });
 
-/** The home holds every prompt and its output. */
+/** A folder that has other things in it, such as /tmp, is not ours to close. What we keep there is private itself. */
 function makePrivate(home: string): void {
   try {
     accessSync(home, constants.W_OK);
-    chmodSync(home, 0o700);
+    if (readdirSync(home).length === 0) chmodSync(home, 0o700);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new Error(
