@@ -150,7 +150,7 @@ export class Daemon implements Speaker {
       this.log.info('The disk takes writes again.');
       return;
     }
-    this.log.error(`The runner takes no new jobs. ${fault}`);
+    this.log.error(`${fault} Until then it takes no new jobs.`);
     this.diskProbe = setInterval(() => {
       this.spool.probe();
       this.noticeDisk();

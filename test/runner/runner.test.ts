@@ -116,6 +116,14 @@ test('a lease that cannot be recorded is handed back, and the runner is unavaila
   expect(ledger()).toEqual([]);
 });
 
+test('a job that finds the disk broken as it starts is handed back, not failed', async () => {
+  const { plane, job, home } = await connected({ BIFROST_SLOTS: '1' });
+  const breakDisk = `cd ${join(home, 'runners', 'one')}; rm -r open trees; touch open trees`;
+  plane.push({ start: [job(`sleep 0.2; ${breakDisk}`, { jobId: 'first' }), job('true', { jobId: 'second' })] });
+  await expect.poll(() => plane.outcomes('second')).toMatchObject([{ result: 'handed_back' }]);
+  expect(plane.profile().unavailable).toMatch(/cannot write/);
+});
+
 test('a shell job is refused unless the owner allows it', async () => {
   const { plane, job, app } = await connected({ BIFROST_SHELL: 'no' });
   expect(plane.profile()).toMatchObject({ backends: [], missing: { shell: expect.stringMatching(/BIFROST_SHELL=1/) } });

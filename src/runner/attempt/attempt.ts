@@ -76,6 +76,8 @@ function outcomeOf(turn: TurnResult, signal: AbortSignal): Outcome {
       return { result: 'done' };
     case 'failed': {
       const { errorKind, error, resetAt, modelOnly } = turn;
+      // A service manager signals the agent along with the runner, so it may have died a moment before we stopped it.
+      if (errorKind === 'agent' && signal.aborted) return handedBack(String(signal.reason));
       return { result: 'failed', errorKind, error, resetAt, modelOnly };
     }
     case 'stopped':

@@ -131,9 +131,18 @@ export class Leases {
   private async run(assignment: Assignment, held: HeldLease): Promise<void> {
     held.waiting = undefined;
     held.isRunning = true;
-    held.outbox.finish(await this.options.run(assignment, held));
+    held.outbox.finish(this.excuseFullDisk(await this.options.run(assignment, held)));
     held.isRunning = false;
     if (held.isClosed) this.forget(held);
     this.fillSlots();
+  }
+
+  /** A job that could not start because the runner's disk had just filled up is not to blame. */
+  private excuseFullDisk(outcome: Outcome): Outcome {
+    if (outcome.errorKind !== 'spawn' && outcome.errorKind !== 'setup') return outcome;
+    const { spool, changed } = this.options;
+    spool.probe();
+    changed();
+    return spool.fault ? handedBack(spool.fault) : outcome;
   }
 }

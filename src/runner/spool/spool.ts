@@ -65,7 +65,7 @@ export class Spool {
   }
 
   fail(error: unknown): void {
-    this.fault ??= `It cannot write to ${this.folder} (${errorMessage(error)}). Free some disk space or make the folder writable, and it carries on by itself.`;
+    this.fault ??= `The runner cannot write to ${this.folder} (${errorMessage(error)}). Free some disk space or make the folder writable, and it carries on by itself.`;
   }
 
   /** Clears the fault if the disk takes writes again. */
