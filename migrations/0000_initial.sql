@@ -8,6 +8,12 @@ CREATE TABLE `blocks` (
 	PRIMARY KEY(`job_seq`, `lease`, `last_seq`)
 );
 --> statement-breakpoint
+CREATE TABLE `dependencies` (
+	`on_seq` integer NOT NULL,
+	`job_seq` integer NOT NULL,
+	PRIMARY KEY(`on_seq`, `job_seq`)
+);
+--> statement-breakpoint
 CREATE TABLE `events` (
 	`job_seq` integer NOT NULL,
 	`seq` integer NOT NULL,
@@ -34,6 +40,13 @@ CREATE TABLE `jobs` (
 	`max_attempts` integer NOT NULL,
 	`auto_retry` integer NOT NULL,
 	`parent_id` text,
+	`run_id` text,
+	`schedule_id` text,
+	`name` text,
+	`after` text NOT NULL,
+	`inherit` text NOT NULL,
+	`awaiting` text NOT NULL,
+	`has_dependents` integer NOT NULL,
 	`backend` text NOT NULL,
 	`model` text,
 	`choices` text NOT NULL,
@@ -42,6 +55,7 @@ CREATE TABLE `jobs` (
 	`wake_at` integer,
 	`retry_at` integer,
 	`bound_to` text,
+	`locked_folder` text,
 	`runner_name` text,
 	`leases` text NOT NULL,
 	`attempt` integer NOT NULL,
@@ -63,7 +77,10 @@ CREATE TABLE `jobs` (
 	`error` text,
 	`checkpoint` text,
 	`parent` text,
+	`work` text,
+	`inputs` text NOT NULL,
 	`payload` text NOT NULL,
+	`last_message` text,
 	`output` text,
 	CONSTRAINT "status_is_known" CHECK(status IN ('scheduled', 'pending', 'running', 'rate_limited', 'done', 'failed', 'cancelled')),
 	CONSTRAINT "pending_is_queued" CHECK((status = 'pending') = (queue IS NOT NULL)),
@@ -77,6 +94,13 @@ CREATE UNIQUE INDEX `jobs_id_unique` ON `jobs` (`id`);--> statement-breakpoint
 CREATE INDEX `jobs_by_status` ON `jobs` (`status`);--> statement-breakpoint
 CREATE INDEX `jobs_by_queue` ON `jobs` (`queue`,`rank`) WHERE queue IS NOT NULL;--> statement-breakpoint
 CREATE INDEX `jobs_by_wake` ON `jobs` (`wake_at`) WHERE wake_at IS NOT NULL;--> statement-breakpoint
+CREATE INDEX `jobs_by_lock` ON `jobs` (`locked_folder`) WHERE locked_folder IS NOT NULL;--> statement-breakpoint
+CREATE INDEX `jobs_by_end` ON `jobs` (`completed_at`) WHERE completed_at IS NOT NULL;--> statement-breakpoint
+CREATE TABLE `patches` (
+	`job_seq` integer PRIMARY KEY NOT NULL,
+	`text` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `submissions` (
 	`token_id` text NOT NULL,
 	`key` text NOT NULL,
@@ -90,6 +114,7 @@ CREATE TABLE `submissions` (
 CREATE TABLE `runners` (
 	`name` text PRIMARY KEY NOT NULL,
 	`online` integer NOT NULL,
+	`draining` integer NOT NULL,
 	`last_heartbeat_at` integer NOT NULL,
 	`grace_until` integer NOT NULL,
 	`spool_id` text,
@@ -113,4 +138,15 @@ CREATE TABLE `tokens` (
 	CONSTRAINT "runner_token_has_runner" CHECK((role = 'runner') = (runner IS NOT NULL))
 );
 --> statement-breakpoint
-CREATE UNIQUE INDEX `tokens_hash_unique` ON `tokens` (`hash`);
+CREATE UNIQUE INDEX `tokens_hash_unique` ON `tokens` (`hash`);--> statement-breakpoint
+CREATE TABLE `daily_usage` (
+	`day` text NOT NULL,
+	`backend` text NOT NULL,
+	`model` text NOT NULL,
+	`leases` integer NOT NULL,
+	`input_tokens` integer NOT NULL,
+	`output_tokens` integer NOT NULL,
+	`cached_tokens` integer NOT NULL,
+	`cost_usd` real,
+	PRIMARY KEY(`day`, `backend`, `model`)
+);

@@ -1,8 +1,10 @@
 // The one conversation between a runner and the plane: "here is what I hold and have to report", "here is what to do".
 // It runs over a WebSocket, or as a POST when there is none. Any message may be lost, late or repeated, and both
 // sides ignore fields that they do not know.
+
 import { z } from 'zod';
 import type { Backend } from './backends.ts';
+import type { Budget } from './budget.ts';
 import { Name } from './fields.ts';
 import { Usage } from './job.ts';
 import type { Payload } from './job-request.ts';
@@ -13,6 +15,7 @@ import { OUTPUT_TYPES } from './output.ts';
 import type { ProblemDocument } from './problem.ts';
 import { RunnerProfile } from './runner.ts';
 import { jsonBytes } from './text.ts';
+import { Work } from './work.ts';
 
 export const EXCHANGE_VERSION = 1;
 export const EXCHANGE_PATH = '/api/internal/exchange';
@@ -56,6 +59,13 @@ export const Outcome = z.object({
   /** Of this lease alone. */
   usage: Usage.optional(),
   warnings: z.array(z.string()).optional(),
+  /** An agent's closing message. */
+  lastMessage: z.string().optional(),
+  /** The branch's whole diff, within `LIMITS.patchBytes`. */
+  patch: z
+    .string()
+    .refine((patch) => jsonBytes(patch) <= LIMITS.patchBytes, 'is too large.')
+    .optional(),
 });
 export type Outcome = z.infer<typeof Outcome>;
 
@@ -68,6 +78,9 @@ export const Report = Lease.extend({
   checkpoint: Checkpoint.optional(),
   /** The model has answered under this lease, so its backend is neither limited nor locked out. */
   answered: z.boolean().optional(),
+  work: Work.partial().optional(),
+  /** The fullest window of the account's quota, where the CLI tells: the share used, from 0 to 1, and its reset. */
+  quota: z.object({ used: z.number(), resetAt: z.number() }).optional(),
   /** Sent with the last chunks, or after them. */
   outcome: Outcome.optional(),
 });
@@ -95,8 +108,16 @@ export type Exchange = z.infer<typeof Exchange>;
 export const LiveOutput = z.object({ type: z.literal('live'), output: z.array(Lease.extend({ chunks: Chunks })) });
 export type LiveOutput = z.infer<typeof LiveOutput>;
 
+/** What a job inherits from one that it came after. */
+export interface Input extends Partial<Pick<Work, 'branch' | 'commit' | 'pushed'>> {
+  jobId: string;
+  title: string;
+  output?: string;
+}
+
 export interface Assignment extends Lease {
   type: JobType;
+  title: string;
   payload: Payload;
   backend: Backend;
   model: string | null;
@@ -107,6 +128,12 @@ export interface Assignment extends Lease {
   /** Where the job, or the one that it follows up, worked on this runner before. */
   folder: string | null;
   checkpoint: Checkpoint | null;
+  /** What it has to show so far. A follow-up starts with the branch of the job that it follows. */
+  work: Partial<Work>;
+  inputs: Input[];
+  /** Its own cap or the plane's, whichever is lower, and what its earlier leases have spent of that. */
+  budget: Budget | null;
+  spent: Usage | null;
   /** Set from the second lease on: why the previous one ended, and the end of the output so far. */
   previous: { reason: string; output: string } | null;
   /** Set for a follow-up: what a fresh session must be told if the old one is gone. */
@@ -133,6 +160,8 @@ export interface Reply extends Orders {
   heartbeatSeconds: number;
   /** A portable job may be given to another runner this long after the exchange was sent. */
   leaseSeconds: number;
+  /** When a waiting job or a schedule next falls due, on the plane's clock. */
+  nextWorkAt: number | null;
   /** One for each report. `stored` is the last chunk in D1. Once `closed`, nothing more is wanted of the lease. */
   acks: (Lease & { stored: number; closed: boolean })[];
 }

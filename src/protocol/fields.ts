@@ -65,7 +65,7 @@ export const matching = (pattern: RegExp, rule: string) =>
 
 /** The name of a runner, a root, a label or a token. */
 export const Name = matching(
-  /^[\p{L}\p{N}_][\p{L}\p{N}_.:@=+ -]{0,99}$/u,
+  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.:@=+ -]{0,99}$/u,
   'starts with a letter or digit and has up to 100 letters, digits, spaces and _ . : @ = + -',
 );
 
@@ -133,3 +133,19 @@ export function check<Schema extends z.ZodType>(
     }),
   };
 }
+
+function canonicalZone(name: string): string | undefined {
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone: name.trim() }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
+}
+
+/** An IANA time zone, in any letter case. */
+export const TimeZone = z.string().transform((name, context) => {
+  const zone = canonicalZone(name);
+  if (zone) return zone;
+  context.addIssue(`must be a time zone such as Europe/Berlin or UTC, not ${quoted(name)}.`);
+  return z.NEVER;
+});

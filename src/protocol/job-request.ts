@@ -1,10 +1,13 @@
 import { z } from 'zod';
 import { AGENT_BACKENDS, BACKENDS, EFFORTS, PERMISSIONS } from './backends.ts';
+import { Budget } from './budget.ts';
+import { chainFault } from './chain-order.ts';
 import { fields, Instant, matching, Name, oneOf, Prose, quoted, wholeNumber } from './fields.ts';
 import { isAbsoluteFolder } from './folders.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, JOB_TYPES, type JobType, RESEARCH_DEPTHS } from './job-types.ts';
 import { LIMITS } from './limits.ts';
 import { jsonBytes } from './text.ts';
+import { Verify, Worktree } from './work.ts';
 
 const WEEK_SECONDS = 7 * 24 * 3600;
 
@@ -24,6 +27,7 @@ export const Payload = fields({
   depth: oneOf(RESEARCH_DEPTHS).optional(),
   command: Prose.optional(),
   mode: oneOf(CLARA_MODES).optional(),
+  maxIterations: wholeNumber(1, 1000).optional(),
   backend: oneOf(BACKENDS).optional(),
   model: Model.optional(),
   effort: oneOf(EFFORTS).optional(),
@@ -37,11 +41,16 @@ export const Payload = fields({
     .optional(),
   cwd: Folder.optional(),
   project: Name.optional(),
+  worktree: Worktree.optional(),
+  verify: Verify.optional(),
+  budget: Budget.optional(),
+  /** False lets it work in a folder beside other agents. */
+  exclusive: z.boolean().optional(),
 });
 export type Payload = z.output<typeof Payload>;
 
 const TYPE_BOUND_FIELDS = new Set(Object.values(JOB_TYPES).flatMap((type) => [...type.taskFields, ...type.ownFields]));
-const AGENT_ONLY_FIELDS = ['model', 'effort', 'permissions', 'resumeSessionId', 'fallback'] as const;
+const AGENT_ONLY_FIELDS = ['model', 'effort', 'permissions', 'resumeSessionId', 'fallback', 'budget'] as const;
 
 /** The fields of a payload that do not go together, each with what is wrong. */
 function* conflicts(type: JobType, payload: Payload): Generator<[field: string, message: string]> {
@@ -75,6 +84,8 @@ function* conflicts(type: JobType, payload: Payload): Generator<[field: string, 
   }
 }
 
+export const INHERITABLE = ['output', 'branch'] as const;
+
 export const JobRequest = fields({
   type: oneOf(JOB_TYPE_NAMES),
   payload: Payload,
@@ -86,7 +97,30 @@ export const JobRequest = fields({
   portable: z.boolean().optional(),
   maxAttempts: wholeNumber(1, 100).optional(),
   autoRetry: z.boolean().optional(),
-}).superRefine(({ type, payload }, context) => {
+  /** What other jobs of the same list call it in their `after`. */
+  name: Name.optional(),
+  /** Ids of jobs, or names within the list. */
+  after: z
+    .union([Name.transform((one) => [one]), z.array(Name).max(100)], {
+      error: 'must be a list of up to 100 job ids or names.',
+    })
+    .optional(),
+  /** What those jobs hand on to this one. */
+  inherit: z.array(oneOf(INHERITABLE)).max(2).optional(),
+}).superRefine(({ type, payload, name, after, inherit = [] }, context) => {
+  if (name !== undefined && after?.includes(name)) {
+    context.addIssue({ code: 'custom', path: ['after'], message: `makes a cycle: ${quoted(name)} is the job itself.` });
+  }
+  if (inherit.length > 0 && !after?.length) {
+    context.addIssue({
+      code: 'custom',
+      path: ['inherit'],
+      message: 'needs after, which says the jobs to inherit from.',
+    });
+  }
+  if (inherit.includes('branch') && !payload.worktree) {
+    context.addIssue({ code: 'custom', path: ['inherit'], message: 'can have "branch" only with payload.worktree.' });
+  }
   for (const [field, message] of conflicts(type, payload)) {
     context.addIssue({ code: 'custom', path: ['payload', field], message });
   }
@@ -99,7 +133,14 @@ export const JobRequest = fields({
 export type JobRequest = z.output<typeof JobRequest>;
 export type JobInput = z.input<typeof JobRequest>;
 
-export const JobBatch = z.array(JobRequest).min(1).max(LIMITS.jobsPerRequest);
+export const JobBatch = z
+  .array(JobRequest)
+  .min(1)
+  .max(LIMITS.jobsPerRequest, { abort: true })
+  .superRefine((jobs, context) => {
+    const fault = chainFault(jobs);
+    if (fault) context.addIssue({ code: 'custom', ...fault });
+  });
 
 export const ResumeRequest = fields({ prompt: Prose.optional() });
 export type ResumeRequest = z.output<typeof ResumeRequest>;

@@ -10,7 +10,7 @@ export interface JobTypeDefinition {
   /** The payload fields that can hold the task. A job needs one of them. */
   taskFields: readonly ('prompt' | 'topic' | 'command' | 'mode')[];
   /** Further payload fields that only this type takes. */
-  ownFields: readonly ('prompt' | 'depth')[];
+  ownFields: readonly ('prompt' | 'depth' | 'maxIterations')[];
   timeoutSeconds: number;
   /** A backend that is not listed uses its CLI's own default. */
   models: Partial<Record<Backend, string>>;
@@ -48,6 +48,7 @@ export const JOB_TYPES: Record<JobType, JobTypeDefinition> = {
   autopilot: {
     ...usual,
     taskFields: ['prompt'],
+    ownFields: ['maxIterations'],
     timeoutSeconds: 3600,
     models: STRONG,
     template: [

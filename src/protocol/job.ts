@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { BACKENDS } from './backends.ts';
 import { fields, Instant, Name, oneOf, wholeNumber } from './fields.ts';
-import { Payload, SessionId } from './job-request.ts';
+import { INHERITABLE, Payload, SessionId } from './job-request.ts';
 import { ERROR_KINDS, JOB_STATUSES } from './job-status.ts';
 import { JOB_TYPE_NAMES } from './job-types.ts';
 import { LIMITS } from './limits.ts';
+import { Work } from './work.ts';
 
 const instant = z.iso.datetime();
 const tokens = z.number().nonnegative();
@@ -37,7 +38,19 @@ export const Job = z.object({
   portable: z.boolean(),
   maxAttempts: z.int(),
   autoRetry: z.boolean(),
+  name: z.string().nullable(),
+  after: z.array(z.string()),
+  inherit: z.array(z.enum(INHERITABLE)),
   output: z.string().nullable(),
+  /** The agent's closing message, without the running commentary before it. */
+  lastMessage: z.string().nullable(),
+  branch: Work.shape.branch.nullable(),
+  commit: Work.shape.commit.nullable(),
+  diffstat: Work.shape.diffstat.nullable(),
+  pushed: Work.shape.pushed.nullable(),
+  verification: Work.shape.verification.nullable(),
+  iterations: Work.shape.iterations.nullable(),
+  stopReason: Work.shape.stopReason.nullable(),
   error: z.string().nullable(),
   errorKind: z.enum(ERROR_KINDS).nullable(),
   exitCode: z.int().nullable(),
@@ -49,6 +62,8 @@ export const Job = z.object({
   folder: z.string().nullable(),
   stale: z.boolean(),
   parentId: z.string().nullable(),
+  runId: z.string().nullable(),
+  scheduleId: z.string().nullable(),
   warnings: z.array(z.string()),
   usage: Usage.nullable(),
   createdAt: instant,

@@ -2,12 +2,16 @@
 export const LIMITS = {
   bodyBytes: 1_500_000,
   /** A payload, measured as JSON. */
-  payloadBytes: 1_200_000,
+  payloadBytes: 1_100_000,
   jsonDepth: 64,
   jobsPerRequest: 1000,
   titleChars: 200,
   /** A record's `output`. A longer text keeps its head and tail. */
   outputChars: 100_000,
+  /** A record's `lastMessage`. */
+  messageChars: 40_000,
+  /** A stored diff, measured as JSON. */
+  patchBytes: 1_000_000,
   errorChars: 8000,
   warnings: 20,
   /** Long texts in a list. */

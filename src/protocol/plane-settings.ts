@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { AGENT_BACKENDS } from './backends.ts';
-import { fields, oneOf, quoted } from './fields.ts';
+import { Budget } from './budget.ts';
+import { fields, oneOf, quoted, TimeZone, wholeNumber } from './fields.ts';
 import { Model } from './job-request.ts';
 
 const span = (fallback: number, min: number, max: number) => {
@@ -27,6 +28,20 @@ export const settingsShape = {
   defaultBackend: oneOf(AGENT_BACKENDS).optional(),
   /** In place of each job type's default model. */
   models: fields({ claude: Model.optional(), gemini: Model.optional(), codex: Model.optional() }).optional(),
+  /** No job starts while the queue is paused. Those that are running go on. */
+  paused: z.boolean().optional(),
+  /** Where a day begins and ends, for usage and its cap. Unset: UTC. */
+  timeZone: TimeZone.optional(),
+  /** The most that any one job may spend. */
+  jobBudget: Budget.optional(),
+  /** Once the day's jobs have spent this, agent jobs wait for the next day. */
+  dayBudget: Budget.optional(),
+  /** The share of an account's quota that is left for its owner, where the CLI reports how much is used. */
+  reservePercent: wholeNumber(1, 99).optional(),
+  /** How long the log and the diff of a final job are kept. Unset: 30. 0: for ever. */
+  logDays: wholeNumber(0, 36_500).optional(),
+  /** How long the record and history of a final job or run are kept. Unset or 0: for ever. */
+  recordDays: wholeNumber(0, 36_500).optional(),
 };
 export const Settings = fields(settingsShape);
 export type Settings = z.output<typeof Settings>;

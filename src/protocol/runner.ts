@@ -36,7 +36,7 @@ export const RunnerProfile = z.object({
 });
 export type RunnerProfile = z.infer<typeof RunnerProfile>;
 
-export const HOLD_KINDS = ['rate_limit', 'auth', 'billing'] as const;
+export const HOLD_KINDS = ['rate_limit', 'auth', 'billing', 'reserve'] as const;
 
 /** A backend, or one model of it, that gets no jobs on a runner until one trial job has passed. */
 export const Hold = z.object({
@@ -67,6 +67,8 @@ export const Runner = z.object({
   roots: z.array(Root).nullable(),
   permissions: z.enum(PERMISSIONS).nullable(),
   unavailable: z.string().nullable(),
+  /** It finishes the jobs that it has started, and gets no others. */
+  draining: z.boolean(),
   holds: z.array(Hold),
 });
 export type Runner = z.infer<typeof Runner>;

@@ -13,6 +13,16 @@ import type { TokenRow } from './store/schema/tokens.ts';
 export const iso = (ms: number): string => new Date(ms).toISOString();
 const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
 
+const NO_WORK = {
+  branch: null,
+  commit: null,
+  diffstat: null,
+  pushed: null,
+  verification: null,
+  iterations: null,
+  stopReason: null,
+};
+
 export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): Job {
   return {
     id: job.id,
@@ -29,7 +39,13 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     portable: job.portable,
     maxAttempts: job.maxAttempts,
     autoRetry: job.autoRetry,
+    name: job.name,
+    after: job.after,
+    inherit: job.inherit,
     output: job.output,
+    lastMessage: job.lastMessage,
+    ...NO_WORK,
+    ...job.work,
     error: job.error,
     errorKind: job.errorKind,
     exitCode: job.exitCode,
@@ -40,6 +56,8 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     folder: job.folder,
     stale: job.boundTo !== null && isOffline(job.boundTo),
     parentId: job.parentId,
+    runId: job.runId,
+    scheduleId: job.scheduleId,
     warnings: job.warnings,
     usage: job.usage,
     createdAt: iso(job.createdAt),
@@ -54,7 +72,14 @@ export function preview(job: Job): Job {
   const cut = (text: string) => cutEnd(text, LIMITS.previewChars);
   const payload = { ...job.payload };
   for (const field of ['prompt', 'topic', 'command'] as const) payload[field] &&= cut(payload[field]);
-  return { ...job, payload, output: job.output && cut(job.output), error: job.error && cut(job.error) };
+  return {
+    ...job,
+    payload,
+    output: job.output && cut(job.output),
+    lastMessage: job.lastMessage && cut(job.lastMessage),
+    error: job.error && cut(job.error),
+    verification: job.verification && { ...job.verification, output: cut(job.verification.output) },
+  };
 }
 
 export const eventRecord = ({ seq, type, at, status, text, data }: EventRow): JobEvent => ({
@@ -66,7 +91,10 @@ export const eventRecord = ({ seq, type, at, status, text, data }: EventRow): Jo
   data,
 });
 
-export function runnerRecord({ name, online, lastHeartbeatAt, profile, holds }: RunnerRow, activeJobs: number): Runner {
+export function runnerRecord(
+  { name, online, draining, lastHeartbeatAt, profile, holds }: RunnerRow,
+  activeJobs: number,
+): Runner {
   return {
     name,
     online,
@@ -80,6 +108,7 @@ export function runnerRecord({ name, online, lastHeartbeatAt, profile, holds }: 
     roots: profile.roots ?? null,
     permissions: profile.permissions ?? null,
     unavailable: profile.unavailable ?? null,
+    draining,
     holds,
   };
 }

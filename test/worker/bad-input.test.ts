@@ -32,7 +32,7 @@ test.each(
     [withPayload({ cwd: '~/app' }), 'payload.cwd must be an absolute path'],
     [withPayload({ project: 'app', cwd: '../other' }), 'stays inside the project'],
     [withPayload({ timeoutSeconds: 0 }), 'must be a whole number from 1 to 604800, not 0.'],
-    [withPayload({ prompt: 'x'.repeat(1_300_000) }), 'the limit is 1200000'],
+    [withPayload({ prompt: 'x'.repeat(1_300_000) }), 'the limit is 1100000'],
     [session({ scheduledAt: '2099-03-01 22:00' }), 'scheduledAt must be an ISO 8601 time with its zone'],
     [session({ scheduledAt: '2099-02-30T10:00:00Z' }), 'scheduledAt must be an ISO 8601 time'],
     [Array(1001).fill(session()), 'at most 1000 entries'],

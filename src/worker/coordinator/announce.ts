@@ -1,13 +1,20 @@
 // Tells runners and viewers what a turn has committed. Whoever misses it catches up from the state.
+
 import type { Orders } from '../../protocol/exchange.ts';
+import type { FleetNews } from '../../protocol/feed.ts';
+import { preview, runnerRecord } from '../records.ts';
 import { statusOf } from '../streams/feed.ts';
 import { assignmentOf, isCurrentLease, stopOrder, watchedOn } from './orders.ts';
 import type { Switchboard } from './switchboard.ts';
 import type { Turn } from './turn.ts';
 
-export function announce(turn: Turn, switchboard: Switchboard): void {
+const NEWS_JOBS = 100;
+
+export function announce(turn: Turn): void {
+  const { switchboard } = turn;
   pushOrders(turn, switchboard);
   tellViewers(turn, switchboard);
+  switchboard.tellDashboards(() => newsOf(turn));
   for (const { name, online } of turn.flipped) console.log(`[runner] ${name} is ${online ? 'online' : 'offline'}`);
 }
 
@@ -24,7 +31,7 @@ function pushOrders(turn: Turn, switchboard: Switchboard): void {
       const lease = place + 1;
       if (!isCurrentLease(job, lease, runner)) {
         if (!closed) ordersFor(runner).stop.push(stopOrder({ jobId: job.id, lease }, job));
-      } else if (!turn.exchanging.has(runner)) ordersFor(runner).start.push(assignmentOf(job));
+      } else if (!turn.exchanging.has(runner)) ordersFor(runner).start.push(assignmentOf(job, turn.memory.settings));
     }
   }
   for (const [runner, orders] of pushes) {
@@ -42,4 +49,17 @@ function tellViewers(turn: Turn, switchboard: Switchboard): void {
     if (switchboard.isWatched(job.id))
       switchboard.tellViewers(job.id, { type: 'status', status: statusOf(turn.record(job)) });
   }
+}
+
+function newsOf(turn: Turn): FleetNews | undefined {
+  const { memory, now, changedJobs } = turn;
+  const isMany = changedJobs.length > NEWS_JOBS;
+  // A runner that turns online or offline changes whether its jobs are stale.
+  const topics = [...turn.topics, ...(isMany || turn.flipped.size > 0 ? ['jobs'] : [])];
+  const busier = [...turn.moved].flatMap(({ runnerName }) => memory.runners.get(runnerName ?? '') ?? []);
+  const runners = [...new Set([...turn.changedRunners, ...busier])].map((runner) =>
+    runnerRecord(runner, memory.runningOn(runner.name).size),
+  );
+  if (changedJobs.length + runners.length + topics.length === 0) return undefined;
+  return { type: 'news', now, jobs: isMany ? [] : changedJobs.map(turn.record).map(preview), runners, topics };
 }

@@ -1,20 +1,21 @@
+import { nextDayAt } from '../decisions/days.ts';
+import { dayCapInTheWay } from '../decisions/gates.ts';
 import { type Needs, needsOfQueue } from '../decisions/needs.ts';
 import { byPlace, missingBackend, type Place, place } from '../decisions/placement.ts';
 import { firstInQueues } from '../store/queues.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
 import { clearQueues } from './queues.ts';
-import type { Switchboard } from './switchboard.ts';
+import { spentToday } from './spending.ts';
 import { fail, start } from './transitions.ts';
 import type { Turn } from './turn.ts';
 
 const STARTS_READ_AT_ONCE = 100;
 
 /** Gives pending jobs to the runners that have room, in order. */
-export async function dispatch(turn: Turn, switchboard: Switchboard): Promise<void> {
-  const { memory, now } = turn;
+export async function dispatch(turn: Turn): Promise<void> {
+  const { memory, switchboard, now } = turn;
   const hasWaiting = memory.queues.size > 0 || turn.jobs.some((job) => job.queue !== null);
-  // While due jobs are still being woken, one of them may outrank everything here.
-  if (!hasWaiting || (memory.nextWakeAt ?? Infinity) <= now) return;
+  if (!hasWaiting || turn.isWaking || memory.settings.paused) return;
 
   const runners = memory.allRunners;
   const listening = new Set(
@@ -28,14 +29,15 @@ export async function dispatch(turn: Turn, switchboard: Switchboard): Promise<vo
   let room = runners.reduce((sum, runner) => sum + roomOn(runner), 0);
   if (room === 0) return;
 
-  const horizon = await readFronts(turn, Math.min(room, STARTS_READ_AT_ONCE), (needs) =>
-    Boolean(place(needs, runners, roomOn, now)),
-  );
+  const today = await spentToday(turn);
+  const placeNow = (needs: Needs) =>
+    dayCapInTheWay(needs, memory.settings, today) ? undefined : place(needs, runners, roomOn, memory.locks, now);
+  const horizon = await readFronts(turn, Math.min(room, STARTS_READ_AT_ONCE), (needs) => Boolean(placeNow(needs)));
   const blocked = new Set<string>();
   for (const job of turn.jobs.filter((other) => other.queue !== null).sort(byPlace)) {
     if (room === 0 || (horizon && byPlace(job, horizon) > 0)) break;
     if (job.queue === null || blocked.has(job.queue)) continue;
-    const placed = place(needsOfQueue(job.queue), runners, roomOn, now);
+    const placed = placeNow(needsOfQueue(job.queue));
     if (!placed) blocked.add(job.queue);
     else {
       start(turn, job, placed.runner, placed.choice);
@@ -80,9 +82,10 @@ export function failUnrunnable(turn: Turn): Promise<void> {
   );
 }
 
-/** When the next hold lets a trial through. */
-export function nextTrial({ memory, now }: Turn): number {
+/** When a hold next lets a trial through, or a new day lifts the cap. */
+export function nextOpening({ memory, now }: Turn): number {
   if (memory.queues.size === 0) return Infinity;
   const ends = memory.allRunners.flatMap(({ holds }) => holds.map((hold) => Date.parse(hold.until)));
-  return Math.min(...ends.filter((end) => end > now));
+  const { dayBudget, timeZone } = memory.settings;
+  return Math.min(...ends.filter((end) => end > now), dayBudget ? nextDayAt(now, timeZone) : Infinity);
 }

@@ -1,20 +1,53 @@
-// What the coordinator does of its own accord in every turn. Each duty looks at the state, not at what changed, so
-// one that is interrupted is simply done by the next turn.
+// What the coordinator does of its own accord in every turn. A turn that fails changes nothing, so the next does it.
 import { announce } from './announce.ts';
-import { dispatch, failUnrunnable, nextTrial } from './dispatch.ts';
+import { releaseDependents } from './chains.ts';
+import { dispatch, failUnrunnable, nextOpening } from './dispatch.ts';
+import type { Reaction, Timer } from './duty.ts';
 import { nextSilenceDeadline, noticeSilence } from './leases.ts';
-import { wakeDueJobs } from './retries.ts';
-import type { Switchboard } from './switchboard.ts';
+import { fillOutbox, outboxTimer } from './notifications.ts';
+import { retentionTimer } from './retention.ts';
+import { retryTimer } from './retries.ts';
+import { resolveRunTasks, runTimer, tendRuns } from './runs/duties.ts';
+import { scheduleTimer } from './schedules.ts';
 import type { Turn } from './turn.ts';
 
-export async function performDuties(turn: Turn, switchboard: Switchboard): Promise<void> {
-  await wakeDueJobs(turn);
+const TIMERS: Timer[] = [retryTimer, scheduleTimer, runTimer, outboxTimer, retentionTimer];
+const REACTIONS: Reaction[] = [releaseDependents, resolveRunTasks];
+
+export async function performDuties(turn: Turn): Promise<void> {
+  for (const timer of TIMERS) await fireIfDue(turn, timer);
   await noticeSilence(turn);
-  await failUnrunnable(turn);
-  await dispatch(turn, switchboard);
-  turn.afterCommit(() => announce(turn, switchboard));
+  await tendRuns(turn);
+  await settle(turn);
+  await dispatch(turn);
+  await fillOutbox(turn);
+  turn.afterCommit(() => announce(turn));
+}
+
+async function fireIfDue(turn: Turn, timer: Timer): Promise<void> {
+  const { memory, now } = turn;
+  if ((memory.dueAt[timer.name] ?? Infinity) > now) return;
+  memory.dueAt[timer.name] = null;
+  memory.dueBy(timer.name, await timer.fire(turn));
+  // What this turn's commands made due is not in D1 yet, so the timer looks once more after the commit.
+  for (const [name, at] of turn.timesSet) if (name === timer.name) memory.dueBy(name, at);
+  if ((memory.dueAt[timer.name] ?? Infinity) <= now) turn.unfinished = true;
+}
+
+/** One job's end can end others, or queue one that no runner could run. */
+async function settle(turn: Turn): Promise<void> {
+  for (;;) {
+    await failUnrunnable(turn);
+    const ended = turn.ended.splice(0);
+    if (ended.length === 0) return;
+    for (const react of REACTIONS) await react(turn, ended);
+  }
 }
 
 /** When a duty next has work, or Infinity. */
 export const nextDeadline = (turn: Turn): number =>
-  Math.min(turn.memory.nextWakeAt ?? Infinity, nextSilenceDeadline(turn), nextTrial(turn));
+  Math.min(
+    ...Object.values(turn.memory.dueAt).map((at) => at ?? Infinity),
+    nextSilenceDeadline(turn),
+    nextOpening(turn),
+  );

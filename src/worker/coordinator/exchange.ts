@@ -1,21 +1,22 @@
 import { EXCHANGE_VERSION, type Exchange, type Outcome, type Reply, type Report } from '../../protocol/exchange.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { cutEnd } from '../../protocol/text.ts';
-import { addUsage } from '../../protocol/usage.ts';
+import { cutEnd, cutMiddle } from '../../protocol/text.ts';
 import { aftermath } from '../decisions/aftermath.ts';
+import { savePatch } from '../store/patches.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
-import { passTrial } from './holds.ts';
-import { assignmentOf, isCurrentLease, stopOrder, watchedOn } from './orders.ts';
+import { keepReserve, passTrial } from './holds.ts';
+import { assignmentOf, budgetOf, isCurrentLease, stopOrder, watchedOn } from './orders.ts';
 import { changeLease, storeChunks } from './output.ts';
 import { checkIn } from './presence.ts';
-import type { Switchboard } from './switchboard.ts';
+import { countUsage } from './spending.ts';
 import { applyVerdict } from './transitions.ts';
 import type { Turn } from './turn.ts';
 
 const WARNING_CHARS = 1000;
 
-export async function exchange(turn: Turn, switchboard: Switchboard, message: Exchange): Promise<Reply> {
+export async function exchange(turn: Turn, message: Exchange): Promise<Reply> {
+  const { switchboard, memory } = turn;
   const leases = [...message.holding, ...message.reports];
   const jobs = await turn.findJobs([...new Set(leases.map(({ jobId }) => jobId))]);
   const runner = checkIn(turn, message);
@@ -28,6 +29,7 @@ export async function exchange(turn: Turn, switchboard: Switchboard, message: Ex
     now: turn.now,
     heartbeatSeconds: turn.variables.BIFROST_HEARTBEAT_SECONDS,
     leaseSeconds: turn.variables.BIFROST_LEASE_SECONDS,
+    nextWorkAt: null,
     acks: message.reports.map((report) => acceptReport(turn, runner, jobs.get(report.jobId), report, message.id)),
   };
 
@@ -37,7 +39,9 @@ export async function exchange(turn: Turn, switchboard: Switchboard, message: Ex
     const closed = new Set(reply.acks.filter((ack) => ack.closed).map(({ jobId, lease }) => `${jobId}.${lease}`));
     reply.start = [...turn.memory.runningOn(runner.name)]
       .filter((job) => !mentioned.has(`${job.id}.${job.leases.length}`))
-      .map(assignmentOf);
+      .map((job) => assignmentOf(job, memory.settings));
+    const times = [memory.dueAt.jobs, memory.dueAt.schedules, memory.dueAt.runs].filter((at) => at !== null);
+    reply.nextWorkAt = times.length > 0 ? Math.min(...times) : null;
     reply.stop = message.holding
       .filter(
         ({ jobId, lease }) => !closed.has(`${jobId}.${lease}`) && !isCurrentLease(jobs.get(jobId), lease, runner.name),
@@ -66,10 +70,13 @@ function acceptReport(
     storeChunks(turn, job, lease, chunks);
     const isCurrent = isCurrentLease(job, lease, runner.name);
     if (isCurrent && (outcome || exchangeId >= (before.exchangeId ?? 0))) noteProgress(turn, job, report, exchangeId);
+    if (report.quota) keepReserve(turn, runner, job, report.quota);
+    // A job that was stopped still has its branch to show.
+    if (lease === job.leases.length) keepWork(turn, job, report);
     if (outcome) {
       changeLease(turn, job, lease, { closed: true });
       // Tokens were spent even if the lease had been lost.
-      turn.change(job, { usage: outcome.usage && addUsage(job.usage, outcome.usage) });
+      if (outcome.usage) countUsage(turn, job, before, outcome.usage);
       if (isCurrent) settle(turn, runner, job, outcome);
     }
   }
@@ -81,7 +88,18 @@ function noteProgress(turn: Turn, job: JobRow, report: Report, exchangeId: numbe
   const { sessionId, folder, checkpoint, answered } = report;
   turn.change(job, { sessionId, folder, checkpoint });
   if (sessionId !== undefined || checkpoint) changeLease(turn, job, report.lease, { exchangeId });
-  if (answered) passTrial(turn, job);
+  if (answered) {
+    passTrial(turn, job);
+    if (!job.leases.at(-1)?.answered) changeLease(turn, job, report.lease, { answered });
+  }
+}
+
+function keepWork(turn: Turn, job: JobRow, { work, outcome }: Report): void {
+  turn.change(job, {
+    work: work && { ...job.work, ...work },
+    lastMessage: outcome?.lastMessage ? cutMiddle(outcome.lastMessage, LIMITS.messageChars) : undefined,
+  });
+  if (outcome?.patch !== undefined) turn.write(...savePatch(turn.db, job.seq, outcome.patch));
 }
 
 function settle(turn: Turn, runner: RunnerRow, job: JobRow, outcome: Outcome): void {
@@ -93,6 +111,7 @@ function settle(turn: Turn, runner: RunnerRow, job: JobRow, outcome: Outcome): v
     now: turn.now,
     firstWaitSeconds: turn.variables.BIFROST_BACKOFF_SECONDS,
     jitter: Math.random(),
+    budget: budgetOf(job, turn.memory.settings),
   });
   if (holds) turn.changeRunner(runner, { holds });
   const added = outcome.warnings?.map((warning) => cutEnd(warning, WARNING_CHARS)) ?? [];

@@ -1,5 +1,7 @@
-import type { Backend } from '../../protocol/backends.ts';
+import type { Report } from '../../protocol/exchange.ts';
 import type { Hold } from '../../protocol/runner.ts';
+import { MAX_RESET_MS } from '../decisions/aftermath.ts';
+import { withHold } from '../decisions/holds.ts';
 import { iso } from '../records.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
@@ -34,11 +36,31 @@ export function allowTrialNow(turn: Turn, runner: RunnerRow | undefined, chosen:
   rewrite(turn, runner, chosen, (hold) => [{ ...hold, until: iso(turn.now), strikes: 0 }]);
 }
 
-export function releaseHolds(turn: Turn, runner: RunnerRow, backend: Backend | undefined): void {
-  rewrite(
-    turn,
-    runner,
-    (hold) => hold.backend === (backend ?? hold.backend),
-    () => [],
-  );
+export function releaseHolds(turn: Turn, runner: RunnerRow, chosen: (hold: Hold) => boolean): void {
+  rewrite(turn, runner, chosen, () => []);
+}
+
+/** Once an account's quota is down to its owner's share, no further job starts on it until the reset. */
+export function keepReserve(
+  turn: Turn,
+  runner: RunnerRow,
+  job: JobRow,
+  { used, resetAt }: NonNullable<Report['quota']>,
+): void {
+  const { reservePercent } = turn.memory.settings;
+  const percent = Math.round(used * 100);
+  const isHeld = runner.holds.some(({ backend, model }) => backend === job.backend && model === null);
+  if (!reservePercent || percent < 100 - reservePercent || resetAt <= turn.now || isHeld) return;
+  const reason = `${percent}% of the quota is used, and ${reservePercent}% is kept for its owner.`;
+  const times = { since: iso(turn.now), until: iso(Math.min(resetAt, turn.now + MAX_RESET_MS)) };
+  const hold: Hold = {
+    backend: job.backend,
+    model: null,
+    kind: 'reserve',
+    reason,
+    ...times,
+    strikes: 0,
+    trialJobId: null,
+  };
+  turn.changeRunner(runner, { holds: withHold(runner.holds, hold) });
 }

@@ -5,7 +5,7 @@ import { iso } from '../records.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
 import { clearQueues } from './queues.ts';
-import { applyVerdict, fail, queueOf } from './transitions.ts';
+import { applyVerdict, fail, queueOf, updateLock } from './transitions.ts';
 import type { Turn } from './turn.ts';
 
 interface Deadline {
@@ -77,6 +77,7 @@ function takeAway(turn: Turn, job: JobRow, runner: RunnerRow | 'forgotten'): voi
   } else {
     turn.change(job, { boundTo: null });
     turn.change(job, { queue: queueOf(job) });
+    updateLock(turn, job);
     turn.appendEvent(job, 'queued', `${reason} Any runner may now take it.`);
   }
 }

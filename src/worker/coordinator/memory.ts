@@ -1,9 +1,10 @@
 import type { Settings } from '../../protocol/plane-settings.ts';
+import type { FolderLock } from '../decisions/gates.ts';
 import { type Needs, needsOfQueue } from '../decisions/needs.ts';
 import { byPlace, type Place } from '../decisions/placement.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
-import type { Snapshot } from '../store/snapshot.ts';
+import type { Snapshot, TimerName } from '../store/snapshot.ts';
 
 export interface Queue {
   key: string;
@@ -18,15 +19,18 @@ export class Memory {
   readonly running = new Map<string, JobRow>();
   /** Every queue that may have jobs in it. */
   readonly queues = new Map<string, Queue>();
-  /** No scheduled or limited job is due before this. */
-  nextWakeAt: number | null;
+  /** By the id of the job that holds each. */
+  readonly locks: Map<string, FolderLock>;
+  /** A timer has no work before its time here. */
+  readonly dueAt: Record<TimerName, number | null>;
   lastSeq: number;
   settings: Settings;
   readonly #runningOn = new Map<string | null, Set<JobRow>>();
 
   constructor(snapshot: Snapshot) {
     this.runners = new Map(snapshot.runners.map((runner) => [runner.name, runner]));
-    this.nextWakeAt = snapshot.nextWakeAt;
+    this.locks = new Map(snapshot.locks.map((lock) => [lock.id, lock]));
+    this.dueAt = snapshot.dueAt;
     this.lastSeq = snapshot.lastSeq;
     this.settings = snapshot.settings;
     for (const job of snapshot.running) this.addRunning(job);
@@ -59,7 +63,7 @@ export class Memory {
     else if (byPlace({ rank, seq }, queue.front) < 0) queue.front = { rank, seq };
   }
 
-  wakeBy(at: number | null): void {
-    if (at !== null) this.nextWakeAt = Math.min(at, this.nextWakeAt ?? at);
+  dueBy(timer: TimerName, at: number | null): void {
+    if (at !== null) this.dueAt[timer] = Math.min(at, this.dueAt[timer] ?? at);
   }
 }

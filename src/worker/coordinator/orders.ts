@@ -1,5 +1,7 @@
 // What runners are told to do, whether in a reply or by a push.
+import { type Budget, stricter } from '../../protocol/budget.ts';
 import type { Assignment, Lease, Orders } from '../../protocol/exchange.ts';
+import type { Settings } from '../../protocol/plane-settings.ts';
 import { tail } from '../../protocol/text.ts';
 import { HANDOVER_CHARS } from '../decisions/descendants.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
@@ -9,7 +11,10 @@ import type { Switchboard } from './switchboard.ts';
 export const isCurrentLease = (job: JobRow | undefined, lease: number, runner: string): boolean =>
   job?.status === 'running' && job.leases.length === lease && job.runnerName === runner;
 
-export function assignmentOf(job: JobRow): Assignment {
+export const budgetOf = (job: JobRow, { jobBudget }: Settings): Budget | null =>
+  stricter(job.payload.budget, jobBudget);
+
+export function assignmentOf(job: JobRow, settings: Settings): Assignment {
   const { type, payload, backend, model, attempt, portable, sessionId, folder, checkpoint, parent } = job;
   const lease = job.leases.length;
   const previous =
@@ -26,6 +31,11 @@ export function assignmentOf(job: JobRow): Assignment {
     sessionId,
     folder,
     checkpoint,
+    title: job.title,
+    work: job.work ?? {},
+    inputs: job.inputs,
+    budget: budgetOf(job, settings),
+    spent: job.usage,
     previous,
     parent,
   };

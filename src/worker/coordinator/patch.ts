@@ -7,6 +7,7 @@ import { problem } from '../../protocol/problem.ts';
 import { cutMiddle, shortId } from '../../protocol/text.ts';
 import { actingRunner, type Caller } from '../caller.ts';
 import { backoffMs } from '../decisions/backoff.ts';
+import { isDrainingFor } from '../decisions/gates.ts';
 import { hasBackend, needsOf, unmetRequirement } from '../decisions/needs.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
 import { changeLease, replaceOutput } from './output.ts';
@@ -36,6 +37,12 @@ function claim(turn: Turn, job: JobRow, name: string, patch: JobPatch): void {
     if (unmet || !choice) {
       const detail = `The runner "${name}" does not have the ${unmet} that job ${shortId(job.id)} asks for. See: bifrost why ${shortId(job.id)}`;
       throw problem('not_eligible', detail);
+    }
+    if (turn.memory.settings.paused || isDrainingFor(needs, runner)) {
+      throw problem(
+        'not_eligible',
+        `The queue is paused, or the runner "${name}" is draining. See: bifrost why ${shortId(job.id)}`,
+      );
     }
     start(turn, job, runner, choice);
   }
@@ -93,9 +100,13 @@ function setFields(turn: Turn, job: JobRow, { sessionId, output, error }: JobPat
 function retime(turn: Turn, job: JobRow, { retryAt }: JobPatch): void {
   if (retryAt === undefined) return;
   const at = Date.parse(retryAt);
+  if (job.awaiting.length > 0) {
+    turn.change(job, { scheduledAt: at });
+    return;
+  }
   turn.change(job, { retryAt: at, wakeAt: at });
   turn.appendEvent(job, 'queued', `It now goes on at ${retryAt}.`);
-  turn.memory.wakeBy(at);
+  turn.dueBy('jobs', at);
 }
 
 function changeStatus(turn: Turn, job: JobRow, status: JobStatus, patch: JobPatch, isHolder: boolean): void {

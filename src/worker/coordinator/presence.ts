@@ -4,6 +4,7 @@ import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Heartbeat, HeartbeatReply, Runner } from '../../protocol/runner.ts';
 import { afterCrash } from '../decisions/aftermath.ts';
+import { isLockout } from '../decisions/holds.ts';
 import { newRunner } from '../decisions/new-runner.ts';
 import { runnerRecord } from '../records.ts';
 import { deleteRunner } from '../store/runners.ts';
@@ -51,7 +52,7 @@ export function checkIn(turn: Turn, { runner: name, spoolId, profile, leaving }:
   const runner = runnerOrNew(turn, name);
   if (runner.spoolId !== spoolId) takeOverName(turn, runner);
   if (runner.profile.credentialsStamp !== profile.credentialsStamp) {
-    allowTrialNow(turn, runner, (hold) => hold.kind !== 'rate_limit');
+    allowTrialNow(turn, runner, isLockout);
   }
   markAlive(turn, runner, { spoolId, profile, online: !leaving });
   return runner;
@@ -74,7 +75,13 @@ function takeOverName(turn: Turn, runner: RunnerRow): void {
 
 export function release(turn: Turn, name: string, backend: Backend | undefined): Runner {
   const runner = knownRunner(turn, name);
-  releaseHolds(turn, runner, backend);
+  releaseHolds(turn, runner, (hold) => hold.backend === (backend ?? hold.backend));
+  return record(turn, runner);
+}
+
+export function drain(turn: Turn, name: string, draining: boolean): Runner {
+  const runner = knownRunner(turn, name);
+  turn.changeRunner(runner, { draining });
   return record(turn, runner);
 }
 
@@ -90,6 +97,7 @@ export function forget(turn: Turn, name: string): Runner {
     throw problem('not_eligible', `The runner "${name}" cannot be forgotten. ${first}`);
   }
   turn.memory.runners.delete(name);
+  turn.topics.add('runners');
   turn.write(deleteRunner(turn.db, name));
   return record(turn, runner);
 }

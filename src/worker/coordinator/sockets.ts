@@ -46,7 +46,7 @@ export async function receive(
     const message = validate(Exchange, json, 'The exchange');
     actingRunner({ ...peer, role: 'runner' }, message.runner);
     const command = async (turn: Turn) => {
-      const reply = await exchange(turn, switchboard, message);
+      const reply = await exchange(turn, message);
       switchboard.admit(socket, message.runner);
       return reply;
     };

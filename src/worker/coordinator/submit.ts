@@ -7,6 +7,7 @@ import { randomHex } from '../secrets.ts';
 import { jobsFrom } from '../store/job-lookup.ts';
 import type { JobRow, SubmissionRow } from '../store/schema/jobs.ts';
 import { findSubmission } from '../store/submissions.ts';
+import { findAwaited, link } from './chains.ts';
 import { queueOf } from './transitions.ts';
 import type { Turn } from './turn.ts';
 
@@ -14,6 +15,7 @@ const PROMPT_EVENT_CHARS = 4000;
 
 export type Idempotency = Pick<SubmissionRow, 'tokenId' | 'key' | 'bodyHash'>;
 
+/** For a draft with no `after`. One that has it goes through `submit`. */
 export function createJob(turn: Turn, draft: JobDraft): JobRow {
   const { memory } = turn;
   const settings = { defaultBackend: turn.variables.BIFROST_BACKEND, ...memory.settings };
@@ -23,12 +25,13 @@ export function createJob(turn: Turn, draft: JobDraft): JobRow {
   job.queue = queueOf(job);
   turn.create(job);
   turn.appendEvent(job, 'prompt', cutMiddle(taskOf(job.payload), PROMPT_EVENT_CHARS));
-  memory.wakeBy(job.wakeAt);
+  turn.dueBy('jobs', job.wakeAt);
   return job;
 }
 
 /** Creates the jobs, unless the same request already has: then it gives those, as they are now. */
 export async function submit(turn: Turn, drafts: JobDraft[], idempotency?: Idempotency): Promise<Job[]> {
+  const awaited = await findAwaited(turn, drafts);
   if (idempotency) {
     const { tokenId, key, bodyHash } = idempotency;
     const stored = await findSubmission(turn.db, tokenId, key);
@@ -45,7 +48,13 @@ export async function submit(turn: Turn, drafts: JobDraft[], idempotency?: Idemp
       createdAt: turn.now,
     });
   }
-  return drafts.map((draft) => turn.record(createJob(turn, draft)));
+  const jobs = drafts.map((draft) => createJob(turn, draft));
+  for (const job of jobs) if (job.name !== null) awaited.set(job.name, job);
+  for (const [place, job] of jobs.entries()) {
+    const after = new Set(drafts[place]?.after?.flatMap((reference) => awaited.get(reference) ?? []));
+    if (after.size > 0) link(turn, job, [...after]);
+  }
+  return jobs.map(turn.record);
 }
 
 async function jobsOf(turn: Turn, { firstSeq, count }: SubmissionRow, isStored: boolean): Promise<JobRow[]> {

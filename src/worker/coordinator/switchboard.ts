@@ -1,10 +1,15 @@
 import type { Orders, PlaneMessage } from '../../protocol/exchange.ts';
+import type { FleetNews } from '../../protocol/feed.ts';
 import type { FeedMessage } from '../streams/feed.ts';
 
 const FLUSH_WAIT_MS = 1500;
 
 /** Who is on a socket. It is kept in the socket's attachment, and so survives hibernation. */
-export type Peer = { tokenId: string } & ({ kind: 'runner'; runner: string } | { kind: 'viewer'; jobId: string });
+export type Peer = { tokenId: string } & (
+  | { kind: 'runner'; runner: string }
+  | { kind: 'viewer'; jobId: string }
+  | { kind: 'dashboard' }
+);
 
 const runnerTag = (runner: string) => `runner:${runner}`;
 const viewerTag = (jobId: string) => `job:${jobId}`;
@@ -27,7 +32,8 @@ export class Switchboard {
 
   accept(peer: Peer): Response {
     const { 0: theirs, 1: ours } = new WebSocketPair();
-    const tag = peer.kind === 'runner' ? runnerTag(peer.runner) : viewerTag(peer.jobId);
+    const tag =
+      peer.kind === 'runner' ? runnerTag(peer.runner) : peer.kind === 'viewer' ? viewerTag(peer.jobId) : peer.kind;
     // A runner's socket is tagged at once, but gets orders only after `admit`.
     this.state.acceptWebSocket(ours, [tag, tokenTag(peer.tokenId)]);
     ours.serializeAttachment(peer);
@@ -59,6 +65,13 @@ export class Switchboard {
     if (sockets.length === 0) return;
     const text = JSON.stringify(message);
     for (const socket of sockets) send(socket, text);
+  }
+
+  /** The news is gathered only if somebody is there to hear it. */
+  tellDashboards(gather: () => FleetNews | undefined): void {
+    const sockets = this.#open('dashboard');
+    const text = sockets.length > 0 && JSON.stringify(gather());
+    if (text) for (const socket of sockets) send(socket, text);
   }
 
   /** Asks the runner for a job's unstored output, and waits a moment for it to be stored. */

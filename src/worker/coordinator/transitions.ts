@@ -1,10 +1,12 @@
 // Every change of a job's status, whether a route, a runner or a timer asks for it, is one of these.
+
 import type { JobEvent } from '../../protocol/history.ts';
 import { canBecome, type ErrorKind, isFinal, type JobStatus, TRANSITIONS } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { type Problem, problem } from '../../protocol/problem.ts';
 import { cutEnd, cutMiddle, shortId } from '../../protocol/text.ts';
 import type { Verdict } from '../decisions/aftermath.ts';
+import { folderToLock } from '../decisions/gates.ts';
 import { covers } from '../decisions/holds.ts';
 import { needsOf } from '../decisions/needs.ts';
 import { rankOf } from '../decisions/placement.ts';
@@ -31,6 +33,13 @@ export function illegalTransition(job: JobRow, to: JobStatus): Problem {
 /** The queue that a job in this state waits in. */
 export const queueOf = (job: JobRow): string | null => (job.status === 'pending' ? JSON.stringify(needsOf(job)) : null);
 
+/** A job has its folder for as long as it is bound to the runner. */
+export function updateLock(turn: Turn, job: JobRow): void {
+  if (job.boundTo === null) turn.change(job, { lockedFolder: null });
+  if (job.lockedFolder === null) turn.memory.locks.delete(job.id);
+  else turn.memory.locks.set(job.id, { id: job.id, boundTo: job.boundTo, lockedFolder: job.lockedFolder });
+}
+
 function transition(
   turn: Turn,
   job: JobRow,
@@ -45,10 +54,13 @@ function transition(
   }
   const ending = isFinal(status) && { completedAt: turn.now, boundTo: null, checkpoint: null };
   turn.change(job, { wakeAt: null, retryAt: null, error: null, errorKind: null, ...fields, ...ending, status });
+  if (job.awaiting.length > 0) turn.change(job, { awaiting: [] });
   turn.change(job, { queue: queueOf(job), rank: status === 'pending' ? rankOf(job) : undefined });
   turn.appendEvent(job, event.type, cutEnd(event.text, EVENT_CHARS), event.data);
   turn.moved.add(job);
-  turn.memory.wakeBy(job.wakeAt);
+  turn.dueBy('jobs', job.wakeAt);
+  if (ending) turn.ended.push(job);
+  updateLock(turn, job);
   if (status === 'running') turn.memory.addRunning(job);
 }
 
@@ -59,7 +71,7 @@ const switchedTo = (job: JobRow, choice: Choice): Partial<JobRow> =>
 export function start(turn: Turn, job: JobRow, runner: RunnerRow, choice: Choice): void {
   const { name } = runner;
   const attempt = job.spentAttempts + 1;
-  const leases = [...job.leases, { runner: name, stored: 0 }];
+  const leases = [...job.leases, { runner: name, ...choice, stored: 0 }];
   const hasMoved = job.runnerName !== null && job.runnerName !== name;
   transition(
     turn,
@@ -70,6 +82,7 @@ export function start(turn: Turn, job: JobRow, runner: RunnerRow, choice: Choice
       ...(hasMoved && { sessionId: null, folder: null }),
       runnerName: name,
       boundTo: name,
+      lockedFolder: folderToLock(needsOf(job), runner),
       attempt,
       leases,
       startedAt: job.startedAt ?? turn.now,
@@ -134,9 +147,10 @@ export function applyVerdict(turn: Turn, job: JobRow, verdict: Verdict, fields: 
   else if (verdict.status === 'failed') fail(turn, job, verdict.errorKind, verdict.error);
   else if (verdict.status === 'rate_limited') limit(turn, job, verdict.errorKind, verdict.error, verdict.retryAt);
   else {
-    const { reason, switchTo, spendsAttempt } = verdict;
+    const { reason, switchTo, spendsAttempt, unbinds } = verdict;
     enqueue(turn, job, switchTo ? `${reason}\nFalling back to ${switchTo.model ?? switchTo.backend}.` : reason, {
       ...(switchTo && switchedTo(job, switchTo)),
+      ...(unbinds && { boundTo: null }),
       ...(spendsAttempt && { spentAttempts: job.attempt }),
       ...fields,
     });

@@ -76,7 +76,9 @@ export class TurnLoop {
 
   async #takeTurn(group: Waiting[]): Promise<boolean> {
     this.#memory ??= new Memory(await readSnapshot(this.#db));
-    const turn = new Turn(this.#db, this.#memory, variablesOf(this.env), Date.now());
+    const turn = new Turn(this.#db, this.#memory, variablesOf(this.env), this.switchboard, Date.now(), (command) =>
+      this.run(command),
+    );
     const results = await Promise.allSettled(group.map(async ({ command }) => command(turn)));
 
     // A command that broke, as opposed to refusing, may have left half a change. The others start again without it.
@@ -89,7 +91,7 @@ export class TurnLoop {
       return false;
     }
 
-    await performDuties(turn, this.switchboard);
+    await performDuties(turn);
     await turn.commit();
     await this.alarm.ringBy(nextDeadline(turn));
     for (const [place, result] of results.entries()) {

@@ -1,17 +1,23 @@
 import type { JobEvent } from '../../protocol/history.ts';
 import type { Job } from '../../protocol/job.ts';
+import type { Notice } from '../../protocol/notice.ts';
 import type { PlaneVariables } from '../../protocol/plane-settings.ts';
 import { jobRecord } from '../records.ts';
 import { appendBlocks } from '../store/blocks.ts';
 import { commit, type Database, type Write } from '../store/database.ts';
+import { insertDependencies } from '../store/dependencies.ts';
 import { appendEvents } from '../store/events.ts';
 import { findJob, jobsWithIds } from '../store/job-lookup.ts';
 import { insertJobs, updateJobs } from '../store/job-writes.ts';
 import { saveRunners } from '../store/runners.ts';
-import type { BlockRow, EventRow, JobRow, SubmissionRow } from '../store/schema/jobs.ts';
+import type { BlockRow, DependencyRow, EventRow, JobRow, SubmissionRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
+import type { DailyUsageRow } from '../store/schema/usage.ts';
+import type { TimerName } from '../store/snapshot.ts';
 import { insertSubmissions } from '../store/submissions.ts';
+import { addDailyUsage } from '../store/usage.ts';
 import type { Memory } from './memory.ts';
+import type { Switchboard } from './switchboard.ts';
 
 /**
  * One group of changes, made in memory and committed to D1 as one transaction.
@@ -23,6 +29,16 @@ export class Turn {
   readonly events: EventRow[] = [];
   readonly blocks: BlockRow[] = [];
   readonly submissions: SubmissionRow[] = [];
+  readonly dependencies: DependencyRow[] = [];
+  readonly spent: DailyUsageRow[] = [];
+  /** Jobs that have ended, until the reactions to that have run. */
+  readonly ended: JobRow[] = [];
+  /** What people should hear of, beyond the jobs and runners that have moved. */
+  readonly notices: Notice[] = [];
+  /** What dashboards should read again, beyond jobs and runners. */
+  readonly topics = new Set<string>();
+  /** The earliest time that this turn has set for each timer. */
+  readonly timesSet = new Map<TimerName, number>();
   /** Jobs that were created or changed status. */
   readonly moved = new Set<JobRow>();
   /** Runners that turned online or offline. */
@@ -31,6 +47,8 @@ export class Turn {
   readonly exchanging = new Set<string>();
   /** Set by a duty that has done only part of its work. */
   unfinished = false;
+  /** More jobs are due than this turn has woken, and one of them may outrank those that it has. */
+  isWaking = false;
 
   readonly #jobs = new Map<string, JobRow>();
   readonly #reads = new Map<string, Promise<JobRow>>();
@@ -44,8 +62,19 @@ export class Turn {
     readonly db: Database,
     readonly memory: Memory,
     readonly variables: PlaneVariables,
+    readonly switchboard: Switchboard,
     readonly now: number,
+    /** Runs a command in a later turn: for the result of slow work, which no turn may wait for. */
+    readonly later: <Value>(command: (turn: Turn) => Value | Promise<Value>) => Promise<Value>,
   ) {}
+
+  get changedJobs(): JobRow[] {
+    return [...this.#created, ...this.#changed.keys()];
+  }
+
+  get changedRunners(): RunnerRow[] {
+    return [...this.#runners];
+  }
 
   /** Every job that this turn has read or changed. */
   get jobs(): JobRow[] {
@@ -105,6 +134,12 @@ export class Turn {
     this.#runners.add(runner);
   }
 
+  dueBy(timer: TimerName, at: number | null): void {
+    if (at === null) return;
+    this.memory.dueBy(timer, at);
+    this.timesSet.set(timer, Math.min(at, this.timesSet.get(timer) ?? at));
+  }
+
   write(...writes: Write[]): void {
     this.#writes.push(...writes);
   }
@@ -124,6 +159,8 @@ export class Turn {
       ...appendEvents(db, this.events),
       ...appendBlocks(db, this.blocks),
       ...insertSubmissions(db, this.submissions),
+      ...insertDependencies(db, this.dependencies),
+      ...addDailyUsage(db, this.spent),
       ...saveRunners(db, [...this.#runners]),
       ...this.#writes,
     ]);

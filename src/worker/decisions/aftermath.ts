@@ -1,13 +1,14 @@
 // What follows when a lease ends: the job's next status, and any hold on the backend.
+import { type Budget, capReached } from '../../protocol/budget.ts';
 import type { Outcome } from '../../protocol/exchange.ts';
-import type { ErrorKind } from '../../protocol/job-status.ts';
+import { type ErrorKind, isFinal } from '../../protocol/job-status.ts';
 import type { Hold } from '../../protocol/runner.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
 import { iso } from '../records.ts';
 import type { Choice, JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
 import { backoffMs } from './backoff.ts';
-import { covers, withHold } from './holds.ts';
+import { covers, isLockout, withHold } from './holds.ts';
 import { needsOf, sameChoice } from './needs.ts';
 import { opensAt, suitedRunners } from './placement.ts';
 
@@ -16,12 +17,12 @@ export const MAX_STRIKES = 450;
 /** A key does not mend itself as soon as a limit lifts, so its first trial waits 2⁴ times as long. */
 const LOCKOUT_HEAD_START = 4;
 /** No provider's window is longer. A later reset is a misreading, and is tried at this distance instead. */
-const MAX_RESET_MS = 35 * 24 * 3_600_000;
+export const MAX_RESET_MS = 35 * 24 * 3_600_000;
 
 export type Verdict =
   | { status: 'done' }
   | { status: 'failed'; errorKind: ErrorKind; error: string }
-  | { status: 'pending'; reason: string; spendsAttempt?: true; switchTo?: Choice }
+  | { status: 'pending'; reason: string; spendsAttempt?: true; unbinds?: boolean; switchTo?: Choice }
   | { status: 'rate_limited'; errorKind: ErrorKind; error: string; retryAt: number };
 
 export interface Aftermath {
@@ -39,9 +40,19 @@ export interface Circumstances {
   now: number;
   firstWaitSeconds: number;
   jitter: number;
+  budget: Budget | null;
 }
 
 export function aftermath(outcome: Outcome, circumstances: Circumstances): Aftermath {
+  const { job, budget } = circumstances;
+  const followed = whatFollows(outcome, circumstances);
+  const cap = !isFinal(followed.verdict.status) && capReached(budget, job.usage);
+  if (!cap) return followed;
+  const error = `It was interrupted, and has already spent ${cap}. ${carryOnAdvice(job)}`;
+  return { ...followed, verdict: { status: 'failed', errorKind: 'budget', error } };
+}
+
+function whatFollows(outcome: Outcome, circumstances: Circumstances): Aftermath {
   const { job } = circumstances;
   const { result, errorKind = 'agent' } = outcome;
   const error = outcome.error || `The runner reported "${result}" and gave no reason.`;
@@ -90,9 +101,11 @@ function afterLockout(kind: 'auth' | 'billing', error: string, circumstances: Ci
   const { job, runner, now, firstWaitSeconds, jitter } = circumstances;
   const strikes = failedTrials(circumstances);
   const until = now + backoffMs(strikes + LOCKOUT_HEAD_START, firstWaitSeconds, jitter);
-  const isKnown = runner.holds.some((hold) => covers(hold, job) && hold.kind !== 'rate_limit');
+  const isKnown = runner.holds.some((hold) => covers(hold, job) && isLockout(hold));
+  // A job that has done nothing here yet may go elsewhere, and need not keep its folder from others.
+  const unbinds = !job.leases.some((lease) => lease.answered);
   return {
-    verdict: isKnown ? { status: 'pending', reason: error } : { status: 'failed', errorKind: kind, error },
+    verdict: isKnown ? { status: 'pending', reason: error, unbinds } : { status: 'failed', errorKind: kind, error },
     holds: holdsWith(circumstances, { kind, model: null, error, until, strikes }),
     strike: true,
   };

@@ -50,6 +50,7 @@ export function followUpOf(job: JobRow, { prompt }: ResumeRequest): JobDraft {
     // The session and the edits are on that machine.
     runner: job.runnerName ?? job.runner ?? undefined,
     folder: job.folder,
+    work: job.work?.branch ? { branch: job.work.branch } : null,
     parentId: job.id,
     parent: { task: cutMiddle(task, HANDOVER_CHARS), output: tail(job.output ?? '', HANDOVER_CHARS) },
   };
@@ -67,5 +68,11 @@ export function retryOf(job: JobRow, { backend, model }: RetryRequest): JobDraft
   // A model's name and a session mean nothing to another CLI.
   if (payload.backend !== original.backend) Object.assign(payload, { model: undefined, resumeSessionId: undefined });
   if (model) payload.model = model;
-  return { ...requestOf(job), payload, parentId: job.id, parent: job.parent, folder: job.parent && job.folder };
+  // A follow-up's retry stays a follow-up. Any other starts clean, with what it had inherited.
+  const followed = job.parent && {
+    parent: job.parent,
+    folder: job.folder,
+    work: job.work?.branch ? { branch: job.work.branch } : null,
+  };
+  return { ...requestOf(job), payload, parentId: job.id, inputs: job.inputs, ...followed };
 }

@@ -19,3 +19,6 @@ export function withHold(holds: Hold[], added: Hold): Hold[] {
   const kept = earlier && earlier.kind === added.kind && earlier.until > added.until ? earlier : added;
   return [...holds.filter((hold) => hold !== earlier), { ...kept, since: earlier?.since ?? added.since }];
 }
+
+/** A hold that waiting does not lift: somebody must mend a key or a bill. */
+export const isLockout = ({ kind }: Hold): boolean => kind === 'auth' || kind === 'billing';

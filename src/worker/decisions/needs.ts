@@ -1,6 +1,7 @@
 import type { Backend, Permissions } from '../../protocol/backends.ts';
-import { capabilitiesFor } from '../../protocol/capabilities.ts';
+import { capabilitiesFor, runsCommands } from '../../protocol/capabilities.ts';
 import { isInside } from '../../protocol/folders.ts';
+import { JOB_TYPES } from '../../protocol/job-types.ts';
 import type { Choice, JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
 
@@ -16,12 +17,17 @@ export interface Needs {
   project?: string;
   cwd?: string;
   permissions?: Permissions;
+  /** It has a `verify` or `setup` line. */
+  runsCommands?: true;
+  /** It is an agent that writes in the folder itself, and so needs the folder to itself. */
+  exclusive?: true;
 }
 
 export const sameChoice = (a: Choice, b: Choice): boolean => a.backend === b.backend && a.model === b.model;
 
 export function needsOf(job: JobRow): Needs {
-  const { project, cwd, permissions } = job.payload;
+  const { project, cwd, permissions, worktree, exclusive = true } = job.payload;
+  const writes = job.backend !== 'shell' && !JOB_TYPES[job.type].readOnly && permissions !== 'read';
   const current = { backend: job.backend, model: job.model };
   return {
     choices: [current, ...job.choices.filter((choice) => !sameChoice(choice, current))],
@@ -33,6 +39,8 @@ export function needsOf(job: JobRow): Needs {
     project,
     cwd,
     permissions,
+    runsCommands: runsCommands(job.payload) || undefined,
+    exclusive: (exclusive && writes && !worktree) || undefined,
   };
 }
 
@@ -55,6 +63,7 @@ export const REQUIREMENTS = {
       !cwd || roots.some(({ path, alias }) => isInside(cwd, path) || (alias !== undefined && isInside(cwd, alias)))
     );
   },
+  shell: (needs, runner) => !needs.runsCommands || hasBackend(runner, 'shell'),
 } satisfies Record<string, (needs: Needs, runner: RunnerRow) => boolean>;
 export type Requirement = keyof typeof REQUIREMENTS;
 

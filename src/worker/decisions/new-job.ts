@@ -10,7 +10,8 @@ import { hasBackend } from './needs.ts';
 import { rankOf } from './placement.ts';
 
 /** A request, and what a job that descends from another takes over. */
-export type JobDraft = JobRequest & Partial<Pick<JobRow, 'parentId' | 'parent' | 'folder'>>;
+export type JobDraft = JobRequest &
+  Partial<Pick<JobRow, 'parentId' | 'runId' | 'scheduleId' | 'parent' | 'folder' | 'work' | 'inputs'>>;
 
 export const taskOf = ({ command, topic, mode, prompt }: Payload): string =>
   [command, topic, mode, prompt].filter(Boolean).join('\n');
@@ -41,13 +42,14 @@ export function newJob(draft: JobDraft, id: string, seq: number, choices: [Choic
   const { type, payload, priority = 0 } = draft;
   const scheduledAt = draft.scheduledAt === undefined ? null : Date.parse(draft.scheduledAt);
   const isForLater = scheduledAt !== null && scheduledAt > now;
+  const isChained = Boolean(draft.after?.length);
   return {
     seq,
     id,
     version: 0,
     type,
     title: draft.title?.trim() ?? titleOf(payload),
-    status: isForLater ? 'scheduled' : 'pending',
+    status: isForLater || isChained ? 'scheduled' : 'pending',
     priority,
     scheduledAt,
     runner: draft.runner ?? null,
@@ -56,13 +58,21 @@ export function newJob(draft: JobDraft, id: string, seq: number, choices: [Choic
     maxAttempts: draft.maxAttempts ?? 3,
     autoRetry: draft.autoRetry ?? true,
     parentId: draft.parentId ?? null,
+    runId: draft.runId ?? null,
+    scheduleId: draft.scheduleId ?? null,
+    name: draft.name ?? null,
+    after: [],
+    inherit: draft.inherit ?? [],
+    awaiting: [],
+    hasDependents: false,
     ...choices[0],
     choices,
     queue: null,
     rank: rankOf({ priority, startedAt: null }),
-    wakeAt: isForLater ? scheduledAt : null,
+    wakeAt: isForLater && !isChained ? scheduledAt : null,
     retryAt: null,
     boundTo: null,
+    lockedFolder: null,
     runnerName: null,
     leases: [],
     attempt: 0,
@@ -84,7 +94,10 @@ export function newJob(draft: JobDraft, id: string, seq: number, choices: [Choic
     error: null,
     checkpoint: null,
     parent: draft.parent ?? null,
+    work: draft.work ?? null,
+    inputs: draft.inputs ?? [],
     payload,
+    lastMessage: null,
     output: null,
   };
 }

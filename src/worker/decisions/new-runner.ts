@@ -4,6 +4,7 @@ import type { RunnerRow } from '../store/schema/runners.ts';
 export const newRunner = (name: string): RunnerRow => ({
   name,
   online: false,
+  draining: false,
   lastHeartbeatAt: 0,
   graceUntil: 0,
   spoolId: null,

@@ -1,6 +1,7 @@
 import { AGENT_CLIS, permits } from '../../protocol/backends.ts';
 import type { Choice, JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
+import { type FolderLock, isDrainingFor, lockInTheWay } from './gates.ts';
 import { blockingHold, heldUntil } from './holds.ts';
 import { hasBackend, type Needs, REQUIREMENTS, unmetRequirement } from './needs.ts';
 
@@ -40,13 +41,19 @@ export function place(
   needs: Needs,
   runners: readonly RunnerRow[],
   roomOn: (runner: RunnerRow) => number,
+  locks: ReadonlyMap<string, FolderLock>,
   now: number,
 ): { runner: RunnerRow; choice: Choice } | undefined {
   const suited = suitedRunners(needs, runners);
   const choice = currentChoice(needs, suited, now);
   if (!choice) return undefined;
   const able = suited.filter(
-    (runner) => roomOn(runner) > 0 && hasBackend(runner, choice.backend) && !blockingHold(runner, choice, now),
+    (runner) =>
+      roomOn(runner) > 0 &&
+      hasBackend(runner, choice.backend) &&
+      !blockingHold(runner, choice, now) &&
+      !isDrainingFor(needs, runner) &&
+      !lockInTheWay(needs, runner, locks.values()),
   );
   return able.length > 0 ? { runner: able.reduce((a, b) => (roomOn(b) > roomOn(a) ? b : a)), choice } : undefined;
 }

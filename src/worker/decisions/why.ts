@@ -1,12 +1,15 @@
 // Every job can say why it is in its state, and what would move it on.
+
 import prettyMs from 'pretty-ms';
-import type { Why } from '../../protocol/job.ts';
-import type { PlaneVariables } from '../../protocol/plane-settings.ts';
+import type { Usage, Why } from '../../protocol/job.ts';
+import type { PlaneVariables, Settings } from '../../protocol/plane-settings.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';
 import { iso } from '../records.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
 import { carryOnAdvice } from './aftermath.ts';
+import { nextDayAt } from './days.ts';
+import { dayCapInTheWay, type FolderLock, isDrainingFor, lockInTheWay } from './gates.ts';
 import { blockingHold } from './holds.ts';
 import { hasBackend, type Needs, needsOf, REQUIREMENT_NAMES, REQUIREMENTS, type Requirement } from './needs.ts';
 import { currentChoice, missingBackend, suitedRunners } from './placement.ts';
@@ -15,6 +18,9 @@ import { silenceDeadline } from './silence.ts';
 export interface Situation {
   runners: readonly RunnerRow[];
   loadOf: (runner: RunnerRow) => number;
+  locks: FolderLock[];
+  settings: Settings;
+  spentToday: Usage | undefined;
   variables: PlaneVariables;
   now: number;
 }
@@ -49,6 +55,10 @@ export function why(job: JobRow, situation: Situation): Why {
     case 'pending':
       return whyPending(needsOf(job), situation);
     case 'scheduled':
+      if (job.awaiting.length > 0) {
+        const ids = job.awaiting.map(shortId);
+        return because('dependency', `It comes after ${ids.join(', ')}, not done yet.`, `See: bifrost why ${ids[0]}`);
+      }
       return because('scheduled', `It is scheduled for ${when(job.wakeAt ?? now, now)}.`);
     case 'running': {
       const summary = `It is running on ${runnerName}, attempt ${job.attempt} of ${job.maxAttempts}.`;
@@ -88,12 +98,18 @@ function whyStale(job: JobRow, holder: RunnerRow, { variables, now }: Situation)
   );
 }
 
-function whyPending(needs: Needs, { runners, loadOf, now }: Situation): Why {
+function whyPending(needs: Needs, { runners, loadOf, locks, settings, spentToday, now }: Situation): Why {
+  if (settings.paused) return because('paused', 'The queue is paused.', 'Resume it: bifrost queue resume');
   let candidates = runners;
   for (const requirement of REQUIREMENT_NAMES) {
     const meeting = candidates.filter((runner) => REQUIREMENTS[requirement](needs, runner));
     if (meeting.length === 0) return whyUnmatched(requirement, needs, candidates);
     candidates = meeting;
+  }
+  const cap = dayCapInTheWay(needs, settings, spentToday);
+  if (cap) {
+    const summary = `Today's jobs have spent ${cap}. It waits for the new day, at ${when(nextDayAt(now, settings.timeZone), now)}.`;
+    return because('budget', summary, 'To go on now, raise the cap: bifrost budget --help');
   }
   const suited = suitedRunners(needs, runners);
   const choice = currentChoice(needs, suited, now);
@@ -102,7 +118,9 @@ function whyPending(needs: Needs, { runners, loadOf, now }: Situation): Why {
     [
       !runner.online,
       runner.profile.unavailable,
+      isDrainingFor(needs, runner),
       choice && blockingHold(runner, choice, now),
+      lockInTheWay(needs, runner, locks),
       roomOn(runner) <= 0,
     ].reduce((weight: number, obstacle) => weight * 2 + (obstacle ? 1 : 0), 0);
   // The runner that is nearest to taking the job explains it.
@@ -118,6 +136,14 @@ function whyPending(needs: Needs, { runners, loadOf, now }: Situation): Why {
   }
   if (profile.unavailable)
     return because('runner_unavailable', `${name} takes no jobs just now.`, profile.unavailable, name);
+  if (isDrainingFor(needs, runner)) {
+    return because(
+      'draining',
+      `${name} is draining, so it takes no new jobs.`,
+      `bifrost runners undrain ${shellWord(name)}`,
+      name,
+    );
+  }
   const hold = blockingHold(runner, choice, now);
   if (hold) {
     const next = hold.trialJobId
@@ -125,6 +151,8 @@ function whyPending(needs: Needs, { runners, loadOf, now }: Situation): Why {
       : `One job tries it at ${when(Date.parse(hold.until), now)}.`;
     const release = `bifrost runners release ${shellWord(name)} --backend ${hold.backend}`;
     const what = `${hold.model ?? hold.backend} on ${name}`;
+    if (hold.kind === 'reserve')
+      return because('reserve', `${what}: ${hold.reason} ${next}`, `To go on now: ${release}`, name);
     return hold.kind === 'rate_limit'
       ? because('cooldown', `${what} is cooling down after a rate limit. ${next}`, `To try now: ${release}`, name)
       : because(
@@ -133,6 +161,16 @@ function whyPending(needs: Needs, { runners, loadOf, now }: Situation): Why {
           `Mend that, then save .env or run: ${release}`,
           name,
         );
+  }
+  const lock = lockInTheWay(needs, runner, locks);
+  if (lock) {
+    const summary = `It waits its turn: job ${shortId(lock.id)} is working in ${lock.lockedFolder} on ${name}.`;
+    return because(
+      'folder_busy',
+      summary,
+      'For jobs that run side by side, submit with --worktree, or with --no-exclusive.',
+      name,
+    );
   }
   if (roomOn(runner) <= 0) {
     const summary = `It waits for a free slot: ${name} is running ${loadOf(runner)} of ${profile.slots}.`;
@@ -164,6 +202,12 @@ function whyUnmatched(requirement: Requirement, needs: Needs, nearest: readonly 
       const summary = `No runner supports all that it asks for: ${needs.capabilities.join(', ')}. ${asked}`;
       return because('no_capability', summary, 'Upgrade Bifrost on the runner, and start it again.');
     }
+    case 'shell':
+      return because(
+        'no_shell',
+        `No runner allows its verify or setup command. ${asked}`,
+        'Start the runner with BIFROST_SHELL=1.',
+      );
     case 'folder': {
       const where = `On the machine that has the folder, run: bifrost root add`;
       return needs.project

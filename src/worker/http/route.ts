@@ -6,8 +6,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Role } from '../../protocol/token.ts';
 import type { Caller } from '../caller.ts';
-import type { Coordinator } from '../coordinator/coordinator.ts';
-import { coordinatorOf } from '../coordinator/stub.ts';
+import { type CoordinatorStub, coordinatorOf } from '../coordinator/stub.ts';
 import type { Idempotency } from '../coordinator/submit.ts';
 import type { Env } from '../env.ts';
 import { sha256 } from '../secrets.ts';
@@ -39,7 +38,7 @@ export interface RouteContext<Query = unknown, Body = unknown> {
   request: Request;
   env: Env;
   db: Database;
-  coordinator: Coordinator;
+  coordinator: CoordinatorStub;
   caller: Caller;
   param(name: string): string;
   query: Query;
@@ -47,7 +46,6 @@ export interface RouteContext<Query = unknown, Body = unknown> {
   body(): Body;
   /** The body unchecked, for a route that takes several kinds. */
   json: unknown;
-  bodyBytes: number;
   idempotency(): Promise<Idempotency | undefined>;
 }
 
@@ -74,13 +72,12 @@ export function route<Query extends z.ZodRawShape, Body extends z.ZodType, Resul
       request,
       env,
       db,
-      coordinator: coordinatorOf(env),
+      coordinator: coordinatorOf(env, text.length),
       caller,
       param: (name) => params[name] ?? '',
       query: (querySchema ? validate(querySchema, queryOf(url), 'The query') : {}) as z.output<z.ZodObject<Query>>,
       body: () => validate(spec.body as Body, json, 'The body'),
       json,
-      bodyBytes: text.length,
       idempotency: () => idempotencyOf(request, caller, [url.pathname, json]),
     });
     return result instanceof Response ? result : Response.json(result, { status: spec.statuses?.[0] });

@@ -4,8 +4,6 @@ import { Name } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import { actingRunner } from '../caller.ts';
-import { openSocket } from '../coordinator/stub.ts';
-import { unwrap } from '../failure.ts';
 import { route } from '../http/route.ts';
 
 const forRunners = { roles: ['admin', 'runner'], internal: true, result: z.unknown() } as const;
@@ -20,10 +18,10 @@ export const internalRoutes = [
       body: Exchange,
       maxBodyBytes: LIMITS.exchangeBytes,
     },
-    async ({ caller, coordinator, body, bodyBytes }) => {
+    async ({ caller, coordinator, body }) => {
       const message = body();
       actingRunner(caller, message.runner);
-      return unwrap(await coordinator.exchange(message, bodyBytes));
+      return coordinator.run('exchange', message);
     },
   ),
 
@@ -33,7 +31,7 @@ export const internalRoutes = [
       if (request.headers.get('upgrade')?.toLowerCase() !== 'websocket') {
         throw problem('invalid_request', 'This route opens a WebSocket, so it needs the header "Upgrade: websocket".');
       }
-      return openSocket(coordinator, {
+      return coordinator.openSocket({
         kind: 'runner',
         runner: actingRunner(caller, query.runner),
         tokenId: caller.tokenId,

@@ -1,6 +1,5 @@
 import { Job } from '../../protocol/job.ts';
 import { ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
-import { unwrap } from '../failure.ts';
 import { route } from '../http/route.ts';
 import { JOB } from './jobs.ts';
 
@@ -16,7 +15,7 @@ export const jobActionRoutes = [
       statuses: [200, 201],
     },
     async ({ coordinator, param, body, idempotency }) => {
-      const { job, isNew } = unwrap(await coordinator.resume(param('id'), body(), await idempotency()));
+      const { job, isNew } = await coordinator.run('resumeJob', param('id'), body(), await idempotency());
       return Response.json(job, { status: isNew ? 201 : 200 });
     },
   ),
@@ -30,6 +29,6 @@ export const jobActionRoutes = [
       statuses: [201],
     },
     async ({ coordinator, param, body, idempotency }) =>
-      unwrap(await coordinator.retry(param('id'), body(), await idempotency())),
+      coordinator.run('retryJob', param('id'), body(), await idempotency()),
   ),
 ];

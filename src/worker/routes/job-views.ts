@@ -1,15 +1,15 @@
 import { wholeNumber } from '../../protocol/fields.ts';
 import { JobHistory } from '../../protocol/history.ts';
 import { Why } from '../../protocol/job.ts';
+import { problem } from '../../protocol/problem.ts';
+import { shortId } from '../../protocol/text.ts';
 import { ROLES } from '../../protocol/token.ts';
-import { openSocket } from '../coordinator/stub.ts';
 import { why } from '../decisions/why.ts';
-import { variablesOf } from '../env.ts';
 import { type RouteContext, route } from '../http/route.ts';
 import { eventRecord } from '../records.ts';
 import { eventsAfter } from '../store/events.ts';
 import { findJob } from '../store/job-lookup.ts';
-import { runnersWithLoad } from '../store/runners.ts';
+import { patchOf } from '../store/patches.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
 import { Feed } from '../streams/feed.ts';
 import { follow } from '../streams/follow.ts';
@@ -17,6 +17,7 @@ import { LogCursor } from '../streams/log-cursor.ts';
 import { eventStreamResponse, logResponse } from '../streams/responses.ts';
 import { readableJob, recordOf } from './job-access.ts';
 import { JOB } from './jobs.ts';
+import { readSituation } from './situation.ts';
 
 const EVENTS_PER_PAGE = 1000;
 
@@ -30,6 +31,21 @@ async function flushedJob(context: RouteContext): Promise<JobRow> {
 }
 
 export const jobViewRoutes = [
+  route(
+    { ...view, paths: [`${JOB}/diff`], summary: "The patch of a job's branch", result: 'text/plain' },
+    async (context) => {
+      const job = await readableJob(context, context.param('id'));
+      const patch = await patchOf(context.db, job.seq);
+      if (patch !== undefined) return new Response(patch, { headers: { 'content-type': 'text/plain; charset=utf-8' } });
+      const reason = !job.payload.worktree
+        ? 'Only a job with a worktree has one.'
+        : job.work?.commit
+          ? `It has expired, but the branch ${job.work.branch} is on ${job.runnerName}.`
+          : 'Its work has not been committed yet.';
+      throw problem('not_found', `Job ${shortId(job.id)} has no diff. ${reason}`);
+    },
+  ),
+
   route(
     {
       ...view,
@@ -54,8 +70,8 @@ export const jobViewRoutes = [
   route(
     { ...view, paths: [`${JOB}/why`], summary: 'Why a job is in its state, and what would move it on', result: Why },
     async (context) => {
-      const [job, fleet] = await Promise.all([readableJob(context, context.param('id')), runnersWithLoad(context.db)]);
-      return why(job, { ...fleet, variables: variablesOf(context.env), now: Date.now() });
+      const [job, situation] = await Promise.all([readableJob(context, context.param('id')), readSituation(context)]);
+      return why(job, situation);
     },
   ),
 
@@ -70,7 +86,7 @@ export const jobViewRoutes = [
       const { request, db, coordinator, caller } = context;
       const cursor = new LogCursor(request.headers.get('last-event-id') ?? '');
       const { id, seq } = await readableJob(context, context.param('id'));
-      const { webSocket } = await openSocket(coordinator, { kind: 'viewer', jobId: id, tokenId: caller.tokenId });
+      const { webSocket } = await coordinator.openSocket({ kind: 'viewer', jobId: id, tokenId: caller.tokenId });
       const feed = new Feed(webSocket as WebSocket);
       const readJob = async () => recordOf(db, await findJob(db, id));
       return eventStreamResponse(follow({ db, jobSeq: seq, readJob, cursor, feed }), () => feed.close());

@@ -6,7 +6,6 @@ import { problem } from '../../protocol/problem.ts';
 import { Heartbeat, HeartbeatReply } from '../../protocol/runner.ts';
 import { ROLES } from '../../protocol/token.ts';
 import { actingRunner } from '../caller.ts';
-import { unwrap } from '../failure.ts';
 import { validate } from '../http/input.ts';
 import { type RouteContext, requireRole, route } from '../http/route.ts';
 import { jobRecord, preview } from '../records.ts';
@@ -27,11 +26,11 @@ function idFrom(...given: (string | undefined)[]): string {
   return id;
 }
 
-async function create({ caller, coordinator, json, bodyBytes, idempotency }: RouteContext) {
+async function create({ caller, coordinator, json, idempotency }: RouteContext) {
   requireRole(caller, ['admin', 'client']);
   const isBatch = Array.isArray(json);
   const requests = isBatch ? validate(JobBatch, json, 'The list of jobs') : [validate(JobRequest, json, 'The job')];
-  const jobs = unwrap(await coordinator.submit(requests, bodyBytes, await idempotency()));
+  const jobs = await coordinator.run('submit', requests, await idempotency());
   if (isBatch) return { jobs };
   return Response.json(jobs[0], { status: 201, headers: { location: `${JOBS}/${jobs[0]?.id}` } });
 }
@@ -40,7 +39,7 @@ async function heartbeat({ caller, coordinator, json }: RouteContext, named: str
   requireRole(caller, ['admin', 'runner']);
   const declared = validate(Heartbeat, json, 'The heartbeat');
   const runner = actingRunner(caller, declared.runner ?? declared.name ?? named);
-  return Response.json(unwrap(await coordinator.heartbeat(runner, declared)));
+  return Response.json(await coordinator.run('heartbeat', runner, declared));
 }
 
 async function list(context: RouteContext, filter: JobFilter): Promise<JobPage> {
@@ -105,7 +104,7 @@ export const jobRoutes = [
       if (Object.keys(patch).length === 0) {
         throw problem('invalid_request', 'The body changes nothing. Give status, error, output, sessionId or retryAt.');
       }
-      return unwrap(await coordinator.patch(caller, idFrom(param('id'), query.id, id), patch));
+      return coordinator.run('patchJob', caller, idFrom(param('id'), query.id, id), patch);
     },
   ),
 
@@ -118,6 +117,6 @@ export const jobRoutes = [
       query: byId,
       result: Job,
     },
-    async ({ coordinator, param, query }) => unwrap(await coordinator.cancel(idFrom(param('id'), query.id))),
+    async ({ coordinator, param, query }) => coordinator.run('cancelJob', idFrom(param('id'), query.id)),
   ),
 ];

@@ -3,7 +3,6 @@ import { ReleaseRequest, Runner } from '../../protocol/runner.ts';
 import { ROLES } from '../../protocol/token.ts';
 import { actingRunner } from '../caller.ts';
 import { unknownRunner } from '../coordinator/presence.ts';
-import { unwrap } from '../failure.ts';
 import { type RouteContext, route } from '../http/route.ts';
 import { runnerRecord } from '../records.ts';
 import { runnersWithLoad } from '../store/runners.ts';
@@ -37,7 +36,7 @@ export const runnerRoutes = [
 
   route(
     { method: 'delete', paths: [RUNNER], summary: 'Forget an offline runner', roles: ['admin'], result: Runner },
-    async ({ coordinator, param }) => unwrap(await coordinator.forget(param('name'))),
+    async ({ coordinator, param }) => coordinator.run('forget', param('name')),
   ),
 
   route(
@@ -50,6 +49,28 @@ export const runnerRoutes = [
       result: Runner,
     },
     async ({ caller, coordinator, param, body }) =>
-      unwrap(await coordinator.release(actingRunner(caller, param('name')), body().backend)),
+      coordinator.run('release', actingRunner(caller, param('name')), body().backend),
+  ),
+
+  route(
+    {
+      method: 'post',
+      paths: [`${RUNNER}/drain`],
+      summary: 'Give a runner no new jobs',
+      roles: ['admin', 'runner'],
+      result: Runner,
+    },
+    ({ caller, coordinator, param }) => coordinator.run('drain', actingRunner(caller, param('name')), true),
+  ),
+
+  route(
+    {
+      method: 'delete',
+      paths: [`${RUNNER}/drain`],
+      summary: 'Give a drained runner jobs again',
+      roles: ['admin', 'runner'],
+      result: Runner,
+    },
+    ({ caller, coordinator, param }) => coordinator.run('drain', actingRunner(caller, param('name')), false),
   ),
 ];

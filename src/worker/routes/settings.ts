@@ -1,5 +1,4 @@
 import { Settings, settingsShape } from '../../protocol/plane-settings.ts';
-import { unwrap } from '../failure.ts';
 import { route } from '../http/route.ts';
 import { settingRows, toSettings } from '../store/settings.ts';
 
@@ -23,7 +22,7 @@ export const settingsRoutes = [
     async ({ coordinator, body, json }) => {
       const values = body();
       const named = Object.keys(json as object).filter((name) => name in settingsShape);
-      return unwrap(await coordinator.changeSettings(named, values));
+      return coordinator.run('changeSettings', named, values);
     },
   ),
 ];

@@ -16,10 +16,12 @@ const payloadPreviews = ['prompt', 'topic', 'command'].map(
   (field) => `'$.${field}', ${preview(`payload->>'${field}'`)}`,
 );
 
-const previewColumns = {
+export const previewColumns = {
   ...getTableColumns(jobs),
   payload: sql.raw(`json_replace(payload, ${payloadPreviews.join(', ')})`).mapWith(jobs.payload),
   output: sql<string | null>`${sql.raw(preview('output'))}`,
+  lastMessage: sql<string | null>`${sql.raw(preview('last_message'))}`,
+  inputs: sql`'[]'`.mapWith(jobs.inputs),
   checkpoint: sql<null>`NULL`,
   parent: sql<null>`NULL`,
 };

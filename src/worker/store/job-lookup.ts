@@ -1,4 +1,4 @@
-import { and, between, count, eq, gte, inArray, lt } from 'drizzle-orm';
+import { and, between, count, eq, gte, inArray, isNotNull, lt } from 'drizzle-orm';
 import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import { type Database, listOf } from './database.ts';
@@ -47,3 +47,9 @@ export const runningCounts = (db: Database) =>
     .from(jobs)
     .where(eq(jobs.status, 'running'))
     .groupBy(jobs.runnerName);
+
+export const folderLocks = (db: Database) =>
+  db
+    .select({ id: jobs.id, boundTo: jobs.boundTo, lockedFolder: jobs.lockedFolder })
+    .from(jobs)
+    .where(isNotNull(jobs.lockedFolder));

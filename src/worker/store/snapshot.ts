@@ -1,26 +1,45 @@
 import { max } from 'drizzle-orm';
 import type { Database } from './database.ts';
-import { runningJobs } from './job-lookup.ts';
+import { folderLocks, runningJobs } from './job-lookup.ts';
+import { nextDelivery } from './outbox.ts';
 import { nextWake, queueFronts } from './queues.ts';
+import { nextExpiry } from './retention.ts';
 import { allRunners } from './runners.ts';
+import { nextRunWake } from './runs.ts';
+import { nextTick } from './schedules.ts';
 import { jobs } from './schema/jobs.ts';
 import { settingRows, toSettings } from './settings.ts';
 
+/** For each of the coordinator's timers, the query for its earliest time, as one row `{ at }` or none. */
+const TIMER_QUERIES = {
+  jobs: nextWake,
+  schedules: nextTick,
+  runs: nextRunWake,
+  outbox: nextDelivery,
+  retention: nextExpiry,
+};
+export type TimerName = keyof typeof TIMER_QUERIES;
+
 /** All that the coordinator keeps in memory, read in one transaction. It does not grow with history or backlog. */
 export async function readSnapshot(db: Database) {
-  const [runners, running, fronts, [wake], [last], settings] = await db.batch([
+  const [runners, running, fronts, locks, [last], settings, ...times] = await db.batch([
     allRunners(db),
     runningJobs(db),
     queueFronts(db),
-    nextWake(db),
+    folderLocks(db),
     db.select({ seq: max(jobs.seq) }).from(jobs),
     settingRows(db),
+    ...Object.values(TIMER_QUERIES).map((query) => query(db)),
   ]);
+  const dueAt = Object.fromEntries(
+    Object.keys(TIMER_QUERIES).map((name, place) => [name, times[place]?.[0]?.at ?? null]),
+  );
   return {
     runners,
     running,
     fronts,
-    nextWakeAt: wake?.at ?? null,
+    locks,
+    dueAt: dueAt as Record<TimerName, number | null>,
     lastSeq: last?.seq ?? 0,
     settings: toSettings(settings),
   };

@@ -1,13 +1,14 @@
 import { sql } from 'drizzle-orm';
 import { check, index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Backend } from '../../../protocol/backends.ts';
-import type { Assignment, Checkpoint } from '../../../protocol/exchange.ts';
+import type { Assignment, Checkpoint, Input } from '../../../protocol/exchange.ts';
 import type { JobEvent } from '../../../protocol/history.ts';
-import type { Usage } from '../../../protocol/job.ts';
+import type { Job, Usage } from '../../../protocol/job.ts';
 import type { Payload } from '../../../protocol/job-request.ts';
 import { type ErrorKind, JOB_STATUSES } from '../../../protocol/job-status.ts';
 import type { JobType } from '../../../protocol/job-types.ts';
 import type { Chunk } from '../../../protocol/output.ts';
+import type { Work } from '../../../protocol/work.ts';
 
 /** A backend and model that a job can run on. */
 export interface Choice {
@@ -16,12 +17,14 @@ export interface Choice {
 }
 
 /** One claim of a job. Its place in the list, from 1, is its fencing token. */
-export interface LeaseState {
+export interface LeaseState extends Choice {
   runner: string;
   /** The last chunk stored. */
   stored: number;
   /** The exchange that last set the session or checkpoint, so that a late copy of an earlier one cannot undo it. */
   exchangeId?: number;
+  /** The model has answered under it. */
+  answered?: true;
   /** Its holder has reported an outcome. */
   closed?: true;
   /** A PATCH has set the job's output, so late chunks go to the log alone. */
@@ -50,6 +53,14 @@ export const jobs = sqliteTable(
     maxAttempts: integer().notNull(),
     autoRetry: flag(),
     parentId: text(),
+    runId: text(),
+    scheduleId: text(),
+    name: text(),
+    after: json<string[]>().notNull(),
+    inherit: json<Job['inherit']>().notNull(),
+    /** Those of `after` that are not done yet. */
+    awaiting: json<string[]>().notNull(),
+    hasDependents: flag(),
 
     backend: text().$type<Backend>().notNull(),
     model: text(),
@@ -64,6 +75,8 @@ export const jobs = sqliteTable(
     retryAt: integer(),
     /** The runner that holds its session and its edits, and so must carry it on. */
     boundTo: text(),
+    /** The folder on that runner that it has to itself. */
+    lockedFolder: text(),
     runnerName: text(),
     leases: json<LeaseState[]>().notNull(),
     attempt: integer().notNull(),
@@ -89,13 +102,18 @@ export const jobs = sqliteTable(
     error: text(),
     checkpoint: json<Checkpoint>(),
     parent: json<NonNullable<Assignment['parent']>>(),
+    work: json<Partial<Work>>(),
+    inputs: json<Input[]>().notNull(),
     payload: json<Payload>().notNull(),
+    lastMessage: text(),
     output: text(),
   },
   (job) => [
     index('jobs_by_status').on(job.status),
     index('jobs_by_queue').on(job.queue, job.rank).where(sql`queue IS NOT NULL`),
     index('jobs_by_wake').on(job.wakeAt).where(sql`wake_at IS NOT NULL`),
+    index('jobs_by_lock').on(job.lockedFolder).where(sql`locked_folder IS NOT NULL`),
+    index('jobs_by_end').on(job.completedAt).where(sql`completed_at IS NOT NULL`),
     check('status_is_known', sql.raw(`status IN (${JOB_STATUSES.map((status) => `'${status}'`).join(', ')})`)),
     check('pending_is_queued', sql`(status = 'pending') = (queue IS NOT NULL)`),
     check('running_has_runner', sql`status <> 'running' OR runner_name IS NOT NULL`),
@@ -151,3 +169,14 @@ export const submissions = sqliteTable(
   (submission) => [primaryKey({ columns: [submission.tokenId, submission.key] })],
 );
 export type SubmissionRow = typeof submissions.$inferSelect;
+
+/** Job `jobSeq` has job `onSeq` in its `after`. */
+export const dependencies = sqliteTable(
+  'dependencies',
+  { onSeq: integer().notNull(), jobSeq: integer().notNull() },
+  (dependency) => [primaryKey({ columns: [dependency.onSeq, dependency.jobSeq] })],
+);
+export type DependencyRow = typeof dependencies.$inferSelect;
+
+/** The diff of a job's branch. */
+export const patches = sqliteTable('patches', { jobSeq: integer().primaryKey(), text: text().notNull() });

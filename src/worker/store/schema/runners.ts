@@ -5,6 +5,7 @@ import type { Hold, RunnerProfile } from '../../../protocol/runner.ts';
 export const runners = sqliteTable('runners', {
   name: text().primaryKey(),
   online: integer({ mode: 'boolean' }).notNull(),
+  draining: integer({ mode: 'boolean' }).notNull(),
   lastHeartbeatAt: integer().notNull(),
   /** After the plane's own outage, silence counts against the runner only from this time on. */
   graceUntil: integer().notNull(),

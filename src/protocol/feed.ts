@@ -1,0 +1,13 @@
+import type { Job } from './job.ts';
+import type { Runner } from './runner.ts';
+
+/** What an open dashboard is told after each commit. Jobs are cut as in a list. */
+export interface FleetNews {
+  type: 'news';
+  /** The plane's clock, in epoch milliseconds. */
+  now: number;
+  jobs: Job[];
+  runners: Runner[];
+  /** What else has changed and should be read again: `jobs` when there are too many to send, `runs`, `settings`… */
+  topics: string[];
+}

@@ -1,0 +1,10 @@
+/** Something about a run that people may want to be notified of. */
+export interface Notice {
+  event: 'approval_needed' | 'run_completed' | 'run_failed';
+  runId: string;
+  /** The run's process id. */
+  title: string;
+  /** The question, or the error. */
+  text: string;
+  effectId?: string;
+}

@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { BACKENDS } from './backends.ts';
+import { Usage } from './job.ts';
+
+/** What one model spent on one day, counted when each lease ends. */
+export const DailyUsage = Usage.extend({
+  /** `YYYY-MM-DD`, in the plane's `timeZone`. */
+  day: z.iso.date(),
+  backend: z.enum(BACKENDS),
+  model: z.string().nullable(),
+  leases: z.int(),
+});
+export type DailyUsage = z.infer<typeof DailyUsage>;
+
+export const UsageReport = z.object({ timeZone: z.string(), today: z.iso.date(), usage: z.array(DailyUsage) });
+export type UsageReport = z.infer<typeof UsageReport>;

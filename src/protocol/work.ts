@@ -1,0 +1,65 @@
+// What makes a job's work trustworthy: its own worktree, a verification, a proven loop. Requests and their results.
+import { z } from 'zod';
+import { fields, matching, Prose, wholeNumber } from './fields.ts';
+
+export const DEFAULT_VERIFY_ROUNDS = 3;
+export const DEFAULT_MAX_ITERATIONS = 20;
+
+const ShellLine = Prose.max(10_000);
+
+// It reaches git's arguments, so it cannot start with a dash. Git has the last word on the rest.
+const GitName = matching(/^[^\s\p{C}-][^\s\p{C}]{0,199}$/u, 'is a git name with no spaces, such as main or fix/login');
+
+/** Lets a short form, such as `true` or one line, stand for the object. It is stored as it was given. */
+function orShort<Long extends z.ZodType, Short extends z.ZodType>(long: Long, short: Short, shortType: string) {
+  return z.union([long, short], {
+    error: ({ input, errors }) => {
+      const [issue] = errors[typeof input === shortType ? 1 : 0] ?? [];
+      return issue && [z.core.toDotPath(issue.path), issue.message].filter(Boolean).join(' ');
+    },
+  });
+}
+
+const WorktreeOptions = fields({
+  base: GitName.optional(),
+  branch: GitName.optional(),
+  push: z.boolean().optional(),
+  setup: ShellLine.optional(),
+  copy: z.union([Prose.max(1000), z.array(Prose.max(1000)).max(100)]).optional(),
+});
+export const Worktree = orShort(WorktreeOptions, z.boolean(), 'boolean');
+
+const VerifyOptions = fields({
+  command: ShellLine,
+  /** How many times the command may run. After each failure but the last, the agent gets its output. */
+  rounds: wholeNumber(1, 20).optional(),
+  timeoutSeconds: wholeNumber(1, 86_400).optional(),
+});
+export const Verify = orShort(VerifyOptions, ShellLine, 'string');
+
+export const Diffstat = z.object({ files: z.int(), insertions: z.int(), deletions: z.int() });
+export type Diffstat = z.infer<typeof Diffstat>;
+
+export const Verification = z.object({
+  command: z.string().max(10_000),
+  passed: z.boolean(),
+  rounds: z.int(),
+  /** The end of what the last round printed. */
+  output: z.string().max(8000),
+});
+export type Verification = z.infer<typeof Verification>;
+
+/** What a job has to show. A runner reports the fields that it has news of, and the record has them all, or null. */
+export const Work = z.object({
+  branch: z.string().max(250),
+  commit: z.string().max(64),
+  /** Against the commit that the branch began at. */
+  diffstat: Diffstat,
+  pushed: z.boolean(),
+  verification: Verification,
+  /** An autopilot job's rounds so far. */
+  iterations: z.int(),
+  /** Why its loop ended: `promise`, `max_iterations` or `runaway`. */
+  stopReason: z.string().max(64),
+});
+export type Work = z.infer<typeof Work>;
