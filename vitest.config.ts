@@ -28,6 +28,7 @@ export default defineConfig({
       inNode('node', ['test/{protocol,client,runner,local,cli}/**/*.test.ts']),
       inNode('e2e', ['test/e2e/**/*.test.ts']),
       inNode('agents', ['test/real-agents/**/*.test.ts'], { hookTimeout: 600_000 }),
+      inNode('install', ['test/install/**/*.test.ts'], { testTimeout: 600_000, hookTimeout: 600_000 }),
       inNode('browser', ['test/dashboard/**/*.test.ts']),
     ],
   },

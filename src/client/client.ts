@@ -1,7 +1,14 @@
 // The typed API client. It uses only fetch and web streams, so it runs in Node and in browsers.
 import type { Health } from '../protocol/runner.ts';
+import { archiveAt } from './archive.ts';
 import { jobsAt } from './jobs.ts';
+import { loopsAt } from './loops.ts';
+import { notificationsAt } from './notifications.ts';
+import { reportsAt } from './reports.ts';
 import { runnersAt } from './runners.ts';
+import { runsAt } from './runs.ts';
+import { schedulesAt } from './schedules.ts';
+import { sessionsAt } from './sessions.ts';
 import { settingsAt } from './settings.ts';
 import { tokensAt } from './tokens.ts';
 import { createTransport, type TransportOptions } from './transport.ts';
@@ -18,6 +25,13 @@ export function createClient(options: TransportOptions) {
     runners: runnersAt(transport),
     tokens: tokensAt(transport),
     settings: settingsAt(transport),
+    archive: archiveAt(transport),
+    sessions: sessionsAt(transport),
+    loops: loopsAt(transport),
+    reports: reportsAt(transport),
+    notifications: notificationsAt(transport),
+    schedules: schedulesAt(transport),
+    runs: runsAt(transport),
   };
 }
 

@@ -15,6 +15,13 @@ export function runnersAt(transport: Transport) {
     release: (name: string, request: { backend?: Backend } = {}) =>
       transport.json<Runner>('POST', `${at(name)}/release`, { body: request, repeatable: true, expect: 'online' }),
 
+    /** A draining runner finishes the jobs that it has started, and gets no others. */
+    drain: (name: string) =>
+      transport.json<Runner>('POST', `${at(name)}/drain`, { repeatable: true, expect: 'online' }),
+
+    undrain: (name: string) =>
+      transport.json<Runner>('DELETE', `${at(name)}/drain`, { repeatable: true, expect: 'online' }),
+
     /** Only an offline runner can be forgotten. */
     forget: (name: string) => transport.json<Runner>('DELETE', at(name), {}),
   };

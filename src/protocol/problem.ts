@@ -12,6 +12,7 @@ export const PROBLEMS = {
   not_eligible: [409, 'Runner not eligible'],
   not_resumable: [409, 'Not resumable'],
   name_taken: [409, 'Name taken'],
+  conflict: [409, 'Conflict'],
   too_large: [413, 'Too large'],
   idempotency_mismatch: [422, 'Idempotency key reused'],
   internal: [500, 'Internal error'],

@@ -1,0 +1,3 @@
+import type { Transport } from './transport.ts';
+
+export const loopsAt = (_transport: Transport) => ({});

@@ -1,0 +1,3 @@
+import type { Transport } from './transport.ts';
+
+export const schedulesAt = (_transport: Transport) => ({});
