@@ -68,6 +68,9 @@ export function jobsAt(transport: Transport) {
 
     log: (id: string) => transport.text(at(id, '/log')),
 
+    /** What a worktree job changed, as a patch. */
+    diff: (id: string) => transport.text(at(id, '/diff')),
+
     async history(id: string): Promise<JobEvent[]> {
       const events: JobEvent[] = [];
       let cursor: string | undefined;
