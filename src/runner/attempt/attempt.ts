@@ -2,6 +2,8 @@
 import { INACTIVITY_SECONDS, type Permissions, permits } from '../../protocol/backends.ts';
 import type { Assignment, Outcome } from '../../protocol/exchange.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { cutMiddle } from '../../protocol/text.ts';
 import { runTurn } from '../agents/run-turn.ts';
 import type { TurnResult } from '../agents/turn.ts';
 import { errorMessage } from '../errors.ts';
@@ -93,7 +95,14 @@ export async function runAttempt(assignment: Assignment, context: AttemptContext
   try {
     const turn = await work(assignment, context, warnings);
     const { exitCode, usage } = turn;
-    return { ...outcomeOf(turn, context.signal), exitCode, usage, warnings: [...warnings, ...turn.warnings] };
+    const lastMessage = assignment.backend === 'shell' ? undefined : cutMiddle(turn.lastMessage, LIMITS.messageChars);
+    return {
+      ...outcomeOf(turn, context.signal),
+      exitCode,
+      usage,
+      lastMessage,
+      warnings: [...warnings, ...turn.warnings],
+    };
   } catch (error) {
     const errorKind = error instanceof Refusal ? error.errorKind : 'setup';
     return { result: 'failed', errorKind, error: errorMessage(error), warnings };
