@@ -131,6 +131,7 @@ export function createSandbox() {
     ...agents.environment,
     TMPDIR: newFolder('tmp'),
     BIFROST_PORT: '0',
+    BIFROST_KEEP_AWAKE: '0',
     BIFROST_RUNNER_NAME: 'laptop',
   };
   let plane: PlaneProcess | undefined;
