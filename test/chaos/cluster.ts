@@ -1,0 +1,104 @@
+// A plane and three runners as real processes, each runner behind a network of its own.
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { type Process, type Sandbox, until } from '../e2e/harness.ts';
+import { startNetwork } from './network.ts';
+
+export const SLOTS = 4;
+const RUNNERS = ['ash', 'birch', 'cedar'];
+const AGENT = fileURLToPath(new URL('agent.sh', import.meta.url));
+
+/** Short, so that silences have consequences within seconds. */
+const PLANE_SETTINGS = { BIFROST_HEARTBEAT_SECONDS: '1', BIFROST_LEASE_SECONDS: '6', BIFROST_BACKOFF_SECONDS: '0.5' };
+
+/** Keeps every process's log, and notices one that ends unasked. */
+export function createWatch() {
+  const logs = new Map<string, () => string>();
+  const dismissed = new Set<Process>();
+  let fail: (error: Error) => void;
+  const failure = new Promise<never>((_, reject) => {
+    fail = reject;
+  });
+  return {
+    logs,
+    failure,
+    add(name: string, started: Process) {
+      logs.set(name, started.output);
+      started.exited.then(({ stderr }) => {
+        if (!dismissed.has(started)) fail(new Error(`${name} ended by itself:\n${stderr.slice(-2000)}`));
+      });
+    },
+    dismiss(started: Process): Process {
+      dismissed.add(started);
+      return started;
+    },
+  };
+}
+
+export async function startCluster(sandbox: Sandbox, program: string[], watch: ReturnType<typeof createWatch>) {
+  const folder = sandbox.newFolder('chaos');
+  const ledgerFile = join(folder, 'ledger');
+  writeFileSync(ledgerFile, '');
+  sandbox.newFolder('chaos/starts');
+  const limits = sandbox.newFolder('chaos/limits');
+
+  let planeLives = 0;
+  async function serve(port: string) {
+    const started = await sandbox.serve({ program, env: { ...PLANE_SETTINGS, BIFROST_PORT: port } });
+    watch.add(`plane#${++planeLives}`, started);
+    return started;
+  }
+  let serving = await serve('0');
+  const { url, token, client } = serving;
+  const plane = {
+    pids: () => ({ serve: serving.pid, ...serving.planePids() }),
+    kill: () => watch.dismiss(serving).kill(),
+    async start() {
+      serving = await serve(new URL(url).port);
+    },
+    wipeCoordinator: () => rmSync(join(sandbox.home, 'data', 'do'), { recursive: true }),
+    answers: () => until('the plane to answer', () => client.runners.list().catch(() => undefined)),
+  };
+
+  async function startRunner(name: string) {
+    const network = await startNetwork(url);
+    sandbox.newFolder(`chaos/sessions/${name}`);
+    let lives = 0;
+    let running: Process;
+    async function start() {
+      const env = {
+        BIFROST_URL: network.proxy.url,
+        BIFROST_HOME: sandbox.newFolder(`homes/${name}`),
+        BIFROST_RUNNER_NAME: name,
+        BIFROST_SLOTS: String(SLOTS),
+        CLAUDE_PATH: AGENT,
+        CHAOS_FOLDER: folder,
+        CHAOS_RUNNER: `${name}#${++lives}`,
+      };
+      running = await sandbox.runner({ program, env, online: lives === 1 });
+      watch.add(env.CHAOS_RUNNER, running);
+    }
+    await start();
+    return {
+      name,
+      network,
+      start,
+      signal: (signal: NodeJS.Signals) => running.signal(signal),
+      drain: () => watch.dismiss(running).stop(),
+      kill() {
+        appendFileSync(ledgerFile, `kill ${name}#${lives}\n`);
+        return watch.dismiss(running).kill();
+      },
+      /** Its agents meet a rate limit from now on, which states this reset unless it is 0. */
+      limit: (resetSeconds: number) => writeFileSync(join(limits, name), `${resetSeconds}\n`),
+      liftLimit: () => rmSync(join(limits, name)),
+    };
+  }
+
+  const runners = await Promise.all(RUNNERS.map(startRunner));
+  return { url, token, client, plane, runners, ledger: () => readFileSync(ledgerFile, 'utf8') };
+}
+
+export type Cluster = Awaited<ReturnType<typeof startCluster>>;
+export type Runner = Cluster['runners'][number];

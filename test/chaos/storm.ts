@@ -1,0 +1,68 @@
+// Feeds jobs to the cluster while faults strike it, several at a time.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Cluster } from './cluster.ts';
+import { createDice } from './dice.ts';
+import { FAULTS } from './faults.ts';
+import { randomJob, type Submitter } from './workload.ts';
+
+export interface Size {
+  seed: number;
+  jobs: number;
+  faults: number;
+}
+
+const FAULTS_AT_ONCE = 3;
+const MAX_BATCH = 4;
+const MAX_GAP_MS = 1000;
+
+/** Dealt like cards, so that every kind comes once before any comes again. */
+function dealFaults({ seed, faults }: Size): string[] {
+  const dice = createDice(seed, 'faults');
+  const kinds = Object.keys(FAULTS);
+  const decks = Array.from({ length: Math.ceil(faults / kinds.length) }, () => dice.shuffle(kinds));
+  return decks.flat().slice(0, faults);
+}
+
+function createLocks() {
+  const last = new Map<unknown, Promise<unknown>>();
+  return <Result>(target: unknown, work: () => Promise<Result>): Promise<Result> => {
+    const result = (last.get(target) ?? Promise.resolve()).then(work);
+    last.set(target, result);
+    return result;
+  };
+}
+
+/** Resolves once every job is acknowledged and every fault is over, with how often each thing was done. */
+export async function storm(size: Size, cluster: Cluster, submitter: Submitter, say: (text: string) => void) {
+  const done = { faults: new Map<string, number>(), messages: new Map<string, number>() };
+  const counter = (counts: Map<string, number>) => (what: string) => counts.set(what, (counts.get(what) ?? 0) + 1);
+  const stage = { cluster, submitter, alone: createLocks(), tally: counter(done.messages) };
+
+  /** The jobs that go with one fault, so that the work lasts as long as the faults do. */
+  async function submitShare(place: number) {
+    const dice = createDice(size.seed, `jobs ${place}`);
+    const [from, to] = [place, place + 1].map((each) => Math.floor((each * size.jobs) / size.faults));
+    const jobs = Array.from({ length: to - from }, (_, at) => randomJob(`job${from + at + 1}`, dice));
+    while (jobs.length > 0) {
+      await sleep(dice.between(0, 500));
+      await submitter.submit(jobs.splice(0, dice.between(1, MAX_BATCH)));
+    }
+  }
+
+  const upcoming = dealFaults(size).entries();
+  async function strikeInTurn() {
+    for (const [place, kind] of upcoming) {
+      const name = `fault${place + 1}`;
+      const dice = createDice(size.seed, name);
+      const strike = async () => {
+        await sleep(dice.between(0, MAX_GAP_MS));
+        say(`${place + 1}/${size.faults} ${kind}`);
+        await FAULTS[kind]({ ...stage, dice, name });
+        counter(done.faults)(kind);
+      };
+      await Promise.all([submitShare(place), strike()]);
+    }
+  }
+  await Promise.all(Array.from({ length: FAULTS_AT_ONCE }, strikeInTurn));
+  return done;
+}

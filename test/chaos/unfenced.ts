@@ -1,0 +1,36 @@
+// A copy of the built program with its fencing cut out, to show that the checker notices. Bifrost has no such switch.
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { inPackage } from '../../src/local/package-root.ts';
+
+const PATCHES = [
+  {
+    what: "the plane's check of a report's fencing token",
+    folder: 'dist/worker',
+    from: ' && job.leases.length === lease && job.runnerName === runner',
+    to: '',
+  },
+  {
+    what: "the guard that ends a portable job's agent by its deadline",
+    folder: 'dist/node',
+    from: 'deadlineFile: held.deadlineFile',
+    to: 'deadlineFile: undefined',
+  },
+];
+
+/** Gives the path of the copy's `bifrost`. */
+export function buildUnfenced(copy: string): string {
+  for (const part of ['dist', 'migrations', 'package.json', 'wrangler.toml']) {
+    cpSync(inPackage(part), join(copy, part), { recursive: true });
+  }
+  symlinkSync(inPackage('node_modules'), join(copy, 'node_modules'));
+  for (const { what, folder, from, to } of PATCHES) {
+    const bundles = readdirSync(join(copy, folder)).map((name) => join(copy, folder, name));
+    const matching = bundles.filter((file) => file.endsWith('.js') && readFileSync(file, 'utf8').includes(from));
+    if (matching.length === 0) {
+      throw new Error(`Cannot take out ${what}: ${folder} no longer has "${from}". Update test/chaos/unfenced.ts.`);
+    }
+    for (const file of matching) writeFileSync(file, readFileSync(file, 'utf8').replaceAll(from, to));
+  }
+  return join(copy, 'dist/node/bifrost.js');
+}
