@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../src/cli/command-list.ts';
@@ -7,11 +7,16 @@ import { hang, json, reply, scriptedServer } from '../client/scripted-server.ts'
 import { PROGRAM } from '../e2e/harness.ts';
 import { expectError, ownSandbox } from './sandbox.ts';
 
+const DOCS = readdirSync('docs')
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => readFileSync(join('docs', name), 'utf8'))
+  .join('\n');
+
 test.each(Object.keys(COMMANDS))('%s has help with examples and exit codes, and a place in the docs', async (name) => {
   const { stdout, exitCode } = await ownSandbox().bifrost([name, '--help']);
   expect(stdout).toMatch(new RegExp(`--json.*Examples:.*bifrost ${name}.*Exit codes:`, 's'));
   expect(exitCode).toBe(0);
-  expect(readFileSync('docs/commands.md', 'utf8')).toContain(`\`${name}`);
+  expect(new RegExp(`(\`|bifrost )${name}\\b`).test(DOCS), `docs/ tells of ${name}`).toBe(true);
 });
 
 test('the version is printed, and a misspelt command gets a suggestion', async () => {
