@@ -7,6 +7,16 @@ process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
 // Limits are generous because tests wait on conditions: only a failing test ever reaches one.
 const patient = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000, interval: 25 } } };
 
+const WORKER_LIBRARIES = [
+  'zod',
+  'hono',
+  '@hono/zod-openapi',
+  'drizzle-orm',
+  'drizzle-orm/d1',
+  'drizzle-orm/casing',
+  'drizzle-orm/sqlite-core',
+];
+
 const inNode = (name, include, more = {}) => ({ test: { name, include, ...patient, ...more } });
 
 export default defineConfig({
@@ -23,7 +33,13 @@ export default defineConfig({
             },
           }),
         ],
-        test: { name: 'worker', include: ['test/worker/**/*.test.ts'], ...patient },
+        test: {
+          name: 'worker',
+          include: ['test/worker/**/*.test.ts'],
+          // Bundled once, these load in a fraction of the time that their hundreds of modules take in each file.
+          deps: { optimizer: { ssr: { enabled: true, include: WORKER_LIBRARIES } } },
+          ...patient,
+        },
       },
       inNode('node', ['test/{protocol,client,runner,local,cli}/**/*.test.ts']),
       inNode('e2e', ['test/e2e/**/*.test.ts']),

@@ -7,10 +7,15 @@ export const quoted = (value: unknown): string => cutEnd(JSON.stringify(value) ?
 
 const squeezed = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '');
 
+const letters = (word: string): string => [...word].sort().join('');
+
 export function nearMiss(word: string, allowed: readonly string[]): string {
   const typed = squeezed(word.slice(0, 80));
   const candidates = allowed.map(squeezed);
-  const best = candidates.find((name) => typed.length > 2 && name.startsWith(typed)) ?? closest(typed, candidates);
+  const best =
+    candidates.find((name) => typed.length > 2 && name.startsWith(typed)) ??
+    candidates.find((name) => letters(name) === letters(typed)) ??
+    closest(typed, candidates);
   if (!best || !(best.startsWith(typed) || distance(typed, best) <= Math.max(2, best.length / 3))) return '';
   return ` Did you mean "${allowed[candidates.indexOf(best)]}"?`;
 }

@@ -96,5 +96,7 @@ export const Health = z.object({
   uptime: z.number(),
   activeJobs: z.int(),
   version: z.string(),
+  /** The plane's clock. */
+  now: z.iso.datetime(),
 });
 export type Health = z.infer<typeof Health>;

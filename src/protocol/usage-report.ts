@@ -9,6 +9,8 @@ export const DailyUsage = Usage.extend({
   backend: z.enum(BACKENDS),
   model: z.string().nullable(),
   leases: z.int(),
+  /** The leases that reported no cost, and so are missing from `costUsd`. */
+  unpriced: z.int(),
 });
 export type DailyUsage = z.infer<typeof DailyUsage>;
 

@@ -55,15 +55,22 @@ export function link(turn: Turn, job: JobRow, awaited: JobRow[]): void {
 }
 
 export const releaseDependents: Reaction = async (turn, ended) => {
-  const awaited = new Map(ended.filter((job) => job.hasDependents).map((job) => [job.id, job]));
-  if (awaited.size === 0) return;
-  const seqs = [...awaited.values()].map(({ seq }) => seq);
-  for (const row of await dependentsOf(turn.db, seqs)) turn.adopt(row);
-  // A failure runs down a chain within this loop, as far as the turn already knows the chain.
-  for (const job of turn.jobs) {
-    for (const id of job.awaiting) {
-      const other = awaited.get(id);
-      if (other) noteEnding(turn, job, other);
+  const awaited = ended.filter((job) => job.hasDependents);
+  if (awaited.length === 0) return;
+  const seqsWhere = (isDone: boolean) =>
+    awaited.filter(({ status }) => (status === 'done') === isDone).map(({ seq }) => seq);
+  for (const row of await dependentsOf(turn.db, seqsWhere(true), seqsWhere(false))) turn.adopt(row);
+
+  const waitingFor = Map.groupBy(
+    turn.jobs.flatMap((job) => job.awaiting.map((id) => ({ id, job }))),
+    ({ id }) => id,
+  );
+  // The set grows as a failure runs down the chain.
+  const passing = new Set(awaited);
+  for (const other of passing) {
+    for (const { job } of waitingFor.get(other.id) ?? []) {
+      noteEnding(turn, job, other);
+      if (job.status === 'failed') passing.add(job);
     }
   }
 };
@@ -72,7 +79,7 @@ function noteEnding(turn: Turn, job: JobRow, other: JobRow): void {
   if (job.status !== 'scheduled') return;
   if (other.status !== 'done') {
     const how = other.status === 'failed' ? `failed (${other.errorKind})` : 'was cancelled';
-    const advice = `Retry that one, then submit this one again after the new job. See: bifrost why ${shortId(other.id)}`;
+    const advice = `Run both again, in order: bifrost retry ${shortId(other.id)} && bifrost retry ${shortId(job.id)}`;
     fail(turn, job, 'dependency', `It came after job ${shortId(other.id)} (${other.title}), which ${how}. ${advice}`);
     return;
   }

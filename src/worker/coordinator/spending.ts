@@ -14,6 +14,7 @@ export function countUsage(turn: Turn, job: JobRow, { backend, model }: LeaseSta
     backend,
     model: model ?? '',
     leases: 1,
+    unpriced: usage.costUsd === null ? 1 : 0,
     ...usage,
   });
   turn.topics.add('usage');

@@ -1,4 +1,5 @@
 // What a user can do to a job that exists: cancel it, resume it, retry it.
+
 import type { Job } from '../../protocol/job.ts';
 import type { ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
 import { isFinal } from '../../protocol/job-status.ts';
@@ -7,6 +8,7 @@ import { shortId } from '../../protocol/text.ts';
 import { followUpOf, retryOf } from '../decisions/descendants.ts';
 import { covers } from '../decisions/holds.ts';
 import type { JobDraft } from '../decisions/new-job.ts';
+import type { JobRow } from '../store/schema/jobs.ts';
 import { allowTrialNow } from './holds.ts';
 import { type Idempotency, submit } from './submit.ts';
 import { cancel, enqueue } from './transitions.ts';
@@ -19,9 +21,23 @@ export async function cancelJob(turn: Turn, id: string): Promise<Job> {
   return turn.record(job);
 }
 
-async function submitOne(turn: Turn, draft: JobDraft, idempotency: Idempotency | undefined): Promise<Job> {
-  const [job] = await submit(turn, [draft], idempotency);
-  return job as Job;
+async function succeed(
+  turn: Turn,
+  parent: JobRow,
+  draft: JobDraft,
+  idempotency: Idempotency | undefined,
+): Promise<Job> {
+  const [job] = (await submit(turn, [draft], idempotency)) as [Job];
+  if (parent.status !== 'done') turn.change(parent, { successorId: job.id });
+  return job;
+}
+
+/** The jobs that stand for these now: each itself, or the last in the line of its retries. */
+async function latestOf(turn: Turn, ids: string[]): Promise<string[]> {
+  const found = await turn.findJobs(ids);
+  const jobs = ids.flatMap((id) => found.get(id) ?? []);
+  const next = jobs.map((job) => job.successorId ?? job.id);
+  return jobs.some((job) => job.successorId !== null) ? latestOf(turn, next) : next;
 }
 
 export async function resumeJob(
@@ -31,7 +47,7 @@ export async function resumeJob(
   idempotency?: Idempotency,
 ): Promise<{ job: Job; isNew: boolean }> {
   const job = await turn.findJob(id);
-  if (isFinal(job.status)) return { job: await submitOne(turn, followUpOf(job, request), idempotency), isNew: true };
+  if (isFinal(job.status)) return { job: await succeed(turn, job, followUpOf(job, request), idempotency), isNew: true };
   if (job.status !== 'rate_limited' || request.prompt !== undefined) {
     const rule =
       job.status === 'rate_limited'
@@ -53,5 +69,5 @@ export async function retryJob(turn: Turn, id: string, request: RetryRequest, id
       `Job ${shortId(job.id)} is ${job.status}, and only a job that has ended can be retried. Try: bifrost ${first}`,
     );
   }
-  return submitOne(turn, retryOf(job, request), idempotency);
+  return succeed(turn, job, retryOf(job, request, await latestOf(turn, job.after)), idempotency);
 }

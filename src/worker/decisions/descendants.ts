@@ -56,7 +56,7 @@ export function followUpOf(job: JobRow, { prompt }: ResumeRequest): JobDraft {
   };
 }
 
-export function retryOf(job: JobRow, { backend, model }: RetryRequest): JobDraft {
+export function retryOf(job: JobRow, { backend, model }: RetryRequest, after: string[]): JobDraft {
   if (job.backend === 'shell' && (backend || model)) {
     throw problem(
       'invalid_request',
@@ -68,11 +68,11 @@ export function retryOf(job: JobRow, { backend, model }: RetryRequest): JobDraft
   // A model's name and a session mean nothing to another CLI.
   if (payload.backend !== original.backend) Object.assign(payload, { model: undefined, resumeSessionId: undefined });
   if (model) payload.model = model;
-  // A follow-up's retry stays a follow-up. Any other starts clean, with what it had inherited.
+  // A follow-up's retry stays a follow-up. Any other starts clean.
   const followed = job.parent && {
     parent: job.parent,
     folder: job.folder,
     work: job.work?.branch ? { branch: job.work.branch } : null,
   };
-  return { ...requestOf(job), payload, parentId: job.id, inputs: job.inputs, ...followed };
+  return { ...requestOf(job), payload, parentId: job.id, after, inherit: job.inherit, ...followed };
 }

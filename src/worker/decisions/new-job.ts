@@ -11,7 +11,7 @@ import { rankOf } from './placement.ts';
 
 /** A request, and what a job that descends from another takes over. */
 export type JobDraft = JobRequest &
-  Partial<Pick<JobRow, 'parentId' | 'runId' | 'scheduleId' | 'parent' | 'folder' | 'work' | 'inputs'>>;
+  Partial<Pick<JobRow, 'parentId' | 'runId' | 'scheduleId' | 'parent' | 'folder' | 'work'>>;
 
 export const taskOf = ({ command, topic, mode, prompt }: Payload): string =>
   [command, topic, mode, prompt].filter(Boolean).join('\n');
@@ -58,6 +58,7 @@ export function newJob(draft: JobDraft, id: string, seq: number, choices: [Choic
     maxAttempts: draft.maxAttempts ?? 3,
     autoRetry: draft.autoRetry ?? true,
     parentId: draft.parentId ?? null,
+    successorId: null,
     runId: draft.runId ?? null,
     scheduleId: draft.scheduleId ?? null,
     name: draft.name ?? null,
@@ -95,7 +96,7 @@ export function newJob(draft: JobDraft, id: string, seq: number, choices: [Choic
     checkpoint: null,
     parent: draft.parent ?? null,
     work: draft.work ?? null,
-    inputs: draft.inputs ?? [],
+    inputs: [],
     payload,
     lastMessage: null,
     output: null,

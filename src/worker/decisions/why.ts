@@ -83,7 +83,7 @@ export function why(job: JobRow, situation: Situation): Why {
 function fixForFailure(job: JobRow): string {
   const retry = `bifrost retry ${shortId(job.id)}`;
   if (job.errorKind === 'model') return `Run it with another model: ${retry} --model MODEL`;
-  const needsMending = ['spawn', 'auth', 'billing', 'permission', 'setup'].includes(job.errorKind ?? '');
+  const needsMending = ['spawn', 'auth', 'billing', 'permission', 'setup', 'dependency'].includes(job.errorKind ?? '');
   return needsMending ? `Mend what the error names, then: ${retry}` : carryOnAdvice(job);
 }
 

@@ -3,23 +3,22 @@ import { check } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 
+/** A client that is cut off while it sends sees a reset and not our answer, so this much is read and thrown away. */
+const DISCARD_BYTES = 64_000_000;
+
 /** The body as text, whatever its content type: curl calls JSON a form unless told otherwise. */
 export async function readBody(request: Request, maxBytes: number): Promise<string> {
-  const tooLarge = () =>
-    problem(
-      'too_large',
-      `The body is over the limit of ${maxBytes} bytes. Send fewer jobs at once, or put long material in a file that the prompt names.`,
-    );
-  if (Number(request.headers.get('content-length')) > maxBytes) throw tooLarge();
   const decoder = new TextDecoder();
   let text = '';
   let bytes = 0;
   for await (const piece of request.body ?? []) {
     bytes += piece.length;
-    if (bytes > maxBytes) throw tooLarge();
-    text += decoder.decode(piece, { stream: true });
+    if (bytes <= maxBytes) text += decoder.decode(piece, { stream: true });
+    if (bytes > DISCARD_BYTES) break;
   }
-  return text + decoder.decode();
+  if (bytes <= maxBytes) return text + decoder.decode();
+  const advice = 'Send fewer jobs at once, or put long material in a file that the prompt names.';
+  throw problem('too_large', `The body is over the limit of ${maxBytes} bytes. ${advice}`);
 }
 
 function isDeeperThan(value: unknown, depth: number): boolean {

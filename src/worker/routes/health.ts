@@ -25,6 +25,7 @@ export const healthRoute = route(
       uptime: (Date.now() - servingSince) / 1000,
       activeJobs: runners.reduce((sum, runner) => sum + loadOf(runner), 0),
       version: VERSION,
+      now: new Date().toISOString(),
     };
   },
 );

@@ -5,8 +5,11 @@ import { type DependencyRow, dependencies, type JobRow, jobs } from './schema/jo
 
 export const insertDependencies = (db: Database, rows: DependencyRow[]): Write[] => insertRows(db, dependencies, rows);
 
-/** The jobs that still wait, and have one of these in their `after`. */
-export const dependentsOf = (db: Database, seqs: number[]): Promise<JobRow[]> =>
+/**
+ * The waiting jobs that come after any of `done`, and those that come after any of `undone`, however far down a chain:
+ * a failure runs to the chain's end, and must not cost a query a link.
+ */
+export const dependentsOf = (db: Database, done: number[], undone: number[]): Promise<JobRow[]> =>
   db
     .select()
     .from(jobs)
@@ -14,10 +17,11 @@ export const dependentsOf = (db: Database, seqs: number[]): Promise<JobRow[]> =>
       and(
         inArray(
           jobs.seq,
-          db
-            .select({ seq: dependencies.jobSeq })
-            .from(dependencies)
-            .where(inArray(dependencies.onSeq, listOf(seqs))),
+          sql`(
+            WITH RECURSIVE doomed(seq) AS (
+              SELECT job_seq FROM dependencies WHERE on_seq IN ${listOf(undone)}
+              UNION SELECT job_seq FROM dependencies JOIN doomed ON on_seq = doomed.seq
+            ) SELECT seq FROM doomed UNION SELECT job_seq FROM dependencies WHERE on_seq IN ${listOf(done)})`,
         ),
         // The plus keeps SQLite from walking the index of statuses instead.
         eq(sql`+${jobs.status}`, 'scheduled'),

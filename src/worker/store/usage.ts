@@ -9,11 +9,12 @@ export const usageSince = (db: Database, day: string): Promise<DailyUsageRow[]> 
 export const addDailyUsage = (db: Database, rows: DailyUsageRow[]): Write[] =>
   overTuples(
     db,
-    `INSERT INTO daily_usage (day, backend, model, leases, input_tokens, output_tokens, cached_tokens, cost_usd)
-     SELECT value->>0, value->>1, value->>2, value->>3, value->>4, value->>5, value->>6, value->>7
+    `INSERT INTO daily_usage (day, backend, model, leases, input_tokens, output_tokens, cached_tokens, cost_usd, unpriced)
+     SELECT value->>0, value->>1, value->>2, value->>3, value->>4, value->>5, value->>6, value->>7, value->>8
      FROM json_each(?) WHERE true
      ON CONFLICT DO UPDATE SET
        leases = leases + excluded.leases,
+       unpriced = unpriced + excluded.unpriced,
        input_tokens = input_tokens + excluded.input_tokens,
        output_tokens = output_tokens + excluded.output_tokens,
        cached_tokens = cached_tokens + excluded.cached_tokens,
@@ -27,5 +28,6 @@ export const addDailyUsage = (db: Database, rows: DailyUsageRow[]): Write[] =>
       row.outputTokens,
       row.cachedTokens,
       row.costUsd,
+      row.unpriced,
     ]),
   );

@@ -53,6 +53,8 @@ export const jobs = sqliteTable(
     maxAttempts: integer().notNull(),
     autoRetry: flag(),
     parentId: text(),
+    /** The latest retry or follow-up of a job that did not get done. It stands in for it in a retried chain. */
+    successorId: text(),
     runId: text(),
     scheduleId: text(),
     name: text(),

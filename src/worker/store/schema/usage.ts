@@ -9,6 +9,7 @@ export const dailyUsage = sqliteTable(
     /** Empty for the CLI's own default, since a key cannot be null. */
     model: text().notNull(),
     leases: integer().notNull(),
+    unpriced: integer().notNull(),
     inputTokens: integer().notNull(),
     outputTokens: integer().notNull(),
     cachedTokens: integer().notNull(),
