@@ -3,6 +3,7 @@ import { shortId } from '../protocol/text.ts';
 import { type Backends, findBackends } from './agents/find.ts';
 import { runAttempt } from './attempt/attempt.ts';
 import { PlaneClock } from './clock.ts';
+import { KeepAwake } from './keep-awake.ts';
 import type { HeldLease } from './leases/held-lease.ts';
 import { Leases } from './leases/leases.ts';
 import { Reporting } from './leases/reporting.ts';
@@ -26,6 +27,7 @@ export class Daemon implements Speaker {
   private readonly reporting: Reporting;
   private readonly link: Link;
   private readonly clock: PlaneClock;
+  private readonly awake: KeepAwake;
   private nextLookAt = 0;
   private toldFault?: string;
   private diskProbe?: NodeJS.Timeout;
@@ -41,11 +43,13 @@ export class Daemon implements Speaker {
     this.backends = findBackends(owner.environment);
     this.clock = new PlaneClock(log);
     this.link = new Link(address, { runner: name, spoolId: spool.id }, this, log);
+    this.awake = new KeepAwake(owner, log);
     this.leases = new Leases({
       spool,
       slots,
       run: (assignment, held) => this.attempt(assignment, held),
       changed: () => {
+        this.awake.busy(this.leases.all.length > 0);
         this.noticeDisk();
         this.link.reschedule();
       },
@@ -63,6 +67,7 @@ export class Daemon implements Speaker {
       unwatch();
       await this.leases.drain(SHUTTING_DOWN);
       clearInterval(this.diskProbe);
+      this.awake.close();
     }
   }
 
@@ -101,6 +106,7 @@ export class Daemon implements Speaker {
     if (performance.now() >= this.nextLookAt) this.nextLookAt = performance.now() + reply.heartbeatSeconds * 500;
     if (statement.profile.unavailable === SHUTTING_DOWN) this.phase = 'drain_told';
     this.reporting.answered(statement, reply, sentAt);
+    this.awake.heard(reply);
     this.onReply();
   }
 

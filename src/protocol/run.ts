@@ -1,0 +1,167 @@
+// A run is a process whose steps are jobs, approvals and timers. These are its shapes in the API.
+import { z } from 'zod';
+import { fields, matching, Name, oneOf, quoted, wholeNumber } from './fields.ts';
+import { isAbsoluteFolder } from './folders.ts';
+import { Job, Why } from './job.ts';
+import { Folder } from './job-request.ts';
+import { LIMITS } from './limits.ts';
+import { STEP_KINDS, STEP_STATUSES } from './run-journal.ts';
+import { RUN_LIMITS, RunValue } from './run-values.ts';
+
+export const RUNS_PATH = '/api/runs';
+
+export const RUN_STATES = ['running', 'waiting', 'completed', 'failed', 'cancelled'] as const;
+export type RunState = (typeof RUN_STATES)[number];
+
+/** A failed run is not live, but `run:iterate` makes it so again. */
+export const isLive = (state: RunState): boolean => state === 'running' || state === 'waiting';
+
+const instant = z.iso.datetime();
+
+const AbsolutePath = Folder.refine(isAbsoluteFolder, {
+  error: ({ input }) => `must be an absolute path on the runner's machine, not ${quoted(input)}.`,
+});
+
+export const RunRequest = fields({
+  processId: matching(/^[^\p{C}]{1,200}$/u, 'is one line of up to 200 characters'),
+  entry: AbsolutePath,
+  /** By default the default export, or else the one named `process`. */
+  exportName: matching(/^[\p{L}_$][\p{L}\p{N}_$]{0,199}$/u, 'is the name of an export').optional(),
+  inputs: RunValue.optional(),
+  /** The run's folder. By default the entry's. */
+  cwd: AbsolutePath.optional(),
+  runner: Name.optional(),
+});
+export type RunRequest = z.output<typeof RunRequest>;
+
+export const Run = z.object({
+  runId: z.string(),
+  processId: z.string(),
+  state: z.enum(RUN_STATES),
+  entry: z.string(),
+  exportName: z.string().nullable(),
+  folder: z.string(),
+  /** The runner that its process runs on, or that was asked for. */
+  runnerName: z.string().nullable(),
+  /** How many times its process has been loaded. */
+  iteration: z.int(),
+  /** Its source changed, and it waits for `run:iterate`. */
+  paused: z.boolean(),
+  steps: z.int(),
+  pendingSteps: z.int(),
+  error: z.string().nullable(),
+  eventCount: z.int(),
+  createdAt: instant,
+  updatedAt: instant,
+  completedAt: instant.nullable(),
+});
+export type Run = z.infer<typeof Run>;
+
+/** One step of a run, of any kind. */
+export const Task = z.object({
+  effectId: z.string(),
+  key: z.string(),
+  kind: z.enum(STEP_KINDS),
+  status: z.enum(STEP_STATUSES),
+  /** A job's title, a breakpoint's question, a hook's name. */
+  title: z.string(),
+  /** The newest job of a step of the kind `task`. */
+  jobId: z.string().nullable(),
+  /** When a pending sleep ends. */
+  wakeAt: instant.nullable(),
+  /** How many times it has been asked for. */
+  attempt: z.int(),
+  error: z.string().nullable(),
+  requestedAt: instant,
+  resolvedAt: instant.nullable(),
+});
+export type Task = z.infer<typeof Task>;
+
+export const RunDetail = Run.extend({
+  inputs: z.unknown(),
+  output: z.unknown(),
+  /** The hash of the journal's RUN_COMPLETED, which vouches for every event before it. */
+  completionProof: z.string().nullable(),
+  /** The first pending steps of a live run, breakpoints first. */
+  waitingOn: z.array(Task),
+  why: Why,
+});
+export type RunDetail = z.infer<typeof RunDetail>;
+
+export const RunFilter = z.object({
+  state: z
+    .string()
+    .transform((list) => list.split(',').filter((state) => state.trim()))
+    .pipe(z.array(z.string().pipe(oneOf(RUN_STATES) as z.ZodType<RunState, string>)))
+    .optional(),
+  limit: wholeNumber(1, LIMITS.pageMax).optional(),
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}-\w+$/, 'must be the nextCursor of an earlier page.')
+    .optional(),
+});
+export type RunFilter = z.output<typeof RunFilter>;
+
+export const RunPage = z.object({ runs: z.array(Run), nextCursor: z.string().nullable() });
+export type RunPage = z.infer<typeof RunPage>;
+
+export const JournalFilter = z.object({
+  order: oneOf(['asc', 'desc']).optional(),
+  limit: wholeNumber(1, RUN_LIMITS.pageEvents).optional(),
+  /** The `seq` of the last event that was read. */
+  cursor: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional(),
+});
+export type JournalFilter = z.output<typeof JournalFilter>;
+
+export const TaskFilter = z.object({
+  status: oneOf(STEP_STATUSES).optional(),
+  cursor: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional(),
+});
+export type TaskFilter = z.output<typeof TaskFilter>;
+
+export const TaskPage = z.object({ tasks: z.array(Task), nextCursor: z.string().nullable() });
+export type TaskPage = z.infer<typeof TaskPage>;
+
+export const TaskDetail = Task.extend({
+  /** What the process asked for, as the journal has it. */
+  definition: z.record(z.string(), z.unknown()),
+  /** A job's payload, a breakpoint's context, a hook's payload. */
+  inputs: z.unknown(),
+  stdout: z.string(),
+  stderr: z.string(),
+  /** Null while it is pending. */
+  result: z
+    .object({
+      status: z.enum(['ok', 'error']),
+      value: z.unknown(),
+      output: z.string().nullable(),
+      error: z.string().nullable(),
+      exitCode: z.int().nullable(),
+    })
+    .nullable(),
+  job: Job.nullable(),
+});
+export type TaskDetail = z.infer<typeof TaskDetail>;
+
+/** A person's result for a pending step. For a breakpoint, `ok` approves and `error` rejects. */
+export const TaskResult = fields({
+  status: oneOf(['ok', 'error']),
+  value: RunValue.optional(),
+  error: z.string().max(LIMITS.errorChars).optional(),
+});
+export type TaskResult = z.output<typeof TaskResult>;
+
+export const IterateRequest = fields({ iteration: wholeNumber(0, 1_000_000).optional() });
+export type IterateRequest = z.output<typeof IterateRequest>;
+
+export const RunVerdict = z.object({
+  runId: z.string(),
+  ok: z.boolean(),
+  /** How many events, from the first, are sound. */
+  events: z.int(),
+  firstBadEvent: z.int().nullable(),
+  /** What is wrong with the journal, or with the state that is kept beside it. */
+  problem: z.string().nullable(),
+  fix: z.string().nullable(),
+});
+export type RunVerdict = z.infer<typeof RunVerdict>;
