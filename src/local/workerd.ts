@@ -34,6 +34,13 @@ const frontDoor = (host: string, port: number): WorkerOptions => ({
   unsafeDirectSockets: [{ host, port }],
 });
 
+/** The dashboard's files are a service of their own here, which spares each API request Miniflare's asset router. */
+const dashboardFiles: WorkerOptions = {
+  ...inlineWorker('export default {}'),
+  name: 'dashboard',
+  assets: { directory: inPackage('dist/dashboard'), workerName: 'dashboard', routerConfig: { has_user_worker: false } },
+};
+
 export async function startWorkerd(config: WorkerdConfig, log: (level: Level, message: string) => void) {
   const shared = {
     host: '127.0.0.1',
@@ -55,8 +62,9 @@ export async function startWorkerd(config: WorkerdConfig, log: (level: Level, me
     modulesRoot: inPackage('dist/worker'),
     modules: [{ type: 'ESModule', path: inPackage('dist/worker/index.js') }],
     bindings: config.variables,
+    serviceBindings: { ASSETS: 'dashboard' },
   };
-  await miniflare.setOptions({ ...shared, workers: [plane, frontDoor(config.host, config.port)] });
+  await miniflare.setOptions({ ...shared, workers: [plane, dashboardFiles, frontDoor(config.host, config.port)] });
 
   const health = await miniflare.dispatchFetch('http://localhost/health');
   const answer = await health.text();

@@ -4,9 +4,10 @@ import { problem } from '../protocol/problem.ts';
 import type { Env } from './env.ts';
 import { asProblem } from './failure.ts';
 import { adminToken } from './http/authenticate.ts';
+import { dashboardFile } from './http/dashboard-files.ts';
 import { ROUTES } from './routes/index.ts';
 
-export const app = new Hono<{ Bindings: Env }>({ strict: false });
+export const app = new Hono<{ Bindings: Env & { ASSETS?: Fetcher } }>({ strict: false });
 
 app.use(async (context, next) => {
   adminToken(context.env);
@@ -14,7 +15,7 @@ app.use(async (context, next) => {
   if (context.res.status === 101) return;
   // Logs and prompts are users' and agents' text, which no browser may take for a page.
   context.header('x-content-type-options', 'nosniff');
-  context.header('cache-control', 'no-store');
+  if (!context.res.headers.has('cache-control')) context.header('cache-control', 'no-store');
 });
 
 const byPath = Map.groupBy(
@@ -32,7 +33,9 @@ for (const [path, entries] of byPath) {
   });
 }
 
-app.notFound((context) => {
+app.notFound(async (context) => {
+  const file = context.env.ASSETS && (await dashboardFile(context.req.raw, context.env.ASSETS));
+  if (file) return file;
   throw problem('not_found', `There is no route ${quoted(context.req.path)}. /api/openapi.json lists them.`);
 });
 

@@ -1,1 +1,3 @@
-export const DASHBOARD_COMMANDS = {};
+export const DASHBOARD_COMMANDS = {
+  open: () => import('../commands/open.ts'),
+};
