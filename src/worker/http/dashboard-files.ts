@@ -6,5 +6,7 @@ export async function dashboardFile(request: Request, files: Fetcher): Promise<R
   if (!['GET', 'HEAD'].includes(request.method) || API_PATH.test(url.pathname)) return undefined;
   const file = await files.fetch(request);
   if (file.status !== 404) return file;
-  return request.headers.get('accept')?.includes('text/html') ? files.fetch(new Request(url.origin, request)) : undefined;
+  return request.headers.get('accept')?.includes('text/html')
+    ? files.fetch(new Request(url.origin, request))
+    : undefined;
 }

@@ -24,7 +24,8 @@ export function sessionCookie(request: Request, secret: string, lifetimeMs: numb
 export function requireOwnOrigin(request: Request): void {
   const origin = request.headers.get('origin');
   const { host } = new URL(request.url);
-  if (request.headers.get('sec-fetch-site') === 'same-origin' || URL.parse(origin ?? '')?.host === host) return;
+  const isOwn = origin === `https://${host}` || origin === `http://${host}`;
+  if (isOwn || request.headers.get('sec-fetch-site') === 'same-origin') return;
   throw problem(
     'forbidden',
     `A sign-in works only on the plane's own pages at ${host}, and this request's origin is ${quoted(origin ?? undefined)}. A script should send "Authorization: Bearer TOKEN", and a proxy must pass the Host header on.`,
