@@ -18,6 +18,9 @@ export const PROBLEMS = {
   internal: [500, 'Internal error'],
   not_configured: [503, 'Not configured'],
   unavailable: [503, 'Temporarily unavailable'],
+  importing: [503, 'Import under way'],
+  quota_spent: [503, 'Daily quota spent'],
+  database_full: [507, 'Database full'],
 } as const;
 export type ProblemCode = keyof typeof PROBLEMS;
 

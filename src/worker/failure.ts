@@ -1,4 +1,4 @@
-import { Problem, type ProblemDocument, problem } from '../protocol/problem.ts';
+import { Problem, type ProblemCode, type ProblemDocument, problem } from '../protocol/problem.ts';
 
 const causesOf = (error: unknown): unknown[] =>
   error instanceof Error && error.cause ? [error, ...causesOf(error.cause)] : [error];
@@ -8,18 +8,44 @@ const messageOf = (error: unknown): string => (error instanceof Error ? error.me
 const isFromStorage = (error: unknown): boolean =>
   /^(D1_|Network connection lost|Durable Object)/.test(messageOf(error)) || 'retryable' in Object(error);
 
+const FREE_SPACE = 'Free space by keeping logs for less long, with the setting logDays';
+
+/** Faults that do not pass by asking again, by the words that D1, Durable Objects and SQLite have for them. */
+const LASTING_FAULTS: [RegExp, ProblemCode, string][] = [
+  [
+    /no such (table|column)|has no column named/,
+    'not_configured',
+    'The database is not migrated. Run: wrangler d1 migrations apply bifrost --remote',
+  ],
+  [
+    /free tier daily row (read|write) limit|in Durable Objects free tier/,
+    'quota_spent',
+    'The Cloudflare account has spent a daily quota of the free plan. Running jobs go on, and runners keep their output until the quota returns at 00:00 UTC. To go on sooner, move the account to Workers Paid.',
+  ],
+  [
+    /Exceeded maximum DB size/,
+    'database_full',
+    `The plane's database is full: D1 holds 500 MB on the free plan. ${FREE_SPACE}, or move the account to Workers Paid for 10 GB.`,
+  ],
+  [
+    /maximum account storage limit/,
+    'database_full',
+    `The Cloudflare account's D1 databases together fill its storage. Delete one that it does not need. ${FREE_SPACE}.`,
+  ],
+  [
+    /SQLITE_FULL|database or disk is full/,
+    'database_full',
+    "The disk that holds the plane's database, in BIFROST_HOME, is full. Free some space there, and the plane goes on.",
+  ],
+];
+
 /** Turns whatever was thrown into what the caller is told. */
 export function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
   // Drizzle's own message holds the query's parameters, so only the innermost cause is shown or logged.
   const causes = causesOf(error);
   const cause = messageOf(causes.at(-1));
-  if (/no such (table|column)/.test(cause)) {
-    return problem(
-      'not_configured',
-      'The database is not migrated. Run: wrangler d1 migrations apply bifrost --remote',
-    );
-  }
+  for (const [words, code, detail] of LASTING_FAULTS) if (words.test(cause)) return problem(code, detail);
   const isPassing = causes.some(isFromStorage);
   console.error('[plane]', isPassing ? cause : causes.at(-1));
   return isPassing

@@ -1,0 +1,54 @@
+// Which tables an archive holds. A test fails for a table of the database that is in neither list.
+import { getTableColumns, getTableName } from 'drizzle-orm';
+import { toSnakeCase } from 'drizzle-orm/casing';
+import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
+import { imports } from './schema/archive.ts';
+import { blocks, dependencies, events, jobs, patches, submissions } from './schema/jobs.ts';
+import { retention } from './schema/retention.ts';
+import { runners } from './schema/runners.ts';
+import { settings } from './schema/settings.ts';
+import { tokens } from './schema/tokens.ts';
+import { dailyUsage } from './schema/usage.ts';
+
+export interface ArchivedTable {
+  name: string;
+  columns: string[];
+  /** An SQL condition for the rows that may still change. */
+  live: string;
+  /** A plane that has rows here has a past of its own, and takes no import. */
+  isHistory: boolean;
+}
+
+const ALL = 'true';
+const NONE = 'false';
+
+const history = (table: SQLiteTable, live: string): ArchivedTable => ({
+  name: getTableName(table),
+  columns: Object.keys(getTableColumns(table)).map(toSnakeCase),
+  live,
+  isHistory: true,
+});
+
+/** An archive's rows join the plane's own here, and replace those with the same key. */
+const setup = (table: SQLiteTable): ArchivedTable => ({ ...history(table, ALL), isHistory: false });
+
+/** Setup comes last, so that an import that is undone has seldom reached it. */
+export const ARCHIVED: ArchivedTable[] = [
+  history(jobs, 'completed_at IS NULL'),
+  history(events, NONE),
+  history(blocks, NONE),
+  history(patches, NONE),
+  history(dependencies, NONE),
+  history(submissions, NONE),
+  history(dailyUsage, ALL),
+  setup(runners),
+  setup(tokens),
+  setup(settings),
+  setup(retention),
+];
+
+export const LEFT_OUT: string[] = [imports].map(getTableName);
+
+export const archivedTable = (name: string): ArchivedTable | undefined => ARCHIVED.find((table) => table.name === name);
+
+export const columnList = (columns: string[]): string => columns.map((column) => `"${column}"`).join(', ');
