@@ -1,13 +1,11 @@
 // A plane and three runners as real processes, each runner behind a network of its own.
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { type Process, type Sandbox, until } from '../e2e/harness.ts';
 import { startNetwork } from './network.ts';
 
 export const SLOTS = 4;
 const RUNNERS = ['ash', 'birch', 'cedar'];
-const AGENT = fileURLToPath(new URL('agent.sh', import.meta.url));
 
 /** Short, so that silences have consequences within seconds. */
 const PLANE_SETTINGS = { BIFROST_HEARTBEAT_SECONDS: '1', BIFROST_LEASE_SECONDS: '6', BIFROST_BACKOFF_SECONDS: '0.5' };
@@ -42,6 +40,9 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
   writeFileSync(ledgerFile, '');
   sandbox.newFolder('chaos/starts');
   const limits = sandbox.newFolder('chaos/limits');
+  // A copy, so that work in the checkout cannot change it in mid-run.
+  const agent = join(folder, 'agent.sh');
+  copyFileSync(new URL('agent.sh', import.meta.url), agent);
 
   let planeLives = 0;
   async function serve(port: string) {
@@ -72,7 +73,7 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
         BIFROST_HOME: sandbox.newFolder(`homes/${name}`),
         BIFROST_RUNNER_NAME: name,
         BIFROST_SLOTS: String(SLOTS),
-        CLAUDE_PATH: AGENT,
+        CLAUDE_PATH: agent,
         CHAOS_FOLDER: folder,
         CHAOS_RUNNER: `${name}#${++lives}`,
       };

@@ -9,23 +9,26 @@ import type { Dice } from './dice.ts';
 import { startNetwork } from './network.ts';
 
 /** `plan` is for agent.sh. Crashes must not use up the attempts, so that every job has one right result. */
-const job = (name: string, plan: string, fields: Partial<JobInput>): JobInput => ({
+const job = (name: string, plan: string, permissions: 'read' | 'edit', fields: Partial<JobInput>): JobInput => ({
   type: 'session',
   title: name,
-  payload: { backend: 'claude', prompt: `chaos ${name} ${plan}` },
+  payload: { backend: 'claude', permissions, prompt: `chaos ${name} ${plan}` },
   maxAttempts: 100,
   ...fields,
 });
 
-/** Most take under a second. One in ten takes several, so that a fault nearly always finds an agent at work. */
+/** Most take under a second. One in five takes several, so that a fault nearly always finds an agent at work. */
 export function randomJob(name: string, dice: Dice): JobInput {
-  const lines = dice.chance(0.1) ? dice.between(20, 70) : dice.between(1, 8);
+  const lines = dice.chance(0.2) ? dice.between(20, 70) : dice.between(1, 8);
   const plan = [lines, dice.between(1, 8), dice.chance(0.05) ? 'fail' : 'done', dice.pick(['obeys', 'ignores'])];
-  return job(name, plan.join(' '), { portable: dice.chance(0.4), priority: dice.between(0, 2) });
+  // Those that edit take turns at their runner's folder.
+  const permissions = dice.chance(0.15) ? 'edit' : 'read';
+  return job(name, plan.join(' '), permissions, { portable: dice.chance(0.4), priority: dice.between(0, 2) });
 }
 
 /** A portable job whose first agent ignores SIGTERM and would work for a minute, far beyond its lease. */
-export const marathon = (name: string): JobInput => job(name, '600 30 done ignores', { portable: true, priority: 9 });
+export const marathon = (name: string): JobInput =>
+  job(name, '600 30 done ignores', 'read', { portable: true, priority: 9 });
 
 export async function startSubmitter({ url, token }: Cluster) {
   const network = await startNetwork(url);
