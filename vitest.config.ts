@@ -1,8 +1,12 @@
+import { mkdirSync } from 'node:fs';
 import { cloudflareTest, readD1Migrations } from '@cloudflare/vitest-pool-workers';
 import { defineConfig } from 'vitest/config';
 
 process.env.WRANGLER_SEND_METRICS = 'false';
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
+
+// Wrangler's config reader wants the assets' folder to exist, though no Worker test uses a file of it.
+mkdirSync('dist/dashboard', { recursive: true });
 
 // Limits are generous because tests wait on conditions: only a failing test ever reaches one.
 const patient = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000, interval: 25 } } };

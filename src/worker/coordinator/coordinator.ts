@@ -27,6 +27,10 @@ export class Coordinator extends DurableObject<Env> {
     this.#switchboard.hangUpOn(tokenId);
   }
 
+  hangUpOnDashboards(tokenId: string) {
+    this.#switchboard.hangUpOnDashboards(tokenId);
+  }
+
   /** A turn with no command performs what is due and sets the alarm anew. One that fails sets it to try again. */
   async tick() {
     this.#alarm.forget();

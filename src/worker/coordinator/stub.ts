@@ -21,6 +21,7 @@ export function coordinatorOf(env: Env, bytes = 0) {
       }),
     flush: (runner: string, jobId: string): Promise<void> => stub().flush(runner, jobId),
     hangUpOn: (tokenId: string): Promise<void> => stub().hangUpOn(tokenId),
+    hangUpOnDashboards: (tokenId: string): Promise<void> => stub().hangUpOnDashboards(tokenId),
     tick: (): Promise<void> => stub().tick(),
   };
 }

@@ -96,6 +96,12 @@ export class Switchboard {
     for (const socket of this.#open(tokenTag(tokenId))) socket.close(1008, 'The token was revoked');
   }
 
+  /** A browser has signed out. The token's other dashboards are still signed in, and connect again. */
+  hangUpOnDashboards(tokenId: string): void {
+    const sockets = this.#open(tokenTag(tokenId)).filter((socket) => peerOn(socket).kind === 'dashboard');
+    for (const socket of sockets) socket.close(1000, 'Signed out');
+  }
+
   #open(tag: string): WebSocket[] {
     return this.state.getWebSockets(tag).filter((socket) => socket.readyState === WebSocket.OPEN);
   }
