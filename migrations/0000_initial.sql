@@ -1,3 +1,10 @@
+CREATE TABLE `imports` (
+	`id` text PRIMARY KEY NOT NULL,
+	`pages` integer,
+	`finished` integer NOT NULL,
+	`manifest` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `blocks` (
 	`job_seq` integer NOT NULL,
 	`lease` integer NOT NULL,
@@ -112,6 +119,15 @@ CREATE TABLE `submissions` (
 	PRIMARY KEY(`token_id`, `key`)
 );
 --> statement-breakpoint
+CREATE TABLE `retention` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`due_at` integer NOT NULL,
+	`logs_ended_at` integer NOT NULL,
+	`logs_job_seq` integer NOT NULL,
+	`spared` text NOT NULL,
+	`last_job_seq` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `runners` (
 	`name` text PRIMARY KEY NOT NULL,
 	`online` integer NOT NULL,
@@ -123,6 +139,80 @@ CREATE TABLE `runners` (
 	`holds` text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `run_events` (
+	`run_id` text NOT NULL,
+	`seq` integer NOT NULL,
+	`type` text NOT NULL,
+	`at` integer NOT NULL,
+	`previous_hash` text NOT NULL,
+	`hash` text NOT NULL,
+	`bytes` integer NOT NULL,
+	`data` text NOT NULL,
+	PRIMARY KEY(`run_id`, `seq`)
+);
+--> statement-breakpoint
+CREATE TABLE `run_steps` (
+	`id` text PRIMARY KEY NOT NULL,
+	`run_id` text NOT NULL,
+	`key` text NOT NULL,
+	`kind` text NOT NULL,
+	`status` text NOT NULL,
+	`title` text NOT NULL,
+	`job_id` text,
+	`wake_at` integer,
+	`attempt` integer NOT NULL,
+	`has_schema` integer NOT NULL,
+	`reopened` integer NOT NULL,
+	`error` text,
+	`first_seq` integer NOT NULL,
+	`request_seq` integer NOT NULL,
+	`result_seq` integer,
+	`requested_at` integer NOT NULL,
+	`resolved_at` integer
+);
+--> statement-breakpoint
+CREATE INDEX `run_steps_in_order` ON `run_steps` (`run_id`,`first_seq`);--> statement-breakpoint
+CREATE INDEX `run_steps_pending` ON `run_steps` (`run_id`) WHERE status = 'pending';--> statement-breakpoint
+CREATE INDEX `run_steps_by_job` ON `run_steps` (`job_id`) WHERE status = 'pending';--> statement-breakpoint
+CREATE INDEX `run_steps_by_wake` ON `run_steps` (`wake_at`) WHERE wake_at IS NOT NULL;--> statement-breakpoint
+CREATE TABLE `runs` (
+	`id` text PRIMARY KEY NOT NULL,
+	`process_id` text NOT NULL,
+	`state` text NOT NULL,
+	`entry` text NOT NULL,
+	`export_name` text,
+	`folder` text NOT NULL,
+	`runner_name` text,
+	`iteration` integer NOT NULL,
+	`source_hash` text,
+	`paused` integer NOT NULL,
+	`steps` integer NOT NULL,
+	`pending_steps` integer NOT NULL,
+	`progress_seq` integer NOT NULL,
+	`end_seq` integer,
+	`error` text,
+	`failed_steps` text NOT NULL,
+	`event_count` integer NOT NULL,
+	`head_hash` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	`completed_at` integer,
+	`awake` integer NOT NULL,
+	`lease` text NOT NULL,
+	`body_hash` text
+);
+--> statement-breakpoint
+CREATE INDEX `runs_by_age` ON `runs` (`created_at`,`id`);--> statement-breakpoint
+CREATE INDEX `runs_awake` ON `runs` (`awake`) WHERE awake = 1;--> statement-breakpoint
+CREATE INDEX `runs_by_end` ON `runs` (`completed_at`) WHERE completed_at IS NOT NULL;--> statement-breakpoint
+CREATE TABLE `sessions` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`kind` text NOT NULL,
+	`token_id` text NOT NULL,
+	`expires_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `sessions_by_expiry` ON `sessions` (`expires_at`);--> statement-breakpoint
 CREATE TABLE `settings` (
 	`name` text PRIMARY KEY NOT NULL,
 	`value` text NOT NULL
