@@ -112,6 +112,8 @@ export const jobs = sqliteTable(
   },
   (job) => [
     index('jobs_by_status').on(job.status),
+    index('jobs_by_type').on(job.type),
+    index('jobs_by_runner').on(job.runnerName).where(sql`runner_name IS NOT NULL`),
     index('jobs_by_queue').on(job.queue, job.rank).where(sql`queue IS NOT NULL`),
     index('jobs_by_wake').on(job.wakeAt).where(sql`wake_at IS NOT NULL`),
     index('jobs_by_lock').on(job.lockedFolder).where(sql`locked_folder IS NOT NULL`),

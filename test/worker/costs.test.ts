@@ -1,0 +1,91 @@
+// Counts are not timings, so they can be pinned. A rise here is a rise in somebody's bill: see docs/performance.md.
+import { env } from 'cloudflare:workers';
+import { expect, test } from 'vitest';
+import { copyJob } from './history-seed.ts';
+import { meterD1, readMeter } from './meter.ts';
+import { coordinator, evictCoordinator, JOBS, ok, session, submit, tokenFor, useEmptyPlane, wipe } from './plane.ts';
+import { ScriptedRunner, text } from './scripted-runner.ts';
+
+useEmptyPlane();
+meterD1(env.DB);
+
+async function costOf(operation) {
+  readMeter();
+  await operation();
+  return readMeter();
+}
+
+/** Each hot operation's cost on a plane with this many finished jobs, and as many waiting for a runner that is away. */
+async function costsWith(history) {
+  await wipe();
+  const finished = await submit();
+  await (await ScriptedRunner.started()).finish(finished);
+  for (const { id } of [finished, await submit({ runner: 'away' })]) await copyJob(env.DB, id, history);
+  await evictCoordinator();
+  await coordinator().tick();
+  const runner = new ScriptedRunner('laptop', { slots: 1 });
+  await runner.connect();
+  const token = await tokenFor('client');
+
+  const jobs = [];
+  const get = (path, options) => () => ok('GET', path, undefined, options);
+  const operations = {
+    'submit and start': async () => jobs.push(await submit()),
+    'submit and wait': async () => jobs.push(await submit()),
+    heartbeat: () => runner.exchange(),
+    'block of output': () =>
+      runner.report(jobs[0], { chunks: [text(1), { seq: 2, type: 'tool', tool: 'Read', text: '' }] }),
+    'finish and start the next': () => runner.finish(jobs[0]),
+    'heartbeat after hibernation': async () => {
+      await evictCoordinator();
+      await runner.exchange();
+    },
+    get: () => get(`${JOBS}/${jobs[0].id}`, { token })(),
+    why: () => get(`${JOBS}/${jobs[1].id}/why`)(),
+    list: get(JOBS),
+    'list by status': get(`${JOBS}?status=running,done,failed`),
+    'list by runner': get(`${JOBS}?runner=away`),
+    'list by type': get(`${JOBS}?type=clara`),
+    health: get('/health'),
+  };
+  const costs = {};
+  for (const [name, operation] of Object.entries(operations)) costs[name] = await costOf(operation);
+  return costs;
+}
+
+test('no hot path costs more with 5,000 finished and waiting jobs than with 100', async () => {
+  expect(await costsWith(5000)).toEqual(await costsWith(100));
+});
+
+test('each operation costs what it did', async () => {
+  const lines = Object.entries(await costsWith(100)).map(
+    ([name, { trips, queries, rowsRead, rowsWritten }]) =>
+      `${name}: ${trips} trips, ${queries} queries, ${rowsRead} read, ${rowsWritten} written`,
+  );
+  expect(lines).toMatchInlineSnapshot();
+});
+
+test('the largest requests stay within 50 queries', async () => {
+  const runner = new ScriptedRunner('laptop', { slots: 1000 });
+  await runner.connect();
+  const requests = Array.from({ length: 1000 }, (_, n) =>
+    session({ name: `n${n}`, after: n % 2 ? [`n${n - 1}`] : undefined, payload: { prompt: 'x'.repeat(1300) } }),
+  );
+  const headers = { 'idempotency-key': 'k' };
+  expect((await costOf(() => ok('POST', JOBS, requests, { headers }))).queries).toBeLessThanOrEqual(50);
+
+  await expect.poll(() => runner.held.size).toBe(500);
+  await evictCoordinator();
+  const usage = { inputTokens: 1, outputTokens: 1, cachedTokens: 0, costUsd: 1 };
+  const results = ['done', 'failed', 'crashed', 'handed_back'];
+  // Reports differ in which fields they change, as real ones do.
+  const reports = [...runner.held.keys()].map((jobId, n) => ({
+    jobId,
+    lease: 1,
+    chunks: n & 1 ? [text(1)] : [],
+    sessionId: n & 2 ? 's' : undefined,
+    folder: n & 4 ? '/app' : undefined,
+    outcome: { result: results[(n >> 3) % 4], usage: n & 32 ? usage : undefined, warnings: n & 64 ? ['Careful'] : [] },
+  }));
+  expect((await costOf(() => runner.exchange({ reports }))).queries).toBeLessThanOrEqual(50);
+});
