@@ -100,6 +100,8 @@ CREATE TABLE `jobs` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `jobs_id_unique` ON `jobs` (`id`);--> statement-breakpoint
 CREATE INDEX `jobs_by_status` ON `jobs` (`status`);--> statement-breakpoint
+CREATE INDEX `jobs_by_type` ON `jobs` (`type`);--> statement-breakpoint
+CREATE INDEX `jobs_by_runner` ON `jobs` (`runner_name`) WHERE runner_name IS NOT NULL;--> statement-breakpoint
 CREATE INDEX `jobs_by_queue` ON `jobs` (`queue`,`rank`) WHERE queue IS NOT NULL;--> statement-breakpoint
 CREATE INDEX `jobs_by_wake` ON `jobs` (`wake_at`) WHERE wake_at IS NOT NULL;--> statement-breakpoint
 CREATE INDEX `jobs_by_lock` ON `jobs` (`locked_folder`) WHERE locked_folder IS NOT NULL;--> statement-breakpoint
