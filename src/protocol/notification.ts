@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { fields, Name, oneOf } from './fields.ts';
+import type { Job } from './job.ts';
 
 export const NOTIFICATION_EVENTS = [
   'done',
@@ -80,3 +81,16 @@ export type NewTarget = z.infer<typeof NewTarget>;
 
 export const TestResult = z.object({ delivered: z.boolean(), error: z.string().nullable() });
 export type TestResult = z.infer<typeof TestResult>;
+
+/** The body of a delivery in the format `webhook`. */
+export interface Notification {
+  type: NotificationEvent | 'test';
+  timestamp: string;
+  data: {
+    /** What happened and what to do, in a few lines. It holds users' and agents' words. */
+    text: string;
+    job?: Pick<Job, 'id' | 'title' | 'status' | 'errorKind' | 'retryAt' | 'runnerName' | 'branch' | 'scheduleId'>;
+    runner?: { name: string; lastHeartbeatAt: string };
+    run?: { id: string; effectId?: string };
+  };
+}

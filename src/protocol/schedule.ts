@@ -5,7 +5,7 @@ import { JOB_STATUSES } from './job-status.ts';
 import { Cron } from './schedule-cron.ts';
 import { jsonBytes } from './text.ts';
 
-export const SCHEDULE_LIMITS = { schedules: 200, jobBytes: 100_000, history: 20, upcoming: 3 } as const;
+export const SCHEDULE_LIMITS = { schedules: 200, jobBytes: 100_000, history: 20 } as const;
 
 /** What a tick does while the schedule's last job is unfinished: nothing, start another, or cancel it and start anew. */
 export const OVERLAP_RULES = ['skip', 'allow', 'replace'] as const;

@@ -1,0 +1,78 @@
+// A notification as each kind of receiver takes it. Only the headline is ours. The text holds users' and agents' words,
+// so it goes where the receiver shows it as it is, and never into a header.
+import type { Notification, NotificationFormat } from '../../protocol/notification.ts';
+import { cutEnd } from '../../protocol/text.ts';
+
+export interface Form {
+  headers: Record<string, string>;
+  body: string;
+}
+
+const STYLES: Record<Notification['type'], { headline: string; tag: string; isUrgent?: true }> = {
+  done: { headline: 'Job done', tag: 'white_check_mark' },
+  failed: { headline: 'Job failed', tag: 'x', isUrgent: true },
+  rate_limited: { headline: 'Job rate-limited', tag: 'hourglass' },
+  approval_needed: { headline: 'Approval needed', tag: 'raised_hand', isUrgent: true },
+  runner_offline: { headline: 'Runner offline', tag: 'electric_plug', isUrgent: true },
+  run_completed: { headline: 'Run completed', tag: 'white_check_mark' },
+  run_failed: { headline: 'Run failed', tag: 'x', isUrgent: true },
+  test: { headline: 'Test', tag: 'bell' },
+};
+
+const SLACK_SECTION_CHARS = 3000;
+const DISCORD_SUPPRESS_EMBEDS = 4;
+
+const headlineOf = ({ type }: Notification): string => `Bifrost: ${STYLES[type].headline}`;
+
+const json = (body: object): Form => ({ headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
+
+/** Slack's mentions and links all start with `<`. A cut must not leave half of an escape. */
+const slackText = (text: string, maxChars: number): string =>
+  cutEnd(text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'), maxChars).replace(
+    /&[a-z]{0,3}…$/,
+    '…',
+  );
+
+const plainText = (text: string) => ({ type: 'plain_text', text, emoji: false });
+
+export const FORMS: Record<NotificationFormat, (notification: Notification) => Form> = {
+  webhook: json,
+
+  slack: (notification) =>
+    json({
+      // With blocks, `text` is only what a phone's alert shows.
+      text: slackText(`${headlineOf(notification)}: ${notification.data.text.split('\n', 1)[0]}`, 300),
+      mrkdwn: false,
+      unfurl_links: false,
+      unfurl_media: false,
+      blocks: [
+        { type: 'header', text: plainText(headlineOf(notification)) },
+        { type: 'section', text: plainText(slackText(notification.data.text, SLACK_SECTION_CHARS)) },
+      ],
+    }),
+
+  // Nothing is markup inside a code block, and without a backtick the text cannot end it.
+  discord: (notification) =>
+    json({
+      content: `**${headlineOf(notification)}**\n\`\`\`text\n${notification.data.text.replaceAll('`', "'")}\n\`\`\``,
+      allowed_mentions: { parse: [] },
+      flags: DISCORD_SUPPRESS_EMBEDS,
+    }),
+
+  ntfy: (notification) => ({
+    headers: {
+      'content-type': 'text/plain; charset=utf-8',
+      'x-title': headlineOf(notification),
+      'x-tags': STYLES[notification.type].tag,
+      'x-priority': STYLES[notification.type].isUrgent ? 'high' : 'default',
+    },
+    body: notification.data.text,
+  }),
+};
+
+export function formatSuggestedBy(url: string): NotificationFormat {
+  const { hostname } = new URL(url);
+  if (/^hooks\.slack(-gov)?\.com$/.test(hostname)) return 'slack';
+  if (/(^|\.)discord(app)?\.com$/.test(hostname)) return 'discord';
+  return hostname.startsWith('ntfy.') ? 'ntfy' : 'webhook';
+}

@@ -1,0 +1,90 @@
+// One attempt to deliver one notification.
+import type { Notification } from '../../protocol/notification.ts';
+import { cutEnd } from '../../protocol/text.ts';
+import { VERSION } from '../../protocol/version.ts';
+import type { TargetRow } from '../store/schema/outbox.ts';
+import { FORMS } from './forms.ts';
+import { signedHeaders } from './signature.ts';
+
+export const POST_TIMEOUT_MS = 10_000;
+const MAX_RETRY_AFTER_MS = 24 * 3_600_000;
+const QUOTED_CHARS = 200;
+/** These say that the receiver is up, and objects to this one body. */
+const REFUSALS = [400, 413, 422];
+
+export interface Failure {
+  error: string;
+  isRefusal?: boolean;
+  /** From Retry-After. */
+  notBefore?: number;
+}
+
+function retryAfter(header: string | null, now: number): number | undefined {
+  const at = /^\d+(\.\d+)?$/.test(header ?? '') ? now + Number(header) * 1000 : Date.parse(header ?? '');
+  return Number.isNaN(at) ? undefined : Math.ceil(Math.min(at, now + MAX_RETRY_AFTER_MS));
+}
+
+/** The start of the answer, however long it is. */
+async function firstWords({ body }: Response): Promise<string> {
+  const reader = body?.getReader();
+  const piece = await reader?.read().catch(() => undefined);
+  await reader?.cancel().catch(() => undefined);
+  return new TextDecoder().decode(piece?.value);
+}
+
+/** Receivers and the runtime may repeat what they were given. */
+function withoutSecrets(text: string, { url, token }: TargetRow): string {
+  const { pathname, search } = new URL(url);
+  const secrets = [pathname.slice(1), search.slice(1), token ?? ''].filter(Boolean);
+  const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, '…'), text);
+  return cutEnd(hidden.replace(/\s+/g, ' ').trim(), QUOTED_CHARS);
+}
+
+function adviceOn(status: number): string {
+  if (status < 400) return ' Bifrost follows no redirect: give the target the URL that it leads to.';
+  if (status === 401 || status === 403) return " Check the target's URL and token.";
+  if (status === 404 || status === 405 || status === 410) return " Check the target's URL.";
+  return REFUSALS.includes(status) ? " Check the target's format." : '';
+}
+
+async function failureOf(response: Response, target: TargetRow): Promise<Failure> {
+  const { status } = response;
+  const words = withoutSecrets(await firstWords(response), target);
+  return {
+    error: `The receiver answered ${status}${words && ` (${words})`}.${adviceOn(status)}`,
+    isRefusal: REFUSALS.includes(status),
+    notBefore: retryAfter(response.headers.get('retry-after'), Date.now()),
+  };
+}
+
+/** Gives nothing if the receiver has accepted it. It never throws. */
+export async function post(target: TargetRow, webhookId: string, notification: Notification) {
+  // A timer that is left running would keep the coordinator from hibernating.
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), POST_TIMEOUT_MS);
+  try {
+    const { headers, body } = FORMS[target.format](notification);
+    const response = await fetch(target.url, {
+      method: 'POST',
+      headers: {
+        ...headers,
+        ...(await signedHeaders(target.secret, webhookId, body, Date.now())),
+        ...(target.token && { authorization: `Bearer ${target.token}` }),
+        'user-agent': `Bifrost/${VERSION}`,
+      },
+      body,
+      redirect: 'manual',
+      signal: late.signal,
+    });
+    if (!response.ok) return await failureOf(response, target);
+    await response.body?.cancel().catch(() => undefined);
+    return undefined;
+  } catch (error) {
+    const how = late.signal.aborted
+      ? `did not answer within ${POST_TIMEOUT_MS / 1000} s`
+      : `could not be reached (${withoutSecrets((error as Error).message, target).replace(/\.$/, '')})`;
+    return { error: `The receiver ${how}. Check that it is up, and that the plane can reach it.` } as Failure;
+  } finally {
+    clearTimeout(timer);
+  }
+}

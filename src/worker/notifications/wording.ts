@@ -1,0 +1,59 @@
+// What each event says.
+import type { Job } from '../../protocol/job.ts';
+import type { Notice } from '../../protocol/notice.ts';
+import type { Notification } from '../../protocol/notification.ts';
+import { cutEnd, cutMiddle, shellWord, shortId } from '../../protocol/text.ts';
+import { iso } from '../records.ts';
+import type { RunnerRow } from '../store/schema/runners.ts';
+
+export type News = Omit<Notification, 'timestamp'>;
+
+/** At three bytes each, this many fit ntfy's 4,096 bytes. They fit Discord's 2,000 characters too. */
+export const TEXT_CHARS = 1350;
+const TITLE_CHARS = 200;
+const DETAIL_CHARS = 700;
+
+const textOf = (title: string, detail: string | null, ...advice: (string | null)[]): string =>
+  cutEnd(
+    [cutEnd(title, TITLE_CHARS), detail && cutMiddle(detail.trim(), DETAIL_CHARS), ...advice].filter(Boolean).join('\n'),
+    TEXT_CHARS,
+  );
+
+function jobText(job: Job): string {
+  const id = shortId(job.id);
+  if (job.status === 'done') {
+    const branch = job.branch && `Branch: ${job.branch}`;
+    return textOf(job.title, job.lastMessage ?? job.output, branch, `See: bifrost show ${id}`);
+  }
+  if (job.status === 'failed') return textOf(job.title, job.error, `See: bifrost why ${id}`);
+  const next = job.autoRetry ? `It goes on by itself at ${job.retryAt}.` : `Carry on with: bifrost resume ${id}`;
+  return textOf(job.title, job.error, next);
+}
+
+export function jobNews(type: 'done' | 'failed' | 'rate_limited', job: Job): News {
+  const { id, title, status, errorKind, retryAt, runnerName, branch, scheduleId } = job;
+  return {
+    type,
+    data: { text: jobText(job), job: { id, title, status, errorKind, retryAt, runnerName, branch, scheduleId } },
+  };
+}
+
+export function offlineNews({ name, lastHeartbeatAt: heardAt }: RunnerRow, jobs: number): News {
+  const lastHeartbeatAt = iso(heardAt);
+  const detail = `It was last heard from at ${lastHeartbeatAt}${jobs > 0 ? `, and holds ${jobs} job(s)` : ''}.`;
+  const text = textOf(name, detail, 'Start it on its machine with: bifrost runner');
+  return { type: 'runner_offline', data: { text, runner: { name, lastHeartbeatAt } } };
+}
+
+export function runNews({ event, runId, title, text, effectId }: Notice): News {
+  const advice =
+    event === 'approval_needed' && effectId
+      ? `Approve with: bifrost task:post ${runId} ${shellWord(effectId)} --status ok`
+      : `See: bifrost run:status ${runId}`;
+  return { type: event, data: { text: textOf(title, text, advice), run: { id: runId, effectId } } };
+}
+
+export const testNews = (targetName: string): News => ({
+  type: 'test',
+  data: { text: `Notifications for ${targetName} arrive here.` },
+});
