@@ -20,16 +20,9 @@ export const MAX_TARGETS = 20;
 
 // No message quotes the URL or the token: both are secrets.
 const TargetUrl = z
-  .string()
-  .trim()
+  .url({ protocol: /^https?$/, normalize: true, abort: true, error: 'must be a URL that starts with https:// or http://.' })
   .max(2000)
-  .transform((typed, context) => {
-    const url = URL.canParse(typed) ? new URL(typed) : undefined;
-    if (!url || !/^https?:$/.test(url.protocol))
-      context.addIssue('must be a URL that starts with https:// or http://.');
-    else if (url.username || url.password) context.addIssue('cannot hold a user name or a password. Give a token.');
-    return url?.href ?? z.NEVER;
-  });
+  .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'cannot hold a user name or a password. Give a token.');
 
 const Event = z.preprocess(
   (word: NotificationEvent) => (typeof word === 'string' ? word.trim().replace(/[ -]/g, '_') : word),

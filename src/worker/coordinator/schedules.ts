@@ -109,7 +109,9 @@ function removeSchedule(turn: Turn, id: string): void {
 async function runSchedule(turn: Turn, id: string): Promise<Job> {
   const schedule = existing(turn, id, await scheduleWithId(turn.db, id));
   const job = createJob(turn, { ...requestOf(schedule), scheduleId: id });
-  save(turn, [{ ...schedule, lastJobId: job.id, history: withTick(schedule.history, tick('manual', turn.now, job.id)) }]);
+  save(turn, [
+    { ...schedule, lastJobId: job.id, history: withTick(schedule.history, tick('manual', turn.now, job.id)) },
+  ]);
   return turn.record(job);
 }
 

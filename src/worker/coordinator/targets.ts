@@ -1,5 +1,10 @@
 // Where notifications go. There are few targets, so the coordinator keeps them all once it has needed them.
-import { MAX_TARGETS, NOTIFICATION_EVENTS, type TargetChange, type TargetRequest } from '../../protocol/notification.ts';
+import {
+  MAX_TARGETS,
+  NOTIFICATION_EVENTS,
+  type TargetChange,
+  type TargetRequest,
+} from '../../protocol/notification.ts';
 import { findNamed, requireRoomFor } from '../decisions/names.ts';
 import { formatSuggestedBy } from '../notifications/forms.ts';
 import { newSigningSecret } from '../notifications/signature.ts';

@@ -27,7 +27,7 @@ export function planTicks(schedule: ScheduleRow, first: number, now: number) {
   const runs = hasFreshTick || schedule.missed === 'once';
   const count = isCounted ? due.length - Number(runs) : MAX_COUNTED;
   return {
-    runAt: runs ? ((isCounted && due.at(-1)) || now) : undefined,
+    runAt: runs ? (isCounted && due.at(-1)) || now : undefined,
     missed: count > 0 ? tick('missed', first, null, count) : undefined,
     nextAt: tickAfter(schedule, now),
   };

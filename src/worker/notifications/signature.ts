@@ -11,7 +11,11 @@ export async function signedHeaders(secret: string, webhookId: string, body: str
   const timestamp = String(Math.floor(now / 1000));
   const keyBytes = Uint8Array.fromBase64(secret.slice(PREFIX.length));
   const key = await crypto.subtle.importKey('raw', keyBytes, { name: 'HMAC', hash: 'SHA-256' }, false, ['sign']);
-  const signature = await crypto.subtle.sign('HMAC', key, new TextEncoder().encode(`${webhookId}.${timestamp}.${body}`));
+  const signature = await crypto.subtle.sign(
+    'HMAC',
+    key,
+    new TextEncoder().encode(`${webhookId}.${timestamp}.${body}`),
+  );
   return {
     'webhook-id': webhookId,
     'webhook-timestamp': timestamp,

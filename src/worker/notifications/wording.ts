@@ -15,7 +15,9 @@ const DETAIL_CHARS = 700;
 
 const textOf = (title: string, detail: string | null, ...advice: (string | null)[]): string =>
   cutEnd(
-    [cutEnd(title, TITLE_CHARS), detail && cutMiddle(detail.trim(), DETAIL_CHARS), ...advice].filter(Boolean).join('\n'),
+    [cutEnd(title, TITLE_CHARS), detail && cutMiddle(detail.trim(), DETAIL_CHARS), ...advice]
+      .filter(Boolean)
+      .join('\n'),
     TEXT_CHARS,
   );
 

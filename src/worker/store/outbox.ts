@@ -16,7 +16,11 @@ export const allTargets = (db: Database): Promise<TargetRow[]> => db.select().fr
 
 export const targetsWithBacklog = (db: Database) =>
   db
-    .select({ target: targets, frontAt, backlog: sql<number>`(SELECT count(*) FROM outbox WHERE target_id = targets.id)` })
+    .select({
+      target: targets,
+      frontAt,
+      backlog: sql<number>`(SELECT count(*) FROM outbox WHERE target_id = targets.id)`,
+    })
     .from(targets)
     .orderBy(targets.name);
 export type TargetWithBacklog = Awaited<ReturnType<typeof targetsWithBacklog>>[number];
