@@ -20,7 +20,12 @@ export const MAX_TARGETS = 20;
 
 // No message quotes the URL or the token: both are secrets.
 const TargetUrl = z
-  .url({ protocol: /^https?$/, normalize: true, abort: true, error: 'must be a URL that starts with https:// or http://.' })
+  .url({
+    protocol: /^https?$/,
+    normalize: true,
+    abort: true,
+    error: 'must be a URL that starts with https:// or http://.',
+  })
   .max(2000)
   .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'cannot hold a user name or a password. Give a token.');
 
