@@ -14,7 +14,7 @@ const JOBS = '/api/remote-jobs';
 // Browsers withhold crypto.randomUUID from pages that came over plain HTTP.
 const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
-const keyed = (body: unknown, { idempotencyKey = randomKey() }: CreateOptions = {}): Call => ({
+export const keyed = (body: unknown, { idempotencyKey = randomKey() }: CreateOptions = {}): Call => ({
   body,
   headers: { 'idempotency-key': idempotencyKey },
   repeatable: true,

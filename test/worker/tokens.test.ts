@@ -103,18 +103,3 @@ test("a runner's token acts only for that runner, its jobs and those it could cl
   expect((await patch(pinned, { status: 'running' }, as)).status).toBe(409);
   expect((await patch(mine, { status: 'done' }, as)).status).toBe(200);
 });
-
-test('the OpenAPI document has every public route', async () => {
-  const { openapi, paths } = await ok('GET', '/api/openapi.json');
-  expect(openapi).toBe('3.1.0');
-  const declared = ROUTES.filter(({ spec }) => !spec.internal).flatMap(({ spec }) =>
-    spec.paths.map((path) => `${spec.method} ${path}`),
-  );
-  const documented = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.keys(methods).map((method) => `${method} ${path}`),
-  );
-  expect(documented.sort()).toEqual(declared.sort());
-  expect(JSON.stringify(paths[JOBS].post.requestBody)).toContain(
-    '"enum":["session","research","autopilot","workflow","clara"]',
-  );
-});

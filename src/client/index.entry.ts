@@ -1,0 +1,21 @@
+// What `import … from 'bifrost-jobs'` gives.
+export type { Backend } from '../protocol/backends.ts';
+export type { JobEvent } from '../protocol/history.ts';
+export type { Job, JobFilter, JobPage, JobPatch, Usage, Why } from '../protocol/job.ts';
+export type { JobInput, Payload } from '../protocol/job-request.ts';
+export { type ErrorKind, isFinal, type JobStatus } from '../protocol/job-status.ts';
+export type { JobType } from '../protocol/job-types.ts';
+export type { Target } from '../protocol/notification.ts';
+export type { Output, StreamEvent } from '../protocol/output.ts';
+export type { Settings } from '../protocol/plane-settings.ts';
+export type { ProblemCode, ProblemDocument } from '../protocol/problem.ts';
+export type * from '../protocol/process-types.ts';
+export type { Run, RunDetail, RunState, Task } from '../protocol/run.ts';
+export type { RunEvent } from '../protocol/run-journal.ts';
+export type { Health, Runner } from '../protocol/runner.ts';
+export type { Schedule } from '../protocol/schedule.ts';
+export type { Token } from '../protocol/token.ts';
+export { type Client, createClient, PlaneUnreachable, Problem } from './client.ts';
+export type { StreamOptions } from './job-stream.ts';
+export type { CreateOptions } from './jobs.ts';
+export type { TransportOptions as ClientOptions } from './transport.ts';
