@@ -1,10 +1,12 @@
 // A job in words.
-import type { Job, Usage, Why } from '../protocol/job.ts';
+import type { Job, Why } from '../protocol/job.ts';
 import type { JobStatus } from '../protocol/job-status.ts';
 import { shortId } from '../protocol/text.ts';
+import { counted, spendText } from './spend-text.ts';
 import { aligned, type Cell } from './table.ts';
 import type { Style } from './terminal.ts';
 import { duration, fromNow } from './time-text.ts';
+import { branchText, changesText, iterationsText, verificationText } from './work-text.ts';
 
 const STYLES: Partial<Record<JobStatus, Style>> = {
   running: 'cyan',
@@ -13,7 +15,7 @@ const STYLES: Partial<Record<JobStatus, Style>> = {
   failed: 'red',
 };
 
-function statusText({ status, stale, errorKind }: Job): string {
+export function statusText({ status, stale, errorKind }: Job): string {
   const detail = stale ? 'stale' : status === 'failed' && errorKind;
   return detail ? `${status} (${detail})` : status;
 }
@@ -22,19 +24,34 @@ export const statusCell = (job: Job): Cell => ({ text: statusText(job), style: S
 
 export const whyText = ({ summary, fix }: Why): string => (fix ? `${summary}\n${fix}` : summary);
 
-const usageText = ({ inputTokens, outputTokens, costUsd }: Usage): string =>
-  `${inputTokens} tokens in, ${outputTokens} out${costUsd === null ? '' : `, $${costUsd.toFixed(2)}`}`;
-
-const elapsed = ({ startedAt, completedAt }: Job) =>
+export const elapsed = ({ startedAt, completedAt }: Job) =>
   startedAt && completedAt && duration(Date.parse(completedAt) - Date.parse(startedAt));
+
+const workFields = (job: Job): [string, string | null][] => [
+  ['Branch', branchText(job)],
+  ['Review', job.diffstat?.files ? `bifrost diff ${shortId(job.id)}` : null],
+  ['Verification', verificationText(job)],
+  ['Loop', iterationsText(job)],
+];
+
+/** For a list: what the job waits for, or what it has to show. */
+export function noteText(job: Job): string {
+  const { status, after, verification } = job;
+  const wakeAt = job.retryAt ?? (status === 'scheduled' ? job.scheduledAt : null);
+  if (wakeAt && Date.parse(wakeAt) > Date.now()) return fromNow(wakeAt);
+  if (status === 'scheduled' && after[0]) return `after ${shortId(after[0])}${after[1] ? ` +${after.length - 1}` : ''}`;
+  const rounds = job.iterations && counted(job.iterations, 'iteration');
+  return [changesText(job), verification?.passed && 'verified', rounds].filter(Boolean).join(', ');
+}
 
 /** How a final job ended. */
 export function outcomeText(job: Job): string {
-  const facts = [elapsed(job), job.usage && usageText(job.usage)].filter(Boolean).join(', ');
+  const facts = [elapsed(job), job.usage && spendText(job.usage)].filter(Boolean).join(', ');
   const headline = `Job ${shortId(job.id)} ${statusText(job)}${facts && ` after ${facts}`}`;
   return [
     ...job.warnings.map((warning) => `warning: ${warning}`),
     job.error ? `${headline}: ${job.error}` : headline,
+    ...[aligned(workFields(job))].filter(Boolean),
   ].join('\n');
 }
 
@@ -47,10 +64,16 @@ export function jobText(job: Job, why?: Why): string {
   const fields = aligned([
     ['Job', job.id],
     ['Title', job.title],
+    ['Name', job.name],
     ['Status', statusText(job)],
     ['Why', why && whyText(why)],
     ['Error', job.error],
     ['Warnings', job.warnings.join('\n')],
+    ...workFields(job),
+    ['Commit', job.commit],
+    ['Failed check', job.verification?.passed === false && job.errorKind !== 'verify' && job.verification.output],
+    ['After', job.after.map(shortId).join(', ')],
+    ['Inherits', job.inherit.join(', ')],
     ['Type', job.type],
     ['Backend', job.model ? `${job.backend} (${job.model})` : job.backend],
     ['Runner', job.runnerName ?? job.runner],
@@ -65,7 +88,7 @@ export function jobText(job: Job, why?: Why): string {
     ['Started', when(job.startedAt)],
     ['Retry', when(job.retryAt)],
     ['Ended', when(job.completedAt)],
-    ['Usage', job.usage && usageText(job.usage)],
+    ['Usage', job.usage && spendText(job.usage)],
     ['Exit code', job.exitCode],
     ['Task', task !== job.title && task],
   ]);

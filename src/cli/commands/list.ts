@@ -5,7 +5,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { shortId } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { commaList, examples } from '../help.ts';
-import { statusCell } from '../job-view.ts';
+import { noteText, statusCell } from '../job-view.ts';
 import type { Globals } from '../program.ts';
 import { printTable } from '../table.ts';
 import { print, printJson, tell } from '../terminal.ts';
@@ -25,14 +25,17 @@ async function list(options: Options): Promise<void> {
 
   if (options.json) return printJson(page);
   if (page.jobs.length === 0) return print(status || type || runner || q ? 'No job matches.' : 'No jobs yet.');
+  const notes = page.jobs.map(noteText);
+  const ifNoted = (cell: string) => (notes.some(Boolean) ? [cell] : []);
   await printTable(
-    ['ID', 'STATUS', 'BACKEND', 'RUNNER', 'CREATED', 'TITLE'],
-    page.jobs.map((job) => [
+    ['ID', 'STATUS', 'BACKEND', 'RUNNER', 'CREATED', ...ifNoted('NOTE'), 'TITLE'],
+    page.jobs.map((job, index) => [
       shortId(job.id),
       statusCell(job),
       job.backend,
       job.runnerName ?? '-',
       fromNow(job.createdAt),
+      ...ifNoted(notes[index] || '-'),
       job.title,
     ]),
   );

@@ -6,7 +6,8 @@ import { connect } from '../connection.ts';
 import { examples } from '../help.ts';
 import { withOwnName } from '../invocation.ts';
 import type { Globals } from '../program.ts';
-import { printTable } from '../table.ts';
+import { counted } from '../spend-text.ts';
+import { type Cell, printTable } from '../table.ts';
 import { oneLine, print, printJson, printResult } from '../terminal.ts';
 import { fromNow } from '../time-text.ts';
 
@@ -20,6 +21,11 @@ const notes = ({ name, unavailable, holds }: Runner): string[] =>
     (note) => `${name}: ${note}`,
   );
 
+function stateCell({ online, draining }: Runner): Cell {
+  if (!online) return { text: draining ? 'offline, drained' : 'offline', style: 'red' };
+  return draining ? { text: 'draining', style: 'yellow' } : { text: 'online', style: 'green' };
+}
+
 async function list(options: Globals): Promise<void> {
   const runners = await connect(options).runners.list();
   if (options.json) return printJson({ runners });
@@ -28,7 +34,7 @@ async function list(options: Globals): Promise<void> {
     ['NAME', 'STATE', 'HEARTBEAT', 'JOBS', 'BACKENDS', 'LABELS', 'ROOTS'],
     runners.map((runner) => [
       runner.name,
-      runner.online ? { text: 'online', style: 'green' } : { text: 'offline', style: 'red' },
+      stateCell(runner),
       fromNow(runner.lastHeartbeatAt),
       `${runner.activeJobs}/${runner.slots ?? '-'}`,
       runner.backends.join(',') || '-',
@@ -46,6 +52,19 @@ async function release(name: string, options: Globals & { backend?: Backend }): 
   printResult(options, runner, `Released ${backend ?? 'every backend'} on ${runner.name}.`);
 }
 
+async function drain(name: string, options: Globals): Promise<void> {
+  const runner = await connect(options).runners.drain(name);
+  const left =
+    runner.activeJobs > 0 ? `, and finishes the ${counted(runner.activeJobs, 'job')} that it is running` : '';
+  const undo = withOwnName(`To undo: bifrost runners undrain ${shellWord(runner.name)}`);
+  printResult(options, runner, `${runner.name} takes no new jobs${left}. ${undo}`);
+}
+
+async function undrain(name: string, options: Globals): Promise<void> {
+  const runner = await connect(options).runners.undrain(name);
+  printResult(options, runner, `${runner.name} takes jobs again.`);
+}
+
 async function forget(name: string, options: Globals): Promise<void> {
   await connect(options).runners.forget(name);
   printResult(options, { forgotten: name }, `Forgot the runner ${name}.`);
@@ -53,13 +72,23 @@ async function forget(name: string, options: Globals): Promise<void> {
 
 export default (command: Command) => {
   command
-    .description('list the runners, lift their holds, or forget one')
-    .addHelpText('after', examples('runners', 'runners release laptop --backend claude', 'runners forget old-laptop'));
+    .description('list the runners, lift their holds, drain one or forget one')
+    .addHelpText(
+      'after',
+      examples(
+        'runners',
+        'runners release laptop --backend claude',
+        'runners drain laptop',
+        'runners forget old-laptop',
+      ),
+    );
   command.command('list', { isDefault: true }).description('list the runners, with their holds').action(list);
   command
     .command('release <name>')
     .description("lift a runner's cooldowns and holds")
     .option('-b, --backend <backend>', "only this backend's")
     .action(release);
+  command.command('drain <name>').description('let a runner finish its jobs, and give it no others').action(drain);
+  command.command('undrain <name>').description('give a drained runner jobs again').action(undrain);
   command.command('forget <name>').description('take an offline runner off the list').action(forget);
 };

@@ -1,36 +1,37 @@
 // Puts a job together from a prompt or a saved job, the flags, and the folder that the user is in.
 import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { isAbsoluteFolder } from '../../protocol/folders.ts';
 import { JOB_TYPES, type JobType } from '../../protocol/job-types.ts';
 import { UsageError } from '../exit.ts';
 import { absolutePath } from '../settings.ts';
-import type { Fields } from './job-flags.ts';
+import { type Fields, isFields, overlay } from './overlay.ts';
 
 export interface Overrides {
   job: Fields;
   payload: Fields;
 }
 
-const isFields = (value: unknown): value is Fields => typeof value === 'object' && !!value && !Array.isArray(value);
-
 const word = (value: unknown) => String(value).trim().toLowerCase();
 
 /** An absolute folder that is not here may well be on a runner, so it is sent as it is. */
-function realFolder(typed: string): string {
-  const path = absolutePath(typed);
+function realFolder(typed: string, from: string): string {
+  const path = typed.startsWith('~') ? absolutePath(typed) : resolve(from, typed);
   if (existsSync(path)) return realpathSync.native(path);
   if (isAbsoluteFolder(typed)) return typed;
   throw new UsageError(`There is no folder at ${path}. For a folder on another machine, give its absolute path.`);
 }
 
-function placed(payload: Fields): Fields {
-  const cwd = payload.cwd ?? '.';
-  return payload.project || typeof cwd !== 'string' ? payload : { ...payload, cwd: realFolder(cwd) };
+/** A relative folder is taken from `from`. With none, it is the current folder. */
+function placed(payload: Fields, from = '.'): Fields {
+  const cwd = payload.cwd ?? process.cwd();
+  return payload.project || typeof cwd !== 'string' ? payload : { ...payload, cwd: realFolder(cwd, from) };
 }
 
-function impliedType({ topic, depth, mode, command, backend }: Fields): JobType {
+function impliedType({ topic, depth, mode, command, backend, maxIterations }: Fields): JobType {
   if (topic || depth) return 'research';
   if (mode) return 'clara';
+  if (maxIterations) return 'autopilot';
   return command || word(backend) === 'shell' ? 'workflow' : 'session';
 }
 
@@ -44,9 +45,13 @@ export function jobFromPrompt(prompt: string | undefined, { job, payload }: Over
   return { ...job, type, payload: placed({ [field]: prompt, ...payload }) };
 }
 
-/** Flags win over the file. What is no job at all is left for the plane to describe. */
-export function jobFromFile(saved: unknown, { job, payload }: Overrides): unknown {
-  if (!isFields(saved) || !isFields(saved.payload)) return saved;
-  const movedByFlags = ('cwd' in payload || 'project' in payload) && { cwd: undefined, project: undefined };
-  return { ...saved, ...job, payload: placed({ ...saved.payload, ...movedByFlags, ...payload }) };
+/** Flags win over the file, whose folder is `from`, but `--after` adds to it. What is no job is left for the plane to describe. */
+export function jobFromFile(saved: unknown, flags: Overrides, from = '.'): unknown {
+  if (!isFields(saved) || !isFields(saved.payload ?? {})) return saved;
+  const isMoved = 'cwd' in flags.payload || 'project' in flags.payload;
+  const place = isMoved && { cwd: undefined, project: undefined };
+  const after = saved.after && flags.job.after ? { after: [saved.after, flags.job.after].flat() } : {};
+  const job = overlay(saved, { ...flags.job, ...after, payload: { ...place, ...flags.payload } });
+  const payload = job.payload as Fields;
+  return { ...job, type: job.type ?? impliedType(payload), payload: placed(payload, isMoved ? '.' : from) };
 }

@@ -1,86 +1,163 @@
-// Jobs saved as JSON or YAML. One parser reads both, since JSON is YAML, and it knows the line of every value.
-import { Composer, type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser } from 'yaml';
+// Jobs saved as JSON or YAML, in any of the forms that people write a list of tasks in.
+import { type Document, isMap, isNode, isScalar, isSeq, type Pair, type YAMLMap } from 'yaml';
+import { nearMiss, quoted } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { cutEnd } from '../../protocol/text.ts';
 import { UsageError } from '../exit.ts';
+import { nested, pathOf, unknownField } from './flat-fields.ts';
+import { type Fields, isFields, overlay } from './overlay.ts';
+import { YamlSource } from './yaml-source.ts';
 
 export interface JobFile {
-  /** As they were written. The plane checks them. */
-  jobs: unknown[];
+  /** In the API's shape, with their defaults. The plane checks the values. */
+  jobs: Fields[];
   isList: boolean;
   /** The line of a field such as `payload.backend` in the job at `index`, or of the nearest thing that holds it. */
   lineOf(index: number, field: string): number;
 }
 
-/** What pasting and editors leave in a line, which the parser describes only by its effect. */
-const SLIPS: [RegExp, string][] = [
-  [/^\s*```/, 'This is a Markdown fence. Keep only what is between the fences.'],
-  [/^\s*\/[/*]/, 'A comment starts with #, not with a slash.'],
-  [/\u00a0/, 'It has a no-break space. Type an ordinary one.'],
-  [/^ *\t\s*[\w-]/, 'Tabs cannot indent YAML. Use spaces.'],
-];
-
-const syntaxFault = (line: string, parserMessage: string): string =>
-  SLIPS.find(([slip]) => slip.test(line))?.[1] ?? `${parserMessage}, at: ${cutEnd(line.trim(), 60)}`;
-
-/** A document is a job, a list of jobs, or a list under `jobs`. */
-function listIn({ contents }: Document.Parsed) {
-  const list = isMap(contents) && contents.items.length === 1 ? contents.get('jobs', true) : contents;
-  return isSeq(list) ? list : undefined;
+/** Where a task is written. In a map by name, `key` is its name. */
+interface Place {
+  key?: unknown;
+  value: unknown;
 }
 
-function offsetOf(node: unknown, [step, ...rest]: string[]): number | undefined {
-  const own = isNode(node) ? node.range?.[0] : undefined;
-  if (step === undefined) return own;
-  if (isSeq(node)) return offsetOf(node.items[Number(step)], rest) ?? own;
-  const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
-  if (!pair) return own;
-  return (rest.length ? offsetOf(pair.value, rest) : undefined) ?? offsetOf(pair.key, []);
+interface Task {
+  job: Fields;
+  line: number;
+  /** By each field's path in the job. */
+  lines: Map<string, number>;
 }
 
-/** Nesting is refused here, since the stage after this one recurses and can bring Node down. */
-function* tokensOf(text: string, name: string, lineCounter: LineCounter) {
-  const parser = new Parser(lineCounter.addNewLine);
-  lineCounter.addNewLine(0);
-  for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
-    if (parser.stack.length > LIMITS.jsonDepth) {
-      const { line } = lineCounter.linePos(parser.offset);
-      throw new UsageError(`${name}, line ${line}: It is nested more than ${LIMITS.jsonDepth} levels deep.`);
+/** Anything shorter is far likelier a misspelt name, and could match some job's id by chance. */
+const JOB_ID = /^[0-9a-f]{8,16}$/i;
+
+const keyOf = ({ key }: Pair) => String(key).trim().toLowerCase();
+const isBlank = (node: unknown) => !isNode(node) || (isScalar(node) && node.value === null);
+
+/** A task may well be called `setup` or `verify`, but then it is a map. */
+const isOneTask = (pairs: Pair[]) =>
+  pairs.some((pair) => keyOf(pair) === 'payload' || (pathOf(keyOf(pair)) && !isMap(pair.value)));
+
+function placesIn(list: unknown): Place[] {
+  if (isMap(list) && !isOneTask(list.items)) return list.items;
+  if (!isSeq(list)) return [{ value: list }];
+  return list.items.map((value) => {
+    const [only, other] = isMap(value) ? value.items : [];
+    return only && !other && isMap(only.value) && !isOneTask([only]) ? only : { value };
+  });
+}
+
+/** Finds the tasks and the defaults of a document. Keys that start with `x-` are there to hold anchors. */
+function layoutOf(top: unknown, source: YamlSource): { places: Place[]; defaults?: unknown; isList: boolean } {
+  if (!isMap(top)) return { places: placesIn(top), isList: isSeq(top) };
+  const defaults = top.items.find((pair) => keyOf(pair) === 'defaults')?.value;
+  const pairs = top.items.filter((pair) => !/^(defaults$|x-)/.test(keyOf(pair)));
+  const list = pairs.find((pair) => /^(tasks|jobs)$/.test(keyOf(pair)));
+  const stray = list && pairs.find((pair) => pair !== list);
+  if (stray) {
+    const advice = pathOf(keyOf(stray)) ? ' Put it under defaults.' : nearMiss(keyOf(stray), ['defaults']);
+    throw source.fault(
+      source.lineOf(stray.key),
+      `Only defaults can stand beside ${keyOf(list)}, not ${quoted(String(stray.key))}.${advice}`,
+    );
+  }
+  if (list) return { places: placesIn(list.value), defaults, isList: true };
+  const isByName = !isOneTask(pairs) && pairs.every(({ value }) => isMap(value));
+  return isByName ? { places: pairs, defaults, isList: true } : { places: [{ value: top }], isList: false };
+}
+
+function* linesWithin(node: unknown, path: string, source: YamlSource): Generator<[string, number]> {
+  const inner = isSeq(node) ? node.items.map((value) => ({ key: value, value })) : isMap(node) ? node.items : [];
+  for (const [index, { key, value }] of inner.entries()) {
+    const step = `${path}.${isSeq(node) ? index : key}`;
+    yield [step, source.lineOf(key)];
+    yield* linesWithin(value, step, source);
+  }
+}
+
+function fieldLines({ items }: YAMLMap, source: YamlSource): Map<string, number> {
+  const lines = new Map<string, number>();
+  for (const { key, value } of items) {
+    const path = pathOf(String(key));
+    if (!path) continue;
+    if (lines.has(path))
+      throw source.fault(source.lineOf(key), `${key} says again what line ${lines.get(path)} says. Keep one.`);
+    for (const [step, line] of [[path, source.lineOf(key)] as const, ...linesWithin(value, path, source)])
+      lines.set(step, line);
+  }
+  return lines;
+}
+
+function readTask({ key, value }: Place, document: Document, source: YamlSource): Task {
+  const line = source.lineOf(key ?? value);
+  const written = source.plain(value, document) ?? {};
+  const flat = typeof written === 'string' ? { prompt: written } : written;
+  if (!isFields(flat)) throw source.fault(line, `A task is a prompt, or a map of fields, not ${quoted(flat)}.`);
+  const unknown = Object.keys(flat).find((name) => !pathOf(name));
+  if (unknown !== undefined) {
+    const pair = isMap(value) ? value.items.find((each) => String(each.key) === unknown) : undefined;
+    throw source.fault(pair ? source.lineOf(pair.key) : line, unknownField(unknown));
+  }
+  const lines = isMap(value) ? fieldLines(value, source) : new Map();
+  const job = nested(flat);
+  if (key === undefined) return { job, line, lines };
+  if (job.name !== undefined && job.name !== String(key)) {
+    throw source.fault(
+      lines.get('name') ?? line,
+      `The task is named ${quoted(String(key))} already. For a longer text, use title.`,
+    );
+  }
+  return { job: { name: String(key), ...job }, line, lines };
+}
+
+function withDefaults(task: Task, defaults: Task): Task {
+  // The folder of the defaults is no folder inside the task's own project.
+  const isElsewhere = (task.job.payload as Fields | undefined)?.project !== undefined;
+  const usual = isElsewhere ? overlay(defaults.job, { payload: { cwd: undefined } }) : defaults.job;
+  return { ...task, job: overlay(usual, task.job), lines: new Map([...defaults.lines, ...task.lines]) };
+}
+
+function lineIn({ line, lines }: Task, field: string): number {
+  const steps = field.match(/[^.[\]]+/g) ?? [];
+  const holders = steps.map((_, dropped) => steps.slice(0, steps.length - dropped).join('.'));
+  return holders.map((path) => lines.get(path)).find(Boolean) ?? line;
+}
+
+function refuseUnknownNames(tasks: Task[], source: YamlSource): void {
+  const names = new Set(tasks.flatMap(({ job }) => (typeof job.name === 'string' ? job.name.trim() : [])));
+  for (const task of tasks) {
+    for (const [index, name] of [task.job.after].flat().entries()) {
+      if (typeof name !== 'string' || names.has(name) || JOB_ID.test(name)) continue;
+      const hint = names.size > 0 ? nearMiss(name, [...names]) : '';
+      const message = `after has ${quoted(name)}, which is neither a name in this file nor a job's id.${hint}`;
+      throw source.fault(lineIn(task, `after.${index}`), message);
     }
   }
-  yield* parser.end();
 }
 
 export function parseJobFile(text: string, name: string): JobFile {
-  const lineCounter = new LineCounter();
-  const lineAt = (offset = 0) => lineCounter.linePos(offset).line;
-  const entries: { node: unknown; job: unknown }[] = [];
+  const source = new YamlSource(text, name);
+  const tasks: Task[] = [];
   let hasList = false;
-
-  for (const document of new Composer({ merge: true }).compose(tokensOf(text, name, lineCounter))) {
-    const [fault] = [...document.errors, ...document.warnings];
-    if (fault) {
-      const line = lineAt(fault.pos[0]);
-      throw new UsageError(`${name}, line ${line}: ${syntaxFault(text.split('\n')[line - 1] ?? '', fault.message)}`);
-    }
-    const list = listIn(document);
-    hasList ||= list !== undefined;
-    for (const node of list?.items ?? [document.contents]) {
-      try {
-        // Passing through JSON refuses an alias that contains itself.
-        const job = isNode(node) ? JSON.parse(JSON.stringify(node.toJS(document))) : null;
-        if (job !== null) entries.push({ node, job });
-      } catch (error) {
-        throw new UsageError(`${name}, line ${lineAt(offsetOf(node, []))}: ${(error as Error).message.split('\n')[0]}`);
+  for (const document of source.documents()) {
+    const { places, defaults, isList } = layoutOf(document.contents, source);
+    hasList ||= isList;
+    if (!isBlank(defaults) && isScalar(defaults))
+      throw source.fault(source.lineOf(defaults), 'defaults is a map of fields.');
+    const usual = readTask({ value: defaults }, document, source);
+    for (const place of places.filter(({ key, value }) => key !== undefined || !isBlank(value))) {
+      if (tasks.length === LIMITS.jobsPerRequest) {
+        throw source.fault(source.lineOf(place.value), `A file can hold ${LIMITS.jobsPerRequest} jobs. Split it here.`);
       }
+      tasks.push(withDefaults(readTask(place, document, source), usual));
     }
   }
-  if (entries.length === 0) throw new UsageError(`${name} holds no job. A job has a type and a payload.`);
-
+  if (tasks.length === 0)
+    throw new UsageError(`${name} holds no job. The shortest is a line such as: - Fix the flaky test`);
+  refuseUnknownNames(tasks, source);
   return {
-    jobs: entries.map(({ job }) => job),
-    isList: hasList || entries.length > 1,
-    lineOf: (index, field) => lineAt(offsetOf(entries[index]?.node, field.match(/[^.[\]]+/g) ?? [])),
+    jobs: tasks.map(({ job }) => job),
+    isList: hasList || tasks.length > 1,
+    lineOf: (index, field) => (tasks[index] ? lineIn(tasks[index], field) : 1),
   };
 }

@@ -3,14 +3,14 @@ import { Option } from 'commander';
 import { BACKENDS, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
 import { commaList } from '../help.ts';
+import { type Fields, fromPaths } from './overlay.ts';
 
-export type Fields = Record<string, unknown>;
-
+const SPAN = /^(\d+(?:\.\d+)?) ?([smhd]|(?:sec|second|min|minute|hr|hour|day)s?)$/;
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
 function seconds(typed: string): string | number {
-  const [, count, unit = ''] = /^(\d+(?:\.\d+)?) ?([smhd])$/.exec(typed.trim().toLowerCase()) ?? [];
-  return count ? Math.round(Number(count) * (UNIT_SECONDS[unit] ?? 1)) : typed;
+  const [, count, unit = ''] = SPAN.exec(typed.trim().toLowerCase()) ?? [];
+  return count ? Math.round(Number(count) * (UNIT_SECONDS[unit.charAt(0)] ?? 1)) : typed;
 }
 
 function fallbacks(typed: string, earlier: Fields[] = []): Fields[] {
@@ -18,46 +18,86 @@ function fallbacks(typed: string, earlier: Fields[] = []): Fields[] {
   return [...earlier, ...entries.map(([backend, model]) => ({ backend, model }))];
 }
 
+const repeated = (typed: string, earlier: string[] = []): string[] => [...earlier, typed];
+
 const flag = (flags: string, description: string) => new Option(flags, description);
 
-const PAYLOAD_FLAGS: Record<string, Option> = {
-  backend: flag('-b, --backend <backend>', BACKENDS.join(', ')),
-  model: flag('-m, --model <model>', "in place of the type's default"),
-  effort: flag('--effort <effort>', EFFORTS.join(', ')),
-  permissions: flag('--permissions <level>', `${PERMISSIONS.join(', ')}: at most what the runner allows`),
-  topic: flag('--topic <topic>', 'what a research job is about'),
-  depth: flag('--depth <depth>', `of a research job: ${RESEARCH_DEPTHS.join(', ')}`),
-  command: flag('--command <command>', "a workflow's slash command, or its shell line"),
-  mode: flag('--mode <mode>', `of a clara job: ${CLARA_MODES.join(', ')}`),
-  resumeSessionId: flag('--resume-session <id>', 'go on in this session of the agent'),
-  timeoutSeconds: flag('--timeout <span>', 'the time limit: seconds, or such as 45m or 2h').argParser(seconds),
-  inactivitySeconds: flag('--inactivity <span>', 'how long the job may be silent').argParser(seconds),
-  fallback: flag('--fallback <backend[:model]>', 'where to go on after a rate limit (repeatable)').argParser(fallbacks),
-  cwd: flag('--cwd <folder>', 'where it works (default: the current folder)'),
-  project: flag('--project <name>', 'work in the root of this name, on any runner'),
-};
+const group = (heading: string, flags: Record<string, Option>) =>
+  Object.entries(flags).map(([path, option]): [string, Option] => [path, option.helpGroup(heading)]);
 
-const JOB_FLAGS: Record<string, Option> = {
-  type: flag('-t, --type <type>', `${JOB_TYPE_NAMES.join(', ')} (default: session)`),
-  title: flag('--title <title>', "(default: the prompt's first line)"),
-  priority: flag('--priority <number>', 'higher goes first'),
-  scheduledAt: flag('--at <time>', 'not before this ISO 8601 time, such as 2026-03-01T22:00Z'),
-  runner: flag('--runner <name>', 'only on this runner'),
-  labels: flag('--label, --labels <labels>', 'only on a runner that has all of these').argParser(commaList),
-  portable: flag('--portable', 'may move to another runner if its own falls silent'),
-  maxAttempts: flag('--max-attempts <number>', 'how often it may start after crashes (default: 3)'),
-  autoRetry: flag('--no-auto-retry', 'do not go on by itself after a rate limit'),
-};
+/** Each flag, by the path of the field that it sets. */
+export const JOB_FLAGS = new Map([
+  ...group('What:', {
+    type: flag('-t, --type <type>', `${JOB_TYPE_NAMES.join(', ')} (default: session)`),
+    title: flag('--title <title>', "(default: the prompt's first line)"),
+    name: flag('--name <name>', 'a short name, as the tasks of a file have'),
+    'payload.topic': flag('--topic <topic>', 'what a research job is about'),
+    'payload.depth': flag('--depth <depth>', `of a research job: ${RESEARCH_DEPTHS.join(', ')}`),
+    'payload.command': flag('--command <command>', "a workflow's slash command, or its shell line"),
+    'payload.mode': flag('--mode <mode>', `of a clara job: ${CLARA_MODES.join(', ')}`),
+    'payload.maxIterations': flag('--max-iterations <number>', "an autopilot job's most rounds (default: 20)"),
+  }),
+  ...group('The agent:', {
+    'payload.backend': flag('-b, --backend <backend>', BACKENDS.join(', ')),
+    'payload.model': flag('-m, --model <model>', "in place of the type's default"),
+    'payload.effort': flag('--effort <effort>', EFFORTS.join(', ')),
+    'payload.permissions': flag('--permissions <level>', `${PERMISSIONS.join(', ')}: at most what the runner allows`),
+    'payload.resumeSessionId': flag('--resume-session <id>', 'go on in this session of the agent'),
+    'payload.fallback': flag(
+      '--fallback <backend[:model]>',
+      'where to go on after a rate limit (repeatable)',
+    ).argParser(fallbacks),
+  }),
+  ...group('Where:', {
+    'payload.cwd': flag('--cwd <folder>', 'where it works (default: the current folder)'),
+    'payload.project': flag('--project <name>', 'work in the root of this name, on any runner'),
+    'payload.exclusive': flag('--no-exclusive', 'work in the folder beside other agents, without waiting its turn'),
+    runner: flag('--runner <name>', 'only on this runner'),
+    labels: flag('--label, --labels <labels>', 'only on a runner that has all of these').argParser(commaList),
+    portable: flag('--portable', 'may move to another runner if its own falls silent'),
+  }),
+  ...group('Its own branch (each implies --worktree):', {
+    'payload.worktree': flag('-w, --worktree', 'work in a git worktree of its own, and commit to a new branch'),
+    'payload.worktree.base': flag('--base <ref>', 'where the branch begins'),
+    'payload.worktree.branch': flag('--branch <name>', "the branch's name"),
+    'payload.worktree.push': flag('--push', 'push the branch at the end'),
+    'payload.worktree.setup': flag('--setup <command>', 'prepares the worktree, such as "npm ci"'),
+    'payload.worktree.copy': flag('--copy <path>', 'an ignored file or folder to copy in (repeatable)').argParser(
+      repeated,
+    ),
+  }),
+  ...group('Verification:', {
+    'payload.verify': flag('--verify <command>', 'must pass for the job to be done; the agent gets its failures'),
+    'payload.verify.rounds': flag('--verify-rounds <number>', 'how often it may run (default: 3)'),
+    'payload.verify.timeoutSeconds': flag('--verify-timeout <span>', 'the time limit of each run').argParser(seconds),
+  }),
+  ...group('When:', {
+    scheduledAt: flag('--at <time>', 'not before this time: 22:00, "tomorrow 9am", "in 2h"'),
+    after: flag('--after <ids>', 'once these jobs are done').argParser(commaList),
+    inherit: flag('--inherit <what>', 'what those jobs hand on: output, branch').argParser(commaList),
+    priority: flag('--priority <number>', 'higher goes first'),
+  }),
+  ...group('Limits:', {
+    'payload.timeoutSeconds': flag('--timeout <span>', 'the time limit: seconds, or such as 45m or 2h').argParser(
+      seconds,
+    ),
+    'payload.inactivitySeconds': flag('--inactivity <span>', 'how long the job may be silent').argParser(seconds),
+    'payload.budget.costUsd': flag('--max-cost <dollars>', 'the most that it may cost'),
+    'payload.budget.tokens': flag('--max-tokens <number>', 'the most tokens that it may use'),
+    maxAttempts: flag('--max-attempts <number>', 'how often it may start after crashes (default: 3)'),
+    autoRetry: flag('--no-auto-retry', 'do not go on by itself after a rate limit'),
+  }),
+]);
 
-export const jobOptions = (): Option[] => [...Object.values(JOB_FLAGS), ...Object.values(PAYLOAD_FLAGS)];
+export const jobOptions = (): Option[] => [...JOB_FLAGS.values()];
 
 /** The fields that the command line sets. */
 export function fieldsFromFlags(options: object): { job: Fields; payload: Fields } {
-  const given = (flags: Record<string, Option>) =>
-    Object.entries(flags).flatMap(([field, option]) => {
-      const value = (options as Fields)[option.attributeName()];
-      // Commander sets a `--no-` option to true when it is absent.
-      return value === undefined || (option.negate && value) ? [] : [[field, value]];
-    });
-  return { job: Object.fromEntries(given(JOB_FLAGS)), payload: Object.fromEntries(given(PAYLOAD_FLAGS)) };
+  const given = [...JOB_FLAGS].flatMap(([path, option]): [string, unknown][] => {
+    const value = (options as Fields)[option.attributeName()];
+    // Commander sets a `--no-` option to true when it is absent.
+    return value === undefined || (option.negate && value) ? [] : [[path, value]];
+  });
+  const { payload = {}, ...job } = fromPaths(given);
+  return { job, payload: payload as Fields };
 }

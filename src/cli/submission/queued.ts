@@ -2,12 +2,17 @@
 import { Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Job, Why } from '../../protocol/job.ts';
-import { shortId } from '../../protocol/text.ts';
+import { cutEnd, shortId } from '../../protocol/text.ts';
 import { EXIT } from '../exit.ts';
 import { exitCodeOf, follow } from '../follow.ts';
+import { withOwnName } from '../invocation.ts';
 import { whyText } from '../job-view.ts';
 import type { Globals } from '../program.ts';
+import { counted } from '../spend-text.ts';
+import { aligned } from '../table.ts';
 import { oneLine, print, printJson, tell } from '../terminal.ts';
+import { fromNow, localTime, machineZone } from '../time-text.ts';
+import { fleetWarnings } from './fleet-warnings.ts';
 
 export interface QueuedOptions extends Globals {
   follow?: boolean;
@@ -18,22 +23,51 @@ export const followOption = (): Option =>
 
 /** A long list is not asked about job by job. */
 const MAX_EXPLAINED = 20;
+const TITLE_CHARS = 70;
+/** Reasons to wait that pass by themselves, and that any list has. */
+const IN_ORDER = ['starting', 'running', 'done', 'runner_busy', 'folder_busy', 'scheduled', 'dependency'];
 
 /** The job is safely queued by now, so a fault here must not make the command fail and the user submit it again. */
 const whyOf = (client: Client, job: Job) => client.jobs.why(job.id).catch(() => undefined);
 
-function announce(job: Job, why: Why | undefined, options: QueuedOptions): void {
-  const say = options.follow || options.json ? tell : print;
-  say(`Queued ${job.id}: ${oneLine(job.title)}`);
-  if (!why || (options.follow && ['done', 'failed'].includes(why.code))) return;
+const startText = ({ scheduledAt }: Job) =>
+  scheduledAt && `Not before ${localTime(scheduledAt)}, ${machineZone()} time (${fromNow(scheduledAt)}).`;
+
+function* announcement(job: Job, why: Why | undefined, isFollowed?: boolean): Generator<string> {
+  yield `Queued ${job.id}: ${oneLine(job.title)}`;
+  const start = job.status === 'scheduled' && startText(job);
+  if (start) yield start;
+  if (!why || (start && why.code === 'scheduled') || (isFollowed && ['done', 'failed'].includes(why.code))) return;
   const runner = why.runner && !why.summary.includes(why.runner) ? `Runner ${why.runner}: ` : '';
-  say(runner + whyText(why));
-  if (why.code === 'no_root') say("Or cancel it, and submit it with --scratch to use the runner's own workspace.");
+  yield runner + whyText(why);
+  if (why.code === 'no_root') yield "Or cancel it, and submit it with --scratch to use the runner's own workspace.";
+}
+
+/** A line a job, and then each thing that is in the way, once. */
+function* listAnnouncement(jobs: Job[], whys: (Why | undefined)[]): Generator<string> {
+  yield `Queued ${counted(jobs.length, 'job')}.`;
+  const names = new Map(jobs.map(({ id, name }) => [id, name]));
+  const starts = new Set(jobs.map(startText));
+  const rows = jobs.map((job): [string, string] => {
+    const after = job.after.length > 0 && `(after ${job.after.map((id) => names.get(id) ?? shortId(id)).join(', ')})`;
+    const notes = [cutEnd(oneLine(job.title), TITLE_CHARS), after, starts.size > 1 && startText(job)];
+    return [`  ${shortId(job.id)}  ${job.name ?? ''}`.trimEnd(), notes.filter(Boolean).join('  ')];
+  });
+  yield aligned(rows);
+  const [start] = starts;
+  if (start && starts.size === 1) yield start;
+  yield* new Set(whys.flatMap((why) => (why && !IN_ORDER.includes(why.code) ? whyText(why) : [])));
 }
 
 async function report(client: Client, jobs: Job[], options: QueuedOptions): Promise<(Job & { why?: Why })[]> {
-  const whys = await Promise.all(jobs.slice(0, MAX_EXPLAINED).map((job) => whyOf(client, job)));
-  for (const [index, job] of jobs.entries()) announce(job, whys[index], options);
+  const [fleet, whys] = await Promise.all([
+    client.runners.list().catch(() => undefined),
+    Promise.all(jobs.slice(0, MAX_EXPLAINED).map((job) => whyOf(client, job))),
+  ]);
+  const [only] = jobs.length === 1 ? jobs : [];
+  const lines = only ? announcement(only, whys[0], options.follow) : listAnnouncement(jobs, whys);
+  (options.follow || options.json ? tell : print)(withOwnName([...lines].join('\n')));
+  for (const warning of fleet ? fleetWarnings(jobs, fleet) : []) tell(`warning: ${warning}`);
   if (!options.follow) {
     if (whys.some((why) => why?.code === 'failed')) process.exitCode = EXIT.failed;
     return jobs.map((job, index) => ({ ...job, why: whys[index] }));
@@ -41,7 +75,7 @@ async function report(client: Client, jobs: Job[], options: QueuedOptions): Prom
   const ended: Job[] = [];
   for (const [index, job] of jobs.entries()) {
     if (jobs.length > 1) tell(`Following ${shortId(job.id)}: ${oneLine(job.title)}`);
-    ended.push(await follow(client, job.id, { show: options.json ? 'nothing' : 'log', told: whys[index] }));
+    ended.push(await follow(client, job.id, { show: options.json ? 'nothing' : 'log', told: only && whys[index] }));
   }
   process.exitCode = exitCodeOf(ended);
   return ended;

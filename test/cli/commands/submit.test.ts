@@ -1,4 +1,4 @@
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expectError, sandboxWithUp } from '../sandbox.ts';
@@ -101,6 +101,48 @@ test('each fault in a saved list is told with its line, and nothing is queued', 
   expect((await up.client.jobs.page({ q: 'Unqueued' })).jobs).toEqual([]);
 });
 
+test("--at is read on this machine's clock, and told back", async () => {
+  const { stdout, stderr } = await bifrost(['submit', 'Go', '--at', '1 July 2099 10pm', '--json'], {
+    env: { TZ: 'Asia/Tokyo' },
+  });
+  expect(JSON.parse(stdout).scheduledAt).toBe('2099-07-01T13:00:00.000Z');
+  expect(stderr).toContain('Not before Wed 1 Jul 2099 22:00, Asia/Tokyo time');
+});
+
+test('the example is queued with its chain and its own folders, and a folder that no runner allows is told now', async () => {
+  const [shop, billing] = ['code/shop', 'code/billing'].map(newFolder);
+  copyFileSync('examples/tasks.yaml', join(root, 'code/tasks.yaml'));
+  const { stdout, stderr } = await bifrost(['submit', '--file', '../code/tasks.yaml', '--json', ...LATER]);
+  const [flaky, schema, redeem, retries, router] = JSON.parse(stdout).jobs;
+  expect(flaky.payload).toMatchObject({ cwd: shop, worktree: { copy: ['node_modules'] }, verify: 'npm test' });
+  expect(redeem).toMatchObject({ after: [schema.id], inherit: ['branch', 'output'] });
+  expect(retries.payload).toMatchObject({ cwd: billing, timeoutSeconds: 3600 });
+  expect(router).toMatchObject({ type: 'research', payload: { worktree: false } });
+  expect(stderr).toMatch(/^Queued 5 jobs\.\n.* redeem .*\(after schema\)/s);
+  expect(stderr).toContain(`warning: No runner allows ${billing}.`);
+  expect(stderr).not.toContain('BIFROST_SHELL');
+  expect((await bifrost(['show', redeem.id])).stdout).toMatch(`It comes after ${schema.id.slice(0, 8)}`);
+});
+
+test('it warns when no runner that could take the job allows its verification', async () => {
+  const { stderr, exitCode } = await bifrost(['submit', 'Go', '--verify', 'true', '--runner', 'other', ...LATER]);
+  expect(stderr).toMatch(/^warning: No runner allows verify or setup.*BIFROST_SHELL=1/);
+  expect(exitCode).toBe(0);
+});
+
+test.each([
+  ['a:\n  prompt: a\n  after: b\nb:\n  prompt: b\n  after: a', 'line 3: after makes a cycle'],
+  ['- {name: a, prompt: a}\n- prompt: b\n  name: a', 'line 3: name is "a", which an earlier job'],
+  ['tasks: [a, b]\ndefaults:\n  effort: hihg', 'line 3: effort cannot be "hihg"'],
+  ['- prompt: a\n  worktree: true\n  base: my branch', 'line 3: worktree.base cannot be'],
+  ['- a\n- prompt: b\n  cwd: absent', 'line 3: There is no folder at'],
+  ['- a\n- prompt: b\n  at: tomorrow', 'line 3: at "tomorrow" has no time of day'],
+  ['- a\n- prompt: b\n  after: 0123456789abcdef', 'line 3: after has "0123456789abcdef"'],
+])('the tasks %j are refused with the line', async (text, words) => {
+  save('tasks.yaml', text);
+  expectError(await bifrost(['submit', '--file', 'tasks.yaml']), 2, `tasks.yaml, ${words}`);
+});
+
 test.each([
   [[], '', 'The prompt is missing.'],
   [['--file', 'absent.md'], '', 'Cannot read absent.md: there is no such file.'],
@@ -111,7 +153,7 @@ test.each([
   [['Go', '--cwd', 'absent'], '', 'There is no folder at'],
   [['Go', '--scratch', '--project', 'shop'], '', 'cannot be used with'],
   [['Go', '--timeout', 'soon'], '', 'timeoutSeconds must be a whole number'],
-  [['Go', '--at', '2099-01-01 22:00'], '', 'with its zone'],
+  [['Go', '--at', '01/02 22:00'], '', '--at "01/02 22:00" could have the day or the month first'],
 ])('submit %j is refused as bad input', async (args, stdin, words) => {
   expectError(await bifrost(['submit', ...args], { stdin }), 2, words);
 });

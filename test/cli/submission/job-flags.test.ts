@@ -50,6 +50,23 @@ test('spans, labels and fallbacks are read as people type them', () => {
   });
 });
 
+test('the parts of a worktree, a verification and a budget come together', () => {
+  expect(flags('-w --base dev --copy a --copy b --verify make --verify-rounds 2 --max-cost 3').payload).toEqual({
+    worktree: { base: 'dev', copy: ['a', 'b'] },
+    verify: { command: 'make', rounds: '2' },
+    budget: { costUsd: '3' },
+  });
+  expect(flags('--worktree --verify make').payload).toEqual({ worktree: true, verify: 'make' });
+});
+
+test("flags keep a saved job's chain and the rest of its worktree", () => {
+  const saved = { after: ['a'], payload: { prompt: 'Go', worktree: { setup: 'make' } } };
+  expect(jobFromFile(saved, flags('--after 3f2a --push'))).toMatchObject({
+    after: ['a', '3f2a'],
+    payload: { worktree: { setup: 'make', push: true } },
+  });
+});
+
 test("a flag that moves a saved job replaces the file's whole place", () => {
   const saved = { type: 'session', priority: 1, payload: { prompt: 'Go', cwd: '/elsewhere' } };
   expect(jobFromFile(saved, flags('--project shop --priority 5'))).toEqual({

@@ -1,0 +1,156 @@
+// What the morning report says, apart from how it is set. All of its texts are plain: a format escapes them.
+import type { Job } from '../../protocol/job.ts';
+import { type ExplainedJob, REPORT_MAX_JOBS, type Report } from '../../protocol/report.ts';
+import { cutEnd, shortId } from '../../protocol/text.ts';
+import { elapsed, statusText } from '../job-view.ts';
+import { costText, counted, spendText, totalOf } from '../spend-text.ts';
+import { oneLine } from '../terminal.ts';
+import { duration, localTime, machineZone } from '../time-text.ts';
+import { branchText, changesText, iterationsText, verificationText } from '../work-text.ts';
+
+const TITLE_CHARS = 90;
+const QUOTE_CHARS = 200;
+const ERROR_CHARS = 400;
+
+export interface Entry {
+  tone: 'good' | 'doubtful' | 'bad' | 'plain';
+  title: string;
+  /** Set apart as code, to be copied. */
+  command?: string;
+  details: string[];
+}
+
+export interface Section {
+  heading: string;
+  entries: Entry[];
+  remark?: string;
+}
+
+export interface Outline {
+  heading: string;
+  summary: string[];
+  sections: Section[];
+}
+
+type Maybe = string | false | null | undefined;
+const present = (texts: Maybe[]): string[] => texts.flatMap((text) => (text && oneLine(text)) || []);
+const listed = (...texts: Maybe[]): string => present(texts).join(' · ');
+const quote = (text: string | null, chars: number) => text && cutEnd(oneLine(text), chars);
+
+const entry = (job: Job, tone: Entry['tone'], verb: string, details: Maybe[]): Entry => ({
+  tone,
+  title: cutEnd(oneLine(job.name ? `${job.name}: ${job.title}` : job.title), TITLE_CHARS),
+  command: `bifrost ${verb} ${shortId(job.id)}`,
+  details: present([
+    ...details,
+    ...job.warnings.slice(0, 3).map((warning) => `Warning: ${quote(warning, ERROR_CHARS)}`),
+  ]),
+});
+
+const effort = (job: Job) => [iterationsText(job), elapsed(job), job.usage?.costUsd ? costText(job.usage) : null];
+
+function said({ lastMessage, output }: Job): Maybe {
+  const words = quote(lastMessage ?? output, QUOTE_CHARS);
+  return words && `"${words}"`;
+}
+
+const toReview = (job: Job): Entry =>
+  entry(job, job.verification?.passed ? 'good' : 'doubtful', 'diff', [
+    listed(
+      job.branch,
+      job.pushed && 'pushed',
+      changesText(job),
+      quote(verificationText(job), TITLE_CHARS) ?? 'not verified',
+      ...effort(job),
+    ),
+    said(job),
+  ]);
+
+const finished = (job: Job): Entry =>
+  entry(job, 'good', 'show', [
+    listed(job.type, changesText(job), quote(verificationText(job), TITLE_CHARS), ...effort(job)),
+    said(job),
+  ]);
+
+/** A job that failed for another's sake has that one's fix in its error, and would fail no better if retried alone. */
+const failed = (job: ExplainedJob): Entry =>
+  entry(job, 'bad', 'show', [
+    `${job.errorKind}: ${quote(job.error, ERROR_CHARS)}`,
+    Boolean(job.diffstat?.files) && `Its work so far: ${branchText(job)}`,
+    job.errorKind !== 'dependency' && job.why.fix,
+  ]);
+
+const open = (job: ExplainedJob): Entry =>
+  entry(job, job.status === 'running' && !job.stale ? 'plain' : 'doubtful', 'why', [
+    `${statusText(job)}: ${job.why.summary}`,
+    job.why.fix,
+  ]);
+
+const cancelled = (job: Job): Entry => entry(job, 'plain', 'show', [quote(job.error, ERROR_CHARS)]);
+
+function section(heading: string, count: number, entries: Entry[], statuses: string): Section[] {
+  if (entries.length === 0) return [];
+  const more = count - entries.length;
+  const remark = more > 0 ? `And ${more.toLocaleString('en')} more: bifrost list --status ${statuses}` : undefined;
+  return [{ heading: `${heading} (${count.toLocaleString('en')})`, entries, remark }];
+}
+
+const tally = (counts: Record<string, number>): string =>
+  Object.entries(counts)
+    .flatMap(([word, count]) => (count > 0 ? `${count.toLocaleString('en')} ${word}` : []))
+    .join(', ');
+
+export const openJobsText = ({ running, rate_limited, pending, scheduled }: Report['counts']): string =>
+  tally(
+    Object.fromEntries(
+      Object.entries({ running, 'rate-limited': rate_limited, pending, scheduled }).map(([word, count]) => [
+        count >= REPORT_MAX_JOBS ? `or more ${word}` : word,
+        count,
+      ]),
+    ),
+  );
+
+function summaryOf({ counts, limits, spend, truncated }: Report): string[] {
+  const { done, failed, cancelled, branches, verified } = counts;
+  const jobs = present([tally({ done, failed, cancelled }), openJobsText(counts)]).join(', ');
+  const total = totalOf(spend);
+  const lacking =
+    total.unpriced > 0 && total.costUsd !== null ? ` (unknown for ${counted(total.unpriced, 'job')})` : '';
+  return present([
+    jobs ? `Jobs: ${jobs}.` : 'No job has ended, and none is waiting.',
+    branches > 0 &&
+      `To review: ${counted(branches, 'branch', 'branches')}, ${verified === branches ? 'all' : verified.toLocaleString('en')} verified.`,
+    limits.waits > 0 &&
+      `Lost to limits: ${duration(limits.seconds * 1000)}, in ${counted(limits.waits, 'wait')} by ${counted(limits.jobs, 'job')}.`,
+    spend.length > 0 && `Spent: ${spendText(total)}${lacking}.`,
+    truncated &&
+      `A report covers the ${REPORT_MAX_JOBS.toLocaleString('en')} jobs that ended last, and as many of each open status. There are more.`,
+  ]);
+}
+
+/** What needs the reader comes first. */
+export function outlineOf(report: Report): Outline {
+  const { counts, spend } = report;
+  const waiting = counts.running + counts.rate_limited + counts.pending + counts.scheduled;
+  const models = spend.map((each): Entry => {
+    const title = `${each.backend}${each.model ? ` ${each.model}` : ''}: ${counted(each.jobs, 'job')}, ${spendText(each)}`;
+    return { tone: 'plain', title, details: [] };
+  });
+  return {
+    heading: `Bifrost report, ${localTime(report.since)} to ${localTime(report.until)} (${machineZone()})`,
+    summary: summaryOf(report),
+    sections: [
+      ...section('Failed', counts.failed, report.failed.map(failed), 'failed'),
+      ...section('Still open', waiting, report.open.map(open), 'running,rate_limited,pending,scheduled'),
+      ...section('Branches to review', counts.branches, report.branches.map(toReview), 'done'),
+      ...section(
+        'Done, with no branch to review',
+        counts.done - counts.branches,
+        report.finished.map(finished),
+        'done',
+      ),
+      ...section('Cancelled', counts.cancelled, report.cancelled.map(cancelled), 'cancelled'),
+      ...(models.length > 1 ? [{ heading: 'Spent by model', entries: models }] : []),
+    ],
+  };
+}

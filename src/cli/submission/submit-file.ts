@@ -1,0 +1,61 @@
+// Queues the jobs of a file, all or none, and tells each fault with its line.
+import { dirname } from 'node:path';
+import type { Client } from '../../client/client.ts';
+import type { CreateOptions } from '../../client/jobs.ts';
+import type { Job } from '../../protocol/job.ts';
+import type { JobInput } from '../../protocol/job-request.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { UsageError } from '../exit.ts';
+import { readTextFile } from '../text-input.ts';
+import { jobFromFile, type Overrides } from './draft.ts';
+import { type JobFile, parseJobFile } from './job-file.ts';
+import type { Fields } from './overlay.ts';
+import { withStartTime } from './start-time.ts';
+
+async function drafts(file: JobFile, path: string, flags: Overrides): Promise<JobInput[]> {
+  const jobs: unknown[] = [];
+  for (const [index, saved] of file.jobs.entries()) {
+    const onLineOf = async <Value>(field: string, read: () => Value) => {
+      try {
+        return await read();
+      } catch (error) {
+        if (!(error instanceof UsageError)) throw error;
+        throw new UsageError(`${path}, line ${file.lineOf(index, field)}: ${error.message}`);
+      }
+    };
+    const timed: Fields = flags.job.scheduledAt
+      ? saved
+      : await onLineOf('scheduledAt', () => withStartTime(saved, 'at'));
+    jobs.push(await onLineOf('payload.cwd', () => jobFromFile(timed, flags, dirname(path))));
+  }
+  return jobs as JobInput[];
+}
+
+function onItsLine(file: JobFile, path: string, { field, message }: { field: string; message: string }): string {
+  const [, index = 0, inJob = ''] = /^(?:\[(\d+)\])?(.*)$/s.exec(field) ?? [];
+  // The message may name a field within the one at fault.
+  const [, unknown, firstWord] = /^ (?:has no field "([^"]*)"|(\S+))/.exec(message.slice(field.length)) ?? [];
+  const line = file.lineOf(Number(index), `${inJob}.${unknown ?? firstWord ?? ''}`);
+  const words = message.replace(/^\[\d+\] /, 'The job ').replace(/^(\[\d+\]\.)?(payload\.)?/, '');
+  return `${path}, line ${line}: ${words}`;
+}
+
+export async function submitFile(
+  client: Client,
+  path: string,
+  flags: Overrides,
+  options: CreateOptions,
+): Promise<Job | Job[]> {
+  const file = parseJobFile(await readTextFile(path), path);
+  const jobs = await drafts(file, path, flags);
+  try {
+    return await (file.isList
+      ? client.jobs.submitAll(jobs, options)
+      : client.jobs.submit(jobs[0] as JobInput, options));
+  } catch (error) {
+    if (!(error instanceof Problem) || !error.document.errors?.length) throw error;
+    // A fault in the defaults is every job's, and is told once.
+    const lines = new Set(error.document.errors.map((fault) => onItsLine(file, path, fault)));
+    throw new Problem({ ...error.document, detail: [...lines].join('\n') });
+  }
+}

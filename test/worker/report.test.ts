@@ -1,0 +1,104 @@
+import { env } from 'cloudflare:workers';
+import { expect, test, vi } from 'vitest';
+import { REPORT_MAX_JOBS, Report } from '../../src/protocol/report.ts';
+import { call, claim, HOUR, inMs, JOBS, MINUTE, ok, pass, patch, submit, tokenFor, useEmptyPlane } from './plane.ts';
+import { ScriptedRunner } from './scripted-runner.ts';
+
+useEmptyPlane();
+
+const report = async (query = '') => Report.parse(await ok('GET', `/api/report${query}`));
+const titles = (jobs) => jobs.map(({ title }) => title);
+const usage = (costUsd) => ({ inputTokens: 100, outputTokens: 10, cachedTokens: 0, costUsd });
+const work = (files, passed) => ({
+  branch: 'bifrost/x',
+  diffstat: { files, insertions: files, deletions: 0 },
+  ...(passed && { verification: { command: 'npm test', passed, rounds: 1, output: '' } }),
+});
+
+test('each job is in one section, and only the open ones may be older than the period', async () => {
+  await ok('DELETE', `${JOBS}/${(await submit({ title: 'old' })).id}`);
+  await submit({ title: 'later', scheduledAt: inMs(48 * HOUR) });
+  await pass(13 * HOUR);
+  const runner = await ScriptedRunner.started();
+  async function run(title, end, payload) {
+    const job = await submit({ title, payload });
+    await runner.poll();
+    await end(job);
+  }
+  await run('checked', (job) =>
+    runner.finish(job, { work: work(2, true), outcome: { result: 'done', usage: usage(1.5) } }),
+  );
+  await run('unchecked', (job) => runner.finish(job, { work: work(1), outcome: { result: 'done', usage: usage(2) } }));
+  await run(
+    'idle',
+    (job) => runner.finish(job, { work: work(0, true), outcome: { result: 'done', usage: usage(null) } }),
+    { backend: 'codex' },
+  );
+  await run('wrong', (job) => runner.failWith(job, 'model'));
+
+  const found = await report();
+  expect([found.branches, found.finished, found.failed, found.cancelled, found.open].map(titles)).toEqual([
+    ['checked', 'unchecked'],
+    ['idle'],
+    ['wrong'],
+    [],
+    ['later'],
+  ]);
+  expect(found.counts).toMatchObject({ done: 3, branches: 2, verified: 1, failed: 1, cancelled: 0, scheduled: 1 });
+  expect(found.failed[0].why.fix).toContain('--model');
+  expect(found.spend).toMatchObject([
+    { backend: 'claude', jobs: 3, unpriced: 1, inputTokens: 200, costUsd: 3.5 },
+    { backend: 'codex', jobs: 1, unpriced: 1, costUsd: null },
+  ]);
+  expect(titles(found.costliest)).toEqual(['unchecked', 'checked', 'idle', 'wrong']);
+  expect(titles((await report(`?since=${inMs(-14 * HOUR)}`)).cancelled)).toEqual(['old']);
+});
+
+test('waits for a limit that overlap are counted once, and only within the period', async () => {
+  async function limitedFor(minutes) {
+    const job = await submit();
+    await claim(job);
+    await patch(job, { status: 'rate_limited', retryAt: inMs(minutes * MINUTE) });
+  }
+  await limitedFor(30);
+  await pass(10 * MINUTE);
+  await limitedFor(30);
+  await pass(50 * MINUTE);
+  await limitedFor(600);
+  await pass(5 * MINUTE);
+  expect((await report()).limits).toEqual({ seconds: 45 * 60, waits: 3, jobs: 3 });
+  expect((await report(`?since=${inMs(-30 * MINUTE)}`)).limits).toEqual({ seconds: 10 * 60, waits: 2, jobs: 2 });
+});
+
+test('with 100,000 jobs it reads a bounded number of rows, and says what it left out', async () => {
+  await submit();
+  const { results: columns } = await env.DB.prepare("SELECT name FROM pragma_table_info('jobs')").all();
+  const own = {
+    seq: 'n',
+    id: "printf('%016x', n)",
+    status: "iif(n % 2, 'done', 'scheduled')",
+    queue: 'NULL',
+    completed_at: `iif(n % 2, ${Date.now()} - n, NULL)`,
+  };
+  await env.DB.prepare(
+    `WITH RECURSIVE numbers(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < 100000)
+     INSERT INTO jobs SELECT ${columns.map(({ name }) => own[name] ?? `"${name}"`)} FROM numbers, (SELECT * FROM jobs WHERE seq = 1)`,
+  ).run();
+  const batch = vi.spyOn(env.DB, 'batch');
+
+  const found = await report('?limit=10');
+  expect(found).toMatchObject({
+    truncated: true,
+    counts: { done: REPORT_MAX_JOBS },
+    since: inMs(-2 * REPORT_MAX_JOBS - 1),
+  });
+  expect([found.finished.length, found.open.length]).toEqual([10, 10]);
+  const reads = batch.mock.settledResults.flatMap(({ value }) => value.map(({ meta }) => meta.rows_read));
+  console.log(reads);
+  expect(Math.max(...reads)).toBeLessThan(50_000);
+  expect(reads.length).toBeGreaterThan(0);
+});
+
+test("a runner's token gets no report", async () => {
+  expect((await call('GET', '/api/report', undefined, { token: await tokenFor('runner') })).status).toBe(403);
+});
