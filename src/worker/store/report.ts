@@ -18,6 +18,13 @@ const hasSpent = sql`(backend <> 'shell' AND (usage IS NOT NULL OR (started_at I
 const howMany = (condition: SQL) => sql<number>`count(*) FILTER (WHERE ${condition})`;
 const tokens = (field: string) => sql<number>`total(usage->>${field})`;
 
+/** A batch gives rows as objects, in which two columns with the same expression would be one. */
+const listedColumns = {
+  ...previewColumns,
+  checkpoint: previewColumns.checkpoint.as('no_checkpoint'),
+  parent: previewColumns.parent.as('no_parent'),
+};
+
 const oldestOpen = (each: number) => sql`
   SELECT candidate.seq FROM json_each(${JSON.stringify(OPEN_STATUSES)}) AS wanted
   JOIN jobs candidate ON candidate.seq IN (SELECT seq FROM jobs WHERE status = wanted.value ORDER BY seq LIMIT ${each})`;
@@ -94,7 +101,7 @@ export async function readReport(db: Database, since: number, limit: number) {
   const covered = sql`jobs.seq IN (SELECT seq FROM jobs WHERE completed_at >= ${since} UNION ALL ${oldestOpen(REPORT_MAX_JOBS)})`;
   const ended = (...conditions: SQL[]) =>
     db
-      .select(previewColumns)
+      .select(listedColumns)
       .from(jobs)
       .where(and(gte(jobs.completedAt, since), ...conditions))
       .orderBy(desc(jobs.completedAt), desc(jobs.seq))
@@ -109,7 +116,7 @@ export async function readReport(db: Database, since: number, limit: number) {
     ended(endedAs('failed')),
     ended(endedAs('cancelled')),
     db
-      .select(previewColumns)
+      .select(listedColumns)
       .from(jobs)
       .where(inArray(jobs.seq, sql`(${oldestOpen(limit)})`))
       .orderBy(sql`started_at IS NULL, status = 'scheduled', seq`)

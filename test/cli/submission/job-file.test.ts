@@ -78,7 +78,7 @@ test.each([
   ['a Markdown fence', '```yaml\ntype: a\n```\n', /^jobs, line 1: This is a Markdown fence/],
   ['a comment as in JavaScript', '// Tonight\n{"type": "a"}', /^jobs, line 1: A comment starts with #/],
   ['a no-break space', 'type:\u00a0a\npayload: {}\n', /^jobs, line 1: It has a no-break space/],
-  ['an alias that contains itself', '- a: 1\n- &loop {payload: *loop}\n', /^jobs, line 2: .*circular/],
+  ['an alias that contains itself', '- a\n- &loop {payload: *loop}\n', /^jobs, line 2: .*circular/],
   ['a number that would become a comment', '- a\n- Fix bug #12\n', /^jobs, line 2: YAML drops all from #/],
   ['a prompt with a colon', '- a\n- Fix this: it crashes\n', /^jobs, line 2: .*needs quotes/],
   ['a misspelt field', 'a:\n  prompt: a\n  verfy: x\n', /^jobs, line 3: .*Did you mean "verify"/],
