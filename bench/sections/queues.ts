@@ -21,7 +21,8 @@ async function measure({ port, token = '', worker }) {
     port,
     method: 'POST',
     path: '/api/remote-jobs',
-    agent: new Agent({ keepAlive: true }),
+    // An idle connection is dropped before a server would close it under a request.
+    agent: new Agent({ keepAlive: true, timeout: 2000 }),
   };
   const post = (body) =>
     new Promise((resolve, reject) => {

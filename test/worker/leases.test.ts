@@ -195,7 +195,7 @@ test('while D1 fails nothing is acknowledged, and afterwards the retry queue cat
   expect((await ok('GET', JOBS)).jobs).toEqual([job]);
 
   await env.DB.exec('DROP TRIGGER outage');
-  await pass(2 * SECOND);
+  await pass(MINUTE);
   expect(await statusOf(job)).toBe('pending');
 });
 

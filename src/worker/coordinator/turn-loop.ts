@@ -1,3 +1,4 @@
+import type { PlaneVariables } from '../../protocol/plane-settings.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { type Env, variablesOf } from '../env.ts';
 import { type Database, openDatabase } from '../store/database.ts';
@@ -10,7 +11,8 @@ import { Turn } from './turn.ts';
 
 const GROUP_COMMANDS = 256;
 const GROUP_BYTES = 4_000_000;
-const RETRY_MS = 2000;
+/** After a failed turn. It doubles, so that a long outage of D1 does not use up the day's requests. */
+const RETRY_MS = { first: 1000, most: 60_000 };
 
 interface Waiting {
   command: (turn: Turn) => unknown;
@@ -25,6 +27,8 @@ export class TurnLoop {
   readonly #waiting: Waiting[] = [];
   #memory: Memory | undefined;
   #isTurning = false;
+  #retryMs = RETRY_MS.first;
+  #variables: PlaneVariables | undefined;
 
   constructor(
     private readonly env: Env,
@@ -54,12 +58,14 @@ export class TurnLoop {
       const group = this.#nextGroup();
       try {
         unfinished = await this.#takeTurn(group);
+        this.#retryMs = RETRY_MS.first;
       } catch (error) {
         // The commit may or may not have happened, so only D1 knows the state now.
         this.#memory = undefined;
         unfinished = false;
         for (const { reject } of group) reject(error);
-        await this.alarm.ringBy(Date.now() + RETRY_MS);
+        await this.alarm.ringBy(Date.now() + this.#retryMs);
+        this.#retryMs = Math.min(2 * this.#retryMs, RETRY_MS.most);
       }
     }
     this.#isTurning = false;
@@ -76,7 +82,8 @@ export class TurnLoop {
 
   async #takeTurn(group: Waiting[]): Promise<boolean> {
     this.#memory ??= new Memory(await readSnapshot(this.#db));
-    const turn = new Turn(this.#db, this.#memory, variablesOf(this.env), this.switchboard, Date.now(), (command) =>
+    this.#variables ??= variablesOf(this.env);
+    const turn = new Turn(this.#db, this.#memory, this.#variables, this.switchboard, Date.now(), (command) =>
       this.run(command),
     );
     const results = await Promise.allSettled(group.map(async ({ command }) => command(turn)));
