@@ -121,6 +121,33 @@ CREATE TABLE `submissions` (
 	PRIMARY KEY(`token_id`, `key`)
 );
 --> statement-breakpoint
+CREATE TABLE `outbox` (
+	`seq` integer PRIMARY KEY NOT NULL,
+	`target_id` text NOT NULL,
+	`webhook_id` text NOT NULL,
+	`refusals` integer NOT NULL,
+	`due_at` integer NOT NULL,
+	`notification` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `outbox_by_target` ON `outbox` (`target_id`,`due_at`);--> statement-breakpoint
+CREATE TABLE `targets` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`url` text NOT NULL,
+	`token` text,
+	`secret` text NOT NULL,
+	`format` text NOT NULL,
+	`events` text NOT NULL,
+	`revision` integer NOT NULL,
+	`busy_until` integer NOT NULL,
+	`failures` integer NOT NULL,
+	`wait_until` integer NOT NULL,
+	`last_delivered_at` integer,
+	`last_error` text,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `retention` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`due_at` integer NOT NULL,
@@ -207,6 +234,24 @@ CREATE TABLE `runs` (
 CREATE INDEX `runs_by_age` ON `runs` (`created_at`,`id`);--> statement-breakpoint
 CREATE INDEX `runs_awake` ON `runs` (`awake`) WHERE awake = 1;--> statement-breakpoint
 CREATE INDEX `runs_by_end` ON `runs` (`completed_at`) WHERE completed_at IS NOT NULL;--> statement-breakpoint
+CREATE TABLE `schedules` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`cron` text NOT NULL,
+	`time_zone` text NOT NULL,
+	`overlap` text NOT NULL,
+	`missed` text NOT NULL,
+	`next_at` integer,
+	`last_job_id` text,
+	`error` text,
+	`created_at` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	`history` text NOT NULL,
+	`job` text NOT NULL,
+	CONSTRAINT "schedule_is_readable" CHECK(json_type(job) = 'object' AND json_type(history) = 'array')
+);
+--> statement-breakpoint
+CREATE INDEX `schedules_by_tick` ON `schedules` (`next_at`) WHERE next_at IS NOT NULL;--> statement-breakpoint
 CREATE TABLE `sessions` (
 	`hash` text PRIMARY KEY NOT NULL,
 	`kind` text NOT NULL,
