@@ -77,7 +77,7 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
         CHAOS_FOLDER: folder,
         CHAOS_RUNNER: `${name}#${++lives}`,
       };
-      running = await sandbox.runner({ program, env, online: lives === 1 });
+      running = await sandbox.runner({ program, env, online: false });
       watch.add(env.CHAOS_RUNNER, running);
     }
     await start();
@@ -98,6 +98,7 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
   }
 
   const runners = await Promise.all(RUNNERS.map(startRunner));
+  await until('every runner to check in', async () => (await client.runners.list()).length === runners.length);
   return { url, token, client, plane, runners, ledger: () => readFileSync(ledgerFile, 'utf8') };
 }
 

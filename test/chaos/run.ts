@@ -16,7 +16,7 @@ import { startSubmitter } from './workload.ts';
 const EXIT = { held: 0, violated: 1, broke: 2, interrupted: 130 };
 
 const { withoutFencing, ...size }: Size & { withoutFencing?: boolean } = JSON.parse(process.argv[2]);
-/** About ten times what a quiet machine needs. */
+/** Several times what a quiet machine needs. */
 const limitSeconds = 240 + 10 * size.faults + Math.ceil(size.jobs / 2);
 
 const sandbox = createSandbox();
