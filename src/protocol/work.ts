@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { fields, matching, Prose, wholeNumber } from './fields.ts';
 
 export const DEFAULT_VERIFY_ROUNDS = 3;
+const DEFAULT_VERIFY_SECONDS = 1800;
 export const DEFAULT_MAX_ITERATIONS = 20;
 
 const ShellLine = Prose.max(10_000);
@@ -27,7 +28,12 @@ const WorktreeOptions = fields({
   setup: ShellLine.optional(),
   copy: z.union([Prose.max(1000), z.array(Prose.max(1000)).max(100)]).optional(),
 });
+export type WorktreeOptions = z.output<typeof WorktreeOptions>;
 export const Worktree = orShort(WorktreeOptions, z.boolean(), 'boolean');
+
+/** The long form. Undefined for a job that wants no worktree. */
+export const worktreeOptions = (worktree?: z.output<typeof Worktree>): WorktreeOptions | undefined =>
+  worktree === true ? {} : worktree || undefined;
 
 const VerifyOptions = fields({
   command: ShellLine,
@@ -36,6 +42,14 @@ const VerifyOptions = fields({
   timeoutSeconds: wholeNumber(1, 86_400).optional(),
 });
 export const Verify = orShort(VerifyOptions, ShellLine, 'string');
+
+/** The long form, with its defaults. */
+export function verifyOptions(verify?: z.output<typeof Verify>) {
+  if (verify === undefined) return undefined;
+  const given = typeof verify === 'string' ? { command: verify } : verify;
+  const { command, rounds = DEFAULT_VERIFY_ROUNDS, timeoutSeconds = DEFAULT_VERIFY_SECONDS } = given;
+  return { command, rounds, timeoutSeconds };
+}
 
 export const Diffstat = z.object({ files: z.int(), insertions: z.int(), deletions: z.int() });
 export type Diffstat = z.infer<typeof Diffstat>;

@@ -13,9 +13,16 @@ import { readOptionalText, realPathOrSame } from './files.ts';
 
 const SCRATCH = 'scratch';
 
+/** An added root may say how the worktrees of its jobs are prepared, where a job does not. */
+const StoredRoot = Root.extend({ setup: z.string().optional(), copy: z.array(z.string()).optional() });
+export type StoredRoot = z.infer<typeof StoredRoot>;
+export type RootDefaults = Pick<StoredRoot, 'setup' | 'copy'>;
+
 export const rootsFile = (home: string): string => join(home, 'roots.json');
 
 export const workspaceFolder = (home: string): string => join(home, 'workspace');
+
+export const worktreesFolder = (home: string): string => join(home, 'worktrees');
 
 export const isFolder = (path: string): boolean => {
   try {
@@ -53,36 +60,41 @@ function parseRoot(typed: string, cwd: string): Root {
   return rootAt(path.trim(), cwd, checked.data);
 }
 
-export function storedRoots(home: string): Root[] {
+export function storedRoots(home: string): StoredRoot[] {
   const text = readOptionalText(rootsFile(home));
   if (!text?.trim()) return [];
   try {
-    return z.array(Root).parse(JSON.parse(text));
+    return z.array(StoredRoot).parse(JSON.parse(text));
   } catch {
     throw new Error(`${rootsFile(home)} is damaged. Delete it, then add each root again with: bifrost root add PATH`);
   }
 }
 
-export function storeRoots(home: string, roots: Root[]): void {
+export function storeRoots(home: string, roots: StoredRoot[]): void {
   mkdirSync(home, { recursive: true, mode: 0o700 });
   writeFileAtomic.sync(rootsFile(home), `${JSON.stringify(roots, null, 2)}\n`, { mode: 0o600 });
 }
 
-/** Adding a folder again gives it the new name. */
-export function addRoot(home: string, typed: string, cwd: string): Root {
+/** Adding a folder again gives it the new name, and keeps the defaults that are not given. An empty one is cleared. */
+export function addRoot(home: string, typed: string, cwd: string, defaults: RootDefaults = {}): StoredRoot {
   const root = parseRoot(typed, cwd);
   if (!isFolder(root.path)) throw new Error(`There is no folder at ${root.path}. Check the path, or create it first.`);
   if (isPrivate(root.path, home)) {
     throw new Error(`${root.path} holds Bifrost's own files (BIFROST_HOME), so no job may work there. Choose another.`);
   }
-  const others = storedRoots(home).filter(({ path }) => path !== root.path);
+  const stored = storedRoots(home);
+  const earlier = stored.find(({ path }) => path === root.path);
+  const others = stored.filter((each) => each !== earlier);
   const holder = root.name === SCRATCH ? workspaceFolder(home) : others.find(({ name }) => name === root.name)?.path;
   if (holder) {
     const command = `bifrost root add ${shellWord(`NAME=${root.path}`)}`;
     throw new Error(`The root ${quoted(root.name)} is already ${holder}. Give this one another name: ${command}`);
   }
-  storeRoots(home, [...others, root]);
-  return root;
+  const setup = (defaults.setup ?? earlier?.setup)?.trim();
+  const copy = (defaults.copy ?? earlier?.copy ?? []).filter((entry) => entry.trim());
+  const added = { ...root, ...(setup && { setup }), ...(copy.length > 0 && { copy }) };
+  storeRoots(home, [...others, added]);
+  return added;
 }
 
 export function removeRoot(home: string, nameOrPath: string, cwd: string): Root {
@@ -118,9 +130,11 @@ export function startingRoots(home: string, listed: string[], startFolder: strin
 }
 
 /** All of a runner's roots, the default one first. Where two folders have one name, the later gets a number. */
-export function allRoots({ listed, scratch, startFolder }: StartingRoots, stored: Root[]): Root[] {
+export function allRoots({ listed, scratch, startFolder }: StartingRoots, stored: StoredRoot[]): Root[] {
+  // The plane is told these, and a setup line may hold a secret.
+  const added = stored.map(({ setup: _setup, copy: _copy, ...root }) => root);
   const pathsByName = new Map([[SCRATCH, scratch.path]]);
-  return [...listed, scratch, ...stored, ...(startFolder ? [startFolder] : [])].flatMap((root) => {
+  return [...listed, scratch, ...added, ...(startFolder ? [startFolder] : [])].flatMap((root) => {
     if (root === scratch) return [root];
     let { name } = root;
     for (let number = 2; pathsByName.has(name); number++) {

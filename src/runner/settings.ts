@@ -15,6 +15,7 @@ export interface RunnerSettings {
   permissions: Permissions;
   allowedCommands: string[];
   shell: boolean;
+  keepAwake: boolean;
 }
 
 const entries = (list: string, separator: string | RegExp) =>
@@ -37,6 +38,7 @@ const Variables = z.object({
   BIFROST_PERMISSIONS: oneOf(PERMISSIONS).default('edit'),
   BIFROST_ALLOW: listOf(/[,\n]/).default([]),
   BIFROST_SHELL: Switch.optional(),
+  BIFROST_KEEP_AWAKE: Switch.default(true),
 });
 
 /** Throws an error that names each bad value. */
@@ -53,5 +55,6 @@ export function parseSettings(environment: Environment, shellByDefault: boolean)
     permissions: value.BIFROST_PERMISSIONS,
     allowedCommands: value.BIFROST_ALLOW,
     shell: value.BIFROST_SHELL ?? shellByDefault,
+    keepAwake: value.BIFROST_KEEP_AWAKE,
   };
 }

@@ -8,6 +8,7 @@
 //   @lines N [PREFIX]    N messages, `PREFIX1` to `PREFIXN`
 //   @run COMMAND         a call of the shell tool. Nothing is run
 //   @write FILE [TEXT]   a tool call that writes the file, or is denied under the permissions `read`
+//   @sh COMMAND          a call of the shell tool that does run
 //   @denied COMMAND      a call of the shell tool that is denied
 //   @wait FILE           waits until the file exists
 //   @sleep MS
@@ -21,6 +22,10 @@
 //   @stdout TEXT, @stderr TEXT   a raw line
 //   @exit CODE           exits with no result
 //   @quiet               succeeds without a word
+//   @next                succeeds here, and leaves the remaining steps for the next prompt: a round of a loop
+//   @promise             gives the completion promise of an autopilot job
+//   @echo                repeats the prompt
+//   @quota USED          says that this share of the account's quota is used (Claude alone)
 //   @once STEP           the step, unless a start with this HOME has done it before: `@once limit 2`, `@once fail auth`
 //   @unless FILE STEP    the step, unless the file exists: `@unless /tmp/paid fail billing`
 //
@@ -29,7 +34,7 @@
 // CLIs, Gemini forgets a prompt that got no reply, and Codex starts a new thread for an id that is no UUID.
 //
 // Sessions are kept in $HOME/.fake-agents, and each start is recorded there in calls.jsonl.
-import { spawn } from 'node:child_process';
+import { execSync, spawn } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -112,6 +117,10 @@ const steps = {
     });
   },
   run: (command) => reply(() => cli.tool({ command })),
+  sh(command) {
+    execSync(command, { stdio: ['ignore', 'ignore', 'inherit'] });
+    steps.run(command);
+  },
   denied: (command) => reply(() => cli.tool({ command, denied: true })),
   write(argument) {
     const [file, content] = firstWord(argument);
@@ -140,6 +149,10 @@ const steps = {
   stderr: (line) => console.error(line),
   exit: (code) => exit(Number(code)),
   quiet() {},
+  next: () => end(cli.succeed()),
+  promise: () => steps.say(`<promise>${/completion code is (\w+)/.exec(stdin)?.[1]}</promise>`),
+  echo: () => reply(() => cli.say(stdin)),
+  quota: (used) => cli.quota?.(Number(used)),
   once(step) {
     const mark = join(home, `once-${createHash('sha256').update(step).digest('hex')}`);
     if (existsSync(mark)) return;

@@ -35,6 +35,7 @@ export function fakeAgents(home: string) {
       CLAUDE_PATH: FAKE_CLI,
       GEMINI_PATH: FAKE_CLI,
       CODEX_PATH: FAKE_CLI,
+      BIFROST_KEEP_AWAKE: '0',
     },
     /** Every start so far, oldest first. */
     calls,

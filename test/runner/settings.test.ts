@@ -12,6 +12,7 @@ test('blank variables count as unset', () => {
     permissions: 'edit',
     allowedCommands: [],
     shell: true,
+    keepAwake: true,
   });
 });
 
@@ -32,6 +33,7 @@ test('values are taken as people type them', () => {
     permissions: 'full',
     allowedCommands: ['npm test', 'git status'],
     shell: false,
+    keepAwake: true,
   });
 });
 

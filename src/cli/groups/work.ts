@@ -1,1 +1,4 @@
-export const WORK_COMMANDS = {};
+export const WORK_COMMANDS = {
+  diff: () => import('../commands/diff.ts'),
+  worktree: () => import('../commands/worktree.ts'),
+};

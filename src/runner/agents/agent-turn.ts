@@ -33,7 +33,7 @@ export class AgentTurn {
   session(id: string): void {
     if (id === this.sessionId || !SessionId.safeParse(id).success) return;
     this.sessionId = id;
-    this.#context.listener.session(id);
+    this.#context.listener.session?.(id);
   }
 
   /** Any sign that the model is answering. */
@@ -43,7 +43,7 @@ export class AgentTurn {
     if (this.verdict?.result === 'done' && !this.#context.isCutShort) this.verdict = undefined;
     if (this.answered) return;
     this.answered = true;
-    this.#context.listener.answered();
+    this.#context.listener.answered?.();
   }
 
   text(piece: string): void {

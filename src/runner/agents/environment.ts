@@ -30,7 +30,7 @@ export function childEnvironment({
   environment,
   folder,
   extraVariables,
-}: TurnRequest): Record<string, string> {
+}: Pick<TurnRequest, 'backend' | 'environment' | 'folder' | 'extraVariables'>): Record<string, string> {
   const passed = passedNames(environment);
   const underNpm = environment.npm_execpath !== undefined || environment.npm_lifecycle_event !== undefined;
   const isWithheld = (name: string) =>
@@ -50,5 +50,5 @@ export function childEnvironment({
 }
 
 /** The keys that are set for this backend, but that it does not get. */
-export const withheldKeys = ({ backend, environment }: TurnRequest): string[] =>
+export const withheldKeys = ({ backend, environment }: Pick<TurnRequest, 'backend' | 'environment'>): string[] =>
   METERED_KEYS[backend].filter((name) => environment[name] && !passedNames(environment).includes(name));

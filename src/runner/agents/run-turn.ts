@@ -1,5 +1,5 @@
 import { LIMITS } from '../../protocol/limits.ts';
-import { cutMiddle } from '../../protocol/text.ts';
+import { cutMiddle, shellWord } from '../../protocol/text.ts';
 import { runChild } from '../process/child.ts';
 import { scratchFolder } from '../process/orphans.ts';
 import { RunningClock } from '../process/running-clock.ts';
@@ -72,6 +72,8 @@ class Turn implements TurnContext {
     const run = ADAPTERS[request.backend].prepare(this);
     if ('result' in run) return run;
     this.#run = run;
+    const words = [run.command.file, ...run.command.args].map((word) => shellWord(this.secrets.mask(word)));
+    request.onStart?.(cutMiddle(words.join(' '), LIMITS.errorChars));
     const exit = await runChild({
       ...run.command,
       folder: request.folder,
@@ -89,10 +91,11 @@ class Turn implements TurnContext {
   }
 
   #tick(): void {
-    const { timeoutMs, inactivityMs = Number.POSITIVE_INFINITY, backend } = this.request;
+    const { timeoutMs, usedMs = 0, inactivityMs = Number.POSITIVE_INFINITY, backend } = this.request;
     const { elapsedMs } = this.clock;
     this.#run?.tick?.();
-    const limit = elapsedMs >= timeoutMs ? 'timeout' : elapsedMs - this.#activeAt >= inactivityMs && 'inactivity';
+    const limit =
+      usedMs + elapsedMs >= timeoutMs ? 'timeout' : elapsedMs - this.#activeAt >= inactivityMs && 'inactivity';
     if (limit) this.#impose(overLimit(limit, ADAPTERS[backend].title, this.request, this.transcript.lastActivity));
   }
 

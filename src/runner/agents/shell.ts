@@ -16,6 +16,15 @@ function command({ request, scratch }: TurnContext): Command {
   return { file: '/bin/sh', args, stdin: '' };
 }
 
+/** Never part of the script, so nothing in an earlier job's output can run. */
+function inputFiles({ request: { inputs }, scratch }: TurnContext): Command['variables'] {
+  if (!inputs) return undefined;
+  return {
+    BIFROST_INPUT_FILE: scratch.write('input.txt', inputs.map(({ output }) => output).join('\n')),
+    BIFROST_INPUTS_JSON: scratch.write('inputs.json', JSON.stringify(inputs)),
+  };
+}
+
 export const shell: Adapter = {
   title: 'The script',
   forgetsUnansweredPrompt: true,
@@ -24,7 +33,7 @@ export const shell: Adapter = {
     const stderr = new Tail(2000);
     const maskedStderr = context.secrets.stream((text) => stderr.add(text));
     return {
-      command: command(context),
+      command: { ...command(context), variables: inputFiles(context) },
       stdout(text) {
         context.active();
         transcript.text(text);

@@ -1,10 +1,14 @@
 // A turn is one start of a CLI with one prompt. These types are all that the rest of the runner knows of the CLIs.
 import type { Backend, Effort, Permissions } from '../../protocol/backends.ts';
+import type { Budget } from '../../protocol/budget.ts';
+import type { Input, Report } from '../../protocol/exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import type { Output } from '../../protocol/output.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
+
+export type Quota = NonNullable<Report['quota']>;
 
 export interface TurnRequest {
   backend: Backend;
@@ -26,11 +30,17 @@ export interface TurnRequest {
   environment: Environment;
   /** Set for the child as they are, such as `BIFROST_JOB_ID`. */
   extraVariables?: Record<string, string>;
+  /** What earlier jobs hand on. A script gets it in files. */
+  inputs?: Input[];
   /** The runner's own folder, for what must outlive it: live process groups, sessions' running totals. */
   stateFolder: string;
   /** Running time, without the machine's sleep. */
   timeoutMs: number;
+  /** How much of that earlier rounds have used. */
+  usedMs?: number;
   inactivityMs?: number;
+  /** What this turn may spend. It holds as far as the CLI tells its usage, or takes a cap. */
+  budget?: Budget;
   /**
    * For a portable job: a file that `renewDeadline` keeps up to date. The process tree is gone by the time that it
    * holds, even if this process is paused or killed.
@@ -38,6 +48,8 @@ export interface TurnRequest {
   deadlineFile?: string;
   /** The plane's clock in epoch milliseconds, for reading a reset time. */
   now: () => number;
+  /** Is told the command line, masked, as it starts. */
+  onStart?(commandLine: string): void;
   /** Ends the whole process tree, and the turn as `stopped`. */
   signal: AbortSignal;
 }
@@ -46,9 +58,12 @@ export interface TurnListener {
   /** Secrets are masked, and no text is longer than `LIMITS.chunkChars`. */
   output(output: Output): void;
   /** The id to resume later. Never that of a failed resume. */
-  session(sessionId: string): void;
+  session?(sessionId: string): void;
   /** The model has answered for the first time in this turn. */
-  answered(): void;
+  answered?(): void;
+  /** What the turn has used so far, where the CLI tells as it goes. */
+  usage?(soFar: Usage): void;
+  quota?(quota: Quota): void;
 }
 
 export type TurnEnd =

@@ -1,20 +1,26 @@
 // One lease of a job, from its assignment to its outcome.
 import { INACTIVITY_SECONDS, type Permissions, permits } from '../../protocol/backends.ts';
+import { runsCommands } from '../../protocol/capabilities.ts';
 import type { Assignment, Outcome } from '../../protocol/exchange.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
-import { LIMITS } from '../../protocol/limits.ts';
-import { cutMiddle } from '../../protocol/text.ts';
-import { runTurn } from '../agents/run-turn.ts';
-import type { TurnResult } from '../agents/turn.ts';
+import { shortId } from '../../protocol/text.ts';
+import type { TurnEnd } from '../agents/turn.ts';
 import { errorMessage } from '../errors.ts';
 import { type Owner, SHELL_IS_OFF } from '../owner/owner.ts';
-import { Conversation, type Reporter, type TurnSettings } from './conversation.ts';
+import { GitError } from '../worktree/git.ts';
+import type { Attempt, Reporter, TurnSettings } from './context.ts';
 import { resolveFolder } from './folder.ts';
+import { JobWorktree } from './job-worktree.ts';
+import { Progress } from './progress.ts';
 import { taskPrompt } from './prompt.ts';
 import { Refusal } from './refusal.ts';
+import { Rounds } from './rounds.ts';
 
 /** A shell job that ends within this time tells its folder, output and outcome in one exchange. */
 const SHELL_FOLDER_DELAY_MS = 1000;
+
+const COMMANDS_ARE_OFF =
+  'verify and worktree.setup are shell lines, which are off on this runner. To allow them, start it with BIFROST_SHELL=1.';
 
 export interface AttemptContext extends Pick<TurnSettings, 'stateFolder' | 'now' | 'signal' | 'deadlineFile'> {
   owner: Owner;
@@ -36,14 +42,20 @@ function grantPermissions({ type, payload }: Assignment, most: Permissions, warn
 
 function turnSettings(assignment: Assignment, context: AttemptContext, warnings: string[]): TurnSettings {
   const { owner, reporter: _, ...fromLease } = context;
-  const { backend, payload } = assignment;
+  const { jobId, backend, payload } = assignment;
   if (backend === 'shell' && !owner.settings.shell) throw new Refusal('permission', SHELL_IS_OFF);
+  if (runsCommands(payload) && !owner.settings.shell) throw new Refusal('permission', COMMANDS_ARE_OFF);
   const permissions = grantPermissions(assignment, owner.settings.permissions, warnings);
   const inactivitySeconds = payload.inactivitySeconds ?? (backend === 'shell' ? null : INACTIVITY_SECONDS[backend]);
+  // Where a job with a worktree worked before is that worktree, and not the folder that it asks for.
+  const folder = payload.worktree
+    ? resolveFolder({ ...assignment, folder: null }, owner.roots, owner.home, false)
+    : resolveFolder(assignment, owner.roots, owner.home, backend !== 'shell' && permissions !== 'read');
+  const inherited = assignment.inputs.filter(({ output }) => output !== undefined);
   return {
     ...fromLease,
     backend,
-    folder: resolveFolder(assignment, owner.roots, owner.home, backend !== 'shell' && permissions !== 'read'),
+    folder,
     model: assignment.model ?? undefined,
     effort: payload.effort,
     permissions,
@@ -51,28 +63,15 @@ function turnSettings(assignment: Assignment, context: AttemptContext, warnings:
     allowedCommands: owner.settings.allowedCommands,
     protectedPaths: owner.protectedPaths(),
     environment: owner.environment,
-    extraVariables: { BIFROST_JOB_ID: assignment.jobId },
+    extraVariables: { BIFROST_JOB_ID: jobId },
+    inputs: inherited.length > 0 ? inherited : undefined,
+    onStart: (command) => owner.log.info(`Job ${shortId(jobId)} runs a command.`, { jobId, command }),
     timeoutMs: (payload.timeoutSeconds ?? JOB_TYPES[assignment.type].timeoutSeconds) * 1000,
     inactivityMs: inactivitySeconds === null ? undefined : inactivitySeconds * 1000,
   };
 }
 
-async function work(assignment: Assignment, context: AttemptContext, warnings: string[]): Promise<TurnResult> {
-  const { owner, reporter } = context;
-  owner.refresh();
-  const settings = turnSettings(assignment, context, warnings);
-  const prompt = taskPrompt(assignment, owner.home);
-  const { backend, folder, permissions } = settings;
-  reporter.record({ folder }, backend === 'shell' ? SHELL_FOLDER_DELAY_MS : 0);
-  if (backend === 'shell') {
-    return runTurn({ ...settings, prompt }, { output: reporter.output, session: () => {}, answered: () => {} });
-  }
-  const conversation = new Conversation(assignment, prompt, settings, reporter);
-  if (permissions === 'read') return conversation.carryOn();
-  return owner.guarding(folder, warnings, () => conversation.carryOn());
-}
-
-function outcomeOf(turn: TurnResult, signal: AbortSignal): Outcome {
+function outcomeOf(turn: TurnEnd, signal: AbortSignal): Outcome {
   switch (turn.result) {
     case 'done':
       return { result: 'done' };
@@ -89,22 +88,51 @@ function outcomeOf(turn: TurnResult, signal: AbortSignal): Outcome {
   }
 }
 
-/** Never rejects: whatever goes wrong is in the outcome. */
-export async function runAttempt(assignment: Assignment, context: AttemptContext): Promise<Outcome> {
-  const warnings: string[] = [];
+function failureOf(error: unknown): Outcome {
+  if (error instanceof Refusal) return { result: 'failed', errorKind: error.errorKind, error: error.message };
+  const text =
+    error instanceof GitError
+      ? `Git failed in the job's worktree: ${error.message}\nPut that right on the runner's machine, then retry the job.`
+      : errorMessage(error);
+  return { result: 'failed', errorKind: 'setup', error: text };
+}
+
+async function work(attempt: Attempt, task: string, asked: TurnSettings, worktree?: JobWorktree): Promise<Outcome> {
+  const { owner, reporter, warnings } = attempt;
+  const { backend, permissions, signal } = asked;
+  if (signal.aborted) return handedBack(String(signal.reason));
+  const folder = worktree?.folder() ?? asked.folder;
+  reporter.record({ folder }, backend === 'shell' ? SHELL_FOLDER_DELAY_MS : 0);
+  const rounds = new Rounds(attempt, task, { ...asked, folder }, worktree);
+  const agentWrites = backend !== 'shell' && permissions !== 'read';
+  const ended = agentWrites ? owner.guarding(folder, warnings, () => rounds.run()) : rounds.run();
+  return { ...(await ended.then((end) => outcomeOf(end, signal), failureOf)), ...rounds.summary };
+}
+
+/** The work is committed however the job ended, and a job whose work could not be is not done. */
+async function closing(worktree: JobWorktree, outcome: Outcome, warnings: string[]): Promise<Outcome> {
   try {
-    const turn = await work(assignment, context, warnings);
-    const { exitCode, usage } = turn;
-    const lastMessage = assignment.backend === 'shell' ? undefined : cutMiddle(turn.lastMessage, LIMITS.messageChars);
-    return {
-      ...outcomeOf(turn, context.signal),
-      exitCode,
-      usage,
-      lastMessage,
-      warnings: [...warnings, ...turn.warnings],
-    };
+    return { ...outcome, patch: await worktree.close() };
   } catch (error) {
-    const errorKind = error instanceof Refusal ? error.errorKind : 'setup';
-    return { result: 'failed', errorKind, error: errorMessage(error), warnings };
+    if (outcome.result === 'done') return { ...outcome, ...failureOf(error) };
+    warnings.push(errorMessage(error));
+    return outcome;
+  }
+}
+
+/** Never rejects: whatever goes wrong is in the outcome. Stopped from the start, it only commits what a crash left. */
+export async function runAttempt(assignment: Assignment, context: AttemptContext): Promise<Outcome> {
+  const { owner, reporter, signal } = context;
+  const warnings: string[] = [];
+  const attempt = { assignment, owner, reporter, warnings, progress: new Progress(assignment, reporter) };
+  try {
+    owner.refresh();
+    const settings = turnSettings(assignment, context, warnings);
+    const task = taskPrompt(assignment, owner.home);
+    const worktree = await JobWorktree.open(attempt, settings);
+    const outcome = await work(attempt, task, settings, worktree).catch(failureOf);
+    return { ...(worktree ? await closing(worktree, outcome, warnings) : outcome), warnings };
+  } catch (error) {
+    return { ...(signal.aborted ? handedBack(String(signal.reason)) : failureOf(error)), warnings };
   }
 }

@@ -1,92 +1,127 @@
-// A job's talk with its agent, across leases: which session to use, and what that session must be told.
-import { z } from 'zod';
-import type { Assignment } from '../../protocol/exchange.ts';
-import type { Output } from '../../protocol/output.ts';
+// A job's talk with its agent, across rounds and leases: which session to use, and what that session must be told.
+import { LIMITS } from '../../protocol/limits.ts';
+import { addUsage } from '../../protocol/usage.ts';
 import { forgetsUnansweredPrompt } from '../agents/adapters.ts';
+import { Tail } from '../agents/lines.ts';
 import { runTurn } from '../agents/run-turn.ts';
-import type { TurnRequest, TurnResult } from '../agents/turn.ts';
-import type { Facts } from '../spool/lease-files.ts';
-import { CONTINUE_PROMPT, handoverPrompt } from './prompt.ts';
-
-/** Where an attempt's news goes. */
-export interface Reporter {
-  output(output: Output): void;
-  record(facts: Facts, withinMs?: number): void;
-}
-
-export type TurnSettings = Omit<TurnRequest, 'prompt' | 'resumeSessionId'>;
-
-/** The checkpoint: what the job's session has yet to be told. When in doubt, telling it twice does less harm. */
-const Untold = z.enum(['task', 'handover', 'nothing']).catch('task');
-type Untold = z.infer<typeof Untold>;
+import type { TurnEnd, TurnListener } from '../agents/turn.ts';
+import type { Attempt, TurnSettings } from './context.ts';
+import { CONTINUE_PROMPT, handoverPrompt, paragraphs } from './prompt.ts';
+import { Spending } from './spending.ts';
 
 /** Failures that come from the model's API, so the CLI had taken the prompt. */
 const API_REFUSALS = ['rate_limit', 'overloaded', 'auth', 'billing'];
+/** The quota can wait for the next block of output. */
+const QUOTA_WITHIN_MS = 15_000;
 
 export class Conversation {
-  private untold: Untold;
+  readonly spending: Spending;
+  /** The agent's running time in this lease. */
+  elapsedMs = 0;
+  lastMessage = '';
+  exitCode?: number;
+  /** The end of all that the agent said in its latest turn. */
+  said = new Tail(LIMITS.outputChars);
+  private sessionId: string | null;
 
   constructor(
-    private readonly assignment: Assignment,
+    private readonly attempt: Attempt,
     private readonly task: string,
     private readonly settings: TurnSettings,
-    private readonly reporter: Reporter,
   ) {
-    this.untold = Untold.parse(assignment.checkpoint?.untold);
+    this.sessionId = attempt.assignment.sessionId;
+    this.spending = new Spending(attempt.assignment);
   }
 
-  /** Takes the job on from where its last lease ended, in its own session if the CLI still knows it. */
-  async carryOn(): Promise<TurnResult> {
-    const { sessionId, previous, parent } = this.assignment;
+  /** Takes the present round to its end, in the job's own session if the CLI still knows it. */
+  async carryOn(instruction?: string): Promise<TurnEnd> {
+    const { assignment, progress, warnings } = this.attempt;
+    const { sessionId, spending } = this;
+    if (spending.exhausted) return spending.exhausted;
     if (sessionId) {
-      const resumed = await this.turn(sessionId, this.settings.timeoutMs);
+      const resumed = await this.turn(instruction);
       if (resumed.result !== 'unknown_session') return resumed;
-      const reason = `${this.assignment.backend} does not know the session ${sessionId}`;
-      const fresh = await this.startAfresh(reason, this.settings.timeoutMs - resumed.elapsedMs);
-      return { ...fresh, warnings: [`${reason}, so the job went on in a new one.`, ...fresh.warnings] };
+      const reason = `${assignment.backend} does not know the session ${sessionId}`;
+      warnings.push(`${reason}, so the job went on in a new one.`);
+      this.startAfresh(reason);
+    } else if (assignment.previous || assignment.parent || progress.state.message) {
+      this.startAfresh('There is no session to resume');
     }
-    if (previous || parent) return this.startAfresh('There is no session to resume', this.settings.timeoutMs);
-    return this.turn(undefined, this.settings.timeoutMs);
+    return this.turn(instruction);
   }
 
-  private startAfresh(reason: string, timeoutMs: number): Promise<TurnResult> {
-    this.reporter.record({ sessionId: null });
-    this.setUntold('handover');
+  private startAfresh(reason: string): void {
+    this.setSession(null);
+    this.attempt.progress.save({ untold: 'handover' });
     const how = this.prompt() === this.task ? '' : ', with a handover note';
-    this.reporter.output({ type: 'note', text: `${reason}. Starting a new one${how}.` });
-    return this.turn(undefined, timeoutMs);
+    this.attempt.reporter.output({ type: 'note', text: `${reason}. Starting a new one${how}.` });
   }
 
   private prompt(): string {
-    if (this.untold === 'nothing') return CONTINUE_PROMPT;
-    return this.untold === 'task' ? this.task : handoverPrompt(this.assignment, this.task);
+    const { untold, message } = this.attempt.progress.state;
+    if (untold === 'task') return this.task;
+    if (untold === 'handover') return paragraphs(handoverPrompt(this.attempt.assignment, this.task), message);
+    return (untold === 'message' && message) || CONTINUE_PROMPT;
   }
 
-  private setUntold(untold: Untold): void {
-    if (untold !== this.untold) this.reporter.record({ checkpoint: { ...this.assignment.checkpoint, untold } });
-    this.untold = untold;
+  private setSession(sessionId: string | null): void {
+    this.sessionId = sessionId;
+    this.attempt.reporter.record({ sessionId });
   }
 
-  private async turn(resumeSessionId: string | undefined, timeoutMs: number): Promise<TurnResult> {
-    let sessionId: string | undefined;
-    const result = await runTurn(
-      { ...this.settings, prompt: this.prompt(), resumeSessionId, timeoutMs },
-      {
-        output: (output) => this.reporter.output(output),
-        session: (id) => {
-          sessionId = id;
-          this.reporter.record({ sessionId });
-        },
-        answered: () => {
-          this.reporter.record({ answered: true });
-          this.setUntold('nothing');
-        },
+  private markTold(): void {
+    const { progress } = this.attempt;
+    if (progress.state.untold !== 'nothing') progress.save({ untold: 'nothing' });
+  }
+
+  private async turn(instruction?: string): Promise<TurnEnd> {
+    const { settings, spending } = this;
+    const { reporter, progress, warnings } = this.attempt;
+    let hasSession = false;
+    let separator = this.lastMessage && '\n\n';
+    this.said = new Tail(LIMITS.outputChars);
+    const listener: TurnListener = {
+      output: (output) => {
+        if (output.type === 'text') {
+          if (separator) reporter.output({ type: 'text', text: separator });
+          separator = '';
+          this.said.add(output.text);
+        }
+        reporter.output(output);
       },
+      session: (id) => {
+        hasSession = true;
+        this.setSession(id);
+      },
+      answered: () => {
+        reporter.record({ answered: true });
+        this.markTold();
+      },
+      usage: (soFar) => reporter.record({ usage: addUsage(spending.usage, soFar) }),
+      quota: (quota) => reporter.record({ quota }, QUOTA_WITHIN_MS),
+    };
+    const turn = await runTurn(
+      {
+        ...settings,
+        prompt: paragraphs(this.prompt(), instruction),
+        resumeSessionId: this.sessionId ?? undefined,
+        // A later round may rightly change nothing.
+        answerOnly: settings.answerOnly || progress.state.message !== undefined,
+        usedMs: this.elapsedMs,
+        budget: spending.left,
+      },
+      listener,
     );
-    if (result.result !== 'failed') return result;
-    if (result.errorKind === 'context') this.reporter.record({ sessionId: null });
-    const keptPrompt = API_REFUSALS.includes(result.errorKind) && !forgetsUnansweredPrompt(this.settings.backend);
-    if (sessionId && keptPrompt) this.setUntold('nothing');
-    return result;
+    this.elapsedMs += turn.elapsedMs;
+    this.lastMessage = turn.lastMessage || this.lastMessage;
+    this.exitCode = turn.exitCode;
+    warnings.push(...turn.warnings);
+    spending.add(turn.usage);
+    if (turn.usage) reporter.record({ usage: spending.usage });
+    if (turn.result !== 'failed') return turn;
+    if (turn.errorKind === 'context') this.setSession(null);
+    const keptPrompt = API_REFUSALS.includes(turn.errorKind) && !forgetsUnansweredPrompt(settings.backend);
+    if (hasSession && keptPrompt) this.markTold();
+    return (turn.errorKind === 'budget' && spending.exhausted) || turn;
   }
 }

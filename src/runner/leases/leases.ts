@@ -38,9 +38,17 @@ export class Leases {
   /** Takes up the leases that an earlier process left. Their agents must have been ended. */
   recover(): void {
     for (const lease of this.options.spool.openLeases()) {
-      const { outbox } = this.hold(lease);
-      outbox.recover();
-      if (!outbox.isFinished) outbox.finish(CRASHED);
+      const held = this.hold(lease);
+      held.outbox.recover();
+      if (held.outbox.isFinished) continue;
+      const assignment = held.files.readAssignment();
+      if (!assignment) {
+        held.outbox.finish(CRASHED);
+        continue;
+      }
+      // The job may get no other lease, so its worktree is committed now, by an attempt that is stopped from the start.
+      held.stopper.abort(CRASHED.error);
+      this.launch(held, async () => ({ ...(await this.options.run(assignment, held)), ...CRASHED }));
     }
   }
 
@@ -57,6 +65,7 @@ export class Leases {
     const held = this.hold(lease);
     try {
       held.files.create();
+      if (assignment.payload.worktree) held.files.keepAssignment(assignment);
     } catch (error) {
       spool.fail(error);
     }
@@ -123,15 +132,20 @@ export class Leases {
         continue;
       }
       runningJobs.add(held.lease.jobId);
-      const attempt = this.run(held.waiting, held).finally(() => this.attempts.delete(attempt));
-      this.attempts.add(attempt);
+      const assignment = held.waiting;
+      this.launch(held, async () => this.excuseFullDisk(await this.options.run(assignment, held)));
     }
   }
 
-  private async run(assignment: Assignment, held: HeldLease): Promise<void> {
+  private launch(held: HeldLease, work: () => Promise<Outcome>): void {
+    const attempt = this.run(held, work).finally(() => this.attempts.delete(attempt));
+    this.attempts.add(attempt);
+  }
+
+  private async run(held: HeldLease, work: () => Promise<Outcome>): Promise<void> {
     held.waiting = undefined;
     held.isRunning = true;
-    held.outbox.finish(this.excuseFullDisk(await this.options.run(assignment, held)));
+    held.outbox.finish(await work());
     held.isRunning = false;
     if (held.isClosed) this.forget(held);
     this.fillSlots();
@@ -143,6 +157,6 @@ export class Leases {
     const { spool, changed } = this.options;
     spool.probe();
     changed();
-    return spool.fault ? handedBack(spool.fault) : outcome;
+    return spool.fault ? { ...handedBack(spool.fault), usage: outcome.usage } : outcome;
   }
 }

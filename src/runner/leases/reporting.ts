@@ -18,6 +18,9 @@ export interface Channel {
 /** How soon a viewer gets, in a block, what could not be sent live. */
 const MISSED_LIVE_MS = 2000;
 
+/** What an exchange has for its reports besides their output. The rest is for the profile, the leases held and runs. */
+const FACT_BYTES = LIMITS.exchangeBytes - LIMITS.blockBytes - 1_000_000;
+
 export class Reporting {
   private watched = new Set<string>();
 
@@ -47,7 +50,12 @@ export class Reporting {
     const due = unclosed.map(({ outbox }) => outbox).filter(({ dueAt }) => dueAt <= now);
     const reports: Report[] = [];
     let room: number = LIMITS.blockBytes;
+    let factRoom = FACT_BYTES;
     for (const outbox of due.sort((a, b) => a.dueAt - b.dueAt)) {
+      // A report that does not fit, as with a large patch, stays due for the next exchange.
+      const { factBytes } = outbox;
+      if (factBytes > factRoom && reports.length > 0) continue;
+      factRoom -= factBytes;
       // One byte is for the list's brackets, beyond the comma that each chunk counts.
       const { report, bytes } = outbox.takeReport(room - 1);
       reports.push(report);

@@ -2,13 +2,14 @@
 // file. So what changes in them while such an agent runs is undone. Who made a change cannot be known: the owner's is
 // undone as well, and the message says how to make it again.
 import { dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'dotenv';
 import writeFileAtomic from 'write-file-atomic';
 import { isInside } from '../../protocol/folders.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { isApiKey, readEnvFile } from '../env-file.ts';
 import { readOptionalText, realPathOrSame } from '../files.ts';
-import { rootsFile, storedRoots, storeRoots } from '../roots.ts';
+import { rootsFile, type StoredRoot, storedRoots, storeRoots } from '../roots.ts';
 
 /** Undoes what has changed since the guard was set, and says what that was. */
 export type Guard = () => string | undefined;
@@ -48,14 +49,16 @@ function guardRoots(home: string): Guard {
   const before = storedRoots(home);
   return () => {
     const now = storedRoots(home);
-    const added = now.filter(({ path }) => !before.some((root) => root.path === path));
-    if (added.length === 0) return undefined;
+    const earlier = ({ path }: StoredRoot) => before.find((root) => root.path === path);
+    const reach = (root?: StoredRoot) => root && [root.setup, root.copy];
+    const changed = now.filter((root) => !isDeepStrictEqual(reach(root), reach(earlier(root))));
+    if (changed.length === 0) return undefined;
     storeRoots(
       home,
-      now.filter((root) => !added.includes(root)),
+      now.flatMap((root) => (changed.includes(root) ? (earlier(root) ?? []) : root)),
     );
-    const commands = added.map(({ path }) => `bifrost root add ${shellWord(path)}`).join('; ');
-    return `A root was added while an agent could write to ${rootsFile(home)}, so it was taken out. If it was yours, run this once the job has ended: ${commands}`;
+    const commands = changed.map(({ path }) => `bifrost root add ${shellWord(path)}`).join('; ');
+    return `A root was added or changed while an agent could write to ${rootsFile(home)}, so that was undone. If it was yours, run this once the job has ended, with any --setup and --copy: ${commands}`;
   };
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, unwatchFile, watchFile } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { isInside } from '../../protocol/folders.ts';
 import type { Root } from '../../protocol/runner.ts';
 import type { Environment } from '../agents/turn.ts';
 import { templatesFolder } from '../attempt/prompt.ts';
@@ -14,9 +15,11 @@ import {
   isFolder,
   rootsFile,
   type StartingRoots,
+  type StoredRoot,
   startingRoots,
   storedRoots,
   workspaceFolder,
+  worktreesFolder,
 } from '../roots.ts';
 import { parseSettings, type RunnerSettings } from '../settings.ts';
 import { guardsFor } from './guards.ts';
@@ -43,9 +46,11 @@ const only = (variables: Environment, wanted: (name: string) => boolean): Enviro
 /** What the runner's owner has decided. Only API keys and added roots change while the runner runs. */
 export class Owner {
   readonly home: string;
+  readonly log: Log;
   readonly settings: RunnerSettings;
   roots: Root[];
   credentialsStamp = randomUUID();
+  private stored: StoredRoot[];
   private readonly startingRoots: StartingRoots;
   private readonly startingVariables: Environment;
   private fileVariables: Environment;
@@ -55,12 +60,14 @@ export class Owner {
 
   constructor(private readonly options: OwnerOptions) {
     this.home = options.home;
+    this.log = options.log;
     this.fileVariables = readEnvFile(options.envFile);
     this.startingVariables = only(this.fileVariables, (name) => !isApiKey(name));
     this.settings = parseSettings(this.environment, options.shellByDefault);
     mkdirSync(workspaceFolder(this.home), { recursive: true, mode: 0o700 });
     this.startingRoots = startingRoots(this.home, this.settings.roots, options.startFolder);
-    this.roots = allRoots(this.startingRoots, storedRoots(this.home));
+    this.stored = storedRoots(this.home);
+    this.roots = allRoots(this.startingRoots, this.stored);
     for (const { path } of this.startingRoots.listed) {
       if (!isFolder(path)) options.log.warn(`BIFROST_ROOTS lists ${path}, which is no folder. Create or correct it.`);
     }
@@ -72,11 +79,19 @@ export class Owner {
     return { ...environment, ...only(fromFile, (name) => !environment[name]?.trim()) };
   }
 
-  /** `.env`, and all of the home folder but the workspace. */
+  /** The nearest root around the folder that has defaults for worktrees. */
+  defaultsFor(folder: string): StoredRoot | undefined {
+    return this.stored
+      .filter(({ path, setup, copy }) => (setup || copy) && isInside(folder, path))
+      .sort((a, b) => b.path.length - a.path.length)[0];
+  }
+
+  /** `.env`, and all of the home folder but where jobs work. */
   protectedPaths(): string[] {
     const home = realPathOrSame(this.home);
     const present = readdirSync(home).map((name) => join(home, name));
-    const own = [rootsFile(home), templatesFolder(home), ...present].filter((path) => path !== workspaceFolder(home));
+    const open = [workspaceFolder(home), worktreesFolder(home)];
+    const own = [rootsFile(home), templatesFolder(home), ...present].filter((path) => !open.includes(path));
     return [...new Set([this.options.envFile, realPathOrSame(this.options.envFile), ...own])];
   }
 
@@ -95,7 +110,8 @@ export class Owner {
   refresh(): void {
     for (const undo of this.activeGuards) undo();
     const variables = this.orNamed(() => readEnvFile(this.options.envFile)) ?? this.fileVariables;
-    const roots = this.orNamed(() => allRoots(this.startingRoots, storedRoots(this.home))) ?? this.roots;
+    this.stored = this.orNamed(() => storedRoots(this.home)) ?? this.stored;
+    const roots = allRoots(this.startingRoots, this.stored);
     const hasNewVariables = !isDeepStrictEqual(variables, this.fileVariables);
     if (!hasNewVariables && isDeepStrictEqual(roots, this.roots)) return;
     if (hasNewVariables) this.credentialsStamp = randomUUID();
@@ -110,7 +126,7 @@ export class Owner {
     const warn = (warning: string | undefined) => {
       if (!warning || warnings.includes(warning)) return;
       warnings.push(warning);
-      this.options.log.warn(warning);
+      this.log.warn(warning);
     };
     const undo = () => {
       for (const guard of guards) {
@@ -135,7 +151,7 @@ export class Owner {
       return read();
     } catch (error) {
       const problem = errorMessage(error);
-      if (!this.problems.has(problem)) this.options.log.warn(problem);
+      if (!this.problems.has(problem)) this.log.warn(problem);
       this.problems.add(problem);
       return undefined;
     }

@@ -1,14 +1,19 @@
 // One lease on disk: a folder of append-only files of JSON lines. A line that a crash or a full disk tore is skipped.
-import { appendFileSync, closeSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, closeSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Lease, Report } from '../../protocol/exchange.ts';
+import type { Assignment, Lease, Report } from '../../protocol/exchange.ts';
+import type { Usage } from '../../protocol/job.ts';
 import type { Chunk } from '../../protocol/output.ts';
 import { readOptionalText } from '../files.ts';
 
 /** What a report says besides output. A later value replaces an earlier one. */
-export type Facts = Omit<Report, keyof Lease | 'chunks'>;
+export type Facts = Omit<Report, keyof Lease | 'chunks'> & {
+  /** Of the lease so far. It is only kept, for the outcome of a crash. */
+  usage?: Usage;
+};
 
 const FACTS_FILE = 'facts.jsonl';
+const ASSIGNMENT_FILE = 'assignment.jsonl';
 /** Output is kept in parts of this size: the first one, and the last two. */
 const PART_BYTES = 16_000_000;
 
@@ -37,6 +42,15 @@ export class LeaseFiles {
   create(): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     appendFileSync(join(this.folder, FACTS_FILE), '{}', { flush: true });
+  }
+
+  keepAssignment(assignment: Assignment): void {
+    writeFileSync(join(this.folder, ASSIGNMENT_FILE), JSON.stringify(assignment));
+  }
+
+  readAssignment(): Assignment | undefined {
+    const [assignment] = readLines<Assignment>(join(this.folder, ASSIGNMENT_FILE));
+    return assignment;
   }
 
   appendFacts(facts: Facts): void {

@@ -10,10 +10,15 @@ const claimOf = (pid: number): string | undefined => {
   return started && `${pid}-${encodeURIComponent(started)}`;
 };
 
+/** Names this process, for a later `isLiveClaim`. */
+export const ownClaim = (): string => claimOf(process.pid) ?? String(process.pid);
+
+export const isLiveClaim = (claim: string): boolean => claim !== '' && claimOf(Number.parseInt(claim, 10)) === claim;
+
 /** Keeps a second runner off this folder, until the returned function is called or this process dies. */
 export function lockRunner(runnerFolder: string, name: string): () => void {
   const folder = join(runnerFolder, 'lock');
-  const own = claimOf(process.pid) ?? String(process.pid);
+  const own = ownClaim();
   const taken = (pid: number) =>
     new Error(
       `A runner named ${quoted(name)} is already running on this machine (pid ${pid}). Stop it, or give this one another BIFROST_RUNNER_NAME.`,
@@ -24,10 +29,9 @@ export function lockRunner(runnerFolder: string, name: string): () => void {
   if (readdirSync(folder).includes(own)) throw taken(process.pid);
   writeFileSync(join(folder, own), '');
   for (const claim of readdirSync(folder).filter((each) => each !== own)) {
-    const pid = Number.parseInt(claim, 10);
-    if (claimOf(pid) === claim) {
+    if (isLiveClaim(claim)) {
       unlock();
-      throw taken(pid);
+      throw taken(Number.parseInt(claim, 10));
     }
     rmSync(join(folder, claim), { force: true });
   }

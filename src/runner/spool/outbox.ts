@@ -1,7 +1,8 @@
 import type { Lease, Outcome, Report } from '../../protocol/exchange.ts';
+import type { Usage } from '../../protocol/job.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Chunk, Output } from '../../protocol/output.ts';
-import { cutEnd, cutMiddle } from '../../protocol/text.ts';
+import { cutEnd, cutMiddle, jsonBytes } from '../../protocol/text.ts';
 import { errorMessage } from '../errors.ts';
 import { Backlog } from './backlog.ts';
 import type { Facts, LeaseFiles } from './lease-files.ts';
@@ -21,6 +22,7 @@ export class Outbox {
   dueAt = Number.POSITIVE_INFINITY;
   private readonly backlog = new Backlog();
   private readonly news: Facts = {};
+  private usage?: Usage;
   private lastSeq = 0;
   private diskWarning?: string;
 
@@ -42,11 +44,17 @@ export class Outbox {
     return this.news.outcome !== undefined;
   }
 
+  /** The most that the next report holds besides output. */
+  get factBytes(): number {
+    return jsonBytes({ ...this.lease, ...this.news, chunks: [] });
+  }
+
   /** Takes up what an earlier process left. The plane's first acknowledgement skips what it has already. */
   recover(): void {
     for (const chunk of this.files.readChunks()) this.queue(chunk, JSON.stringify(chunk));
     // That the model answered is old news, which must not release a backend that has been held since.
-    const { answered: _, ...facts } = this.files.readFacts();
+    const { answered: _, usage, ...facts } = this.files.readFacts();
+    this.usage = usage;
     Object.assign(this.news, facts);
     this.dueWithin(0);
   }
@@ -60,10 +68,13 @@ export class Outbox {
     return chunk;
   }
 
-  record(facts: Facts, withinMs = 0): void {
+  record({ usage, ...told }: Facts, withinMs = 0): void {
+    // Each piece of news of the work adds to those that the plane has yet to hear.
+    const facts = told.work ? { ...told, work: { ...this.news.work, ...told.work } } : told;
     Object.assign(this.news, facts);
-    this.toDisk(() => this.files.appendFacts(facts));
-    this.dueWithin(withinMs);
+    this.usage = usage ?? this.usage;
+    this.toDisk(() => this.files.appendFacts({ ...facts, usage }));
+    if (Object.keys(facts).length > 0) this.dueWithin(withinMs);
   }
 
   finish({ error, warnings = [], ...outcome }: Outcome): void {
@@ -72,6 +83,7 @@ export class Outbox {
     this.record({
       outcome: {
         ...outcome,
+        usage: outcome.usage ?? this.usage,
         error: error && cutMiddle(error, LIMITS.errorChars),
         warnings: allWarnings.slice(0, LIMITS.warnings).map((warning) => cutMiddle(warning, LIMITS.errorChars)),
       },
@@ -98,7 +110,7 @@ export class Outbox {
 
   acknowledge(report: Report, stored: number): void {
     this.backlog.acknowledge(stored);
-    for (const fact of Object.keys(this.news) as (keyof Facts)[]) {
+    for (const fact of Object.keys(this.news) as (keyof Report & keyof Facts)[]) {
       if (fact !== 'outcome' && this.news[fact] === report[fact]) delete this.news[fact];
     }
     // Whatever the plane did not take is offered again, at a pace that cannot flood it.

@@ -90,6 +90,6 @@ test('a root that is added while an agent can reach the list is never honoured',
     owner.refresh();
     expect(owner.roots.map(({ path }) => path)).not.toContain('/');
   });
-  expect(warnings).toEqual([expect.stringMatching(/taken out.*bifrost root add \/$/)]);
+  expect(warnings).toEqual([expect.stringMatching(/was undone.*bifrost root add \/$/)]);
   expect(storedRoots(home)).toEqual([]);
 });

@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import { connect } from '../connection.ts';
+import { examples, JOB_ID } from '../help.ts';
+import type { Globals } from '../program.ts';
+import { printTable } from '../table.ts';
+import { print, printJson, printPiece, tell } from '../terminal.ts';
+
+/** The lines that each file of a patch gains and loses. */
+function fileStats(patch: string) {
+  const files: { path: string; insertions: number; deletions: number }[] = [];
+  let inHunks = false;
+  for (const line of patch.split('\n')) {
+    const file = files.at(-1);
+    if (line.startsWith('diff --git ')) {
+      // The header names the file twice, unless it was renamed, and then a later line has the new name.
+      const names = line.slice('diff --git '.length);
+      files.push({ path: names.slice(0, names.length >> 1).replace('a/', ''), insertions: 0, deletions: 0 });
+      inHunks = false;
+    } else if (line.startsWith('@@')) inHunks = true;
+    else if (file && line.startsWith('rename to ')) file.path = line.slice('rename to '.length);
+    else if (file && inHunks && line.startsWith('+')) file.insertions++;
+    else if (file && inHunks && line.startsWith('-')) file.deletions++;
+  }
+  return files;
+}
+
+async function diff(id: string, options: Globals & { stat?: boolean }): Promise<void> {
+  const { jobs } = connect(options);
+  const [{ branch, commit, diffstat }, patch] = await Promise.all([jobs.get(id), jobs.diff(id)]);
+  if (options.json) {
+    printJson({ branch, commit, diffstat, ...(options.stat ? { files: fileStats(patch) } : { patch }) });
+  } else if (!patch) tell(`The branch ${branch} has no changes.`);
+  else if (options.stat) {
+    const rows = fileStats(patch).map(({ path, insertions, deletions }) => [`+${insertions}`, `-${deletions}`, path]);
+    await printTable(['ADDED', 'REMOVED', 'FILE'], rows);
+    if (diffstat) print(`${branch}: ${diffstat.files} file(s), +${diffstat.insertions} -${diffstat.deletions}`);
+  } else if (process.stdout.isTTY) await printPiece(patch);
+  // In a pipe every byte counts, for git apply.
+  else await new Promise((resolve) => process.stdout.write(patch, resolve));
+  const note = patch.slice(patch.lastIndexOf('\n', patch.length - 2) + 1);
+  if (note.startsWith('# ') && !options.json) tell(note.slice(2).trimEnd());
+}
+
+export default (command: Command) =>
+  command
+    .description("print the patch of a job's branch, from any machine")
+    .argument(...JOB_ID)
+    .option('--stat', 'only the files, and how many lines of each changed')
+    .addHelpText('after', examples('diff 3f2a', 'diff 3f2a --stat', 'diff 3f2a | git apply'))
+    .action(diff);

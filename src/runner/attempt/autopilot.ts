@@ -1,0 +1,58 @@
+import {
+  afterRound,
+  hasPromise,
+  NEW_LOOP,
+  newSecret,
+  promiseInstruction,
+  RUNAWAY_AVERAGE_MS,
+  RUNAWAY_ROUNDS,
+} from '../../protocol/loop.ts';
+import { shortId } from '../../protocol/text.ts';
+import { DEFAULT_MAX_ITERATIONS } from '../../protocol/work.ts';
+import { failed } from '../agents/endings.ts';
+import type { TurnEnd } from '../agents/turn.ts';
+import type { Attempt, TurnSettings } from './context.ts';
+import type { Conversation } from './conversation.ts';
+import { fingerprint } from './fingerprint.ts';
+import type { JobWorktree } from './job-worktree.ts';
+import { nextRoundPrompt } from './prompt.ts';
+
+/** Rounds of one session, until the agent gives its promise. Only then is the result `done`. */
+export async function autopilot(
+  { assignment, progress, reporter }: Attempt,
+  conversation: Conversation,
+  { folder, protectedPaths }: TurnSettings,
+  worktree?: JobWorktree,
+): Promise<TurnEnd> {
+  const most = assignment.payload.maxIterations ?? DEFAULT_MAX_ITERATIONS;
+  const resume = `bifrost resume ${shortId(assignment.jobId)}`;
+  let loop = progress.state.loop ?? { ...NEW_LOOP, secret: newSecret() };
+  progress.save({ loop });
+  const { secret } = loop;
+  let files = await fingerprint(folder, protectedPaths);
+  // The part of a round that an earlier lease saw may have been long, and have changed much.
+  let isWholeRound = !assignment.previous;
+  for (;;) {
+    const [filesBefore, startedAt] = [files, conversation.elapsedMs];
+    const end = await conversation.carryOn(promiseInstruction(secret));
+    if (end.result !== 'done') return end;
+    files = await fingerprint(folder, protectedPaths);
+    const round = { ms: conversation.elapsedMs - startedAt, changed: !isWholeRound || files !== filesBefore };
+    isWholeRound = true;
+    const promised = hasPromise(conversation.said.text, secret);
+    const { stopReason, iterations, recent } = afterRound(loop, { ...round, promised }, most);
+    loop = { secret, iterations, recent };
+    reporter.record({ work: { iterations, ...(stopReason && { stopReason }) } });
+    if (stopReason === 'promise') return end;
+    if (stopReason) {
+      const why =
+        stopReason === 'runaway'
+          ? `The loop was stopped as a runaway: its last ${RUNAWAY_ROUNDS} rounds averaged under ${RUNAWAY_AVERAGE_MS / 1000} s and changed no file.`
+          : `The loop reached its limit of ${most} round(s) (maxIterations), and the agent had not declared the task complete.`;
+      return failed('iterations', `${why} Read its last message, then go on with: ${resume}`);
+    }
+    progress.nextRound(nextRoundPrompt(iterations + 1, most), { loop });
+    await worktree?.commit();
+    reporter.output({ type: 'note', text: `Round ${iterations + 1} of at most ${most}.` });
+  }
+}

@@ -1,0 +1,23 @@
+import type { Assignment } from '../../protocol/exchange.ts';
+import type { Output } from '../../protocol/output.ts';
+import type { TurnRequest } from '../agents/turn.ts';
+import type { Owner } from '../owner/owner.ts';
+import type { Facts } from '../spool/lease-files.ts';
+import type { Progress } from './progress.ts';
+
+/** Where an attempt's news goes. */
+export interface Reporter {
+  output(output: Output): void;
+  record(facts: Facts, withinMs?: number): void;
+}
+
+export type TurnSettings = Omit<TurnRequest, 'prompt' | 'resumeSessionId'>;
+
+/** What all the steps of one lease have in common. */
+export interface Attempt {
+  assignment: Assignment;
+  owner: Owner;
+  reporter: Reporter;
+  progress: Progress;
+  warnings: string[];
+}

@@ -1,0 +1,46 @@
+// How far a job has come. It is the job's checkpoint, so the next lease goes on from here after a limit or a crash.
+import { z } from 'zod';
+import type { Assignment } from '../../protocol/exchange.ts';
+import type { Reporter } from './context.ts';
+
+const State = z.object({
+  /** What the job's session has yet to be told. When in doubt, telling it twice does less harm. */
+  untold: z.enum(['task', 'handover', 'message', 'nothing']).catch('task'),
+  /** What began the present round, unless it is the first. */
+  message: z.string().optional().catch(undefined),
+  stage: z.enum(['work', 'repair', 'verify']).catch('work'),
+  /** Runs of the verification that have failed. */
+  failedRuns: z.int().catch(0),
+  loop: z
+    .object({
+      secret: z.string(),
+      iterations: z.int(),
+      recent: z.array(z.object({ ms: z.number(), changed: z.boolean() })),
+    })
+    .optional()
+    .catch(undefined),
+});
+type State = z.infer<typeof State>;
+
+export class Progress {
+  state: State;
+
+  constructor(
+    { checkpoint, folder }: Assignment,
+    private readonly reporter: Reporter,
+  ) {
+    const state = State.parse(checkpoint ?? {});
+    // A job that has moved here has left its edits behind, so there is nothing yet to verify or repair.
+    this.state = folder ? state : { ...state, stage: 'work', message: undefined };
+  }
+
+  save(changes: Partial<State>): void {
+    this.state = { ...this.state, ...changes };
+    this.reporter.record({ checkpoint: this.state });
+  }
+
+  /** Begins another round of the agent's, with `message`. */
+  nextRound(message: string, changes: Partial<State>): void {
+    this.save({ ...changes, message, untold: 'message' });
+  }
+}

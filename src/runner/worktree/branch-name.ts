@@ -1,0 +1,14 @@
+import type { Assignment } from '../../protocol/exchange.ts';
+import { shortId } from '../../protocol/text.ts';
+
+export const slug = (text: string): string =>
+  text
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, 40)
+    .replace(/^-|-$/g, '');
+
+export const defaultBranch = ({ title, jobId }: Pick<Assignment, 'title' | 'jobId'>): string =>
+  `bifrost/${[slug(title), slug(shortId(jobId))].filter(Boolean).join('-')}`;

@@ -1,0 +1,57 @@
+import { devNull } from 'node:os';
+import { shellWord } from '../../protocol/text.ts';
+import { errorMessage } from '../errors.ts';
+import type { Git } from './git.ts';
+import { ignoredKeys } from './git-variables.ts';
+import type { Repository } from './repository.ts';
+
+const NETWORK_MS = 300_000;
+
+/** A remote that is a folder is served by a process of ours, and an agent may have written that folder too. */
+const SAFE_RECEIVER = `git -c core.hooksPath=${devNull} -c core.alternateRefsCommand=true -c receive.denyCurrentBranch=refuse -c receive.autoGc=false receive-pack`;
+
+const isFolderUrl = (url: string): boolean => url.startsWith('file:') || !/^[^/]{2,}:/.test(url);
+
+async function remoteOf(git: Git): Promise<string> {
+  const names = (await git.run(['remote'])).split('\n');
+  const name = names.includes('origin') ? 'origin' : names[0];
+  if (!name) throw new Error('the repository has no remote. Add one with: git remote add origin URL');
+  return name;
+}
+
+async function reach(git: Git, args: string[], signal: AbortSignal): Promise<void> {
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), NETWORK_MS);
+  try {
+    await git.run(args, { signal: AbortSignal.any([signal, late.signal]) });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Gives the remote's commit of the branch. */
+export async function fetchBranch({ git }: Repository, branch: string, signal: AbortSignal): Promise<string> {
+  const remote = await remoteOf(git);
+  const tracking = `refs/remotes/${remote}/${branch}`;
+  const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+  await reach(git, ['fetch', ...quietly, '--', remote, `+refs/heads/${branch}:${tracking}`], signal);
+  return git.run(['rev-parse', '--verify', tracking]);
+}
+
+/** Never forces. Gives a warning if the branch did not arrive. */
+export async function pushBranch({ git, top }: Repository, branch: string, signal: AbortSignal) {
+  let remote = 'origin';
+  try {
+    remote = await remoteOf(git);
+    const urls = (await git.run(['remote', 'get-url', '--push', '--all', '--', remote])).split('\n');
+    const receiver = urls.some(isFolderUrl) ? [`--receive-pack=${SAFE_RECEIVER}`] : [];
+    const options = ['--quiet', '--no-follow-tags', '--no-recurse-submodules', ...receiver];
+    await reach(git, ['push', ...options, '--', remote, `refs/heads/${branch}:refs/heads/${branch}`], signal);
+    return undefined;
+  } catch (error) {
+    const keys = ignoredKeys(await git.config()).filter((key) => /^(remote|core|credential)\./.test(key));
+    const hint = keys.length > 0 ? ` The runner takes ${keys.join(', ')} only from your global git config.` : '';
+    const command = `git -C ${shellWord(top)} push ${shellWord(remote)} ${shellWord(branch)}`;
+    return `The branch ${branch} is committed, but could not be pushed.${hint} On the runner's machine, run: ${command}\nThe cause: ${errorMessage(error)}`;
+  }
+}

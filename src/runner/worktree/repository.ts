@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import type { Environment } from '../agents/turn.ts';
+import { Refusal } from '../attempt/refusal.ts';
+import { errorCode, errorMessage } from '../errors.ts';
+import { realPathOrSame } from '../files.ts';
+import { Git } from './git.ts';
+
+/** The first that takes settings from the environment, which is what keeps a repository's code from running. */
+const OLDEST_GIT = '2.31';
+
+export interface Repository {
+  /** The top of the user's checkout. */
+  top: string;
+  /** What all of its worktrees have in common: usually `.git`. */
+  commonDir: string;
+  git: Git;
+}
+
+async function requireGit(git: Git): Promise<void> {
+  const version = await git.version().catch((error) => {
+    if (errorCode(error) !== 'ENOENT') throw error;
+    throw new Refusal('setup', "A worktree needs git, which is not on the runner's PATH. Install it.");
+  });
+  if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0) {
+    throw new Refusal(
+      'setup',
+      `A worktree needs git ${OLDEST_GIT} or later, and the runner has ${version}. Update it.`,
+    );
+  }
+}
+
+export async function findRepository(folder: string, environment: Environment): Promise<Repository> {
+  const inFolder = new Git(folder, environment);
+  await requireGit(inFolder);
+  const ask = async (what: string) => realPathOrSame(await inFolder.run(['rev-parse', '--path-format=absolute', what]));
+  try {
+    const [top, commonDir] = await Promise.all([ask('--show-toplevel'), ask('--git-common-dir')]);
+    return { top, commonDir, git: new Git(top, environment) };
+  } catch (error) {
+    const said = errorMessage(error);
+    if (!said.includes('not a git repository')) throw error;
+    const fix = 'Run git init there and commit, give another cwd, or submit the job without a worktree.';
+    throw new Refusal('setup', `${folder} is not in a git repository, so it can have no worktree. ${fix}`);
+  }
+}
+
+/** Git trips over a worktree that is half made or half removed, so runners and commands take turns at those. */
+export async function inTurn<Result>(commonDir: string, change: () => Promise<Result>): Promise<Result> {
+  const release = await lock(commonDir, {
+    lockfilePath: join(commonDir, 'bifrost.lock'),
+    retries: { retries: 1200, minTimeout: 20, maxTimeout: 100, randomize: true },
+    // After the machine has slept. The default would throw from a timer, and end the runner.
+    onCompromised: () => {},
+  });
+  try {
+    return await change();
+  } finally {
+    await release().catch(() => {});
+  }
+}
+
+/** The folder that has the branch checked out, other than `except`. */
+export async function checkedOutAt({ git }: Repository, branch: string, except: string): Promise<string | undefined> {
+  const worktrees = (await git.run(['worktree', 'list', '--porcelain'])).split('\n\n').map((text) => text.split('\n'));
+  return worktrees
+    .filter((lines) => lines.includes(`branch refs/heads/${branch}`))
+    .map(([first = '']) => first.slice('worktree '.length))
+    .find((path) => realPathOrSame(path) !== except);
+}

@@ -1,0 +1,65 @@
+// Which commits a job's branch starts from.
+import type { Input } from '../../protocol/exchange.ts';
+import { quoted } from '../../protocol/fields.ts';
+import { shortId } from '../../protocol/text.ts';
+import { Refusal } from '../attempt/refusal.ts';
+import { errorMessage } from '../errors.ts';
+import type { Checkout } from './checkout.ts';
+import { fetchBranch } from './remote.ts';
+import type { Repository } from './repository.ts';
+
+export interface Inherited {
+  branch: string;
+  commit: string;
+}
+
+/** With no `base`, where the user's checkout stands. Its uncommitted changes stay behind. */
+export async function baseCommit({ git, top }: Repository, base?: string): Promise<string> {
+  const commit = (await git.commitOf(base ?? 'HEAD')) ?? (base && (await git.commitOf(`origin/${base}`)));
+  if (commit) return commit;
+  throw new Refusal(
+    'setup',
+    base
+      ? `${top} has no branch, tag or commit named ${quoted(base)}. Correct worktree.base, or run git fetch there.`
+      : `${top} has no commits yet, so a worktree has nothing to start from. Make a first commit there.`,
+  );
+}
+
+export async function inheritedCommits(repository: Repository, inputs: Input[], signal: AbortSignal) {
+  const inherited: Inherited[] = [];
+  for (const { jobId, branch, commit: reported, pushed } of inputs) {
+    if (!branch) continue;
+    const missing = (why: string) =>
+      new Refusal('setup', `The branch ${branch} of job ${shortId(jobId)} is not in ${repository.top}${why}`);
+    let commit = await repository.git.commitOf(reported ?? `refs/heads/${branch}`);
+    if (!commit && !pushed) throw missing('. Give both jobs the same repository, and the first one worktree.push.');
+    if (!commit) {
+      const fetched = await fetchBranch(repository, branch, signal).catch((error) => {
+        throw missing(
+          `, and could not be fetched. Fetch it there, then retry the job. The cause: ${errorMessage(error)}`,
+        );
+      });
+      commit = (await repository.git.commitOf(reported ?? fetched)) ?? fetched;
+    }
+    inherited.push({ branch, commit });
+  }
+  return inherited;
+}
+
+export async function mergeAll({ git }: Checkout, inherited: Inherited[]): Promise<void> {
+  for (const { branch, commit } of inherited) {
+    if ((await git.ask(['merge-base', '--is-ancestor', commit, 'HEAD'])) !== undefined) continue;
+    try {
+      await git.run(['merge', '--quiet', '--ff', '--no-edit', '--no-stat', '-m', `Merge ${branch}`, commit]);
+    } catch (error) {
+      const files = await git.run(['diff-files', '--name-only', '--ignore-submodules=dirty', '--diff-filter=U']);
+      await git.ask(['merge', '--abort']);
+      const cause = files ? `they conflict in ${[...new Set(files.split('\n'))].join(', ')}` : errorMessage(error);
+      const fix = 'Merge them by hand, and submit the job with that branch as worktree.base.';
+      throw new Refusal(
+        'setup',
+        `The branch ${branch} cannot be merged with what else the job starts from: ${cause}. ${fix}`,
+      );
+    }
+  }
+}
