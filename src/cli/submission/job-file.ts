@@ -35,21 +35,25 @@ const keyOf = ({ key }: Pair) => String(key).trim().toLowerCase();
 const isBlank = (node: unknown) => !isNode(node) || (isScalar(node) && node.value === null);
 
 /** A task may well be called `setup` or `verify`, but then it is a map. */
-const isOneTask = (pairs: Pair[]) =>
-  pairs.some((pair) => keyOf(pair) === 'payload' || (pathOf(keyOf(pair)) && !isMap(pair.value)));
+const isField = (pair: Pair) => keyOf(pair) === 'payload' || (pathOf(keyOf(pair)) !== undefined && !isMap(pair.value));
 
-function placesIn(list: unknown): Place[] {
-  if (isMap(list) && !isOneTask(list.items)) return list.items;
+function placesIn(list: unknown, source: YamlSource): Place[] {
+  if (isMap(list)) {
+    const field = list.items.find(isField);
+    if (!field) return list.items;
+    const advice = 'Put it in a task or under defaults. If it is the name of a task, write prompt: under it.';
+    throw source.fault(source.lineOf(field.key), `${field.key} is a field, where a task should be. ${advice}`);
+  }
   if (!isSeq(list)) return [{ value: list }];
   return list.items.map((value) => {
     const [only, other] = isMap(value) ? value.items : [];
-    return only && !other && isMap(only.value) && !isOneTask([only]) ? only : { value };
+    return only && !other && isMap(only.value) && !isField(only) ? only : { value };
   });
 }
 
 /** Finds the tasks and the defaults of a document. Keys that start with `x-` are there to hold anchors. */
 function layoutOf(top: unknown, source: YamlSource): { places: Place[]; defaults?: unknown; isList: boolean } {
-  if (!isMap(top)) return { places: placesIn(top), isList: isSeq(top) };
+  if (!isMap(top)) return { places: placesIn(top, source), isList: isSeq(top) };
   const defaults = top.items.find((pair) => keyOf(pair) === 'defaults')?.value;
   const pairs = top.items.filter((pair) => !/^(defaults$|x-)/.test(keyOf(pair)));
   const list = pairs.find((pair) => /^(tasks|jobs)$/.test(keyOf(pair)));
@@ -61,8 +65,8 @@ function layoutOf(top: unknown, source: YamlSource): { places: Place[]; defaults
       `Only defaults can stand beside ${keyOf(list)}, not ${quoted(String(stray.key))}.${advice}`,
     );
   }
-  if (list) return { places: placesIn(list.value), defaults, isList: true };
-  const isByName = !isOneTask(pairs) && pairs.every(({ value }) => isMap(value));
+  if (list) return { places: placesIn(list.value, source), defaults, isList: true };
+  const isByName = pairs.every((pair) => isMap(pair.value) && !isField(pair));
   return isByName ? { places: pairs, defaults, isList: true } : { places: [{ value: top }], isList: false };
 }
 

@@ -88,6 +88,7 @@ test.each([
   ['an unknown name', 'lint: {prompt: x}\nb:\n  after:\n    - lint\n    - lnit\n', /^jobs, line 5: .*mean "lint"/],
   ['a name that could begin an id', '- {prompt: x, after: add}\n', /^jobs, line 1: after has "add"/],
   ['a default outside defaults', 'tasks: [a]\nbackend: codex\n', /^jobs, line 2: .*Put it under defaults/],
+  ['a field among the tasks', 'tasks:\n  a: b\n  verify: make\n', /^jobs, line 3: verify is a field/],
   ['too many tasks', '- a\n'.repeat(1001), /^jobs, line 1001: A file can hold 1000/],
   ['nothing', '# Later\n', /^jobs holds no job/],
   ['endless nesting', '['.repeat(50_000), /^jobs, line 1: It is nested more than 64/],
