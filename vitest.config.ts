@@ -14,7 +14,6 @@ const patient = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { 
 const WORKER_LIBRARIES = [
   'zod',
   'hono',
-  '@hono/zod-openapi',
   'drizzle-orm',
   'drizzle-orm/d1',
   'drizzle-orm/casing',

@@ -1,8 +1,10 @@
 // A day of 3 runners, 200 ten-minute jobs and an open dashboard, worked out from metered samples of the real thing.
+
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import WebSocket from 'ws';
+import { FEED_PATH } from '../../src/protocol/feed.ts';
 import { createSandbox, until } from '../../test/e2e/harness.ts';
 import { startMeteredPlane } from '../bifrost/metered-plane.ts';
 import { repeat, rounded, verdict } from '../figures.ts';
@@ -35,7 +37,7 @@ export default async function day() {
       await sandbox.runner({ env, online: false });
     }
     await until('the runners', async () => (await client.runners.list()).length === RUNNERS.length);
-    const dashboard = new WebSocket(`${url.replace('http', 'ws')}/api/feed`, {
+    const dashboard = new WebSocket(`${url.replace('http', 'ws')}${FEED_PATH}`, {
       headers: { authorization: `Bearer ${token}` },
     });
     await once(dashboard, 'open');

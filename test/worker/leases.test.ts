@@ -62,7 +62,8 @@ test('after 12 hours of silence its jobs fail as runner_lost, running or handed 
   await pass(1);
   for (const job of [active, drained])
     expect(await show(job)).toMatchObject({ status: 'failed', errorKind: 'runner_lost' });
-  expect(await alarmTime()).toBeNull();
+  // Only the expiry of logs is left to wake for.
+  expect(await alarmTime()).toBeGreaterThan(Date.now() + 29 * 24 * HOUR);
 });
 
 test('a crash spends an attempt and resumes the session, up to maxAttempts, but a drain spends none', async () => {

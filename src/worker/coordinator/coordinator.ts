@@ -1,7 +1,9 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { Env } from '../env.ts';
 import { answer } from '../failure.ts';
+import type { Database } from '../store/database.ts';
 import { Alarm } from './alarm.ts';
+import { archiveCommands } from './archive.ts';
 import { COMMANDS, type CommandName } from './commands.ts';
 import { connect, receive } from './sockets.ts';
 import { Switchboard } from './switchboard.ts';
@@ -15,7 +17,8 @@ export class Coordinator extends DurableObject<Env> {
   readonly #turns = new TurnLoop(this.env, this.#switchboard, this.#alarm);
 
   command(name: CommandName, args: unknown[], bytes: number) {
-    const command = COMMANDS[name] as (turn: Turn, ...args: unknown[]) => unknown;
+    const command = COMMANDS[name] as (on: Turn | Database, ...args: unknown[]) => Promise<unknown>;
+    if (name in archiveCommands) return answer(this.#turns.alone((db) => command(db, ...args)));
     return answer(this.#turns.run((turn) => command(turn, ...args), bytes));
   }
 

@@ -23,6 +23,8 @@ export class Memory {
   readonly locks: Map<string, FolderLock>;
   /** A timer has no work before its time here. */
   readonly dueAt: Record<TimerName, number | null>;
+  /** D1 holds part of an archive, on which nothing may act. */
+  readonly isImporting: boolean;
   lastSeq: number;
   settings: Settings;
   readonly #runningOn = new Map<string | null, Set<JobRow>>();
@@ -31,6 +33,7 @@ export class Memory {
     this.runners = new Map(snapshot.runners.map((runner) => [runner.name, runner]));
     this.locks = new Map(snapshot.locks.map((lock) => [lock.id, lock]));
     this.dueAt = snapshot.dueAt;
+    this.isImporting = snapshot.isImporting;
     this.lastSeq = snapshot.lastSeq;
     this.settings = snapshot.settings;
     for (const job of snapshot.running) this.addRunning(job);

@@ -4,6 +4,7 @@ import { type Env, variablesOf } from '../env.ts';
 import { type Database, openDatabase } from '../store/database.ts';
 import { readSnapshot } from '../store/snapshot.ts';
 import type { Alarm } from './alarm.ts';
+import { importUnderWay } from './archive.ts';
 import { nextDeadline, performDuties } from './duties.ts';
 import { Memory } from './memory.ts';
 import type { Switchboard } from './switchboard.ts';
@@ -25,6 +26,7 @@ interface Waiting {
 export class TurnLoop {
   readonly #db: Database;
   readonly #waiting: Waiting[] = [];
+  readonly #interludes: (() => Promise<void>)[] = [];
   #memory: Memory | undefined;
   #isTurning = false;
   #retryMs = RETRY_MS.first;
@@ -46,6 +48,14 @@ export class TurnLoop {
     });
   }
 
+  /** Runs between two turns, for work on D1 itself. Memory is read again after it. */
+  alone<Value>(work: (db: Database) => Promise<Value>): Promise<Value> {
+    return new Promise((resolve, reject) => {
+      this.#interludes.push(() => work(this.#db).then(resolve, reject));
+      if (!this.#isTurning) void this.#turnUntilIdle();
+    });
+  }
+
   /** For a look that decides nothing: it may show a change that is not yet committed. */
   async glance(): Promise<Memory> {
     return this.#memory ?? this.run((turn) => turn.memory);
@@ -54,7 +64,11 @@ export class TurnLoop {
   async #turnUntilIdle(): Promise<void> {
     this.#isTurning = true;
     let unfinished = false;
-    while (unfinished || this.#waiting.length > 0) {
+    while (unfinished || this.#waiting.length > 0 || this.#interludes.length > 0) {
+      for (const interlude of this.#interludes.splice(0)) {
+        await interlude();
+        this.#memory = undefined;
+      }
       const group = this.#nextGroup();
       try {
         unfinished = await this.#takeTurn(group);
@@ -82,6 +96,10 @@ export class TurnLoop {
 
   async #takeTurn(group: Waiting[]): Promise<boolean> {
     this.#memory ??= new Memory(await readSnapshot(this.#db));
+    if (this.#memory.isImporting) {
+      for (const { reject } of group) reject(importUnderWay());
+      return false;
+    }
     this.#variables ??= variablesOf(this.env);
     const turn = new Turn(this.#db, this.#memory, this.#variables, this.switchboard, Date.now(), (command) =>
       this.run(command),

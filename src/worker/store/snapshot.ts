@@ -1,13 +1,12 @@
-import { max } from 'drizzle-orm';
+import { unfinishedImports } from './archive-writes.ts';
 import type { Database } from './database.ts';
 import { folderLocks, runningJobs } from './job-lookup.ts';
 import { nextDelivery } from './outbox.ts';
 import { nextWake, queueFronts } from './queues.ts';
-import { nextExpiry } from './retention.ts';
+import { lastJobSeq, nextExpiry } from './retention.ts';
 import { allRunners } from './runners.ts';
 import { nextRunWake } from './runs.ts';
 import { nextTick } from './schedules.ts';
-import { jobs } from './schema/jobs.ts';
 import { settingRows, toSettings } from './settings.ts';
 
 /** For each of the coordinator's timers, the query for its earliest time, as one row `{ at }` or none. */
@@ -22,12 +21,13 @@ export type TimerName = keyof typeof TIMER_QUERIES;
 
 /** All that the coordinator keeps in memory, read in one transaction. It does not grow with history or backlog. */
 export async function readSnapshot(db: Database) {
-  const [runners, running, fronts, locks, [last], settings, ...times] = await db.batch([
+  const [runners, running, fronts, locks, [last], imports, settings, ...times] = await db.batch([
     allRunners(db),
     runningJobs(db),
     queueFronts(db),
     folderLocks(db),
-    db.select({ seq: max(jobs.seq) }).from(jobs),
+    lastJobSeq(db),
+    unfinishedImports(db),
     settingRows(db),
     ...Object.values(TIMER_QUERIES).map((query) => query(db)),
   ]);
@@ -41,6 +41,7 @@ export async function readSnapshot(db: Database) {
     locks,
     dueAt: dueAt as Record<TimerName, number | null>,
     lastSeq: last?.seq ?? 0,
+    isImporting: imports.length > 0,
     settings: toSettings(settings),
   };
 }
