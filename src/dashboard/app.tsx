@@ -1,0 +1,62 @@
+import { lazy, Suspense } from 'react';
+import { Link, Route, Switch, useLocation } from 'wouter';
+import { OverviewPage } from './overview/overview-page.tsx';
+import { access } from './plane/session.ts';
+import { RemotePage } from './remote/remote-page.tsx';
+import { Shell } from './shell/shell.tsx';
+import { SignIn } from './shell/sign-in.tsx';
+import { Boundary } from './ui/boundary.tsx';
+import { Page } from './ui/page.tsx';
+import { Empty, Failure, Loading } from './ui/states.tsx';
+
+const JobPage = lazy(() => import('./job/job-page.tsx'));
+const ChannelsPage = lazy(() => import('./channels/channels-page.tsx'));
+const RunsPage = lazy(() => import('./runs/runs-page.tsx'));
+const RunPage = lazy(() => import('./runs/run-page.tsx'));
+const FleetPage = lazy(() => import('./fleet/fleet-page.tsx'));
+const SchedulesPage = lazy(() => import('./schedules/schedules-page.tsx'));
+const SettingsPage = lazy(() => import('./settings/settings-page.tsx'));
+
+const pageFailure = (error: Error) => (
+  <Failure
+    error={`This page could not be shown (${error.message}). The plane may be down, or have been upgraded.`}
+    retry={() => location.reload()}
+  />
+);
+
+function Pages() {
+  const [path] = useLocation();
+  return (
+    <Boundary resetOn={path} fallback={pageFailure}>
+      <Suspense fallback={<Loading />}>
+        <Switch>
+          <Route path="/" component={OverviewPage} />
+          <Route path="/remote" component={RemotePage} />
+          <Route path="/remote/:id">{({ id }) => <JobPage key={id} id={id} />}</Route>
+          <Route path="/channels/:id?">{({ id }) => <ChannelsPage id={id} />}</Route>
+          <Route path="/runs" component={RunsPage} />
+          <Route path="/runs/:id">{({ id }) => <RunPage key={id} id={id} />}</Route>
+          <Route path="/fleet" component={FleetPage} />
+          <Route path="/schedules" component={SchedulesPage} />
+          <Route path="/settings" component={SettingsPage} />
+          <Page title="Not found">
+            <Empty title="The dashboard has no such page">
+              <Link href="/">Go to the overview</Link>
+            </Empty>
+          </Page>
+        </Switch>
+      </Suspense>
+    </Boundary>
+  );
+}
+
+export function App() {
+  const current = access.use();
+  if (current.state === 'checking') return <Loading />;
+  if (current.state === 'out') return <SignIn reason={current.reason} />;
+  return (
+    <Shell>
+      <Pages />
+    </Shell>
+  );
+}

@@ -1,0 +1,49 @@
+import { Pause, Plus, Server } from 'lucide-react';
+import { client } from '../plane/client.ts';
+import { useSettings } from '../plane/queries.ts';
+import { useIsAdmin } from '../plane/session.ts';
+import { useRunners } from '../plane/use-runners.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { Button } from '../ui/button.tsx';
+import { Page } from '../ui/page.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { askForRunner } from './add-runner.tsx';
+import { RunnerCard } from './runner-card.tsx';
+
+export default function FleetPage() {
+  const isAdmin = useIsAdmin();
+  const isPaused = useSettings().data?.paused;
+  const actions = isAdmin && (
+    <>
+      {!isPaused && (
+        <ActionButton icon={Pause} action={() => client.settings.update({ paused: true })}>
+          Pause the queue
+        </ActionButton>
+      )}
+      <Button look="primary" icon={Plus} onClick={askForRunner}>
+        Add a runner
+      </Button>
+    </>
+  );
+  return (
+    <Page title="Fleet" actions={actions}>
+      <Loaded query={useRunners()}>
+        {(runners) =>
+          runners.length > 0 ? (
+            <div className="columns">
+              {runners.map((runner) => (
+                <RunnerCard key={runner.name} runner={runner} />
+              ))}
+            </div>
+          ) : (
+            <div className="card">
+              <Empty icon={Server} title="No runner has connected yet">
+                Jobs wait until one does. {isAdmin ? 'Add a runner gives the command that starts it.' : 'An admin can add one.'}
+              </Empty>
+            </div>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,105 @@
+import './runner-card.css';
+import { Link } from 'wouter';
+import type { Hold, Runner } from '../../protocol/runner.ts';
+import { client } from '../plane/client.ts';
+import { useIsAdmin } from '../plane/session.ts';
+import { agentOf } from '../remote/job-state.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { Advice } from '../ui/advice.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { Card } from '../ui/card.tsx';
+import { confirm } from '../ui/confirm.tsx';
+import { Facts } from '../ui/facts.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { Ago, Countdown } from '../ui/time.tsx';
+
+const HOLD_WORDS: Record<Hold['kind'], string> = {
+  rate_limit: 'is cooling down',
+  auth: 'is held: it is not signed in',
+  billing: 'is held for billing',
+  reserve: "is held for its owner's reserve",
+};
+
+function HoldNotice({ runner, hold }: { runner: string; hold: Hold }) {
+  const release = <ActionButton action={() => client.runners.release(runner, { backend: hold.backend })}>Release</ActionButton>;
+  return (
+    <Notice tone="warn" action={useIsAdmin() && release}>
+      <strong>
+        {agentOf(hold)} {HOLD_WORDS[hold.kind]}.
+      </strong>{' '}
+      {hold.trialJobId ? (
+        <Link href={`/remote/${hold.trialJobId}`}>A job is trying it now.</Link>
+      ) : (
+        <>
+          A job may try it <Countdown to={hold.until} />.
+        </>
+      )}
+      <p className="muted">
+        <Advice text={hold.reason} />
+      </p>
+    </Notice>
+  );
+}
+
+function RunnerActions({ runner: { name, online, draining } }: { runner: Runner }) {
+  const { drain, undrain, forget } = client.runners;
+  const askToForget = () => confirm('Forget', name, 'It leaves this list until it connects again.', () => forget(name));
+  return (
+    <>
+      <ActionButton action={() => (draining ? undrain : drain)(name)}>{draining ? 'Undrain' : 'Drain'}</ActionButton>
+      {!online && <Button onClick={askToForget}>Forget</Button>}
+    </>
+  );
+}
+
+const Load = ({ runner: { name, activeJobs, slots } }: { runner: Runner }) => (
+  <span className="cluster">
+    {slots !== null && <progress className="slots" max={slots} value={activeJobs} aria-label="Slots in use" />}
+    <Link href={`/remote?${new URLSearchParams({ status: 'running', runner: name })}`}>
+      {activeJobs} {slots !== null && `of ${slots} `}in use
+    </Link>
+  </span>
+);
+
+export function RunnerCard({ runner }: { runner: Runner }) {
+  const { name, online, draining, roots } = runner;
+  const missing = Object.entries(runner.missing);
+  const title = (
+    <span className="cluster">
+      {name} <Badge state={online ? 'online' : 'offline'} /> {draining && <Badge state="draining" />}
+    </span>
+  );
+  return (
+    <Card title={title} aside={useIsAdmin() && <RunnerActions runner={runner} />}>
+      {!online && (
+        <Notice>
+          To bring it back, run this on {name}: <code>bifrost runner</code> (or <code>bifrost up</code>)
+        </Notice>
+      )}
+      {online && runner.unavailable && <Notice tone="warn">{runner.unavailable}</Notice>}
+      {runner.holds.map((hold) => (
+        <HoldNotice key={agentOf(hold)} runner={name} hold={hold} />
+      ))}
+      <Facts
+        facts={{
+          Slots: <Load runner={runner} />,
+          Backends: runner.backends.join(', ') || 'None',
+          Lacks:
+            missing.length > 0 &&
+            missing.map(([backend, reason]) => (
+              <details key={backend}>
+                <summary>{backend}</summary>
+                <p className="muted">{reason}</p>
+              </details>
+            )),
+          Folders: roots ? <pre>{roots.map(({ path }) => path).join('\n')}</pre> : 'Any',
+          Permissions: runner.permissions,
+          Labels: runner.labels.join(', '),
+          Heartbeat: <Ago at={runner.lastHeartbeatAt} />,
+          Version: runner.version,
+        }}
+      />
+    </Card>
+  );
+}

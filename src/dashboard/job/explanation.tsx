@@ -1,0 +1,29 @@
+import type { Job } from '../../protocol/job.ts';
+import { useWhy } from '../plane/queries.ts';
+import { RetryTime } from '../remote/retry-time.tsx';
+import { Advice } from '../ui/advice.tsx';
+import { Notice } from '../ui/notice.tsx';
+
+/** Why a job is not moving, and what would move it on. */
+export function Explanation({ job }: { job: Job }) {
+  const { status, stale } = job;
+  const isWell = status === 'done' || (status === 'running' && !stale);
+  const { data: why } = useWhy(job, !isWell);
+  if (isWell || !why) return null;
+  const isLimited = status === 'rate_limited';
+  return (
+    <Notice tone={status === 'failed' ? 'bad' : isLimited || stale ? 'warn' : 'plain'}>
+      {isLimited && (
+        <strong>
+          <RetryTime job={job} />{' '}
+        </strong>
+      )}
+      <Advice text={why.summary} />
+      {why.fix && (
+        <p className="muted">
+          <Advice text={why.fix} />
+        </p>
+      )}
+    </Notice>
+  );
+}

@@ -1,0 +1,44 @@
+import { Link } from 'wouter';
+import type { Job } from '../../protocol/job.ts';
+import { shortId } from '../../protocol/text.ts';
+import { agentOf } from '../remote/job-state.ts';
+import { Facts } from '../ui/facts.tsx';
+import { compact, dayAndTime, dollars, inWords } from '../ui/format.ts';
+import { Elapsed } from '../ui/time.tsx';
+
+const idLink = (page: string, id: string | null) =>
+  id && (
+    <Link key={id} href={`/${page}/${id}`} className="mono">
+      {shortId(id)}
+    </Link>
+  );
+
+const code = (text: string | null) => text && <code>{text}</code>;
+
+export function JobFacts({ job }: { job: Job }) {
+  const { usage, startedAt, completedAt, iterations, stopReason } = job;
+  return (
+    <Facts
+      facts={{
+        Type: inWords(job.type),
+        Agent: agentOf(job),
+        Runner: job.runnerName,
+        Attempt: job.attempt > 0 && `${job.attempt} of ${job.maxAttempts}`,
+        Rounds: iterations && `${iterations}${stopReason ? `, ended by ${inWords(stopReason).toLowerCase()}` : ''}`,
+        Cost: usage && (usage.costUsd === null ? 'Not reported' : dollars(usage.costUsd)),
+        Tokens: usage && `${compact(usage.inputTokens)} in, ${compact(usage.outputTokens)} out`,
+        Created: dayAndTime(job.createdAt),
+        Time: startedAt && <Elapsed from={startedAt} to={completedAt} />,
+        Priority: job.priority,
+        Folder: code(job.folder ?? job.payload.cwd ?? null),
+        Branch: code(job.branch && `${job.branch}${job.pushed ? ' (pushed)' : ''}`),
+        Commit: code(job.commit && shortId(job.commit)),
+        Session: code(job.sessionId),
+        'Exit code': job.exitCode,
+        Follows: idLink('remote', job.parentId),
+        After: job.after.length > 0 && <span className="cluster">{job.after.map((id) => idLink('remote', id))}</span>,
+        Run: idLink('runs', job.runId),
+      }}
+    />
+  );
+}

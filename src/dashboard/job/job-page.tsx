@@ -1,0 +1,75 @@
+import './job-page.css';
+import { Link, Redirect } from 'wouter';
+import type { Job } from '../../protocol/job.ts';
+import { isFinal } from '../../protocol/job-status.ts';
+import { cutMiddle, shortId } from '../../protocol/text.ts';
+import { useJob } from '../plane/queries.ts';
+import { JobActions } from '../remote/job-actions.tsx';
+import { stateOf } from '../remote/job-state.ts';
+import { Advice } from '../ui/advice.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Card } from '../ui/card.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { Page } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { Attempts } from './attempts.tsx';
+import { Diff } from './diff.tsx';
+import { Explanation } from './explanation.tsx';
+import { FollowUp } from './follow-up.tsx';
+import { JobFacts } from './job-facts.tsx';
+import { Transcript } from './transcript.tsx';
+import { Verification } from './verification.tsx';
+
+const TASK_CHARS = 50_000;
+
+function JobView({ job }: { job: Job }) {
+  const { mode, topic, command, prompt } = job.payload;
+  const hasEnded = isFinal(job.status);
+  const about = (
+    <>
+      <Badge state={stateOf(job)} />
+      <Link href={`/channels/${job.id}`} className="mono">
+        #job-{shortId(job.id)}
+      </Link>
+    </>
+  );
+  return (
+    <Page title={job.title} about={about} actions={<JobActions jobs={[job]} />}>
+      <Explanation job={job} />
+      {job.warnings.length > 0 && (
+        <Notice tone="warn">
+          <Advice text={job.warnings.join('\n')} />
+        </Notice>
+      )}
+      <div className="with-aside">
+        <div className="stack">
+          <Transcript job={job} />
+          {hasEnded && job.backend !== 'shell' && <FollowUp job={job} />}
+          {job.verification && <Verification {...job.verification} />}
+          {hasEnded && job.diffstat && job.diffstat.files > 0 && <Diff job={job} diffstat={job.diffstat} />}
+          {job.startedAt && <Attempts job={job} startedAt={job.startedAt} />}
+        </div>
+        <div className="stack">
+          <Card title="Task">
+            {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+            <p className="job-task lines" tabIndex={0}>
+              {cutMiddle([mode, topic, command, prompt].filter(Boolean).join('\n\n'), TASK_CHARS)}
+            </p>
+          </Card>
+          <Card title="Details">
+            <JobFacts job={job} />
+          </Card>
+        </div>
+      </div>
+    </Page>
+  );
+}
+
+export default function JobPage({ id }: { id: string }) {
+  // The feed names a job by its whole id, so a prefix is swapped for that.
+  return (
+    <Loaded query={useJob(id)}>
+      {(job) => (job.id === id ? <JobView job={job} /> : <Redirect to={`/remote/${job.id}`} replace />)}
+    </Loaded>
+  );
+}

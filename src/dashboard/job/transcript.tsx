@@ -1,0 +1,108 @@
+import './transcript.css';
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { ArrowDownToLine, ArrowUpToLine } from 'lucide-react';
+import { useLayoutEffect, useRef, useState } from 'react';
+import type { Job } from '../../protocol/job.ts';
+import { isFinal } from '../../protocol/job-status.ts';
+import { Button } from '../ui/button.tsx';
+import { Card } from '../ui/card.tsx';
+import { withoutEscapes } from '../ui/escapes.ts';
+import { Markdown } from '../ui/markdown.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { Empty, Loading } from '../ui/states.tsx';
+import { ToolCalls } from './tool-calls.tsx';
+import type { Block, TextBlock } from './transcript-blocks.ts';
+import { useTranscript } from './use-transcript.ts';
+
+const NEAR_END_PX = 40;
+
+function Text({ block: { type, text }, isMarkdown }: { block: TextBlock; isMarkdown: boolean }) {
+  if (!text.trim()) return null;
+  if (type === 'text' && isMarkdown) return <Markdown text={withoutEscapes(text)} />;
+  return <pre data-type={type}>{withoutEscapes(text)}</pre>;
+}
+
+function Silence({ job, hasEnded }: { job: Job; hasEnded: boolean }) {
+  if (!isFinal(job.status)) return <Empty title="No output yet">It shows here as the agent writes it.</Empty>;
+  if (!hasEnded) return <Loading />;
+  return <Empty title="No log">{job.output ?? 'The job wrote nothing.'}</Empty>;
+}
+
+export function Transcript({ job }: { job: Job }) {
+  const isMarkdown = job.backend !== 'shell';
+  const { blocks, hasEnded, fault } = useTranscript(job.id, isMarkdown);
+  const [unfolded, setUnfolded] = useState<Record<number, boolean>>({});
+  const scroller = useRef<HTMLDivElement>(null);
+  const follows = useRef(true);
+  const lastTop = useRef(0);
+  const rows = useVirtualizer({
+    count: blocks.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: (index) => {
+      const block = blocks[index];
+      return block && block.type !== 'tools' ? 32 + block.text.length / 4 : 42;
+    },
+    overscan: 3,
+  });
+  const height = rows.getTotalSize();
+
+  function scrollTo(top: number) {
+    follows.current = top > 0;
+    scroller.current?.scrollTo({ top });
+  }
+
+  useLayoutEffect(() => {
+    if (follows.current) scroller.current?.scrollTo({ top: height });
+  }, [height]);
+
+  // Only the reader scrolls up. Output that grows below the view does not end the following.
+  function noteScroll({ scrollTop, scrollHeight, clientHeight }: HTMLElement) {
+    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) follows.current = true;
+    else if (scrollTop < lastTop.current) follows.current = false;
+    lastTop.current = scrollTop;
+  }
+
+  function toggle(index: number) {
+    follows.current = false;
+    setUnfolded({ ...unfolded, [index]: !unfolded[index] });
+  }
+
+  const aside = blocks.length > 0 && (
+    <>
+      <Button look="quiet" icon={ArrowUpToLine} aria-label="Go to the start" onClick={() => scrollTo(0)} />
+      <Button look="quiet" icon={ArrowDownToLine} aria-label="Go to the end" onClick={() => scrollTo(height)} />
+      <a href={`/api/remote-jobs/${job.id}/log`} target="_blank" rel="noreferrer">
+        Plain log
+      </a>
+    </>
+  );
+
+  return (
+    <Card title="Output" aside={aside} flush>
+      {fault && <Notice tone="warn">{fault} The output goes on from here when it is back.</Notice>}
+      {blocks.length === 0 && <Silence job={job} hasEnded={hasEnded} />}
+      <div
+        ref={scroller}
+        className="transcript"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        tabIndex={0}
+        onScroll={({ currentTarget }) => noteScroll(currentTarget)}
+      >
+        <div className="virtual" style={{ height }}>
+          {rows.getVirtualItems().map(({ index, start }) => {
+            const block = blocks[index] as Block;
+            return (
+              <div key={index} ref={rows.measureElement} data-index={index} style={{ top: start }}>
+                {block.type === 'tools' ? (
+                  <ToolCalls calls={block.calls} isOpen={Boolean(unfolded[index])} onToggle={() => toggle(index)} />
+                ) : (
+                  <Text block={block} isMarkdown={isMarkdown} />
+                )}
+              </div>
+            );
+          })}
+        </div>
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,45 @@
+import { useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { DailyUsage, UsageReport } from '../../protocol/usage-report.ts';
+import { client } from '../plane/client.ts';
+import { Card } from '../ui/card.tsx';
+import { calendarDay, compact, dollars } from '../ui/format.ts';
+import { Legend } from '../ui/legend.tsx';
+import { Segments } from '../ui/segments.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { type Column, ColumnChart } from './column-chart.tsx';
+
+const DAYS = 14;
+const SERIES = { claude: 'accent', gemini: 'busy', codex: 'plain' } as const;
+
+/** Not every CLI reports a cost, and all report tokens. */
+const MEASURES = {
+  cost: { of: (row: DailyUsage) => row.costUsd ?? 0, format: (value: number) => dollars(value).replace('.00', '') },
+  tokens: { of: (row: DailyUsage) => row.inputTokens + row.outputTokens, format: compact },
+};
+
+function columnsOf({ today, usage }: UsageReport, measure: (row: DailyUsage) => number): Column[] {
+  return Array.from({ length: DAYS }, (_, place) => {
+    const day = new Date(Date.parse(today) - (DAYS - 1 - place) * 86_400_000).toISOString().slice(0, 10);
+    const values: Column['values'] = {};
+    for (const row of usage) if (row.day === day) values[row.backend] = (values[row.backend] ?? 0) + measure(row);
+    return { label: calendarDay(`${day}T12:00`), values };
+  });
+}
+
+export function Spend() {
+  const [measure, setMeasure] = useState<keyof typeof MEASURES>('cost');
+  const query = useQuery({ queryKey: ['usage'], queryFn: () => client.reports.usage({ days: DAYS }) });
+  const { of, format } = MEASURES[measure];
+  const aside = (
+    <>
+      <Legend entries={SERIES} />
+      <Segments label="Measure" options={{ cost: 'Cost', tokens: 'Tokens' }} value={measure} onChange={setMeasure} />
+    </>
+  );
+  return (
+    <Card title="Spend by day" aside={aside}>
+      <Loaded query={query}>{(report) => <ColumnChart columns={columnsOf(report, of)} series={SERIES} format={format} />}</Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,34 @@
+import './totals.css';
+import { Link } from 'wouter';
+import type { JobStatus } from '../../protocol/job-status.ts';
+import type { Overview } from '../../protocol/overview.ts';
+import { StateIcon } from '../ui/badge.tsx';
+import { dollars } from '../ui/format.ts';
+
+export function Totals({ overview: { counts, jobs, limit } }: { overview: Overview }) {
+  const ended = (status: JobStatus) => jobs.filter((job) => job.status === status).length;
+  const totals: [name: string, statuses: [JobStatus, ...JobStatus[]], count: number][] = [
+    ['Running', ['running'], counts.running],
+    ['Waiting', ['pending', 'scheduled'], counts.pending + counts.scheduled],
+    ['Rate limited', ['rate_limited'], counts.rate_limited],
+    ['Done', ['done'], ended('done')],
+    ['Failed', ['failed'], ended('failed')],
+  ];
+  return (
+    <div className="totals card">
+      {totals.map(([name, statuses, count]) => (
+        <Link key={name} href={`/remote?status=${statuses.join(',')}`}>
+          <span>
+            <StateIcon state={statuses[0]} />
+            {name}
+          </span>
+          <strong>{count >= limit ? `${limit}+` : count}</strong>
+        </Link>
+      ))}
+      <div>
+        <span>Their cost</span>
+        <strong>{dollars(jobs.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0))}</strong>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,20 @@
+// Reads that several pages share. The first word of a key is the topic under which the feed has it read again.
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { Job } from '../../protocol/job.ts';
+import { client } from './client.ts';
+
+export const useSettings = () => useQuery({ queryKey: ['settings'], queryFn: client.settings.get });
+
+export const useJob = (id: string) => useQuery({ queryKey: ['job', id], queryFn: () => client.jobs.get(id) });
+
+export const useWhy = ({ id, status }: Job, enabled = true) =>
+  useQuery({ queryKey: ['why', id, status], queryFn: () => client.jobs.why(id), enabled });
+
+/** A change of status is read at once, and progress in between now and then. */
+export const useHistory = ({ id, status }: Job) =>
+  useQuery({
+    queryKey: ['history', id, status],
+    queryFn: () => client.jobs.history(id),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });

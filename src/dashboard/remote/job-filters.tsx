@@ -1,0 +1,86 @@
+import './job-filters.css';
+import { useEffect, useMemo, useState } from 'react';
+import { useSearchParams } from 'wouter';
+import { JOB_TYPE_NAMES } from '../../protocol/job-types.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { ListFilter } from '../plane/use-jobs.ts';
+import { useRunners } from '../plane/use-runners.ts';
+import { Options } from '../ui/field.tsx';
+import { Segments } from '../ui/segments.tsx';
+
+const TYPING_MS = 300;
+
+const STATUSES: Record<string, string> = {
+  '': 'All',
+  running: 'Running',
+  'pending,scheduled': 'Waiting',
+  rate_limited: 'Rate limited',
+  done: 'Done',
+  failed: 'Failed',
+  cancelled: 'Cancelled',
+};
+
+/** The filter in the page's URL, which has the API's own parameters. */
+export function useListFilter(): ListFilter {
+  const [params] = useSearchParams();
+  return useMemo(() => {
+    const given = (name: string) => params.get(name)?.trim() || undefined;
+    const [status, type] = [given('status')?.toLowerCase().split(/, */), given('type')?.toLowerCase()];
+    return { status, type, runner: given('runner'), q: given('q') } as ListFilter;
+  }, [params]);
+}
+
+function Search({ value, onChange }: { value: string; onChange: (value: string) => void }) {
+  const [typed, setTyped] = useState<string>();
+  useEffect(() => {
+    if (typed === undefined) return;
+    const timer = setTimeout(() => {
+      onChange(typed);
+      setTyped(undefined);
+    }, TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [typed, onChange]);
+  return (
+    <input
+      type="search"
+      className="control"
+      aria-label="Search titles"
+      placeholder="Search titles"
+      maxLength={LIMITS.titleChars}
+      value={typed ?? value}
+      onChange={({ target }) => setTyped(target.value)}
+    />
+  );
+}
+
+export function JobFilters() {
+  const [params, setParams] = useSearchParams();
+  const runners = useRunners().data?.map(({ name }) => name) ?? [];
+
+  function set(name: string, value: string) {
+    const next = new URLSearchParams(location.search);
+    if (value) next.set(name, value);
+    else next.delete(name);
+    setParams(next, { replace: name === 'q' });
+  }
+
+  const choice = (name: string, options: readonly string[]) => (
+    <select
+      className="control"
+      aria-label={`Filter by ${name}`}
+      value={params.get(name) ?? ''}
+      onChange={({ target }) => set(name, target.value)}
+    >
+      <Options blank={`Any ${name}`} options={options} />
+    </select>
+  );
+
+  return (
+    <search className="job-filters cluster">
+      <Segments label="Status" options={STATUSES} value={params.get('status') ?? ''} onChange={(value) => set('status', value)} />
+      <Search value={params.get('q') ?? ''} onChange={(value) => set('q', value)} />
+      {choice('type', JOB_TYPE_NAMES)}
+      {choice('runner', runners)}
+    </search>
+  );
+}

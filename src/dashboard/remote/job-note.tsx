@@ -1,0 +1,46 @@
+import { useEffect, useState } from 'react';
+import type { Job } from '../../protocol/job.ts';
+import { useWhy } from '../plane/queries.ts';
+import { Advice } from '../ui/advice.tsx';
+import { counted } from '../ui/format.ts';
+import { Countdown } from '../ui/time.tsx';
+import { RetryTime } from './retry-time.tsx';
+
+/** A row that scrolls past, or a job that starts at once, is not worth a request. */
+const SETTLE_MS = 400;
+
+function Obstacle({ job }: { job: Job }) {
+  const [hasSettled, setHasSettled] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(setHasSettled, SETTLE_MS, true);
+    return () => clearTimeout(timer);
+  }, []);
+  const { data: why } = useWhy(job, hasSettled);
+  return <p className="job-note muted">{why ? <Advice text={`${why.summary} ${why.fix ?? ''}`.trim()} /> : 'Waiting.'}</p>;
+}
+
+/** What a row has to add to its job's status. */
+export function JobNote({ job }: { job: Job }) {
+  const { status, error, diffstat, warnings } = job;
+  const startsAt = job.retryAt ?? job.scheduledAt;
+  if (status === 'rate_limited') {
+    return (
+      <p className="job-note muted">
+        <span className="toned" data-tone="warn">
+          <RetryTime job={job} />
+        </span>{' '}
+        {error}
+      </p>
+    );
+  }
+  if (status === 'scheduled' && startsAt && job.after.length === 0) {
+    return (
+      <p className="job-note muted">
+        Starts <Countdown to={startsAt} />.
+      </p>
+    );
+  }
+  if (status === 'pending' || status === 'scheduled' || job.stale) return <Obstacle job={job} />;
+  const remark = error ?? warnings[0] ?? (diffstat && `${job.branch}: ${counted(diffstat.files, 'file')} changed`);
+  return remark && <p className="job-note muted one-line">{remark}</p>;
+}

@@ -1,0 +1,48 @@
+import './job-row.css';
+import { memo } from 'react';
+import { Link } from 'wouter';
+import type { Job } from '../../protocol/job.ts';
+import { Badge } from '../ui/badge.tsx';
+import { dollars } from '../ui/format.ts';
+import { Ago, Elapsed } from '../ui/time.tsx';
+import { QuickAction } from './job-actions.tsx';
+import { JobNote } from './job-note.tsx';
+import { agentOf, stateOf } from './job-state.ts';
+
+interface Props {
+  job: Job;
+  isSelected: boolean;
+  onSelect: (id: string, isSelected: boolean) => void;
+}
+
+export const JobRow = memo(({ job, isSelected, onSelect }: Props) => (
+  <div className="job-row">
+    <label className="job-check">
+      <input
+        type="checkbox"
+        aria-label={`Select ${job.title}`}
+        checked={isSelected}
+        onChange={({ target }) => onSelect(job.id, target.checked)}
+      />
+    </label>
+    <div className="job-status">
+      <Badge state={stateOf(job)} />
+    </div>
+    <div className="job-title">
+      <Link href={`/remote/${job.id}`} className="plain-link one-line">
+        {job.title}
+      </Link>
+      <JobNote job={job} />
+    </div>
+    <span className="job-agent one-line">{agentOf(job)}</span>
+    <span className="job-runner one-line">{job.runnerName}</span>
+    <span className="job-took">{job.startedAt && <Elapsed from={job.startedAt} to={job.completedAt} />}</span>
+    <span className="job-cost">{typeof job.usage?.costUsd === 'number' && dollars(job.usage.costUsd)}</span>
+    <span className="job-age">
+      <Ago at={job.createdAt} />
+    </span>
+    <div className="job-action">
+      <QuickAction job={job} />
+    </div>
+  </div>
+));

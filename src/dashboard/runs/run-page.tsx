@@ -1,0 +1,98 @@
+import { useQuery } from '@tanstack/react-query';
+import { Ban, Play } from 'lucide-react';
+import { useSearchParams } from 'wouter';
+import type { RunDetail } from '../../protocol/run.ts';
+import { shortId } from '../../protocol/text.ts';
+import { client } from '../plane/client.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { Advice } from '../ui/advice.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { Card } from '../ui/card.tsx';
+import { confirm } from '../ui/confirm.tsx';
+import { Excerpt } from '../ui/excerpt.tsx';
+import { Facts } from '../ui/facts.tsx';
+import { dayAndTime } from '../ui/format.ts';
+import { Notice } from '../ui/notice.tsx';
+import { Page } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { Elapsed } from '../ui/time.tsx';
+import { Approvals } from './approvals.tsx';
+import { Journal } from './journal.tsx';
+import { stateOfRun } from './run-state.ts';
+import { StepDetail } from './step-detail.tsx';
+import { Steps } from './steps.tsx';
+
+function RunActions({ run: { runId, processId, state, paused } }: { run: RunDetail }) {
+  const cancel = () => confirm('Stop', processId, 'The run and its jobs are cancelled.', () => client.runs.cancel(runId));
+  return (
+    <>
+      {(state === 'failed' || paused) && (
+        <ActionButton icon={Play} action={() => client.runs.iterate(runId)}>
+          Take it on from here
+        </ActionButton>
+      )}
+      {(state === 'running' || state === 'waiting') && (
+        <Button icon={Ban} onClick={cancel}>
+          Stop the run
+        </Button>
+      )}
+    </>
+  );
+}
+
+function RunView({ run }: { run: RunDetail }) {
+  const step = useSearchParams()[0].get('step');
+  const { why, state } = run;
+  const isExplained = state === 'completed' || run.waitingOn.some(({ kind }) => kind === 'breakpoint');
+  const about = (
+    <>
+      <Badge state={stateOfRun(run)} />
+      <code>{shortId(run.runId)}</code>
+    </>
+  );
+  return (
+    <Page title={run.processId} about={about} actions={<RunActions run={run} />}>
+      <Approvals run={run} />
+      {!isExplained && (
+        <Notice tone={state === 'failed' ? 'bad' : 'plain'}>
+          <Advice text={[why.summary, why.fix].filter(Boolean).join('\n')} />
+        </Notice>
+      )}
+      <div className="with-aside">
+        <div className="stack">
+          <Steps run={run} chosen={step} />
+          {step && <StepDetail runId={run.runId} effectId={step} />}
+          <Journal runId={run.runId} />
+        </div>
+        <div className="stack">
+          <Card title="Details">
+            <Facts
+              facts={{
+                Entry: <code>{run.entry}</code>,
+                Runner: run.runnerName,
+                Created: dayAndTime(run.createdAt),
+                Time: <Elapsed from={run.createdAt} to={run.completedAt} />,
+                Iteration: run.iteration,
+                Proof: run.completionProof && <code>{run.completionProof}</code>,
+              }}
+            />
+          </Card>
+          {Object.entries({ Output: run.output, Inputs: run.inputs }).map(
+            ([title, value]) =>
+              value != null && (
+                <Card key={title} title={title}>
+                  <Excerpt value={value} />
+                </Card>
+              ),
+          )}
+        </div>
+      </div>
+    </Page>
+  );
+}
+
+export default function RunPage({ id }: { id: string }) {
+  const query = useQuery({ queryKey: ['runs', 'one', id], queryFn: () => client.runs.get(id) });
+  return <Loaded query={query}>{(run) => <RunView run={run} />}</Loaded>;
+}

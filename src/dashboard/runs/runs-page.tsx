@@ -1,0 +1,76 @@
+import './runs-page.css';
+import { useInfiniteQuery } from '@tanstack/react-query';
+import { Workflow } from 'lucide-react';
+import { Link, useSearchParams } from 'wouter';
+import type { Run, RunState } from '../../protocol/run.ts';
+import { shortId } from '../../protocol/text.ts';
+import { PendingApprovals } from '../overview/pending-approvals.tsx';
+import { client } from '../plane/client.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { Copyable } from '../ui/copyable.tsx';
+import { counted } from '../ui/format.ts';
+import { Page } from '../ui/page.tsx';
+import { Segments } from '../ui/segments.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { Ago, Elapsed } from '../ui/time.tsx';
+import { stateOfRun } from './run-state.ts';
+
+const STATES: Record<string, string> = { '': 'All', 'running,waiting': 'Live', completed: 'Completed', failed: 'Failed' };
+
+const RunRow = ({ run }: { run: Run }) => (
+  <li>
+    <div className="run-state">
+      <Badge state={stateOfRun(run)} />
+    </div>
+    <div className="entry-text">
+      <Link href={`/runs/${run.runId}`} className="plain-link">
+        {run.processId}
+      </Link>{' '}
+      <code className="muted">{shortId(run.runId)}</code>
+      <p className="muted one-line">{run.error ?? run.entry}</p>
+    </div>
+    <span className="muted">
+      {run.steps - run.pendingSteps} of {counted(run.steps, 'step')} · <Elapsed from={run.createdAt} to={run.completedAt} /> ·{' '}
+      <Ago at={run.createdAt} />
+    </span>
+  </li>
+);
+
+export default function RunsPage() {
+  const [params, setParams] = useSearchParams();
+  const state = params.get('state') ?? '';
+  const query = useInfiniteQuery({
+    queryKey: ['runs', 'list', state],
+    queryFn: ({ pageParam: cursor }) => client.runs.page({ cursor, state: state ? (state.split(',') as RunState[]) : undefined }),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.nextCursor,
+    select: ({ pages }) => pages.flatMap(({ runs }) => runs),
+  });
+  const filter = (
+    <Segments label="State" options={STATES} value={state} onChange={(chosen) => setParams(chosen ? { state: chosen } : {})} />
+  );
+  return (
+    <Page title="Runs" actions={filter}>
+      <PendingApprovals />
+      <Loaded query={query}>
+        {(runs) => (
+          <div className="card">
+            <ul className="entries">
+              {runs.map((run) => (
+                <RunRow key={run.runId} run={run} />
+              ))}
+            </ul>
+            {runs.length === 0 && (
+              <Empty icon={Workflow} title={state ? 'No run is in that state' : 'No runs yet'}>
+                A run is a script whose steps are jobs, approvals and timers. Start one with:
+                <Copyable text="bifrost run:create --process-id NAME --entry FILE" />
+              </Empty>
+            )}
+          </div>
+        )}
+      </Loaded>
+      {query.hasNextPage && <Button onClick={() => query.fetchNextPage()}>Older runs</Button>}
+    </Page>
+  );
+}

@@ -1,0 +1,82 @@
+import { Pause, Pencil, Play, Trash2 } from 'lucide-react';
+import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import type { Schedule } from '../../protocol/schedule.ts';
+import { client } from '../plane/client.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { Advice } from '../ui/advice.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { Card } from '../ui/card.tsx';
+import { confirm } from '../ui/confirm.tsx';
+import { showDialog } from '../ui/dialog.tsx';
+import { Facts } from '../ui/facts.tsx';
+import { dayAndTime, inWords } from '../ui/format.ts';
+import { Notice } from '../ui/notice.tsx';
+import { Ago, Countdown } from '../ui/time.tsx';
+import { cronInWords } from './cron-words.ts';
+import { ScheduleForm } from './schedule-form.tsx';
+
+function ScheduleActions({ schedule }: { schedule: Schedule }) {
+  const { id, name, paused } = schedule;
+  const { run, change, remove } = client.schedules;
+  const edit = () => showDialog(`Change ${name}`, <ScheduleForm schedule={schedule} />);
+  const askToRemove = () => confirm('Remove', name, 'It makes no more jobs. Those that it has made stay.', () => remove(id));
+  return (
+    <>
+      <ActionButton action={async () => navigate(`/remote/${(await run(id)).id}`)}>Run now</ActionButton>
+      <ActionButton
+        look="quiet"
+        icon={paused ? Play : Pause}
+        aria-label={paused ? 'Resume' : 'Pause'}
+        action={() => change(id, { paused: !paused })}
+      />
+      <Button look="quiet" icon={Pencil} aria-label="Change" onClick={edit} />
+      <Button look="quiet" icon={Trash2} aria-label="Remove" onClick={askToRemove} />
+    </>
+  );
+}
+
+export function ScheduleCard({ schedule }: { schedule: Schedule }) {
+  const { name, cron, timeZone, job, nextRunAt, lastJob, history } = schedule;
+  const { prompt, topic, command, mode } = job.payload;
+  const title = (
+    <span className="cluster">
+      {name} {schedule.paused && <Badge state="paused" />}
+    </span>
+  );
+  return (
+    <Card title={title} aside={<ScheduleActions schedule={schedule} />}>
+      {schedule.error && <Notice tone="bad">{schedule.error}</Notice>}
+      <Facts
+        facts={{
+          When: `${cronInWords(cron) ?? cron} (${timeZone})`,
+          [inWords(job.type)]: job.title ?? mode ?? topic ?? command ?? prompt,
+          Next: nextRunAt && (
+            <>
+              {dayAndTime(nextRunAt)}, <Countdown to={nextRunAt} />
+            </>
+          ),
+          'Last job': lastJob && (
+            <span className="cluster">
+              <Badge state={lastJob.status} />
+              <Link href={`/remote/${lastJob.id}`}>
+                <Ago at={lastJob.createdAt} />
+              </Link>
+            </span>
+          ),
+          History: history.length > 0 && (
+            <details>
+              <summary>The latest times</summary>
+              {history.map(({ at, text, outcome }) => (
+                <p key={at + outcome}>
+                  <span className="muted">{dayAndTime(at)}</span> <Advice text={text} />
+                </p>
+              ))}
+            </details>
+          ),
+        }}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,11 @@
+import { Copyable } from '../ui/copyable.tsx';
+import { showDialog } from '../ui/dialog.tsx';
+
+export const showSecret = (title: string, purpose: string, secret: string) =>
+  showDialog(
+    title,
+    <div className="stack">
+      <p>{purpose} Copy it now: it is shown only this once.</p>
+      <Copyable text={secret} />
+    </div>,
+  );

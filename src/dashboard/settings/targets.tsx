@@ -1,0 +1,102 @@
+import { useQuery } from '@tanstack/react-query';
+import { Pencil, Plus, Trash2 } from 'lucide-react';
+import { NOTIFICATION_EVENTS, NOTIFICATION_FORMATS, type Target, type TargetRequest } from '../../protocol/notification.ts';
+import { client } from '../plane/client.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { Button } from '../ui/button.tsx';
+import { Card } from '../ui/card.tsx';
+import { confirm } from '../ui/confirm.tsx';
+import { closeDialog, showDialog } from '../ui/dialog.tsx';
+import { Checkbox, Select, TextField } from '../ui/field.tsx';
+import { Form, type Values } from '../ui/form.tsx';
+import { counted, inWords } from '../ui/format.ts';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { Ago } from '../ui/time.tsx';
+import { toast } from '../ui/toasts.tsx';
+import { showSecret } from './secret.tsx';
+
+function TargetForm({ target }: { target?: Target }) {
+  async function save({ name, url, format, token }: Values, data: FormData) {
+    const request = { name, url, format, token, events: data.getAll('events') } as TargetRequest;
+    if (target) return client.notifications.change(target.id, request).then(closeDialog);
+    const created = await client.notifications.create(request);
+    if (created.format === 'webhook') showSecret(created.name, 'This secret signs its deliveries.', created.secret);
+    else closeDialog();
+  }
+  return (
+    <Form submit="Save" onSubmit={save}>
+      <TextField name="name" label="Name" placeholder="phone" defaultValue={target?.name} />
+      <TextField name="url" label="URL" type="url" placeholder={target ? 'Unchanged' : 'https://ntfy.sh/your-topic'} />
+      <div className="fields">
+        <Select name="format" label="Format" blank="By the URL" options={NOTIFICATION_FORMATS} defaultValue={target?.format} />
+        <TextField name="token" label="Bearer token" type="password" placeholder={target ? 'Unchanged' : 'None'} />
+      </div>
+      <fieldset className="fields" aria-label="Events">
+        {NOTIFICATION_EVENTS.map((event) => (
+          <Checkbox key={event} name="events" value={event} label={inWords(event)} defaultChecked={target?.events.includes(event) ?? true} />
+        ))}
+      </fieldset>
+    </Form>
+  );
+}
+
+function TargetEntry({ target }: { target: Target }) {
+  const { id, name, format, origin, backlog, lastError, lastDeliveredAt } = target;
+  async function test() {
+    const { error } = await client.notifications.test(id);
+    toast(error ?? `A test message reached ${name}.`, error ? 'bad' : 'good');
+  }
+  const edit = () => showDialog(`Change ${name}`, <TargetForm target={target} />);
+  const remove = () => confirm('Remove', name, 'What waits to be sent to it is dropped.', () => client.notifications.remove(id));
+  return (
+    <li>
+      <div className="entry-text">
+        <strong>{name}</strong>
+        <p className="muted">
+          {format} at {origin}
+          {lastDeliveredAt && (
+            <>
+              , last reached <Ago at={lastDeliveredAt} />
+            </>
+          )}
+        </p>
+        {lastError && (
+          <p className="toned" data-tone="bad">
+            {counted(backlog, 'message')} waiting. {lastError}
+          </p>
+        )}
+      </div>
+      <div className="cluster">
+        <ActionButton action={test}>Test</ActionButton>
+        <Button look="quiet" icon={Pencil} aria-label={`Change ${name}`} onClick={edit} />
+        <Button look="quiet" icon={Trash2} aria-label={`Remove ${name}`} onClick={remove} />
+      </div>
+    </li>
+  );
+}
+
+export function Targets() {
+  const query = useQuery({ queryKey: ['notifications'], queryFn: client.notifications.list });
+  const add = (
+    <Button icon={Plus} onClick={() => showDialog('New target', <TargetForm />)}>
+      New target
+    </Button>
+  );
+  return (
+    <Card title="Notifications" aside={add} flush>
+      <Loaded query={query}>
+        {(targets) =>
+          targets.length > 0 ? (
+            <ul className="entries">
+              {targets.map((target) => (
+                <TargetEntry key={target.id} target={target} />
+              ))}
+            </ul>
+          ) : (
+            <Empty title="Nobody is notified">Add ntfy, Slack, Discord or a webhook to hear when a job ends or needs you.</Empty>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}

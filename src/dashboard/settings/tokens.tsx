@@ -1,0 +1,80 @@
+import { useQuery } from '@tanstack/react-query';
+import { Plus } from 'lucide-react';
+import { ROLES, type Role, type Token } from '../../protocol/token.ts';
+import { showJoinCommand } from '../fleet/add-runner.tsx';
+import { refresh } from '../plane/cache.ts';
+import { client } from '../plane/client.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { Card } from '../ui/card.tsx';
+import { confirm } from '../ui/confirm.tsx';
+import { showDialog } from '../ui/dialog.tsx';
+import { Select, TextField } from '../ui/field.tsx';
+import { Form, type Values } from '../ui/form.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { Ago } from '../ui/time.tsx';
+import { showSecret } from './secret.tsx';
+
+async function create({ name, role }: Values): Promise<void> {
+  const created = await client.tokens.create({ name, role: role as Role });
+  refresh(['tokens']);
+  if (created.role === 'runner') showJoinCommand(created);
+  else showSecret(created.name, 'This is the token.', created.token);
+}
+
+const askForToken = () =>
+  showDialog(
+    'New token',
+    <Form submit="Create" onSubmit={create}>
+      <TextField name="name" label="Name" placeholder="ci" />
+      <Select
+        name="role"
+        label="Role"
+        options={ROLES}
+        defaultValue="client"
+        hint="A client submits, reads and stops jobs. A runner runs them. An admin can do everything."
+      />
+    </Form>,
+  );
+
+function TokenEntry({ id, name, role, createdAt, revokedAt }: Token) {
+  const revoke = () => client.tokens.revoke(id).then(() => refresh(['tokens']));
+  const askToRevoke = () => confirm('Revoke', name, 'Whatever uses it is refused at once, and its sign-ins end.', revoke);
+  return (
+    <li>
+      <div className="entry-text">
+        <strong>{name}</strong>
+        <p className="muted">
+          {role}, made <Ago at={createdAt} />
+        </p>
+      </div>
+      {revokedAt ? <Badge state="revoked" /> : <Button onClick={askToRevoke}>Revoke</Button>}
+    </li>
+  );
+}
+
+export function Tokens() {
+  const query = useQuery({ queryKey: ['tokens'], queryFn: client.tokens.list, staleTime: 0 });
+  const add = (
+    <Button icon={Plus} onClick={askForToken}>
+      New token
+    </Button>
+  );
+  return (
+    <Card title="Tokens" aside={add} flush>
+      <Loaded query={query}>
+        {(tokens) =>
+          tokens.length > 0 ? (
+            <ul className="entries">
+              {tokens.map((token) => (
+                <TokenEntry key={token.id} {...token} />
+              ))}
+            </ul>
+          ) : (
+            <Empty title="Only the plane's own admin token">Give each script or device one that you can revoke.</Empty>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}

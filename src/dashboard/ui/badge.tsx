@@ -1,0 +1,54 @@
+import './badge.css';
+import {
+  Ban,
+  CalendarClock,
+  CircleCheck,
+  CircleDashed,
+  CircleX,
+  Hand,
+  Hourglass,
+  LoaderCircle,
+  type LucideIcon,
+  Pause,
+  Radio,
+  Unplug,
+} from 'lucide-react';
+import { inWords } from './format.ts';
+
+export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'accent' | 'plain';
+
+/** Each state has a shape and a word, so that none is told by its colour alone. */
+const LOOKS = {
+  scheduled: ['plain', CalendarClock],
+  pending: ['plain', CircleDashed],
+  running: ['busy', LoaderCircle],
+  rate_limited: ['warn', Hourglass],
+  stale: ['warn', Unplug],
+  waiting: ['warn', Hand],
+  paused: ['warn', Pause],
+  draining: ['warn', Pause],
+  done: ['good', CircleCheck],
+  completed: ['good', CircleCheck],
+  passed: ['good', CircleCheck],
+  online: ['good', Radio],
+  failed: ['bad', CircleX],
+  offline: ['bad', Unplug],
+  cancelled: ['plain', Ban],
+  revoked: ['plain', Ban],
+} satisfies Record<string, [Tone, LucideIcon]>;
+
+export type State = keyof typeof LOOKS;
+
+export const toneOf = (state: State): Tone => LOOKS[state][0];
+
+export function StateIcon({ state }: { state: State }) {
+  const [tone, Icon] = LOOKS[state];
+  return <Icon data-tone={tone} className={state === 'running' ? 'toned spins' : 'toned'} />;
+}
+
+export const Badge = ({ state }: { state: State }) => (
+  <span className="badge" data-tone={toneOf(state)}>
+    <StateIcon state={state} />
+    {inWords(state)}
+  </span>
+);

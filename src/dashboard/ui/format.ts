@@ -1,0 +1,26 @@
+import prettyMs from 'pretty-ms';
+
+export const duration = (ms: number, unitCount = 2): string =>
+  prettyMs(Math.max(1, Math.round(ms / 1000)) * 1000, { unitCount });
+
+export const dollars = (amount: number): string => (amount > 0 && amount < 0.005 ? '<$0.01' : `$${amount.toFixed(2)}`);
+
+export const compact = new Intl.NumberFormat('en', { notation: 'compact' }).format;
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** `rate_limited` as `Rate limited`. */
+export const inWords = (name: string): string =>
+  name.charAt(0).toUpperCase() + name.slice(1).toLowerCase().replaceAll('_', ' ');
+
+const formatter = (options: Intl.DateTimeFormatOptions) => {
+  const format = new Intl.DateTimeFormat(undefined, options);
+  return (at: string | number) => format.format(new Date(at));
+};
+
+export const clockTime = formatter({ timeStyle: 'short' });
+export const exactTime = formatter({ timeStyle: 'medium' });
+export const calendarDay = formatter({ month: 'short', day: 'numeric' });
+export const dayAndTime = formatter({ month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
+export const fullTime = formatter({ dateStyle: 'medium', timeStyle: 'long' });

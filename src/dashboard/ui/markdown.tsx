@@ -1,0 +1,39 @@
+// An agent's text is untrusted. Its HTML stays text, its images are not loaded, and only web links are links.
+import './markdown.css';
+import { memo } from 'react';
+import ReactMarkdown, { type Components } from 'react-markdown';
+import remarkGfm from 'remark-gfm';
+import { Boundary } from './boundary.tsx';
+
+const webOnly = (url: string): string => (/^https?:\/\//i.test(url) ? url : '');
+
+const Outside = ({ href, children }: { href?: string; children: React.ReactNode }) =>
+  href ? (
+    <a href={href} target="_blank" rel="noreferrer">
+      {children}
+    </a>
+  ) : (
+    children
+  );
+
+const components: Components = {
+  a: ({ href, children }) => <Outside href={href}>{children}</Outside>,
+  img: ({ src, alt }) => <Outside href={src}>[image{alt && `: ${alt}`}]</Outside>,
+  input: ({ checked }) => (checked ? '☑' : '☐'),
+  // The page has its own first two levels.
+  h1: 'h3',
+  h2: 'h3',
+};
+
+const plugins = [remarkGfm];
+
+export const Markdown = memo(({ text }: { text: string }) => (
+  <div className="markdown">
+    {/* Thousands of nested quotes overflow the parser's stack. */}
+    <Boundary resetOn={text} fallback={() => <pre>{text}</pre>}>
+      <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={webOnly}>
+        {text}
+      </ReactMarkdown>
+    </Boundary>
+  </div>
+));
