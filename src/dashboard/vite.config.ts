@@ -7,6 +7,7 @@ export default defineConfig({
     emptyOutDir: true,
     // One small stylesheet keeps the cascade in the same order on every page.
     cssCodeSplit: false,
-    rolldownOptions: { checks: { pluginTimings: false } },
+    // Libraries mark files with "use client" for servers that render React. Here there is none.
+    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
   },
 });

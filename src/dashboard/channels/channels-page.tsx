@@ -32,7 +32,11 @@ export default function ChannelsPage({ id }: { id?: string }) {
             <div className="channels" data-chosen={id !== undefined}>
               <nav className="card" aria-label="Channels">
                 {jobs.map((job) => (
-                  <Link key={job.id} href={`/channels/${job.id}`} aria-current={job.id === shownId ? 'page' : undefined}>
+                  <Link
+                    key={job.id}
+                    href={`/channels/${job.id}`}
+                    aria-current={job.id === shownId ? 'page' : undefined}
+                  >
                     <StateIcon state={stateOf(job)} />
                     <code>#job-{shortId(job.id)}</code>
                     <span className="unseen">{inWords(stateOf(job))}</span>

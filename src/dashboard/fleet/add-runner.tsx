@@ -15,8 +15,8 @@ export function showJoinCommand({ token, name, runner }: NewToken): void {
     `Start ${name}`,
     <div className="stack">
       <p>
-        Run this on a machine that has Bifrost installed, in the folder that its jobs may work in. Its token is shown only
-        this once.
+        Run this on a machine that has Bifrost installed, in the folder that its jobs may work in. Its token is shown
+        only this once.
       </p>
       <Copyable text={`${assignments.join(' ')} bifrost runner`} />
       <LoopbackNotice />
@@ -33,6 +33,11 @@ export const askForRunner = () =>
   showDialog(
     'Add a runner',
     <Form submit="Make its command" onSubmit={create}>
-      <TextField name="name" label="Name" placeholder="build-box" hint="It gets a token that works for this name only." />
+      <TextField
+        name="name"
+        label="Name"
+        placeholder="build-box"
+        hint="It gets a token that works for this name only."
+      />
     </Form>,
   );

@@ -38,7 +38,8 @@ export default function FleetPage() {
           ) : (
             <div className="card">
               <Empty icon={Server} title="No runner has connected yet">
-                Jobs wait until one does. {isAdmin ? 'Add a runner gives the command that starts it.' : 'An admin can add one.'}
+                Jobs wait until one does.{' '}
+                {isAdmin ? 'Add a runner gives the command that starts it.' : 'An admin can add one.'}
               </Empty>
             </div>
           )

@@ -22,7 +22,9 @@ const HOLD_WORDS: Record<Hold['kind'], string> = {
 };
 
 function HoldNotice({ runner, hold }: { runner: string; hold: Hold }) {
-  const release = <ActionButton action={() => client.runners.release(runner, { backend: hold.backend })}>Release</ActionButton>;
+  const release = (
+    <ActionButton action={() => client.runners.release(runner, { backend: hold.backend })}>Release</ActionButton>
+  );
   return (
     <Notice tone="warn" action={useIsAdmin() && release}>
       <strong>

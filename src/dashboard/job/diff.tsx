@@ -21,15 +21,29 @@ const filesOf = (patch: string): FileDiff[] =>
     if (!section.trim()) return [];
     const [header = '', ...lines] = section.trimEnd().split('\n');
     const name = header.slice(header.search(/ "?b\//) + 1).replace(/^("?)b\//, '$1');
-    return [{ name, lines: lines.slice(Math.max(0, lines.findIndex((line) => line.startsWith('@@')))) }];
+    return [
+      {
+        name,
+        lines: lines.slice(
+          Math.max(
+            0,
+            lines.findIndex((line) => line.startsWith('@@')),
+          ),
+        ),
+      },
+    ];
   });
 
 const TONES: Record<string, string> = { '+': 'good', '-': 'bad', '@': 'plain' };
 
 const Counts = ({ insertions, deletions }: Omit<Diffstat, 'files'>) => (
   <span className="mono diff-counts">
-    <span className="toned" data-tone="good">+{insertions}</span>{' '}
-    <span className="toned" data-tone="bad">−{deletions}</span>
+    <span className="toned" data-tone="good">
+      +{insertions}
+    </span>{' '}
+    <span className="toned" data-tone="bad">
+      −{deletions}
+    </span>
   </span>
 );
 
@@ -45,7 +59,6 @@ function File({ name, lines, startsOpen }: FileDiff & { startsOpen: boolean }) {
       {isOpen && (
         <pre>
           {lines.slice(0, shown).map((line, place) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: a diff's lines never move
             <span key={place} data-tone={TONES[line.charAt(0)]}>
               {line}
             </span>

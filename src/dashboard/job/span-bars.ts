@@ -2,7 +2,13 @@ import type { Span } from '../../protocol/overview.ts';
 import { toneOf } from '../ui/badge.tsx';
 import type { Bar } from '../ui/timeline.tsx';
 
-export const SPAN_LEGEND = { Done: 'good', Failed: 'bad', Running: 'busy', Stopped: 'plain', 'Rate limit': 'warn' } as const;
+export const SPAN_LEGEND = {
+  Done: 'good',
+  Failed: 'bad',
+  Running: 'busy',
+  Stopped: 'plain',
+  'Rate limit': 'warn',
+} as const;
 
 const ENDINGS = { done: 'done', failed: 'failed', running: 'running' } as const;
 

@@ -17,11 +17,12 @@ export function ToolCalls({ calls, isOpen, onToggle }: Props) {
       <button type="button" aria-expanded={isOpen} onClick={onToggle}>
         <ChevronRight />
         <strong>{only?.tool ?? counted(calls.length, 'tool call')}</strong>
-        <code className="one-line">{only?.input.slice(0, 200) ?? [...new Set(calls.map(({ tool }) => tool))].join(', ')}</code>
+        <code className="one-line">
+          {only?.input.slice(0, 200) ?? [...new Set(calls.map(({ tool }) => tool))].join(', ')}
+        </code>
       </button>
       {isOpen &&
         calls.map(({ tool, input, result }, place) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: calls are only ever added at the end
           <div key={place} className="tool-call">
             <pre>
               <strong>{tool}</strong> {input}

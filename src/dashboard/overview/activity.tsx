@@ -22,7 +22,11 @@ function lanesOf({ jobs, from }: Overview, runners: Runner[]): Lane[] {
     const name = (
       <>
         <StateIcon state={state} />
-        <Link href={`/remote?${new URLSearchParams({ runner })}`} className="plain-link one-line" title={`${runner}: ${state}`}>
+        <Link
+          href={`/remote?${new URLSearchParams({ runner })}`}
+          className="plain-link one-line"
+          title={`${runner}: ${state}`}
+        >
           {runner}
         </Link>
       </>
@@ -40,7 +44,11 @@ export function Activity({ overview }: { overview: Overview }) {
         <Timeline lanes={lanesOf(overview, runners)} from={overview.from} />
       ) : (
         <Empty icon={ChartNoAxesGantt} title="Nothing has run in this period">
-          {runners.length > 0 ? 'Choose New job, or a longer period.' : <Link href="/fleet">Add a runner to begin</Link>}
+          {runners.length > 0 ? (
+            'Choose New job, or a longer period.'
+          ) : (
+            <Link href="/fleet">Add a runner to begin</Link>
+          )}
         </Empty>
       )}
     </Card>

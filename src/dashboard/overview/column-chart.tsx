@@ -41,7 +41,6 @@ export function ColumnChart({ columns, series, format }: Props) {
           });
           const title = `${label}: ${parts.map(({ name, value }) => `${name} ${format(value)}`).join(', ') || 'none'}`;
           return (
-            // biome-ignore lint/suspicious/noArrayIndexKey: a column is its place, and labels repeat over a long period
             <div key={place} role="img" aria-label={title} title={title}>
               {parts.map(({ name, tone, value }) => (
                 <i key={name} className="mark" data-tone={tone} style={{ height: `${(value / top) * 100}%` }} />

@@ -36,7 +36,9 @@ export function OverviewPage() {
         {(overview) => (
           <>
             {overview.jobs.filter(({ completedAt }) => completedAt).length === overview.limit && (
-              <Notice>This shows the last {overview.limit} jobs that ended. Choose a shorter period to see all of it.</Notice>
+              <Notice>
+                This shows the last {overview.limit} jobs that ended. Choose a shorter period to see all of it.
+              </Notice>
             )}
             <Totals overview={overview} />
             <Activity overview={overview} />

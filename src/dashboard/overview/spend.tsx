@@ -39,7 +39,9 @@ export function Spend() {
   );
   return (
     <Card title="Spend by day" aside={aside}>
-      <Loaded query={query}>{(report) => <ColumnChart columns={columnsOf(report, of)} series={SERIES} format={format} />}</Loaded>
+      <Loaded query={query}>
+        {(report) => <ColumnChart columns={columnsOf(report, of)} series={SERIES} format={format} />}
+      </Loaded>
     </Card>
   );
 }

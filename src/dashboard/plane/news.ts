@@ -22,7 +22,14 @@ function reread(...topics: string[]): void {
 }
 
 export function readEverythingAgain(): void {
-  reread(...new Set(cache.getQueryCache().getAll().map(({ queryKey }) => String(queryKey[0]))));
+  reread(
+    ...new Set(
+      cache
+        .getQueryCache()
+        .getAll()
+        .map(({ queryKey }) => String(queryKey[0])),
+    ),
+  );
 }
 
 function hearJobs(jobs: Job[], at: number): void {

@@ -23,14 +23,22 @@ async function forEach(jobs: Job[], past: string, change: (job: Job) => Promise<
   const changed: Job[] = [];
   const faults: Error[] = [];
   async function work() {
-    for (const job of queue) await change(job).then((result) => changed.push(result), (fault) => faults.push(fault));
+    for (const job of queue)
+      await change(job).then(
+        (result) => changed.push(result),
+        (fault) => faults.push(fault),
+      );
   }
   await Promise.all(Array.from({ length: AT_ONCE }, work));
   const [first] = changed;
   if (!first) throw faults[0];
   if (faults[0]) return toast(`${past} ${changed.length} of ${jobs.length} jobs. ${faults[0].message}`, 'bad');
   const link = <Link href={`/remote/${first.id}`}>job {shortId(first.id)}</Link>;
-  toast(<>{past} {jobs.length > 1 ? counted(jobs.length, 'job') : link}.</>);
+  toast(
+    <>
+      {past} {jobs.length > 1 ? counted(jobs.length, 'job') : link}.
+    </>,
+  );
 }
 
 function askToResubmit(jobs: Job[]): void {
@@ -115,7 +123,13 @@ export function QuickAction({ job }: { job: Job }) {
   if (!action) return null;
   const { label, icon, perform } = action;
   return (
-    <ActionButton key={label} look="quiet" icon={icon} aria-label={`${label}: ${job.title}`} action={() => perform([job])}>
+    <ActionButton
+      key={label}
+      look="quiet"
+      icon={icon}
+      aria-label={`${label}: ${job.title}`}
+      action={() => perform([job])}
+    >
       <span>{label}</span>
     </ActionButton>
   );

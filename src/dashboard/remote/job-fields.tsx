@@ -14,7 +14,11 @@ const TASKS: Record<JobType, { field: string; label: string; hint: string }> = {
   research: { field: 'topic', label: 'Topic', hint: 'The agent changes nothing, and writes a report.' },
   autopilot: { field: 'prompt', label: 'Prompt', hint: 'The agent goes on, round after round, until it is done.' },
   workflow: { field: 'command', label: 'Command', hint: "An agent's slash command, or a line for the shell backend." },
-  clara: { field: 'prompt', label: 'Instructions', hint: "Optional. The agent tends the folder's notes and task lists." },
+  clara: {
+    field: 'prompt',
+    label: 'Instructions',
+    hint: "Optional. The agent tends the folder's notes and task lists.",
+  },
 };
 
 interface Props {
@@ -73,12 +77,34 @@ export function JobFields({ prefix = '', children }: Props) {
         <div className="fields">
           <TextField name={`${prefix}title`} label="Title" placeholder="The first line" />
           <TextField name={`${payload}verify`} label="Verify with" placeholder="Such as npm test" />
-          <TextField name={`${payload}timeoutSeconds`} label="Time limit" placeholder={`${timeoutSeconds / 60}`} hint="In minutes." />
-          <Select name={`${payload}permissions`} label="Permissions" blank="Default" options={PERMISSIONS} disabled={isShell || readOnly} />
+          <TextField
+            name={`${payload}timeoutSeconds`}
+            label="Time limit"
+            placeholder={`${timeoutSeconds / 60}`}
+            hint="In minutes."
+          />
+          <Select
+            name={`${payload}permissions`}
+            label="Permissions"
+            blank="Default"
+            options={PERMISSIONS}
+            disabled={isShell || readOnly}
+          />
           <Select name={`${payload}effort`} label="Effort" blank="Default" options={EFFORTS} disabled={isShell} />
-          <TextField name={`${payload}budget.costUsd`} label="Budget" placeholder="US dollars" inputMode="decimal" disabled={isShell} />
+          <TextField
+            name={`${payload}budget.costUsd`}
+            label="Budget"
+            placeholder="US dollars"
+            inputMode="decimal"
+            disabled={isShell}
+          />
           <Select name={`${prefix}runner`} label="Runner" blank="Any" options={runners.map(({ name }) => name)} />
-          <Select name={`${payload}project`} label="Project" blank="None" options={[...new Set(roots.map(({ name }) => name))]} />
+          <Select
+            name={`${payload}project`}
+            label="Project"
+            blank="None"
+            options={[...new Set(roots.map(({ name }) => name))]}
+          />
           <TextField name={`${prefix}labels`} label="Runner's labels" placeholder="With commas" />
           <TextField name={`${prefix}priority`} label="Priority" placeholder="Higher goes first" />
           {children}

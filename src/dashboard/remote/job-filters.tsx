@@ -77,7 +77,12 @@ export function JobFilters() {
 
   return (
     <search className="job-filters cluster">
-      <Segments label="Status" options={STATUSES} value={params.get('status') ?? ''} onChange={(value) => set('status', value)} />
+      <Segments
+        label="Status"
+        options={STATUSES}
+        value={params.get('status') ?? ''}
+        onChange={(value) => set('status', value)}
+      />
       <Search value={params.get('q') ?? ''} onChange={(value) => set('q', value)} />
       {choice('type', JOB_TYPE_NAMES)}
       {choice('runner', runners)}

@@ -10,7 +10,15 @@ import { JobRow } from './job-row.tsx';
 /** The next page is read when the view comes this many rows near the end. */
 const LOOK_AHEAD = 40;
 
-const COLUMNS = { status: 'Status', title: 'Job', agent: 'Agent', runner: 'Runner', took: 'Time', cost: 'Cost', age: 'Created' };
+const COLUMNS = {
+  status: 'Status',
+  title: 'Job',
+  agent: 'Agent',
+  runner: 'Runner',
+  took: 'Time',
+  cost: 'Cost',
+  age: 'Created',
+};
 
 export function JobList({ jobs, loadMore }: { jobs: Job[]; loadMore?: () => unknown }) {
   const list = useRef<HTMLUListElement>(null);

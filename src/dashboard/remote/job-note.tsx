@@ -16,7 +16,9 @@ function Obstacle({ job }: { job: Job }) {
     return () => clearTimeout(timer);
   }, []);
   const { data: why } = useWhy(job, hasSettled);
-  return <p className="job-note muted">{why ? <Advice text={`${why.summary} ${why.fix ?? ''}`.trim()} /> : 'Waiting.'}</p>;
+  return (
+    <p className="job-note muted">{why ? <Advice text={`${why.summary} ${why.fix ?? ''}`.trim()} /> : 'Waiting.'}</p>
+  );
 }
 
 /** What a row has to add to its job's status. */

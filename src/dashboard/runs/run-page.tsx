@@ -24,7 +24,8 @@ import { StepDetail } from './step-detail.tsx';
 import { Steps } from './steps.tsx';
 
 function RunActions({ run: { runId, processId, state, paused } }: { run: RunDetail }) {
-  const cancel = () => confirm('Stop', processId, 'The run and its jobs are cancelled.', () => client.runs.cancel(runId));
+  const cancel = () =>
+    confirm('Stop', processId, 'The run and its jobs are cancelled.', () => client.runs.cancel(runId));
   return (
     <>
       {(state === 'failed' || paused) && (

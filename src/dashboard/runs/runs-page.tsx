@@ -16,7 +16,12 @@ import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago, Elapsed } from '../ui/time.tsx';
 import { stateOfRun } from './run-state.ts';
 
-const STATES: Record<string, string> = { '': 'All', 'running,waiting': 'Live', completed: 'Completed', failed: 'Failed' };
+const STATES: Record<string, string> = {
+  '': 'All',
+  'running,waiting': 'Live',
+  completed: 'Completed',
+  failed: 'Failed',
+};
 
 const RunRow = ({ run }: { run: Run }) => (
   <li>
@@ -31,8 +36,8 @@ const RunRow = ({ run }: { run: Run }) => (
       <p className="muted one-line">{run.error ?? run.entry}</p>
     </div>
     <span className="muted">
-      {run.steps - run.pendingSteps} of {counted(run.steps, 'step')} · <Elapsed from={run.createdAt} to={run.completedAt} /> ·{' '}
-      <Ago at={run.createdAt} />
+      {run.steps - run.pendingSteps} of {counted(run.steps, 'step')} ·{' '}
+      <Elapsed from={run.createdAt} to={run.completedAt} /> · <Ago at={run.createdAt} />
     </span>
   </li>
 );
@@ -42,13 +47,19 @@ export default function RunsPage() {
   const state = params.get('state') ?? '';
   const query = useInfiniteQuery({
     queryKey: ['runs', 'list', state],
-    queryFn: ({ pageParam: cursor }) => client.runs.page({ cursor, state: state ? (state.split(',') as RunState[]) : undefined }),
+    queryFn: ({ pageParam: cursor }) =>
+      client.runs.page({ cursor, state: state ? (state.split(',') as RunState[]) : undefined }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.nextCursor,
     select: ({ pages }) => pages.flatMap(({ runs }) => runs),
   });
   const filter = (
-    <Segments label="State" options={STATES} value={state} onChange={(chosen) => setParams(chosen ? { state: chosen } : {})} />
+    <Segments
+      label="State"
+      options={STATES}
+      value={state}
+      onChange={(chosen) => setParams(chosen ? { state: chosen } : {})}
+    />
   );
   return (
     <Page title="Runs" actions={filter}>

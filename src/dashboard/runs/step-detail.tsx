@@ -42,6 +42,9 @@ function Step({ step }: { step: TaskDetail }) {
 }
 
 export function StepDetail({ runId, effectId }: { runId: string; effectId: string }) {
-  const query = useQuery({ queryKey: ['runs', 'step', runId, effectId], queryFn: () => client.runs.task(runId, effectId) });
+  const query = useQuery({
+    queryKey: ['runs', 'step', runId, effectId],
+    queryFn: () => client.runs.task(runId, effectId),
+  });
   return <Loaded query={query}>{(step) => <Step key={step.effectId} step={step} />}</Loaded>;
 }

@@ -39,7 +39,8 @@ export function Steps({ run: { runId, createdAt, completedAt }, chosen }: { run:
     <Card title="Steps" aside={<span className="muted">Choose one for its logs</span>}>
       <Loaded query={query}>
         {(steps) => {
-          if (steps.length === 0) return <Empty title="No steps yet">They show here as the process asks for them.</Empty>;
+          if (steps.length === 0)
+            return <Empty title="No steps yet">They show here as the process asks for them.</Empty>;
           const lanes = steps.slice(-shown).map((step) => laneOf(step, runId, step.effectId === chosen));
           return (
             <>

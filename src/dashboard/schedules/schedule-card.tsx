@@ -21,7 +21,8 @@ function ScheduleActions({ schedule }: { schedule: Schedule }) {
   const { id, name, paused } = schedule;
   const { run, change, remove } = client.schedules;
   const edit = () => showDialog(`Change ${name}`, <ScheduleForm schedule={schedule} />);
-  const askToRemove = () => confirm('Remove', name, 'It makes no more jobs. Those that it has made stay.', () => remove(id));
+  const askToRemove = () =>
+    confirm('Remove', name, 'It makes no more jobs. Those that it has made stay.', () => remove(id));
   return (
     <>
       <ActionButton action={async () => navigate(`/remote/${(await run(id)).id}`)}>Run now</ActionButton>

@@ -39,8 +39,18 @@ export function ScheduleForm({ schedule }: { schedule?: Schedule }) {
         />
       </div>
       <div className="fields">
-        <Select name="overlap" label="If its last job is unfinished" options={OVERLAP_RULES} defaultValue={schedule?.overlap} />
-        <Select name="missed" label="Times missed in an outage" options={MISSED_RULES} defaultValue={schedule?.missed} />
+        <Select
+          name="overlap"
+          label="If its last job is unfinished"
+          options={OVERLAP_RULES}
+          defaultValue={schedule?.overlap}
+        />
+        <Select
+          name="missed"
+          label="Times missed in an outage"
+          options={MISSED_RULES}
+          defaultValue={schedule?.missed}
+        />
       </div>
       {!schedule && <JobFields prefix="job." />}
     </Form>

@@ -8,8 +8,20 @@ function BudgetFields({ name, per, settings }: { name: 'jobBudget' | 'dayBudget'
   const { costUsd, tokens } = settings[name] ?? {};
   return (
     <div className="fields">
-      <TextField name={`${name}.costUsd`} label={`Dollars a ${per}`} placeholder="No cap" inputMode="decimal" defaultValue={costUsd} />
-      <TextField name={`${name}.tokens`} label={`Tokens a ${per}`} placeholder="No cap" inputMode="numeric" defaultValue={tokens} />
+      <TextField
+        name={`${name}.costUsd`}
+        label={`Dollars a ${per}`}
+        placeholder="No cap"
+        inputMode="decimal"
+        defaultValue={costUsd}
+      />
+      <TextField
+        name={`${name}.tokens`}
+        label={`Tokens a ${per}`}
+        placeholder="No cap"
+        inputMode="numeric"
+        defaultValue={tokens}
+      />
     </div>
   );
 }
@@ -19,7 +31,13 @@ export function PlaneSettings({ settings }: { settings: Settings }) {
   return (
     <>
       <SettingsCard title="Agents" saved={[defaultBackend, models]}>
-        <Select name="defaultBackend" label="Default backend" blank="Automatic" options={AGENT_BACKENDS} defaultValue={defaultBackend} />
+        <Select
+          name="defaultBackend"
+          label="Default backend"
+          blank="Automatic"
+          options={AGENT_BACKENDS}
+          defaultValue={defaultBackend}
+        />
         <div className="fields">
           {AGENT_BACKENDS.map((backend) => (
             <TextField
@@ -57,7 +75,13 @@ export function PlaneSettings({ settings }: { settings: Settings }) {
       </SettingsCard>
       <SettingsCard title="Retention" saved={[logDays, recordDays]}>
         <div className="fields">
-          <TextField name="logDays" label="Days to keep logs" placeholder="30" hint="0 keeps them for ever." defaultValue={logDays} />
+          <TextField
+            name="logDays"
+            label="Days to keep logs"
+            placeholder="30"
+            hint="0 keeps them for ever."
+            defaultValue={logDays}
+          />
           <TextField name="recordDays" label="Days to keep records" placeholder="For ever" defaultValue={recordDays} />
         </div>
       </SettingsCard>

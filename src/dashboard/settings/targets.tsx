@@ -1,6 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
-import { NOTIFICATION_EVENTS, NOTIFICATION_FORMATS, type Target, type TargetRequest } from '../../protocol/notification.ts';
+import {
+  NOTIFICATION_EVENTS,
+  NOTIFICATION_FORMATS,
+  type Target,
+  type TargetRequest,
+} from '../../protocol/notification.ts';
 import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Button } from '../ui/button.tsx';
@@ -28,12 +33,24 @@ function TargetForm({ target }: { target?: Target }) {
       <TextField name="name" label="Name" placeholder="phone" defaultValue={target?.name} />
       <TextField name="url" label="URL" type="url" placeholder={target ? 'Unchanged' : 'https://ntfy.sh/your-topic'} />
       <div className="fields">
-        <Select name="format" label="Format" blank="By the URL" options={NOTIFICATION_FORMATS} defaultValue={target?.format} />
+        <Select
+          name="format"
+          label="Format"
+          blank="By the URL"
+          options={NOTIFICATION_FORMATS}
+          defaultValue={target?.format}
+        />
         <TextField name="token" label="Bearer token" type="password" placeholder={target ? 'Unchanged' : 'None'} />
       </div>
       <fieldset className="fields" aria-label="Events">
         {NOTIFICATION_EVENTS.map((event) => (
-          <Checkbox key={event} name="events" value={event} label={inWords(event)} defaultChecked={target?.events.includes(event) ?? true} />
+          <Checkbox
+            key={event}
+            name="events"
+            value={event}
+            label={inWords(event)}
+            defaultChecked={target?.events.includes(event) ?? true}
+          />
         ))}
       </fieldset>
     </Form>
@@ -47,7 +64,8 @@ function TargetEntry({ target }: { target: Target }) {
     toast(error ?? `A test message reached ${name}.`, error ? 'bad' : 'good');
   }
   const edit = () => showDialog(`Change ${name}`, <TargetForm target={target} />);
-  const remove = () => confirm('Remove', name, 'What waits to be sent to it is dropped.', () => client.notifications.remove(id));
+  const remove = () =>
+    confirm('Remove', name, 'What waits to be sent to it is dropped.', () => client.notifications.remove(id));
   return (
     <li>
       <div className="entry-text">
@@ -93,7 +111,9 @@ export function Targets() {
               ))}
             </ul>
           ) : (
-            <Empty title="Nobody is notified">Add ntfy, Slack, Discord or a webhook to hear when a job ends or needs you.</Empty>
+            <Empty title="Nobody is notified">
+              Add ntfy, Slack, Discord or a webhook to hear when a job ends or needs you.
+            </Empty>
           )
         }
       </Loaded>

@@ -42,7 +42,10 @@ export function ThisBrowser() {
   const { name, role, expiresAt } = current.session;
   const themes = { system: 'System', light: 'Light', dark: 'Dark' };
   return (
-    <Card title="This browser" aside={<Segments label="Theme" options={themes} value={chosen} onChange={chooseTheme} />}>
+    <Card
+      title="This browser"
+      aside={<Segments label="Theme" options={themes} value={chosen} onChange={chooseTheme} />}
+    >
       <p>
         Signed in with the {role} token{name !== role && ` "${name}"`}
         {expiresAt && `, until ${calendarDay(expiresAt)}`}.

@@ -39,7 +39,8 @@ const askForToken = () =>
 
 function TokenEntry({ id, name, role, createdAt, revokedAt }: Token) {
   const revoke = () => client.tokens.revoke(id).then(() => refresh(['tokens']));
-  const askToRevoke = () => confirm('Revoke', name, 'Whatever uses it is refused at once, and its sign-ins end.', revoke);
+  const askToRevoke = () =>
+    confirm('Revoke', name, 'Whatever uses it is refused at once, and its sign-ins end.', revoke);
   return (
     <li>
       <div className="entry-text">

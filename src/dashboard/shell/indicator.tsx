@@ -15,8 +15,17 @@ function fleetState(runners: Runner[]) {
     const detail = `${online < runners.length ? `${online} of ` : ''}${counted(runners.length, 'runner')}`;
     return { tone: 'good', Icon: Radio, title: 'Online', detail };
   }
-  const last = runners.map((runner) => runner.lastHeartbeatAt).sort().at(-1);
-  const detail = last ? <>Last heartbeat <Ago at={last} /></> : 'No runner yet';
+  const last = runners
+    .map((runner) => runner.lastHeartbeatAt)
+    .sort()
+    .at(-1);
+  const detail = last ? (
+    <>
+      Last heartbeat <Ago at={last} />
+    </>
+  ) : (
+    'No runner yet'
+  );
   return { tone: 'bad', Icon: Unplug, title: 'Offline', detail };
 }
 

@@ -31,7 +31,6 @@ export function Shell({ children }: { children: ReactNode }) {
     return () => signedOut.abort();
   }, []);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each page starts at its top
   useEffect(() => void scrollTo(0, 0), [path]);
 
   return (

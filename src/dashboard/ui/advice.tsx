@@ -7,6 +7,5 @@ const COMMAND = /(?<=^|: )(bifrost [a-z][^\n(]{0,300}?)(?=$| \()/m;
 /** The plane's own words, with their times in the reader's zone and their commands set as code. */
 export function Advice({ text }: { text: string }) {
   const local = text.replace(INSTANT, (whole, at) => (Number.isNaN(Date.parse(at)) ? whole : dayAndTime(at)));
-  // biome-ignore lint/suspicious/noArrayIndexKey: the pieces of one text have no identity but their place
   return local.split(COMMAND).map((piece, place) => (place % 2 ? <code key={place}>{piece}</code> : piece));
 }

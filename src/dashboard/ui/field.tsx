@@ -48,7 +48,9 @@ export function TextField({ name, label, hint, suggestions, ...rest }: TextProps
 }
 
 export function TextArea({ name, label, hint, ...rest }: Labelled & ComponentProps<'textarea'>) {
-  return <Field name={name} label={label} hint={hint} control={(props) => <textarea rows={4} {...props} {...rest} />} />;
+  return (
+    <Field name={name} label={label} hint={hint} control={(props) => <textarea rows={4} {...props} {...rest} />} />
+  );
 }
 
 interface Choices {

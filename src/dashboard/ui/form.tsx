@@ -19,7 +19,9 @@ interface Props {
 }
 
 function valuesOf(data: FormData): Values {
-  return Object.fromEntries([...data].flatMap(([name, value]) => (String(value).trim() ? [[name, String(value)]] : [])));
+  return Object.fromEntries(
+    [...data].flatMap(([name, value]) => (String(value).trim() ? [[name, String(value)]] : [])),
+  );
 }
 
 export function Form({ submit, look = 'primary', onSubmit, children }: Props) {

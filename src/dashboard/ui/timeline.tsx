@@ -68,7 +68,11 @@ export function Timeline({ lanes, from, to }: { lanes: Lane[]; from: string; to?
     const style = { left: `${percent(begins)}%`, width: `${percent(ends) - percent(begins)}%` };
     const props = { className: `mark ${className}`, 'data-tone': bar.tone, 'aria-label': title, title, style };
     // A night has hundreds of bars, and the job list is the keyboard's way to the same jobs.
-    return bar.href ? <Link key={bar.key} href={bar.href} tabIndex={-1} {...props} /> : <span key={bar.key} role="img" {...props} />;
+    return bar.href ? (
+      <Link key={bar.key} href={bar.href} tabIndex={-1} {...props} />
+    ) : (
+      <span key={bar.key} role="img" {...props} />
+    );
   }
 
   return (

@@ -41,6 +41,14 @@ async function signIn({ request, env, db, body }: RouteContext<unknown, SignInRe
   return Response.json(sessionRecord(await identifySession(secret, env, db)), { status: 201, headers });
 }
 
+async function signOut({ request, env, db, coordinator, caller }: RouteContext): Promise<Response> {
+  const secret = sessionSecret(request);
+  if (secret) await deleteSession(db, await sessionHash(secret, env));
+  // The browser's other tabs lose their feed. Browsers that are still signed in connect again.
+  await coordinator.hangUpOnDashboards(caller.tokenId);
+  return Response.json({}, { headers: { 'set-cookie': sessionCookie(request, '', 0) } });
+}
+
 export const sessionRoutes = [
   route(
     {
@@ -78,11 +86,7 @@ export const sessionRoutes = [
     sessionRecord(await identify(request, env, db)),
   ),
 
-  route({ method: 'delete', paths, summary: 'Sign out', roles, result: z.object({}) }, async ({ request, env, db }) => {
-    const secret = sessionSecret(request);
-    if (secret) await deleteSession(db, await sessionHash(secret, env));
-    return Response.json({}, { headers: { 'set-cookie': sessionCookie(request, '', 0) } });
-  }),
+  route({ method: 'delete', paths, summary: 'Sign out', roles, result: z.object({}) }, signOut),
 
   route(
     { method: 'get', paths: [FEED_PATH], summary: "A dashboard's socket", roles, internal: true, result: z.unknown() },

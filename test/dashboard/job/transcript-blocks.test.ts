@@ -1,0 +1,45 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { appendOutput, BLOCK_CHARS } from '../../../src/dashboard/job/transcript-blocks.ts';
+
+function blocksOf(outputs, isMarkdown = true) {
+  const blocks = [];
+  for (const output of outputs) appendOutput(blocks, output, isMarkdown);
+  return blocks;
+}
+
+const text = (content) => ({ type: 'text', text: content });
+
+test('however text arrives, its blocks are short, whole characters, and add up to it', () => {
+  const piece = fc
+    .tuple(fc.constantFrom('word ', '\n', '\n\n', '😀', 'x'), fc.nat(3000))
+    .map(([unit, n]) => unit.repeat(n));
+  fc.assert(
+    fc.property(fc.array(piece), fc.boolean(), (pieces, isMarkdown) => {
+      const texts = blocksOf(pieces.map(text), isMarkdown).map((block) => block.text);
+      expect(texts.join('')).toBe(pieces.join(''));
+      expect(texts.filter((each) => each.length > BLOCK_CHARS || !each.isWellFormed())).toEqual([]);
+    }),
+    { seed: 1 },
+  );
+});
+
+test('code that is cut stays code, and what follows it does not', () => {
+  const code = `\`\`\`js\n${'let a = 1;\n\n'.repeat(500)}\`\`\`\n\n`;
+  const blocks = blocksOf([text(code), text('Words.\n\n'.repeat(1000))]);
+  expect(blocks[1].text).toMatch(/^```\n\n?let a/);
+  expect(blocks.at(-1).text).toMatch(/^Words/);
+});
+
+test('calls in a row are one block, and each result goes to its call', () => {
+  const [call, result] = ['tool', 'tool_result'].map((type) => (tool, content) => ({ type, tool, text: content }));
+  expect(blocksOf([call('Read', 'a'), call('Bash', 'ls'), result('Bash', 'files'), result('Read', 'lines')])).toEqual([
+    {
+      type: 'tools',
+      calls: [
+        { tool: 'Read', input: 'a', result: 'lines' },
+        { tool: 'Bash', input: 'ls', result: 'files' },
+      ],
+    },
+  ]);
+});

@@ -1,0 +1,141 @@
+import { execFileSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { card, press, row, textOf, useDashboard } from './dashboard.ts';
+
+const dashboard = useDashboard();
+const { submit, statusOf, gate, sandbox } = dashboard;
+const heading = (page) => page.locator('.page > header');
+
+test('a job is submitted, watched as it writes, and stopped', async () => {
+  const page = await dashboard.open('/remote');
+  const midway = gate();
+  await press(page, 'New job');
+  await page
+    .getByLabel('Prompt')
+    .fill(['Tidy up', '@say **First** words', '@run npm test', midway.step, '@say Later words', '@hang'].join('\n'));
+  await press(page, 'Submit');
+
+  const output = card(page, 'Output');
+  await textOf(output.locator('.markdown strong')).toBe('First');
+  await output.getByRole('button', { name: /npm test/, expanded: false }).click();
+  await textOf(output.locator('.tool-call')).toContain('npm test');
+  expect(await output.innerText()).not.toContain('Later words');
+  midway.open();
+  await textOf(output).toContain('Later words');
+
+  await press(page, 'Stop');
+  await textOf(heading(page)).toContain('Cancelled');
+  await expect.poll(sandbox.agents.alive).toEqual([]);
+});
+
+test("the form shows the plane's messages at their fields, and keeps what was typed", async () => {
+  const page = await dashboard.open('/remote');
+  await press(page, 'New job');
+  await page.getByRole('radio', { name: 'Research' }).check();
+  await page.getByLabel('Topic').fill('@say Queues');
+  await page.getByText('More options').click();
+  await page.getByLabel('Priority').fill('high');
+  await page.getByText('More options').click();
+  await press(page, 'Submit');
+  await textOf(page.getByRole('dialog')).toContain(
+    'Priority must be a whole number from -1000000 to 1000000, not "high".',
+  );
+
+  await page.getByLabel('Priority').fill(' 5 ');
+  await page.keyboard.press('Control+Enter');
+  await page.waitForURL(/remote\/\w+/);
+  const job = await dashboard.plane.client.jobs.get(page.url().split('/').at(-1));
+  expect(job).toMatchObject({ type: 'research', priority: 5, payload: { topic: '@say Queues', depth: 'standard' } });
+});
+
+test('a rate-limited job counts down, and goes on when asked to', async () => {
+  const page = await dashboard.open('/remote');
+  await submit('Limited', ['@say Begun', '@limit 1800', '@say Finished'], { payload: { backend: 'codex' } });
+  const countdown = row(page, 'Limited').locator('.job-note time');
+  await textOf(countdown).toMatch(/^in \d+m/);
+  const before = await countdown.innerText();
+  await textOf(countdown).not.toBe(before);
+  await press(page, 'Retry now: Limited');
+  await textOf(row(page, 'Limited')).toContain('Done');
+});
+
+test('a job that is not moving says why, and what to do', async () => {
+  const job = await submit('Stuck', '@say Hello', { labels: ['gpu'] });
+  const page = await dashboard.open('/remote');
+  await textOf(row(page, 'Stuck')).toMatch(/No runner has all of its labels: gpu.*BIFROST_LABELS=gpu/);
+  await page.getByRole('link', { name: 'Stuck' }).click();
+  await press(page, 'Mark failed');
+  await page.getByLabel('Reason').fill('We have no GPU');
+  await press(page.getByRole('dialog'), 'Mark failed');
+  await textOf(page.getByRole('alert')).toContain('We have no GPU');
+  expect(await statusOf(job)).toBe('failed');
+});
+
+test('filters live in the URL, hold for jobs that change, and several jobs are steered at once', async () => {
+  const page = await dashboard.open('/remote');
+  const other = await submit('Other', '@say Hello', { labels: ['nowhere'] });
+  await page.getByRole('radio', { name: 'Waiting' }).check();
+  await page.getByRole('searchbox').fill('batch');
+  await page.waitForURL(/status=pending%2Cscheduled&q=batch/);
+  await page.reload();
+  await page.getByText('No job matches').waitFor();
+
+  for (const title of ['Batch 1', 'Batch 2']) await submit(title, '@say Hello', { labels: ['nowhere'] });
+  await expect.poll(() => page.locator('li .job-title a').allInnerTexts()).toEqual(['Batch 2', 'Batch 1']);
+  await page.getByLabel('Select these 2 jobs').check();
+  await press(page, 'Cancel (2)');
+  await page.getByText('No job matches').waitFor();
+  expect(await statusOf(other)).toBe('pending');
+});
+
+test('a failed job is resubmitted with another model, and followed up in its session', async () => {
+  const { id } = await submit('Wrong model', ['@once fail model', '@say Fine now']);
+  const page = await dashboard.open(`/remote/${id.slice(0, 8)}`);
+  await press(page, 'Resubmit');
+  await page.getByLabel('Model', { exact: true }).fill('sonnet');
+  await press(page.getByRole('dialog'), 'Resubmit');
+  await page.getByRole('link', { name: /^job \w+/ }).click();
+  await textOf(card(page, 'Output')).toContain('Fine now');
+  await textOf(card(page, 'Details')).toContain('claude sonnet');
+
+  await page.getByLabel('Follow up').fill('And then?');
+  await press(page, 'Send');
+  await textOf(card(page, 'Output')).toContain('Earlier user turns: 1');
+});
+
+test("a job's channel gets its messages as they happen", async () => {
+  const midway = gate();
+  const { id } = await submit('Talks', ['@run ls', midway.step, '@say All done']);
+  const page = await dashboard.open(`/channels/${id}`);
+  const channel = card(page, `#job-${id.slice(0, 8)}`);
+  await textOf(channel).toContain('Started on laptop');
+  midway.open();
+  await textOf(channel).toMatch(/Prompt.*@run ls.*Start.*Completion.*All done/s);
+});
+
+test("a job's verification and diff are shown", async () => {
+  const cwd = sandbox.newFolder('app/repository');
+  const git = (...args) => execFileSync('git', args, { cwd, env: sandbox.agents.environment });
+  git('init', '--quiet');
+  git('-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--allow-empty', '-m', 'Begin');
+  const payload = { cwd, worktree: true, verify: 'cat notes.txt' };
+  const { id } = await submit('Writes', ['@write notes.txt <b>new</b>', '@say Written'], { payload });
+  const page = await dashboard.open(`/remote/${id}`);
+  await textOf(card(page, 'Verification')).toMatch(/Passed.*cat notes.txt/s);
+  await textOf(card(page, 'Changes in 1 file')).toMatch(/notes.txt.*\+<b>new<\/b>/s);
+});
+
+test('no script, image or javascript: link survives in what an agent writes', async () => {
+  const image = `${dashboard.plane.url}/pixel.png`;
+  const { id } = await submit('<img src=x onerror="window.hit = 1">', [
+    '@say <script>window.hit = 1</script>',
+    `@say <img src="${image}" onerror="window.hit = 1"> <iframe src="/"></iframe>`,
+    `@say ![pixel](${image}) [one](javascript:window.hit=1) [two](JaVaScRiPt:window.hit=1) <javascript:window.hit=1>`,
+    '@say [three](data:text/html,hello) [four](/api/tokens) The end.',
+  ]);
+  const page = await dashboard.open(`/remote/${id}`);
+  await textOf(card(page, 'Output')).toMatch(/<script>window.hit = 1<\/script>.*The end/s);
+  expect(await page.locator('main :is(script, img, iframe)').count()).toBe(0);
+  expect(await page.locator('.markdown a').evaluateAll((links) => links.map(({ href }) => href))).toEqual([image]);
+  expect(await page.evaluate('window.hit')).toBeUndefined();
+});
