@@ -1,4 +1,5 @@
 // What the morning report says, apart from how it is set. All of its texts are plain: a format escapes them.
+import { win32 } from 'node:path';
 import type { Job } from '../../protocol/job.ts';
 import { type ExplainedJob, REPORT_MAX_JOBS, type Report } from '../../protocol/report.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
@@ -54,9 +55,13 @@ function said({ lastMessage, output }: Job): Maybe {
   return words && `"${words}"`;
 }
 
+/** Windows' rules split a path from any runner. */
+const repositoryOf = ({ payload: { project, cwd } }: Job): string => project ?? win32.basename(cwd ?? '');
+
 const toReview = (job: Job): Entry =>
   entry(job, job.verification?.passed ? 'good' : 'doubtful', 'diff', [
     listed(
+      repositoryOf(job),
       job.branch,
       job.pushed && 'pushed',
       changesText(job),
@@ -72,13 +77,15 @@ const finished = (job: Job): Entry =>
     said(job),
   ]);
 
-/** A job that failed for another's sake has that one's fix in its error, and would fail no better if retried alone. */
-const failed = (job: ExplainedJob): Entry =>
-  entry(job, 'bad', 'show', [
-    `${job.errorKind}: ${quote(job.error, ERROR_CHARS)}`,
+function failed(job: ExplainedJob): Entry {
+  const error = quote(job.error, ERROR_CHARS);
+  const hasOwnFix = /bifrost (resume|retry) \w{8}/.test(error ?? '');
+  return entry(job, 'bad', 'show', [
+    `${job.errorKind}: ${error}`,
     Boolean(job.diffstat?.files) && `Its work so far: ${branchText(job)}`,
-    job.errorKind !== 'dependency' && job.why.fix,
+    !hasOwnFix && job.why.fix,
   ]);
+}
 
 const open = (job: ExplainedJob): Entry =>
   entry(job, job.status === 'running' && !job.stale ? 'plain' : 'doubtful', 'why', [
@@ -131,6 +138,7 @@ function summaryOf({ counts, limits, spend, truncated }: Report): string[] {
 /** What needs the reader comes first. */
 export function outlineOf(report: Report): Outline {
   const { counts, spend } = report;
+  const branches = report.branches.toSorted((a, b) => repositoryOf(a).localeCompare(repositoryOf(b)));
   const waiting = counts.running + counts.rate_limited + counts.pending + counts.scheduled;
   const models = spend.map((each): Entry => {
     const title = `${each.backend}${each.model ? ` ${each.model}` : ''}: ${counted(each.jobs, 'job')}, ${spendText(each)}`;
@@ -142,7 +150,7 @@ export function outlineOf(report: Report): Outline {
     sections: [
       ...section('Failed', counts.failed, report.failed.map(failed), 'failed'),
       ...section('Still open', waiting, report.open.map(open), 'running,rate_limited,pending,scheduled'),
-      ...section('Branches to review', counts.branches, report.branches.map(toReview), 'done'),
+      ...section('Branches to review', counts.branches, branches.map(toReview), 'done'),
       ...section(
         'Done, with no branch to review',
         counts.done - counts.branches,

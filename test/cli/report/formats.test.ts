@@ -19,7 +19,7 @@ const NONE = {
   branches: 0,
   verified: 0,
 };
-const job = (more) => ({ id: '3f2a9c01d4e5b6a7', title: 'Fix it', warnings: [], ...more });
+const job = (more) => ({ id: '3f2a9c01d4e5b6a7', title: 'Fix it', payload: {}, warnings: [], ...more });
 const outline = ({ counts, ...more }) =>
   outlineOf({
     ...{ since: AT, until: AT, limits: { waits: 0 }, spend: [], counts: { ...NONE, ...counts } },
