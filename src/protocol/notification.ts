@@ -87,6 +87,8 @@ export interface Notification {
   data: {
     /** What happened and what to do, in a few lines. It holds users' and agents' words. */
     text: string;
+    /** Its page in the dashboard. */
+    url?: string;
     job?: Pick<Job, 'id' | 'title' | 'status' | 'errorKind' | 'retryAt' | 'runnerName' | 'branch' | 'scheduleId'>;
     runner?: { name: string; lastHeartbeatAt: string };
     run?: { id: string; effectId?: string };

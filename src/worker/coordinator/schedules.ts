@@ -96,7 +96,7 @@ async function changeSchedule(turn: Turn, id: string, { paused, ...change }: Sch
   const isRetimed = schedule.cron !== before.cron || schedule.timeZone !== before.timeZone;
   if (paused ?? before.nextAt === null) schedule.nextAt = null;
   else if (isRetimed || before.nextAt === null) schedule.nextAt = firstTick(schedule, turn.now);
-  if (schedule.nextAt !== null) schedule.error = null;
+  if (schedule.nextAt !== null) Object.assign(schedule, { job: requestOf(schedule), error: null });
   save(turn, [schedule]);
 }
 

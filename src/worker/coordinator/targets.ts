@@ -35,12 +35,12 @@ function admit(turn: Turn, targets: Map<string, TargetRow>, target: TargetRow): 
   turn.topics.add('notifications');
 }
 
-export async function createTarget(turn: Turn, request: TargetRequest): Promise<{ id: string; secret: string }> {
+export async function createTarget(turn: Turn, request: TargetRequest, planeOrigin: string) {
   const targets = await targetsOf(turn);
   const { name, url, token = null, format = formatSuggestedBy(url), events = [...NOTIFICATION_EVENTS] } = request;
   const made = { id: randomHex(6), secret: newSigningSecret() };
   const fresh = { revision: 0, busyUntil: 0, failures: 0, waitUntil: 0, lastDeliveredAt: null, lastError: null };
-  admit(turn, targets, { ...made, ...fresh, name, url, token, format, events, createdAt: turn.now });
+  admit(turn, targets, { ...made, ...fresh, name, url, token, format, events, planeOrigin, createdAt: turn.now });
   return made;
 }
 

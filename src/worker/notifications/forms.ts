@@ -2,8 +2,9 @@
 // so it goes where the receiver shows it as it is, and never into a header.
 import type { Notification, NotificationFormat } from '../../protocol/notification.ts';
 import { cutEnd } from '../../protocol/text.ts';
+import type { TargetRow } from '../store/schema/outbox.ts';
 
-export interface Form {
+interface Form {
   headers: Record<string, string>;
   body: string;
 }
@@ -35,10 +36,10 @@ const slackText = (text: string, maxChars: number): string =>
 
 const plainText = (text: string) => ({ type: 'plain_text', text, emoji: false });
 
-export const FORMS: Record<NotificationFormat, (notification: Notification) => Form> = {
-  webhook: json,
+const FORMS: Record<NotificationFormat, (notification: Notification, url: string) => Form> = {
+  webhook: (notification, url) => json({ ...notification, data: { ...notification.data, url } }),
 
-  slack: (notification) =>
+  slack: (notification, url) =>
     json({
       // With blocks, `text` is only what a phone's alert shows.
       text: slackText(`${headlineOf(notification)}: ${notification.data.text.split('\n', 1)[0]}`, 300),
@@ -48,27 +49,38 @@ export const FORMS: Record<NotificationFormat, (notification: Notification) => F
       blocks: [
         { type: 'header', text: plainText(headlineOf(notification)) },
         { type: 'section', text: plainText(slackText(notification.data.text, SLACK_SECTION_CHARS)) },
+        { type: 'context', elements: [{ type: 'mrkdwn', text: `<${url}|Open in Bifrost>` }] },
       ],
     }),
 
   // Nothing is markup inside a code block, and without a backtick the text cannot end it.
-  discord: (notification) =>
+  discord: (notification, url) =>
     json({
-      content: `**${headlineOf(notification)}**\n\`\`\`text\n${notification.data.text.replaceAll('`', "'")}\n\`\`\``,
+      content: `**${headlineOf(notification)}**\n\`\`\`text\n${notification.data.text.replaceAll('`', "'")}\n\`\`\`\n${url}`,
       allowed_mentions: { parse: [] },
       flags: DISCORD_SUPPRESS_EMBEDS,
     }),
 
-  ntfy: (notification) => ({
+  ntfy: (notification, url) => ({
     headers: {
       'content-type': 'text/plain; charset=utf-8',
       'x-title': headlineOf(notification),
+      'x-click': url,
       'x-tags': STYLES[notification.type].tag,
       'x-priority': STYLES[notification.type].isUrgent ? 'high' : 'default',
     },
     body: notification.data.text,
   }),
 };
+
+function pageOf({ data: { job, run, runner } }: Notification): string {
+  if (job) return `/remote/${job.id}`;
+  if (run) return `/runs/${run.id}`;
+  return runner ? '/fleet' : '/';
+}
+
+export const formOf = (notification: Notification, target: Pick<TargetRow, 'format' | 'planeOrigin'>): Form =>
+  FORMS[target.format](notification, target.planeOrigin + pageOf(notification));
 
 export function formatSuggestedBy(url: string): NotificationFormat {
   const { hostname } = new URL(url);

@@ -3,7 +3,7 @@ import type { Notification } from '../../protocol/notification.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import { VERSION } from '../../protocol/version.ts';
 import type { TargetRow } from '../store/schema/outbox.ts';
-import { FORMS } from './forms.ts';
+import { formOf } from './forms.ts';
 import { signedHeaders } from './signature.ts';
 
 export const POST_TIMEOUT_MS = 10_000;
@@ -63,7 +63,7 @@ export async function post(target: TargetRow, webhookId: string, notification: N
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), POST_TIMEOUT_MS);
   try {
-    const { headers, body } = FORMS[target.format](notification);
+    const { headers, body } = formOf(notification, target);
     const response = await fetch(target.url, {
       method: 'POST',
       headers: {

@@ -9,7 +9,7 @@ import type { RunnerRow } from '../store/schema/runners.ts';
 export type News = Omit<Notification, 'timestamp'>;
 
 /** At three bytes each, this many fit ntfy's 4,096 bytes. They fit Discord's 2,000 characters too. */
-export const TEXT_CHARS = 1350;
+const TEXT_CHARS = 1350;
 const TITLE_CHARS = 200;
 const DETAIL_CHARS = 700;
 

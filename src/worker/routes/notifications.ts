@@ -50,8 +50,8 @@ export const notificationRoutes = [
       statuses: [201],
       result: NewTarget,
     },
-    async ({ db, coordinator, body }) => {
-      const { id, secret } = await coordinator.run('createTarget', body());
+    async ({ db, coordinator, body, request }) => {
+      const { id, secret } = await coordinator.run('createTarget', body(), new URL(request.url).origin);
       return { ...(await read(db, id)), secret };
     },
   ),

@@ -9,6 +9,8 @@ export const targets = sqliteTable('targets', {
   secret: text().notNull(),
   format: text().$type<NotificationFormat>().notNull(),
   events: text({ mode: 'json' }).$type<NotificationEvent[]>().notNull(),
+  /** Where the admin reached the plane when adding it. Links to the dashboard start so. */
+  planeOrigin: text().notNull(),
   /** Rises when an admin changes it, so that a late failure of the old settings does not count against the new. */
   revision: integer().notNull(),
   /** A round of deliveries is under way. If the coordinator is evicted in the middle, the next starts at this time. */
