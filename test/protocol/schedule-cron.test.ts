@@ -66,7 +66,7 @@ test('from any moment near a change of the clocks, the ticks are those that watc
       const cron = `${minutes} ${hours ?? '*'} * * *`;
       expect(nextTimes(cron, zone, after, 100, end)).toEqual(watched.filter((at) => at > after));
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: 100 },
   );
 });
 

@@ -32,7 +32,7 @@ let answers;
 beforeEach(() => {
   [attempts, answers] = [[], {}];
   vi.spyOn(console, 'warn').mockImplementation(() => {});
-  vi.spyOn(globalThis, 'fetch').mockImplementation(async (url, { headers, body }) => {
+  vi.stubGlobal('fetch', async (url, { headers, body }) => {
     const attempt = { to: new URL(url).hostname.split('.')[0], at: Date.now(), headers, body };
     attempts.push(attempt);
     return (await answers[attempt.to]?.(attempt)) ?? new Response('ok');
@@ -98,7 +98,9 @@ test('a rate limit is told once however often the job backs off, and again after
     await ok('POST', `/api/remote-jobs/${job.id}/resume`);
   }
   for (let tries = 0; tries < 3; tries++) await meetLimit();
-  expect(told('me')).toMatchObject([{ type: 'rate_limited', data: { text: expect.stringContaining('goes on by itself') } }]);
+  expect(told('me')).toMatchObject([
+    { type: 'rate_limited', data: { text: expect.stringContaining('goes on by itself') } },
+  ]);
   await meetLimit({ answered: true });
   await meetLimit();
   expect(told('me')).toHaveLength(2);
@@ -246,7 +248,13 @@ test('with no target, jobs that end cost one query for each wake of the coordina
 test('only an admin reaches targets, and nobody reads a secret back', async () => {
   const { secret } = await add('me', { token: 'tk_1' });
   const options = { token: await tokenFor('client') };
-  for (const [method, path] of [['GET', ''], ['POST', ''], ['PATCH', '/me'], ['DELETE', '/me'], ['POST', '/me/test']]) {
+  for (const [method, path] of [
+    ['GET', ''],
+    ['POST', ''],
+    ['PATCH', '/me'],
+    ['DELETE', '/me'],
+    ['POST', '/me/test'],
+  ]) {
     expect((await call(method, TARGETS + path, undefined, options)).status).toBe(403);
   }
   const shown = JSON.stringify([await ok('GET', TARGETS), await ok('PATCH', `${TARGETS}/me`, {})]);

@@ -120,8 +120,17 @@ test('a paused schedule makes nothing up when it resumes, and can be run by hand
 test('a change that meets a due tick neither loses the tick nor is lost', async () => {
   await create();
   vi.setSystemTime(Date.now() + HOUR);
-  await Promise.all([change({ job: session({ title: 'New' }) }), change({ missed: 'skip' }), change({ overlap: 'allow' })]);
-  expect(await read()).toMatchObject({ job: { title: 'New' }, missed: 'skip', overlap: 'allow', nextRunAt: at('02:00') });
+  await Promise.all([
+    change({ job: session({ title: 'New' }) }),
+    change({ missed: 'skip' }),
+    change({ overlap: 'allow' }),
+  ]);
+  expect(await read()).toMatchObject({
+    job: { title: 'New' },
+    missed: 'skip',
+    overlap: 'allow',
+    nextRunAt: at('02:00'),
+  });
   expect(await jobs()).toHaveLength(1);
 });
 
@@ -155,9 +164,12 @@ test.each([
 });
 
 test('as many schedules as a plane takes all fire on one tick, and one more is refused', async () => {
-  const answers = await Promise.all(
-    Array.from({ length: 201 }, (_, place) => call('POST', SCHEDULES, request({ name: `s${place}` }))),
-  );
+  await create();
+  await env.DB.prepare(`
+    WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < 197)
+    INSERT INTO schedules (id, name, cron, time_zone, overlap, missed, next_at, created_at, updated_at, history, job)
+    SELECT id || n, name || n, cron, time_zone, overlap, missed, next_at, 0, 0, history, job FROM schedules, copy`).run();
+  const answers = await Promise.all(['a', 'b', 'c'].map((name) => call('POST', SCHEDULES, request({ name }))));
   expect(answers.filter(({ status }) => status !== 201).map(({ body }) => body.detail)).toEqual([
     expect.stringContaining('can have 200 schedules'),
   ]);
@@ -167,7 +179,9 @@ test('as many schedules as a plane takes all fire on one tick, and one more is r
 });
 
 test('of two schedules with one name, in any letter case, one is refused', async () => {
-  const answers = await Promise.all(['night', 'NIGHT', 'Night'].map((name) => call('POST', SCHEDULES, request({ name }))));
+  const answers = await Promise.all(
+    ['night', 'NIGHT', 'Night'].map((name) => call('POST', SCHEDULES, request({ name }))),
+  );
   expect(answers.map(({ status }) => status).sort()).toEqual([201, 409, 409]);
   await create();
   expect((await call('PATCH', `${SCHEDULES}/hourly`, { name: 'night' })).body.code).toBe('name_taken');

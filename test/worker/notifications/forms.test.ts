@@ -4,7 +4,18 @@ import { byteLength } from '../../../src/protocol/text.ts';
 import { formatSuggestedBy, formOf } from '../../../src/worker/notifications/forms.ts';
 import { jobNews } from '../../../src/worker/notifications/wording.ts';
 
-const PIECES = ['<!channel>', '<@U1>', '<https://a.test|b>', '@everyone', '```', '**', '&', '\r\nX-Email: a', '語', '😀'];
+const PIECES = [
+  '<!channel>',
+  '<@U1>',
+  '<https://a.test|b>',
+  '@everyone',
+  '```',
+  '**',
+  '&',
+  '\r\nX-Email: a',
+  '語',
+  '😀',
+];
 const words = fc
   .array(fc.tuple(fc.constantFrom(...PIECES), fc.constantFrom(1, 7, 900)), { minLength: 1, maxLength: 4 })
   .map((runs) => runs.map(([piece, times]) => piece.repeat(times)).join(''));
