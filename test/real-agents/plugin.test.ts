@@ -67,9 +67,16 @@ async function say(model, prompt, { name = 'app', args = [], ...options } = {}) 
   return { stdout, sessionId, files: readdirSync(cwd), loop: () => plane.client.loops.get(sessionId) };
 }
 
-test('Claude Code finds the plugin valid', async () => {
-  const { exitCode, stdout } = await claude(mock, ['plugin', 'validate', plugin]);
-  expect([exitCode, stdout]).toEqual([0, expect.stringContaining('Validation passed')]);
+test('Claude Code finds the plugin valid, and installs it as the manual says', async () => {
+  const env = { HOME: sandbox.newFolder('installer') };
+  for (const args of [
+    ['validate', plugin],
+    ['marketplace', 'add', plugin],
+    ['install', 'bifrost@bifrost'],
+  ]) {
+    expect(await claude(mock, ['plugin', ...args], { env })).toMatchObject({ exitCode: 0 });
+  }
+  expect((await claude(mock, ['plugin', 'list'], { env })).stdout).toMatch(/bifrost@bifrost.*enabled/s);
 });
 
 test('a loop that works goes on until the promise, past the 8 rounds at which Claude Code stops an idle one', async () => {

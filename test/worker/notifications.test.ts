@@ -26,8 +26,8 @@ useEmptyPlane();
 
 const TARGETS = '/api/notifications';
 /** Every attempt, and how each receiver answers, by the first word of its host. */
-let attempts;
-let answers;
+let attempts = [];
+let answers = {};
 
 beforeEach(() => {
   [attempts, answers] = [[], {}];
