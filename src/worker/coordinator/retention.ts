@@ -1,4 +1,5 @@
 // Once a day, old logs expire, and old records if the settings say so. A turn takes a few of each.
+import { inBatches } from '../../protocol/batches.ts';
 import { appendBlocks } from '../store/blocks.ts';
 import {
   DAY_MS,
@@ -10,6 +11,8 @@ import {
   nextOldLogs,
   oldKeys,
   oldRecords,
+  oldRuns,
+  deleteRuns,
   readProgress,
   releasedLogs,
   saveProgress,
@@ -17,10 +20,14 @@ import {
 import type { BlockRow } from '../store/schema/jobs.ts';
 import type { RetentionRow } from '../store/schema/retention.ts';
 import type { Timer } from './duty.ts';
+import { bookOf } from './runs/book.ts';
 import type { Turn } from './turn.ts';
 
 const JOBS_AT_ONCE = 50;
 const KEYS_AT_ONCE = 500;
+const RUNS_AT_ONCE = 50;
+/** A longer journal goes alone, and whole. */
+const JOURNAL_EVENTS_AT_ONCE = 2000;
 /** The next part waits for an alarm of its own, which has its own allowance of queries. */
 const BREATH_MS = 1000;
 /** An `Idempotency-Key` is answered with its jobs' records for at least this long. */
@@ -56,13 +63,21 @@ function spareOnly(progress: RetentionRow, seqs: number[], gone: EndedJob[]): vo
   progress.spared = [...new Set(seqs).difference(new Set(seqsOf(gone)))];
 }
 
-/** Keys go first, so that none outlives the jobs that it stands for. */
+/** Tells whether any went. A run that this turn has taken up again is not as D1 shows it. */
+async function expireRuns(turn: Turn, endedBy: number): Promise<boolean> {
+  const old = (await oldRuns(turn.db, endedBy, RUNS_AT_ONCE)).filter(({ id }) => !bookOf(turn).known(id));
+  const ids = inBatches(old, JOURNAL_EVENTS_AT_ONCE, ({ eventCount }) => eventCount)[0]?.map(({ id }) => id);
+  if (ids) turn.write(...deleteRuns(turn.db, ids));
+  return ids !== undefined;
+}
+
+/** Keys and runs go first, so that none outlives the jobs that it stands for. */
 async function expireRecords(turn: Turn, progress: RetentionRow, days: number): Promise<boolean> {
   const { db, now } = turn;
   const endedBy = now - Math.max(days, KEY_DAYS) * DAY_MS;
   const keys = await oldKeys(db, endedBy, KEYS_AT_ONCE);
   if (keys.length > 0) turn.write(deleteKeys(db, keys));
-  if (keys.length === KEYS_AT_ONCE) return true;
+  if (keys.length === KEYS_AT_ONCE || (await expireRuns(turn, endedBy))) return true;
 
   const jobs = await oldRecords(db, endedBy, JOBS_AT_ONCE);
   if (jobs.length > 0) turn.write(...deleteRecords(db, seqsOf(jobs)));

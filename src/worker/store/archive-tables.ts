@@ -6,6 +6,10 @@ import { imports } from './schema/archive.ts';
 import { blocks, dependencies, events, jobs, patches, submissions } from './schema/jobs.ts';
 import { retention } from './schema/retention.ts';
 import { runners } from './schema/runners.ts';
+import { outbox, targets } from './schema/outbox.ts';
+import { runEvents, runSteps, runs } from './schema/runs.ts';
+import { schedules } from './schema/schedules.ts';
+import { sessions } from './schema/sessions.ts';
 import { settings } from './schema/settings.ts';
 import { tokens } from './schema/tokens.ts';
 import { dailyUsage } from './schema/usage.ts';
@@ -40,14 +44,22 @@ export const ARCHIVED: ArchivedTable[] = [
   history(patches, NONE),
   history(dependencies, NONE),
   history(submissions, NONE),
+  // A run that has failed can be taken on again.
+  history(runs, ALL),
+  history(runSteps, "run_id IN (SELECT id FROM runs WHERE state NOT IN ('completed', 'cancelled'))"),
+  history(runEvents, NONE),
+  history(schedules, ALL),
   history(dailyUsage, ALL),
+  setup(targets),
+  setup(outbox),
   setup(runners),
   setup(tokens),
   setup(settings),
   setup(retention),
 ];
 
-export const LEFT_OUT: string[] = [imports].map(getTableName);
+/** A sign-in belongs to one plane's address and admin token, and an import to the plane that made it. */
+export const LEFT_OUT: string[] = [sessions, imports].map(getTableName);
 
 export const archivedTable = (name: string): ArchivedTable | undefined => ARCHIVED.find((table) => table.name === name);
 

@@ -3,6 +3,7 @@ import { insertRows } from './bulk.ts';
 import { asWrite, type Database, listOf, type Write } from './database.ts';
 import { blocks, dependencies, events, jobs, patches, submissions } from './schema/jobs.ts';
 import { type RetentionRow, retention } from './schema/retention.ts';
+import { runEvents, runSteps, runs } from './schema/runs.ts';
 
 export const DAY_MS = 86_400_000;
 export const DEFAULT_LOG_DAYS = 30;
@@ -43,10 +44,15 @@ export const readProgress = async (db: Database): Promise<RetentionRow> =>
 
 export const saveProgress = (db: Database, row: RetentionRow): Write[] => insertRows(db, retention, [row], 'id');
 
-/** A job that an unfinished job still waits behind, or a task of an unfinished run. */
-const isNeeded = sql`(jobs.has_dependents AND EXISTS (
+const isAwaited = sql`(jobs.has_dependents AND EXISTS (
   SELECT 1 FROM dependencies CROSS JOIN jobs AS later ON later.seq = dependencies.job_seq
   WHERE dependencies.on_seq = jobs.seq AND later.completed_at IS NULL))`;
+
+/** An unfinished job comes after it, or it is a task of an unfinished run. */
+const isNeeded = sql`(${isAwaited} OR EXISTS (SELECT 1 FROM runs WHERE id = jobs.run_id AND completed_at IS NULL))`;
+
+/** A replay reads a task's result from its job, so the record stays for as long as the run does. */
+const isReplayed = sql`EXISTS (SELECT 1 FROM runs WHERE id = jobs.run_id)`;
 
 function endedJobs(db: Database, limit: number, ...conditions: (SQL | undefined)[]) {
   const { seq, completedAt, logBytes } = jobs;
@@ -73,7 +79,7 @@ export const releasedLogs = (db: Database, { spared }: RetentionRow, endedBy: nu
   endedJobs(db, limit, inArray(jobs.seq, listOf(spared)), lte(sql`+${jobs.completedAt}`, endedBy), not(isNeeded));
 
 export const oldRecords = (db: Database, endedBy: number, limit: number) =>
-  endedJobs(db, limit, lte(jobs.completedAt, endedBy), not(isNeeded));
+  endedJobs(db, limit, lte(jobs.completedAt, endedBy), not(isAwaited), not(isReplayed));
 
 export const deleteLogs = (db: Database, seqs: number[]): Write[] =>
   [blocks, patches].map((table) => asWrite(db, db.delete(table).where(inArray(table.jobSeq, listOf(seqs)))));
@@ -83,6 +89,19 @@ export const deleteRecords = (db: Database, seqs: number[]): Write[] => [
   asWrite(db, db.delete(events).where(inArray(events.jobSeq, listOf(seqs)))),
   asWrite(db, db.delete(dependencies).where(inArray(dependencies.onSeq, listOf(seqs)))),
   asWrite(db, db.delete(jobs).where(inArray(jobs.seq, listOf(seqs)))),
+];
+
+export const oldRuns = (db: Database, endedBy: number, limit: number) =>
+  db
+    .select({ id: runs.id, eventCount: runs.eventCount })
+    .from(runs)
+    .where(and(lte(runs.completedAt, endedBy), not(runs.awake)))
+    .orderBy(runs.completedAt)
+    .limit(limit);
+
+export const deleteRuns = (db: Database, ids: string[]): Write[] => [
+  ...[runEvents, runSteps].map((table) => asWrite(db, db.delete(table).where(inArray(table.runId, listOf(ids))))),
+  asWrite(db, db.delete(runs).where(inArray(runs.id, listOf(ids)))),
 ];
 
 const rowid = sql<number>`rowid`;
