@@ -1,0 +1,125 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { PROGRAM } from '../../e2e/harness.ts';
+import { ownSandbox, sandboxWithUp } from '../sandbox.ts';
+
+const sandbox = sandboxWithUp();
+const faults = [];
+let agent: Client;
+
+async function connectTo({ agents, folder }, env = {}) {
+  const client = new Client({ name: 'test', version: '1' });
+  client.onerror = (error) => faults.push(error);
+  const server = {
+    command: process.execPath,
+    args: [PROGRAM, 'mcp'],
+    cwd: folder,
+    env: { ...agents.environment, ...env },
+  };
+  await client.connect(new StdioClientTransport(server));
+  return client;
+}
+
+beforeAll(async () => {
+  agent = await connectTo(sandbox);
+});
+afterAll(async () => {
+  await agent.close();
+  expect(faults, 'what the client could not read').toEqual([]);
+});
+
+async function attempt(name, input, client = agent) {
+  const { content, isError = false } = await client.callTool({ name, arguments: input });
+  return { text: content[0].text, isError };
+}
+
+async function use(name, input) {
+  const { text, isError } = await attempt(name, input);
+  expect(isError, text).toBe(false);
+  return JSON.parse(text);
+}
+
+const ended = ({ id }) => use('watch_job', { id, waitSeconds: 50 });
+
+test('it lists its tools, and marks those that only read', async () => {
+  const { tools } = await agent.listTools();
+  expect(tools.map(({ name, annotations }) => [name, annotations?.readOnlyHint ?? false])).toEqual([
+    ['submit_job', false],
+    ['watch_job', true],
+    ['follow_up_job', false],
+    ['cancel_job', false],
+    ['list_jobs', true],
+    ['why_job', true],
+  ]);
+  expect(tools[0].inputSchema.required).toEqual(['prompt']);
+});
+
+test("a job works in the server's folder, and a follow-up goes on in its session", async () => {
+  const job = await use('submit_job', { prompt: '@say Hello', idempotencyKey: 'hello' });
+  expect(await ended(job)).toMatchObject({ ended: true, status: 'done', result: 'Hello' });
+  expect(sandbox.agents.calls().at(-1).cwd).toBe(sandbox.folder);
+  expect((await use('submit_job', { prompt: '@say Hello', idempotencyKey: 'hello' })).id).toBe(job.id);
+  const next = await use('follow_up_job', { id: job.id.slice(0, 8), prompt: 'And now?' });
+  expect((await ended(next)).result).toBe('Earlier user turns: 1');
+});
+
+test('a watch that runs out of time gives the output so far, and the next only what is new', async () => {
+  const gate = join(sandbox.root, 'gate');
+  const { id } = await use('submit_job', { prompt: `@say First\n@wait ${gate}\n@say Second` });
+  await expect.poll(() => sandbox.up.client.jobs.log(id)).toContain('First');
+  const first = await use('watch_job', { id, waitSeconds: 2 });
+  expect(first).toMatchObject({ ended: false, status: 'running', log: expect.stringContaining('First') });
+  writeFileSync(gate, '');
+  const { log } = await use('watch_job', { id, waitSeconds: 50, cursor: first.cursor });
+  expect(log.trim()).toBe('Second');
+});
+
+test('a flood of output comes back short, with its end and without escape sequences', async () => {
+  const { id } = await use('submit_job', { backend: 'shell', prompt: "seq 300000; printf '\\033[31mThe end\\033[0m'" });
+  const { text } = await attempt('watch_job', { id, waitSeconds: 50 });
+  expect(text.length).toBeLessThan(30_000);
+  const { log, result, charactersLeftOut } = JSON.parse(text);
+  for (const part of [log, result]) expect(part).toMatch(/300000\nThe end\n?$/);
+  expect(charactersLeftOut).toBeGreaterThan(1_000_000);
+});
+
+test('a waiting job says why, is listed, and can be cancelled', async () => {
+  const { id, why } = await use('submit_job', { prompt: 'Later', title: 'For the desktop', runner: 'desktop' });
+  expect(why.summary).toContain('desktop');
+  expect(await use('why_job', { id })).toEqual(why);
+  expect(await use('list_jobs', { status: ['pending'], search: 'desktop' })).toMatchObject({ jobs: [{ id }] });
+  expect(await use('cancel_job', { id })).toMatchObject({ status: 'cancelled' });
+});
+
+test("a refusal is a tool's error that names the cause", async () => {
+  for (const [name, input, words] of [
+    ['watch_job', { id: 'ffffffff' }, 'No job has the id "ffffffff"'],
+    ['submit_job', { prompt: 'Hi', scheduledAt: 'tonight' }, 'ISO 8601'],
+    ['submit_job', { prompt: 'Hi', folder: '/x' }, 'folder'],
+    ['list_jobs', { limit: 5000 }, 'limit'],
+  ]) {
+    expect(await attempt(name, input)).toEqual({ isError: true, text: expect.stringContaining(words) });
+  }
+});
+
+test('it starts while the plane is down, says so, and works once the plane is back', async () => {
+  const other = ownSandbox();
+  const plane = await other.serve();
+  await plane.stop();
+  const client = await connectTo(other);
+  onTestFinished(() => client.close());
+  expect(await attempt('list_jobs', {}, client)).toEqual({
+    isError: true,
+    text: expect.stringContaining('Cannot reach'),
+  });
+  await plane.restart();
+  expect(await attempt('list_jobs', {}, client)).toEqual({ isError: false, text: '{"jobs":[],"nextCursor":null}' });
+});
+
+test('it prints only the protocol, and ends with its input', async () => {
+  const { exitCode, stdout } = await sandbox.bifrost(['mcp'], { stdin: '{"jsonrpc":"2.0","id":1,"method":"ping"}\n' });
+  expect([exitCode, JSON.parse(stdout)]).toEqual([0, { jsonrpc: '2.0', id: 1, result: {} }]);
+});
