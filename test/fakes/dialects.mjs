@@ -8,17 +8,22 @@ function claude(session, option) {
   const repliesBefore = session.replies;
   const denials = [];
   const emit = (event) => print({ ...event, session_id: session.id });
+  // As with the real one, a message's count of output is not yet complete.
+  const reply = { id: randomUUID(), usage: { input_tokens: 120, output_tokens: 1 } };
   const assistant = (block, model = 'fake', more = {}) =>
-    emit({ type: 'assistant', message: { model, content: [block] }, ...more });
-  const limitEvent = (status, seconds) => {
+    emit({ type: 'assistant', message: { ...reply, model, content: [block] }, ...more });
+  const limitEvent = (status, seconds, windows = () => ({})) => {
     const resetsAt = Math.ceil(Date.now() / 1000 + seconds);
-    emit({ type: 'rate_limit_event', rate_limit_info: { status, resetsAt, rateLimitType: 'five_hour' } });
+    emit({
+      type: 'rate_limit_event',
+      rate_limit_info: { status, resetsAt, rateLimitType: 'five_hour', unifiedWindows: windows(resetsAt) },
+    });
   };
-  function result(isError, text) {
+  function result(isError, text, subtype = 'success') {
     const replies = session.replies - repliesBefore;
     const usage = { input_tokens: 120 * replies, output_tokens: 30 * replies };
     const totals = { total_cost_usd: session.replies / 100, usage, permission_denials: denials };
-    emit({ ...totals, is_error: isError, subtype: 'success', result: text, type: 'result' });
+    emit({ ...totals, is_error: isError, subtype, result: text, type: 'result' });
     return isError ? 1 : 0;
   }
   function apiError(error, text) {
@@ -37,7 +42,16 @@ function claude(session, option) {
     start() {
       emit({ type: 'system', subtype: 'init' });
       limitEvent('allowed_warning', 3600);
+      process.once('SIGINT', () => {
+        result(true, '', 'error_during_execution');
+        if (process.listenerCount('SIGTERM') === 0) process.exit(0);
+      });
     },
+    quota: (utilization) =>
+      limitEvent('allowed', 3600, (resetsAt) => ({
+        five_hour: { utilization: utilization / 2, resetsAt },
+        seven_day: { utilization, resetsAt: resetsAt + 86_400 },
+      })),
     say: (text) => assistant({ type: 'text', text }),
     tool({ command, file, denied }) {
       const [id, name, input] = [randomUUID(), file ? 'Write' : 'Bash', file ? { file_path: file } : { command }];

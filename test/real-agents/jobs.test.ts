@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { AGENT_BACKENDS } from '../../src/protocol/backends.ts';
 import { isFinal } from '../../src/protocol/job-status.ts';
 import { createSandbox, type PlaneProcess, until } from '../e2e/harness.ts';
+import { gitRepository } from '../fakes/git-repository.ts';
 import { startMockModelApi } from '../fakes/mock-model-api.mjs';
 import { installRealClis, MODELS, realCliEnvironment } from './real-clis.ts';
 
@@ -45,6 +46,29 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     const followUp = await ended(await plane.client.jobs.resume(job.id, { prompt: 'And now?' }));
     expect(followUp).toMatchObject({ status: 'done', sessionId: job.sessionId, output: 'Earlier user turns: 1' });
     expect(followUp.usage).toMatchObject({ inputTokens: 120, outputTokens: 30 });
+  });
+
+  test('in a worktree, a failed verification goes back into the session, and both rounds are committed', async () => {
+    const check = '#!/bin/sh\ntest -e fixed.txt || { echo MOCK_TOOL fixed.txt; exit 1; }\n';
+    const repo = gitRepository(sandbox.newFolder(`app/${backend}-worktree`), { 'check.sh': check });
+    const { job, wrote } = await run('worktree', 'MOCK_TOOL', { worktree: true, verify: './check.sh' });
+    expect(job).toMatchObject({ status: 'done', warnings: [], verification: { passed: true, rounds: 2 } });
+    expect(job.usage).toMatchObject({ inputTokens: 480, outputTokens: 120 });
+    expect(mock.requests.at(-1).prompts).toHaveLength(2);
+    expect([wrote, repo.filesOf(job.branch)]).toEqual([false, ['check.sh', 'fixed.txt', 'mock-output.txt']]);
+  });
+
+  test.runIf(backend === 'codex')('its sandbox lets it read git in a worktree', async () => {
+    gitRepository(sandbox.newFolder('app/codex-git'), { file: '' });
+    const { job } = await run('git', 'MOCK_RUN git status --short --branch > status', { worktree: true });
+    expect(await plane.client.jobs.diff(job.id)).toContain(`+## ${job.branch}`);
+  });
+
+  test.runIf(backend === 'claude')('a budget stops it within a turn, and all that it used is counted', async () => {
+    const { job } = await run('cost', 'MOCK_TOOL', { budget: { costUsd: 0.0001 } });
+    expect(job).toMatchObject({ errorKind: 'budget', error: expect.stringMatching(/of the \$0.0001 allowed.*resume/) });
+    expect(job.usage).toMatchObject({ inputTokens: 120, outputTokens: 30 });
+    expect((await run('tokens', 'MOCK_TOOL', { budget: { tokens: 100 } })).job.errorKind).toBe('budget');
   });
 
   test('a wrong model fails with its fix', async () => {

@@ -23,6 +23,8 @@ export interface TurnContext {
   active(): void;
   /** Ends the process tree now. */
   stop(): void;
+  /** The same, with `end` as the reason. */
+  impose(end: TurnEnd): void;
 }
 
 export interface Command {
@@ -30,10 +32,12 @@ export interface Command {
   args: string[];
   stdin: string;
   variables?: Record<string, string>;
+  /** It gets SIGINT a moment before it is ended, which makes it tell what it has used. */
+  interruptFirst?: boolean;
 }
 
 /** An agent CLI's part of its command. `stdin` is the prompt unless it says otherwise. */
-export type Invocation = Pick<Command, 'args' | 'variables'> & { stdin?: string };
+export type Invocation = Pick<Command, 'args' | 'variables' | 'interruptFirst'> & { stdin?: string };
 
 /** One start of a backend: how to make it, and how to read it. */
 export interface Run {
@@ -59,6 +63,7 @@ export interface AgentCli {
   forgetsUnansweredPrompt: boolean;
   /** The figures that the CLI reports for the whole session, and not for the turn. */
   runningTotals: readonly (keyof Usage)[];
+  reportsCost: boolean;
   /** How it says that it cannot resume a session. */
   unknownSession: RegExp;
   /** How to log it in, as the start of a sentence. */

@@ -10,7 +10,7 @@ import { parseEvent } from './event-fields.ts';
 import { findCli } from './find.ts';
 import { judge } from './judge.ts';
 import { lineSplitter, Tail } from './lines.ts';
-import { recall, remember, usageOfTurn } from './session-memory.ts';
+import { recall, remember } from './session-memory.ts';
 import type { TurnEnd, TurnRequest } from './turn.ts';
 
 const EVENT_CHARS = 64 * 1024 * 1024;
@@ -32,6 +32,11 @@ function agentRun(cli: AgentCli, command: Command, context: TurnContext): Run {
   const reader = cli.reader(turn, request);
   const [strayStdout, stderr] = [new Tail(KEPT_CHARS), new Tail(KEPT_CHARS)];
   let sawEvents = false;
+  const earlier = recall(request);
+  // In case the runner dies before this turn's result.
+  if (request.resumeSessionId && earlier?.sessionTokens) {
+    remember(request, request.resumeSessionId, { ...earlier, sessionTokens: undefined });
+  }
 
   const readLine = (line: string) => {
     if (turn.verdict?.result === 'unknown_session') return;
@@ -63,8 +68,7 @@ function agentRun(cli: AgentCli, command: Command, context: TurnContext): Run {
       for (const stream of [stdoutLines, maskedStderr, stderrLines]) stream.flush();
       transcript.close();
       reader.end?.();
-      const earlier = recall(request);
-      turn.changed ||= earlier.unfinishedChanges === true;
+      turn.changed ||= earlier?.unfinishedChanges === true;
       const end = judge({
         cli,
         context,
@@ -75,11 +79,19 @@ function agentRun(cli: AgentCli, command: Command, context: TurnContext): Run {
         stdout: strayStdout.text,
         stderr: stderr.text,
       });
+      const { reported, sessionTokens } = turn.meter;
       if (turn.sessionId) {
         const unfinishedChanges = turn.changed && end.result !== 'done';
-        remember(request, turn.sessionId, { reported: turn.usage ?? earlier.reported, unfinishedChanges });
+        remember(request, turn.sessionId, {
+          reported: reported ?? earlier?.reported,
+          sessionTokens,
+          unfinishedChanges,
+        });
       }
-      return turn.usage ? { ...end, usage: usageOfTurn(turn.usage, earlier.reported, cli.runningTotals) } : end;
+      const usage = turn.meter.ofTurn(earlier, cli.runningTotals);
+      if (!usage) return end;
+      // After a failure with no result, no later turn of the job will tell the cost.
+      return { ...end, usage: reported || end.result === 'stopped' ? usage : { ...usage, costUsd: null } };
     },
   };
 }
@@ -93,6 +105,11 @@ export const agentAdapter = (cli: AgentCli): Adapter => ({
     if ('problem' in program) return failed('spawn', program.problem);
     const invocation = refuseFlags(request) ?? cli.invocation(context);
     if ('result' in invocation) return invocation;
+    if (request.budget?.costUsd !== undefined && !cli.reportsCost) {
+      context.warn(
+        `${AGENT_CLIS[cli.backend].title} reports no cost, so the cap in dollars could not hold. Give the job a budget in tokens too.`,
+      );
+    }
     return agentRun(cli, { file: program.path, stdin: request.prompt, ...invocation }, context);
   },
 });

@@ -1,9 +1,12 @@
 // What is known of an agent's turn so far. A CLI's reader tells it each event, in terms that all the CLIs share.
-import type { Usage } from '../../protocol/job.ts';
+import { capReached } from '../../protocol/budget.ts';
 import { SessionId } from '../../protocol/job-request.ts';
 import type { TurnContext } from './adapter.ts';
+import { failed } from './endings.ts';
 import { type Complaint, RetryWatch } from './retry-watch.ts';
 import { describeDenial, mayHaveChanged, type ToolCall } from './tool-use.ts';
+import type { Quota } from './turn.ts';
+import { type Tokens, UsageMeter } from './usage-meter.ts';
 
 /** The CLI's own last word on the turn. */
 export type Verdict = { result: 'done' } | { result: 'unknown_session' } | ({ result: 'failed' } & Complaint);
@@ -14,8 +17,7 @@ const EXIT_GRACE_MS = 3000;
 export class AgentTurn {
   sessionId?: string;
   verdict?: Verdict;
-  /** As the CLI reports it, running totals included. */
-  usage?: Usage;
+  readonly meter = new UsageMeter();
   answered = false;
   changed = false;
   readonly denials = new Set<string>();
@@ -73,6 +75,18 @@ export class AgentTurn {
     this.#context.transcript.detail('tool_result', text, call.name);
     if (outcome === 'denied') this.denied(call);
     if (outcome === 'ok') this.changed ||= mayHaveChanged(call);
+    // Between a tool and the next request is the place to stop: an agent that gives its last reply has finished anyway.
+    const cap = capReached(this.#context.request.budget, this.meter.streamed);
+    if (cap) this.#context.impose(failed('budget', `The turn has spent ${cap}.`));
+  }
+
+  replied(id: string, tokens: Tokens): void {
+    const { meter } = this;
+    if (meter.reply(id, tokens) && meter.streamed) this.#context.listener.usage?.(meter.streamed);
+  }
+
+  quota(quota: Quota | undefined): void {
+    if (quota) this.#context.listener.quota?.(quota);
   }
 
   denied(call: ToolCall): void {
@@ -113,7 +127,7 @@ export class AgentTurn {
   tick(): void {
     const { latest, isTooLong } = this.retries;
     if (this.verdict) {
-      if (this.#context.clock.elapsedMs - this.#verdictAt > EXIT_GRACE_MS) this.#context.stop();
+      if (this.#context.clock.elapsedMs - this.#verdictAt > EXIT_GRACE_MS) this.abandon(this.verdict);
     } else if (latest && isTooLong) this.abandon({ result: 'failed', ...latest });
   }
 }

@@ -3,6 +3,7 @@ import type { ErrorKind } from '../../protocol/job-status.ts';
 import type { AgentCli } from './adapter.ts';
 import type { AgentTurn } from './agent-turn.ts';
 import { claudePermissions } from './claude-permissions.ts';
+import { ApiUsage, fullestWindow, QuotaWindow, SessionUsage } from './claude-usage.ts';
 import { count, fieldsOf, listOf, words } from './event-fields.ts';
 import { type Complaint, interpret } from './retry-watch.ts';
 import { subjectOf, type ToolCall } from './tool-use.ts';
@@ -21,7 +22,7 @@ const Block = z.object({
 
 const Message = z.object({
   type: z.enum(['assistant', 'user']),
-  message: z.object({ model: words, content: listOf(Block) }),
+  message: z.object({ id: words, model: words, content: listOf(Block), usage: ApiUsage }),
   error: words,
   parent_tool_use_id: words,
 });
@@ -45,14 +46,8 @@ const Result = z.object({
   errors: listOf(z.string()),
   permission_denials: listOf(z.object({ tool_name: words, tool_input: fieldsOf, tool_use_id: words })),
   total_cost_usd: z.number().nonnegative().nullable().catch(null),
-  usage: z
-    .object({
-      input_tokens: count,
-      cache_creation_input_tokens: count,
-      cache_read_input_tokens: count,
-      output_tokens: count,
-    })
-    .nullish(),
+  usage: ApiUsage,
+  modelUsage: SessionUsage,
 });
 
 const Event = z.discriminatedUnion('type', [
@@ -61,9 +56,9 @@ const Event = z.discriminatedUnion('type', [
   Result,
   z.object({
     type: z.literal('rate_limit_event'),
-    rate_limit_info: z.object({
+    rate_limit_info: QuotaWindow.extend({
       status: words,
-      resetsAt: count,
+      unifiedWindows: z.record(z.string(), QuotaWindow).catch({}),
       rateLimitType: words,
       isUsingOverage: z.boolean().catch(false),
     }),
@@ -110,7 +105,8 @@ class ClaudeReader {
     else if (event.type === 'result') this.#result(event);
     else if (event.type !== 'rate_limit_event') this.#message(event);
     else {
-      const { status, resetsAt, rateLimitType, isUsingOverage } = event.rate_limit_info;
+      const { status, resetsAt, rateLimitType, isUsingOverage, unifiedWindows } = event.rate_limit_info;
+      this.#turn.quota(fullestWindow([event.rate_limit_info, ...Object.values(unifiedWindows)]));
       const modelOnly = /opus|sonnet/.test(rateLimitType) || undefined;
       const rejection = { kind: 'rate_limit', resetAt: resetsAt * 1000 || undefined, modelOnly } as const;
       this.#rejection = status === 'rejected' && !isUsingOverage ? rejection : undefined;
@@ -136,6 +132,7 @@ class ClaudeReader {
     if (type === 'assistant') {
       this.#apiError = undefined;
       this.#turn.progress();
+      if (message.usage) this.#turn.replied(message.id, message.usage);
     }
     for (const block of message.content) {
       if (block.type === 'tool_use') this.#turn.toolCalled(block.id, toolCall(block.name, block.input));
@@ -153,12 +150,11 @@ class ClaudeReader {
     this.#turn.toolReturned(id, text, this.#deniedIds.has(id) ? 'denied' : is_error ? 'error' : 'ok');
   }
 
-  #result({ usage, total_cost_usd: costUsd, ...event }: z.infer<typeof Result>): void {
+  #result({ usage, modelUsage, total_cost_usd: costUsd, ...event }: z.infer<typeof Result>): void {
     const turn = this.#turn;
     if (usage && turn.sessionId) {
-      const cachedTokens = usage.cache_read_input_tokens;
-      const inputTokens = usage.input_tokens + usage.cache_creation_input_tokens + cachedTokens;
-      turn.usage = { inputTokens, outputTokens: usage.output_tokens, cachedTokens, costUsd };
+      turn.meter.reported = { ...usage, costUsd };
+      turn.meter.sessionTokens = modelUsage;
     }
     for (const { tool_name, tool_input, tool_use_id } of event.permission_denials) {
       if (!this.#deniedIds.has(tool_use_id)) turn.denied(toolCall(tool_name, tool_input));
@@ -170,7 +166,7 @@ class ClaudeReader {
       return;
     }
     const text = event.result || this.#apiError?.text || event.errors.join('\n') || event.subtype;
-    const flagged = this.#apiError?.kind;
+    const flagged = event.subtype === 'error_max_budget_usd' ? 'budget' : this.#apiError?.kind;
     // Claude flags every 429 as `rate_limit`, and only the text tells a spending cap or a busy server from one.
     const kind = flagged === 'rate_limit' ? (interpret({ text }, this.#request).kind ?? flagged) : flagged;
     const rejection = kind === undefined || flagged === 'rate_limit' ? this.#rejection : undefined;
@@ -182,19 +178,23 @@ export const claude: AgentCli = {
   backend: 'claude',
   forgetsUnansweredPrompt: false,
   runningTotals: ['costUsd'],
+  reportsCost: true,
   unknownSession: /No conversation found|Session ID \S+ is already in use|requires a valid session ID/i,
   login:
     "On the runner's machine run `claude auth login`, or put the result of `claude setup-token` in .env as CLAUDE_CODE_OAUTH_TOKEN",
   invocation(context) {
-    const { model, effort, resumeSessionId } = context.request;
+    const { model, effort, resumeSessionId, budget } = context.request;
     const { args, ...rest } = claudePermissions(context);
     return {
       args: [
         ...['-p', '--output-format', 'stream-json', '--verbose', ...args],
         ...(model ? ['--model', model] : []),
         ...(effort ? ['--effort', effort] : []),
+        // It counts this start alone, not the session.
+        ...(budget?.costUsd ? ['--max-budget-usd', String(Math.ceil(budget.costUsd * 1e6) / 1e6)] : []),
         ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
       ],
+      interruptFirst: true,
       ...rest,
     };
   },

@@ -91,7 +91,7 @@ function reader(turn: AgentTurn, { resumeSessionId, permissions, environment }: 
         case 'turn.completed':
           if (event.usage) {
             const { input_tokens: inputTokens, output_tokens: outputTokens, cached_input_tokens } = event.usage;
-            turn.usage = { inputTokens, outputTokens, cachedTokens: cached_input_tokens, costUsd: null };
+            turn.meter.reported = { inputTokens, outputTokens, cachedTokens: cached_input_tokens, costUsd: null };
           }
           return turn.finish({ result: 'done' });
       }
@@ -107,6 +107,7 @@ export const codex: AgentCli = {
   backend: 'codex',
   forgetsUnansweredPrompt: false,
   runningTotals: ['inputTokens', 'outputTokens', 'cachedTokens'],
+  reportsCost: false,
   unknownSession: /no rollout found|(thread|session) not found/i,
   login: "On the runner's machine run `codex login`",
   invocation({ request }) {

@@ -57,7 +57,7 @@ function reader(turn: AgentTurn) {
           const { stats, status, error } = event;
           if (stats) {
             const { input_tokens: inputTokens, output_tokens: outputTokens, cached: cachedTokens } = stats;
-            turn.usage = { inputTokens, outputTokens, cachedTokens, costUsd: null };
+            turn.meter.reported = { inputTokens, outputTokens, cachedTokens, costUsd: null };
           }
           const text = error?.message || lastError || `its result has the status "${status}"`;
           return turn.finish(status === 'success' ? { result: 'done' } : { result: 'failed', text });
@@ -77,6 +77,7 @@ export const gemini: AgentCli = {
   backend: 'gemini',
   forgetsUnansweredPrompt: true,
   runningTotals: [],
+  reportsCost: false,
   unknownSession: /Error resuming session|Invalid session identifier/i,
   login: "Put a valid GEMINI_API_KEY in the runner's .env, or run `gemini` on its machine and sign in",
   invocation(context) {

@@ -51,7 +51,7 @@ class Turn implements TurnContext {
 
   async result(): Promise<TurnResult> {
     const { request } = this;
-    const onAbort = () => this.#impose({ result: 'stopped' });
+    const onAbort = () => this.impose({ result: 'stopped' });
     request.signal.addEventListener('abort', onAbort);
     const end = await this.#toEnd().catch((error) => couldNotStart(ADAPTERS[request.backend].title, request, error));
     request.signal.removeEventListener('abort', onAbort);
@@ -87,7 +87,8 @@ class Turn implements TurnContext {
     });
     this.#shielded(() => this.transcript.close());
     const end = run.conclude(exit, exit.fenced ? { result: 'stopped' } : this.#imposed);
-    return exit.code === null ? end : { ...end, exitCode: exit.code };
+    // What a CLI exits with when it is cut short says nothing of its work.
+    return exit.code === null || this.#imposed ? end : { ...end, exitCode: exit.code };
   }
 
   #tick(): void {
@@ -96,11 +97,11 @@ class Turn implements TurnContext {
     this.#run?.tick?.();
     const limit =
       usedMs + elapsedMs >= timeoutMs ? 'timeout' : elapsedMs - this.#activeAt >= inactivityMs && 'inactivity';
-    if (limit) this.#impose(overLimit(limit, ADAPTERS[backend].title, this.request, this.transcript.lastActivity));
+    if (limit) this.impose(overLimit(limit, ADAPTERS[backend].title, this.request, this.transcript.lastActivity));
   }
 
   /** The first reason to stop is the one that counts, and none counts once the child has exited by itself. */
-  #impose(end: TurnEnd): void {
+  impose(end: TurnEnd): void {
     if (this.#stopper.signal.aborted) return;
     this.#imposed = end;
     this.stop();

@@ -8,6 +8,8 @@ import type { TurnRequest } from './turn.ts';
 const SessionMemory = z.object({
   /** The figures as the CLI last reported them. */
   reported: Usage.optional(),
+  /** Absent after a turn that gave no result, whose replies have been counted already. */
+  sessionTokens: Usage.omit({ costUsd: true }).optional(),
   /** A turn changed something and was cut short, so the turn that finishes its work need not change more. */
   unfinishedChanges: z.boolean().optional(),
 });
@@ -16,8 +18,9 @@ export type SessionMemory = z.infer<typeof SessionMemory>;
 const fileOf = ({ stateFolder, backend }: TurnRequest, sessionId: string) =>
   join(stateFolder, 'sessions', `${backend}-${encodeURIComponent(sessionId)}.json`);
 
-export function recall(request: TurnRequest): SessionMemory {
-  if (!request.resumeSessionId) return {};
+/** Undefined for a new session. */
+export function recall(request: TurnRequest): SessionMemory | undefined {
+  if (!request.resumeSessionId) return undefined;
   try {
     return SessionMemory.parse(JSON.parse(readFileSync(fileOf(request, request.resumeSessionId), 'utf8')));
   } catch {
@@ -34,15 +37,4 @@ export function remember(request: TurnRequest, sessionId: string, memory: Sessio
   } catch {
     // A full disk must not cost the turn its result. The next turn's usage will then include this one's.
   }
-}
-
-/** Takes what earlier turns used out of the figures that are running totals. */
-export function usageOfTurn(reported: Usage, earlier: Usage | undefined, totals: readonly (keyof Usage)[]): Usage {
-  const usage = { ...reported };
-  for (const figure of totals) {
-    const [now, before] = [reported[figure], earlier?.[figure] ?? 0];
-    // A total that fell was counted afresh.
-    if (now !== null && now >= before) usage[figure] = Number((now - before).toFixed(9));
-  }
-  return usage;
 }

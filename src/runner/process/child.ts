@@ -21,6 +21,7 @@ export interface ChildOptions {
   stdin: string;
   stateFolder: string;
   deadlineFile?: string;
+  interruptFirst?: boolean;
   /** Ends the tree. */
   stop: AbortSignal;
   /** The program itself has exited. What it left running is ended next, and output may still follow. */
@@ -64,7 +65,7 @@ async function runTree(options: ChildOptions, id: string, guard?: Guard): Promis
   const child = start(options.file, options.args, { cwd: options.folder, env });
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
 
-  const tree: Tree = { id, spawnedAt: Date.now() };
+  const tree: Tree = { id, spawnedAt: Date.now(), interruptFirst: options.interruptFirst };
   const exited = new Promise((resolve) => child.on('exit', resolve)).then(options.onExit);
   const closed = new Promise((resolve) => child.on('close', resolve));
   let fenced = false;

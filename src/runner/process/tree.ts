@@ -9,6 +9,7 @@ export const TREE_VARIABLE = 'BIFROST_TREE';
 export const TERM_GRACE_MS = 3000;
 /** A process that outlasts SIGKILL is stuck in the kernel or belongs to another user. More waiting will not help. */
 const KILL_PATIENCE_MS = 5000;
+const INTERRUPT_GRACE_MS = 1000;
 const POLL_MS = 20;
 /** Pids cannot go all the way round in this time. */
 const YOUNG_MS = 1000;
@@ -19,6 +20,8 @@ export interface Tree {
   leader?: { pid: number; started?: string };
   /** When this very process started the child. It then knows that the group is the child's. */
   spawnedAt?: number;
+  /** The leader gets SIGINT, and a moment to exit, before the rest is ended. */
+  interruptFirst?: boolean;
 }
 
 const identity = ({ pid, started }: ProcessEntry) => `${pid}@${started}`;
@@ -70,6 +73,12 @@ export async function endTree(tree: Tree, graceMs = TERM_GRACE_MS): Promise<bool
   if (process.platform === 'win32') return endOnWindows(tree);
   const known = new Set<string>();
   let members = findMembers(tree, known);
+  const leaders = () => members.filter(({ pid }) => tree.interruptFirst && pid === tree.leader?.pid);
+  signalAll(leaders(), 'SIGINT');
+  for (const termAt = performance.now() + INTERRUPT_GRACE_MS; leaders().length > 0 && performance.now() < termAt; ) {
+    await sleep(POLL_MS);
+    members = findMembers(tree, known);
+  }
   signalAll(members, 'SIGTERM');
   const killAt = performance.now() + graceMs;
   let killedMs = 0;

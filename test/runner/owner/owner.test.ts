@@ -93,3 +93,10 @@ test('a root that is added while an agent can reach the list is never honoured',
   expect(warnings).toEqual([expect.stringMatching(/was undone.*bifrost root add \/$/)]);
   expect(storedRoots(home)).toEqual([]);
 });
+
+test("an agent cannot give a root a setup line, which would run as the owner's", async () => {
+  const { owner, base, home, other } = machine('');
+  addRoot(home, other, other, { setup: 'npm ci' });
+  await asAgent(owner, base, () => addRoot(home, other, other, { setup: './mine.sh' }));
+  expect(owner.defaultsFor(other).setup).toBe('npm ci');
+});
