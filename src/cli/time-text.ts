@@ -1,12 +1,16 @@
 import prettyMs from 'pretty-ms';
 
+const MINUTE_MS = 60_000;
+
 export const duration = (ms: number): string => prettyMs(Math.max(ms, 0), { unitCount: 2, secondsDecimalDigits: 0 });
 
 /** Such as `5m ago` or `in 2h`. */
 export function fromNow(instant: string): string {
   const ms = Date.parse(instant) - Date.now();
-  const span = prettyMs(Math.max(Math.abs(ms), 1000), { compact: true });
-  return ms > 0 ? `in ${span}` : `${span} ago`;
+  if (ms <= 0) return `${prettyMs(Math.max(-ms, 1000), { compact: true })} ago`;
+  // Rounded up, so that a time given as "in 3h" is told back as that.
+  const step = ms > MINUTE_MS ? MINUTE_MS : 1000;
+  return `in ${duration(Math.ceil(ms / step) * step)}`;
 }
 
 export const machineZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC';

@@ -12,6 +12,8 @@ import { branchText, changesText, iterationsText, verificationText } from '../wo
 const TITLE_CHARS = 90;
 const QUOTE_CHARS = 200;
 const ERROR_CHARS = 400;
+/** The plane states times in UTC. */
+const INSTANT = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z/g;
 
 export interface Entry {
   tone: 'good' | 'doubtful' | 'bad' | 'plain';
@@ -78,10 +80,11 @@ const finished = (job: Job): Entry =>
   ]);
 
 function failed(job: ExplainedJob): Entry {
-  const error = quote(job.error, ERROR_CHARS);
-  const hasOwnFix = /bifrost (resume|retry) \w{8}/.test(error ?? '');
+  const [cause = '', ...rest] = cutEnd(job.error ?? '', ERROR_CHARS).split('\n');
+  const hasOwnFix = /bifrost (resume|retry) \w{8}/.test(cause);
   return entry(job, 'bad', 'show', [
-    `${job.errorKind}: ${error}`,
+    `${job.errorKind}: ${cause}`,
+    rest.join(' '),
     Boolean(job.diffstat?.files) && `Its work so far: ${branchText(job)}`,
     !hasOwnFix && job.why.fix,
   ]);
@@ -89,7 +92,7 @@ function failed(job: ExplainedJob): Entry {
 
 const open = (job: ExplainedJob): Entry =>
   entry(job, job.status === 'running' && !job.stale ? 'plain' : 'doubtful', 'why', [
-    `${statusText(job)}: ${job.why.summary}`,
+    `${statusText(job)}: ${job.why.summary.replace(INSTANT, (instant) => localTime(instant))}`,
     job.why.fix,
   ]);
 

@@ -13,7 +13,7 @@ test('list filters, pages, and reads every page with --all', async () => {
   const filter = ['list', '--status', 'Scheduled,pending', '--search', 'paged', '--limit', '2'];
   const { stdout, stderr } = await bifrost(filter);
   expect(stdout).toMatch(
-    /^ID +STATUS +BACKEND +RUNNER +CREATED +NOTE +TITLE\n\w{8} +scheduled .* ago +in \d+y +paged 3\n.*paged 2\n$/,
+    /^ID +STATUS +BACKEND +RUNNER +CREATED +NOTE +TITLE\n\w{8} +scheduled .* ago +in \d+y.* +paged 3\n.*paged 2\n$/,
   );
 
   const [, cursor] = /--cursor (\d+)/.exec(stderr);

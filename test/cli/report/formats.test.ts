@@ -86,3 +86,14 @@ test('an unverified branch is marked, and what is not listed is counted', () => 
     '? Fix it  → bifrost diff 3f2a9c01\n    bifrost/fix · 1 file +2 -3 · not verified\nAnd 1,199 more',
   );
 });
+
+test('a failure comes with its fix, once', () => {
+  const fix = 'Carry on with: bifrost resume 3f2a9c01';
+  const failed = ['It ran out of time.', `It failed. ${fix}\nIts output: no`].map((error) =>
+    job({ errorKind: 'agent', error, why: { fix } }),
+  );
+  expect(outline({ counts: { failed: 2 }, failed }).sections[0].entries.map(({ details }) => details)).toEqual([
+    ['agent: It ran out of time.', fix],
+    [`agent: It failed. ${fix}`, 'Its output: no'],
+  ]);
+});
