@@ -121,6 +121,20 @@ CREATE TABLE `submissions` (
 	PRIMARY KEY(`token_id`, `key`)
 );
 --> statement-breakpoint
+CREATE TABLE `loops` (
+	`session_id` text PRIMARY KEY NOT NULL,
+	`secret` text NOT NULL,
+	`iterations` integer NOT NULL,
+	`max_iterations` integer NOT NULL,
+	`recent` text NOT NULL,
+	`stop_reason` text,
+	`fingerprint` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	`task` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `loops_by_update` ON `loops` (`updated_at`);--> statement-breakpoint
 CREATE TABLE `outbox` (
 	`seq` integer PRIMARY KEY NOT NULL,
 	`target_id` text NOT NULL,
@@ -139,6 +153,7 @@ CREATE TABLE `targets` (
 	`secret` text NOT NULL,
 	`format` text NOT NULL,
 	`events` text NOT NULL,
+	`plane_origin` text NOT NULL,
 	`revision` integer NOT NULL,
 	`busy_until` integer NOT NULL,
 	`failures` integer NOT NULL,
