@@ -1,10 +1,15 @@
 import { env } from 'cloudflare:workers';
 import { Webhook } from 'standardwebhooks';
 import { beforeEach, expect, test, vi } from 'vitest';
+import { COMMANDS } from '../../src/worker/coordinator/commands.ts';
+import { createJob } from '../../src/worker/coordinator/submit.ts';
+import { fail } from '../../src/worker/coordinator/transitions.ts';
+import { meterD1, readMeter } from './meter.ts';
 import {
   alarmTime,
   call,
   claim,
+  coordinator,
   evictCoordinator,
   HOUR,
   inMs,
@@ -114,6 +119,29 @@ test('a runner is told as offline once, whether it fell silent or said goodbye',
   expect(told('me').map(({ type, data }) => `${type} ${data.runner.name}`)).toEqual([
     'runner_offline polite',
     'runner_offline silent',
+  ]);
+});
+
+test("a run's notices are told with what to do, and the ends of its tasks are not", async () => {
+  await add('me');
+  Object.assign(COMMANDS, {
+    actAsRun(turn) {
+      fail(turn, createJob(turn, { ...session(), runId: 'r1' }), 'agent', 'It broke.');
+      turn.notices.push(
+        { event: 'approval_needed', runId: 'r1', title: 'release', text: 'Ship it?', effectId: 'e1' },
+        { event: 'run_failed', runId: 'r1', title: 'release', text: 'Rejected.' },
+      );
+    },
+  });
+  await coordinator().command('actAsRun', [], 0);
+  await deliverFor(SECOND);
+  expect(told('me').map(({ type, data }) => [type, data.text, data.url])).toEqual([
+    [
+      'approval_needed',
+      'release\nShip it?\nApprove with: bifrost task:post r1 e1 --status ok',
+      'https://plane.test/runs/r1',
+    ],
+    ['run_failed', 'release\nRejected.\nSee: bifrost run:status r1', 'https://plane.test/runs/r1'],
   ]);
 });
 
@@ -243,6 +271,24 @@ test('with no target, jobs that end cost one query for each wake of the coordina
   expect(reads()).toHaveLength(0);
   for (const title of ['1', '2', '3']) await failedJob(title);
   expect(reads()).toHaveLength(1);
+});
+
+test('a round of deliveries reads few rows, however long the backlog is', async () => {
+  await add('me');
+  await failedJob('One');
+  await env.DB.prepare(`
+    WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < 2000)
+    INSERT INTO outbox (target_id, webhook_id, refusals, due_at, notification)
+    SELECT target_id, webhook_id || n, 0, 0, notification FROM outbox, copy`).run();
+  await evictCoordinator();
+  meterD1(env.DB);
+  readMeter();
+  const prepare = vi.spyOn(Object.getPrototypeOf(env.DB), 'prepare');
+  await pass(0);
+  await expect.poll(() => prepare.mock.calls.some(([sql]) => sql.startsWith('delete from "outbox"'))).toBe(true);
+  await coordinator().tick();
+  expect(attempts).toHaveLength(4);
+  expect(readMeter().rowsRead).toBeLessThan(200);
 });
 
 test('only an admin reaches targets, and nobody reads a secret back', async () => {

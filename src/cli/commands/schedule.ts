@@ -13,7 +13,7 @@ import { followOption, type QueuedOptions, reportQueued } from '../submission/qu
 import { printTable } from '../table.ts';
 import { print, printJson, printResult } from '../terminal.ts';
 import { wordsOrStdin } from '../text-input.ts';
-import { fromNow } from '../time-text.ts';
+import { fromNow, machineZone } from '../time-text.ts';
 
 interface Options extends Globals, Pick<ScheduleInput, 'overlap' | 'missed' | 'paused'> {
   zone?: string;
@@ -30,7 +30,7 @@ const jobFlags = (options: Options) => fieldsFromFlags(options.scratch ? { ...op
 const report = (options: Globals, schedule: Schedule) => printResult(options, schedule, scheduleText(schedule));
 
 async function add(name: string, cron: string, words: string[], options: Options): Promise<void> {
-  const { zone: timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone, overlap, missed, paused } = options;
+  const { zone: timeZone = machineZone(), overlap, missed, paused } = options;
   const flags = jobFlags(options);
   const prompt = await wordsOrStdin(words);
   if (!prompt.trim() && !hasTask(flags.payload)) {

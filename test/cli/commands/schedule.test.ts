@@ -30,7 +30,7 @@ test('change keeps what it is not told to change, wherever it is run', async () 
 test('a runner does the job of each tick, until the schedule is paused', async () => {
   const { id } = await json(['schedule', 'add', 'often', '*/2 * * * * *', '--backend', 'shell', 'echo tick']);
   const done = async () =>
-    (await up.client.jobs.list({ status: ['done'] })).jobs.filter((job) => job.scheduleId === id);
+    (await up.client.jobs.page({ status: ['done'] })).jobs.filter((job) => job.scheduleId === id);
   await expect.poll(async () => (await done()).length).toBeGreaterThanOrEqual(2);
   expect((await bifrost(['schedule', 'pause', 'often'])).stdout).toMatch(/Paused\..*History .*Created job/s);
   expect((await bifrost(['schedule'])).stdout).toMatch(/often .* paused .* echo tick/);
