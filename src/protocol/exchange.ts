@@ -13,6 +13,7 @@ import type { JobType } from './job-types.ts';
 import { LIMITS } from './limits.ts';
 import { OUTPUT_TYPES } from './output.ts';
 import type { ProblemDocument } from './problem.ts';
+import { type RunOrder, RunStatement } from './run-exchange.ts';
 import { RunnerProfile } from './runner.ts';
 import { jsonBytes } from './text.ts';
 import { Work } from './work.ts';
@@ -99,6 +100,7 @@ export const Exchange = z.object({
   /** Every lease that is running, or whose outcome has not been acknowledged. */
   holding: z.array(Lease),
   reports: z.array(Report),
+  runs: RunStatement.optional(),
   /** The runner's last word before it exits. It turns offline at once. */
   leaving: z.boolean().optional(),
 });
@@ -149,6 +151,10 @@ export interface Orders {
   watched?: string[];
   /** Jobs whose unacknowledged output somebody is waiting for: report on each now, even with no chunks. */
   flush?: string[];
+  /** In a reply, every run that is this runner's to hold. In a push, those that have news. */
+  runs?: RunOrder[];
+  /** A run is waiting for a runner: exchange now, to be given it. */
+  runIsWaiting?: boolean;
 }
 
 export interface Reply extends Orders {

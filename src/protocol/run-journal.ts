@@ -28,6 +28,8 @@ export interface EventData {
   PROCESS_LOADED: { runner: string; iteration: number; sourceHash: string };
   EFFECT_REQUESTED: StepName & {
     title: string;
+    /** The last event whose result the process had been given when it asked. */
+    afterSeq: number;
     jobId?: string;
     schema?: unknown;
     /** How many more times the agent is asked if its result misses the schema. */

@@ -7,6 +7,7 @@ export const RUN_LIMITS = {
   keyChars: 200,
   /** Inputs, an output, a schema or any other value in the journal, measured as JSON. */
   valueBytes: 500_000,
+  schemaBytes: 50_000,
   valueDepth: 40,
   pageEvents: 1000,
   /** Processes that one runner keeps loaded. */

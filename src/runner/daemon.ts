@@ -12,6 +12,7 @@ import { Link, type Speaker, type Statement } from './link/link.ts';
 import type { Log } from './log.ts';
 import type { Owner } from './owner/owner.ts';
 import { profileOf } from './profile.ts';
+import { RunHost } from './runs/host.ts';
 import type { Spool } from './spool/spool.ts';
 
 const SHUTTING_DOWN = 'The runner is shutting down. Its jobs go on when it is started again.';
@@ -19,12 +20,13 @@ const SHUTTING_DOWN = 'The runner is shutting down. Its jobs go on when it is st
 const DELIVERY_MS = 4000;
 const DISK_PROBE_MS = 1000;
 
-/** Joins a runner's leases to its link with the plane. */
+/** Joins a runner's leases and runs to its link with the plane. */
 export class Daemon implements Speaker {
   backends: Backends;
   onReply = () => {};
   private readonly leases: Leases;
   private readonly reporting: Reporting;
+  private readonly runs: RunHost;
   private readonly link: Link;
   private readonly clock: PlaneClock;
   private readonly awake: KeepAwake;
@@ -55,6 +57,7 @@ export class Daemon implements Speaker {
       },
     });
     this.reporting = new Reporting(this.leases, this.link);
+    this.runs = new RunHost({ owner, stateFolder: spool.folder, log, changed: () => this.link.reschedule() });
     this.leases.recover();
   }
 
@@ -65,7 +68,7 @@ export class Daemon implements Speaker {
       await this.link.run();
     } finally {
       unwatch();
-      await this.leases.drain(SHUTTING_DOWN);
+      await Promise.all([this.leases.drain(SHUTTING_DOWN), this.runs.close()]);
       clearInterval(this.diskProbe);
       this.awake.close();
     }
@@ -75,12 +78,12 @@ export class Daemon implements Speaker {
     if (this.phase !== 'working') return;
     this.phase = 'draining';
     this.link.skipBackoff();
-    await this.leases.drain(SHUTTING_DOWN);
+    await Promise.all([this.leases.drain(SHUTTING_DOWN), this.runs.close()]);
     setTimeout(() => this.link.close(), DELIVERY_MS).unref();
   }
 
   dueAt(): number {
-    return this.isLeaving ? 0 : this.reporting.dueAt();
+    return this.isLeaving || this.runs.hasNews ? 0 : this.reporting.dueAt();
   }
 
   needsRenewal(): boolean {
@@ -96,6 +99,7 @@ export class Daemon implements Speaker {
     return {
       profile: profileOf(this.owner, this.backends, unavailable),
       ...this.reporting.statement(isPolling),
+      runs: this.runs.statement(),
       ...(this.isLeaving && { leaving: true }),
     };
   }
@@ -106,6 +110,7 @@ export class Daemon implements Speaker {
     if (performance.now() >= this.nextLookAt) this.nextLookAt = performance.now() + reply.heartbeatSeconds * 500;
     if (statement.profile.unavailable === SHUTTING_DOWN) this.phase = 'drain_told';
     this.reporting.answered(statement, reply, sentAt);
+    this.runs.answered(reply.runs ?? []);
     this.awake.heard(reply);
     this.onReply();
   }
@@ -118,6 +123,8 @@ export class Daemon implements Speaker {
 
   pushed(orders: Orders): void {
     this.reporting.pushed(orders);
+    this.runs.pushed(orders.runs ?? []);
+    if (orders.runIsWaiting) this.link.exchangeSoon();
   }
 
   /** Only once the plane knows to send no more, or a job that was on its way would be stranded. */

@@ -16,6 +16,9 @@ export interface RunnerSettings {
   allowedCommands: string[];
   shell: boolean;
   keepAwake: boolean;
+  hookSeconds: number;
+  /** How long a run's process may only wait before it is unloaded. */
+  runIdleSeconds: number;
 }
 
 const entries = (list: string, separator: string | RegExp) =>
@@ -39,6 +42,8 @@ const Variables = z.object({
   BIFROST_ALLOW: listOf(/[,\n]/).default([]),
   BIFROST_SHELL: Switch.optional(),
   BIFROST_KEEP_AWAKE: Switch.default(true),
+  BIFROST_HOOK_SECONDS: wholeNumber(1, 86_400).default(30),
+  BIFROST_RUN_IDLE_SECONDS: wholeNumber(0, 86_400).default(600),
 });
 
 /** Throws an error that names each bad value. */
@@ -56,5 +61,7 @@ export function parseSettings(environment: Environment, shellByDefault: boolean)
     allowedCommands: value.BIFROST_ALLOW,
     shell: value.BIFROST_SHELL ?? shellByDefault,
     keepAwake: value.BIFROST_KEEP_AWAKE,
+    hookSeconds: value.BIFROST_HOOK_SECONDS,
+    runIdleSeconds: value.BIFROST_RUN_IDLE_SECONDS,
   };
 }

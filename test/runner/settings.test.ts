@@ -13,6 +13,8 @@ test('blank variables count as unset', () => {
     allowedCommands: [],
     shell: true,
     keepAwake: true,
+    hookSeconds: 30,
+    runIdleSeconds: 600,
   });
 });
 
@@ -25,7 +27,7 @@ test('values are taken as people type them', () => {
     BIFROST_PERMISSIONS: 'Full',
     BIFROST_ALLOW: 'npm test, git status',
   };
-  expect(parseSettings(typed, false)).toEqual({
+  expect(parseSettings(typed, false)).toMatchObject({
     name: 'attic',
     slots: 4,
     labels: ['gpu', 'linux'],

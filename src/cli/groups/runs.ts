@@ -1,1 +1,16 @@
-export const RUNS_COMMANDS = {};
+export const RUNS_COMMANDS = {
+  'run:create': () => import('../commands/run-create.ts'),
+  'run:status': () => import('../commands/run-status.ts'),
+  'run:events': () => import('../commands/run-events.ts'),
+  'run:iterate': () => import('../commands/run-iterate.ts'),
+  'run:list': () => import('../commands/run-list.ts'),
+  'run:cancel': () => import('../commands/run-cancel.ts'),
+  'run:verify': () => import('../commands/run-verify.ts'),
+  'run:rebuild': () => import('../commands/run-rebuild.ts'),
+  'run:export': () => import('../commands/run-export.ts'),
+  'task:list': () => import('../commands/task-list.ts'),
+  'task:show': () => import('../commands/task-show.ts'),
+  'task:post': () => import('../commands/task-post.ts'),
+  'hooks:list': () => import('../commands/hooks-list.ts'),
+  'hooks:test': () => import('../commands/hooks-test.ts'),
+};

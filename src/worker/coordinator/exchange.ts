@@ -9,6 +9,7 @@ import { keepReserve, passTrial } from './holds.ts';
 import { assignmentOf, budgetOf, isCurrentLease, stopOrder, watchedOn } from './orders.ts';
 import { changeLease, storeChunks } from './output.ts';
 import { checkIn } from './presence.ts';
+import { readRunReports } from './runs/reports.ts';
 import { countUsage } from './spending.ts';
 import { applyVerdict } from './transitions.ts';
 import type { Turn } from './turn.ts';
@@ -19,8 +20,10 @@ export async function exchange(turn: Turn, message: Exchange): Promise<Reply> {
   const { switchboard, memory } = turn;
   const leases = [...message.holding, ...message.reports];
   const jobs = await turn.findJobs([...new Set(leases.map(({ jobId }) => jobId))]);
+  const runReports = message.runs && (await readRunReports(turn, message.runner, message.runs));
   const runner = checkIn(turn, message);
   turn.exchanging.add(runner.name);
+  runReports?.accept();
 
   const reply: Reply = {
     type: 'reply',
@@ -47,6 +50,7 @@ export async function exchange(turn: Turn, message: Exchange): Promise<Reply> {
         ({ jobId, lease }) => !closed.has(`${jobId}.${lease}`) && !isCurrentLease(jobs.get(jobId), lease, runner.name),
       )
       .map((held) => stopOrder(held, jobs.get(held.jobId)));
+    reply.runs = runReports?.orders();
     reply.watched = watchedOn(runner.name, turn.memory, switchboard);
     switchboard.flushed(message.reports.map(({ jobId }) => jobId));
   });

@@ -38,7 +38,7 @@ export const runs = sqliteTable(
     paused: flag(),
     steps: integer().notNull(),
     pendingSteps: integer().notNull(),
-    /** The last event by which its process showed that it was going on. */
+    /** Its process has gone on from the results up to this event. */
     progressSeq: integer().notNull(),
     /** The event that ended it. */
     endSeq: integer(),
@@ -81,6 +81,8 @@ export const runSteps = sqliteTable(
     hasSchema: flag(),
     /** Its result no longer counts, and the process may ask for it again. */
     reopened: flag(),
+    /** A person gave its result. */
+    posted: flag(),
     error: text(),
     firstSeq: integer().notNull(),
     requestSeq: integer().notNull(),

@@ -1,0 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '../../client/client.ts';
+import { isTransient } from '../../client/faults.ts';
+import { isLive, type RunDetail } from '../../protocol/run.ts';
+import { EXIT } from '../exit.ts';
+import { whyText } from '../job-view.ts';
+import { tell } from '../terminal.ts';
+
+export const WAIT = ['--wait', 'wait for the run to end, and exit with 1 unless it completes'] as const;
+
+const LONGEST_PAUSE_MS = 3000;
+/** In these, nobody has to do anything. */
+const GOING_ON = ['starting', 'running', 'task', 'sleep'];
+
+/** Follows a run to its end, through outages, and says when it needs a person. */
+export async function waitForRun(client: Client, first: RunDetail): Promise<RunDetail> {
+  const startedAt = performance.now();
+  let run = first;
+  let told = '';
+  while (isLive(run.state)) {
+    const need = GOING_ON.includes(run.why.code) ? '' : `${run.why.code} ${run.why.fix}`;
+    if (need && need !== told) tell(whyText(run.why));
+    told = need;
+    await sleep(Math.min(LONGEST_PAUSE_MS, 100 + (performance.now() - startedAt) / 20));
+    run = await client.runs.get(run.runId).catch((error) => (isTransient(error) ? run : Promise.reject(error)));
+  }
+  if (run.state !== 'completed') process.exitCode = EXIT.failed;
+  return run;
+}

@@ -1,0 +1,185 @@
+// One run under one lease. Nothing here is on disk: whatever is lost with the runner, a replay asks for again.
+import type { DeliveredEvent, ProcessMessage, RunOrder, RunReport, StepRequest } from '../../protocol/run-exchange.ts';
+import { jsonBytes } from '../../protocol/text.ts';
+import { errorMessage } from '../errors.ts';
+import { HookQueue } from './hook-queue.ts';
+import type { Hosting } from './hosting.ts';
+import { LoadedProcess } from './loaded-process.ts';
+import { entryFault, folderFault } from './places.ts';
+import type { FromProcess, StepResult } from './process/messages.ts';
+
+const MESSAGES_AT_ONCE = 200;
+
+/** `resting` is a process that was unloaded in a long wait. `over` is for good, under this lease. */
+type Phase = 'due' | 'loading' | 'started' | 'resting' | 'over';
+
+export class HeldRun {
+  #phase: Phase;
+  #process?: LoadedProcess;
+  #idleTimer?: NodeJS.Timeout;
+  /** Set from on-iteration-start until on-iteration-end. */
+  #iteration?: number;
+  readonly #hooks: HookQueue;
+
+  #seen: number;
+  #head: number;
+  #inputs: unknown;
+  readonly #asked = new Set<string>();
+  readonly #results = new Map<string, StepResult>();
+
+  /** Messages that the plane has not taken, after the `#taken` that it has. */
+  readonly #outbox: ProcessMessage[] = [];
+  #taken = 0;
+  #isReleasing = false;
+
+  constructor(
+    readonly order: RunOrder,
+    private readonly hosting: Hosting,
+  ) {
+    this.#phase = order.needsProcess ? 'due' : 'over';
+    this.#seen = order.needsProcess ? 0 : order.hookedSeq;
+    this.#head = order.head;
+    this.#hooks = new HookQueue(order, hosting, {
+      hooked: (outcome) => this.#say({ type: 'hooked', outcome }),
+      drained: () => this.#advance(),
+    });
+  }
+
+  get hasNews(): boolean {
+    return this.#outbox.length > 0 || this.#seen < this.#head || this.#isReleasing;
+  }
+
+  /** Its messages take about `room` bytes at most. */
+  report(room: number): { report: RunReport; bytes: number } {
+    const messages: ProcessMessage[] = [];
+    let bytes = 0;
+    for (const message of this.#outbox.slice(0, MESSAGES_AT_ONCE)) {
+      if (bytes >= room) break;
+      messages.push(message);
+      bytes += jsonBytes(message);
+    }
+    const { runId, lease } = this.order;
+    const hookedSeq = messages.length === this.#outbox.length ? this.#hooks.hookedSeq : undefined;
+    const report = { runId, lease, seen: this.#seen, hookedSeq, offset: this.#taken, messages, release: this.#isReleasing };
+    return { report, bytes };
+  }
+
+  obey({ needsProcess, taken, head, events }: RunOrder): void {
+    if (this.#isReleasing) return;
+    // First, so that no process is told of a rejection.
+    if (!needsProcess && this.#phase !== 'over') this.#unload('over', 'failed');
+    this.#taken += this.#outbox.splice(0, Math.max(0, taken - this.#taken)).length;
+    this.#head = Math.max(this.#head, head);
+    for (const event of events) if (event.seq === this.#seen + 1) this.#read(event);
+    this.#advance();
+  }
+
+  /** Unloads a process that only waits. */
+  rest(): void {
+    if (!this.#idleTimer) return;
+    this.#unload('resting', 'waiting');
+    this.#advance();
+  }
+
+  /** Resolves once nothing of it runs. */
+  async drop(): Promise<void> {
+    this.#phase = 'over';
+    clearTimeout(this.#idleTimer);
+    await Promise.all([this.#process?.end(), this.#hooks.stop()]);
+  }
+
+  #say(message: ProcessMessage): void {
+    this.#outbox.push(message);
+    this.hosting.changed();
+  }
+
+  #read(event: DeliveredEvent): void {
+    const { type, data, seq, job } = event;
+    this.#seen = seq;
+    this.#hooks.addEvent(event);
+    if (type === 'RUN_CREATED') this.#inputs = data.inputs;
+    if (type === 'EFFECT_REQUESTED' || type === 'PROCESS_LOG') this.#asked.add(data.key);
+    if (type === 'PROCESS_LOADED' && this.#phase === 'loading') this.#start(data.iteration);
+    if (type === 'EFFECT_RESOLVED') this.#deliver({ ...data, seq, job });
+    for (const { key } of type === 'RUN_RESUMED' ? data.reopened : []) {
+      this.#asked.delete(key);
+      this.#results.delete(key);
+    }
+  }
+
+  #deliver(result: StepResult): void {
+    this.#results.set(result.key, result);
+    if (this.#phase === 'resting') this.#phase = 'due';
+    if (this.#phase !== 'started') return;
+    this.#stopIdling();
+    this.#process?.tell({ type: 'result', result });
+  }
+
+  #advance(): void {
+    const isCaughtUp = this.#seen >= this.#head && this.#outbox.length === 0 && this.#hooks.isEmpty;
+    if (isCaughtUp && this.#phase === 'due') this.#load();
+    else if (isCaughtUp && (this.#phase === 'resting' || this.#phase === 'over')) this.#isReleasing = true;
+    this.hosting.changed();
+  }
+
+  #load(): void {
+    const { order, hosting } = this;
+    this.#phase = 'loading';
+    const fault = entryFault(order.entry, hosting.owner) ?? folderFault(order.folder, hosting.owner);
+    try {
+      if (fault) this.#hear(fault);
+      else this.#process = new LoadedProcess(order, hosting, (message) => this.#hear(message));
+    } catch (error) {
+      this.#hear({ type: 'crashed', error: `The runner could not start it: ${errorMessage(error)}` });
+    }
+  }
+
+  #start(iteration: number): void {
+    this.#iteration = iteration;
+    this.#hooks.addFiring(['on-iteration-start', { status: 'running', iteration }]);
+    this.#hooks.add(() => {
+      if (this.#phase !== 'loading') return;
+      this.#phase = 'started';
+      for (const result of this.#results.values()) this.#process?.tell({ type: 'result', result });
+      this.#process?.tell({ type: 'start', runId: this.order.runId, folder: this.order.folder, inputs: this.#inputs });
+    });
+  }
+
+  #hear(message: FromProcess): void {
+    if ('key' in message) this.#ask(message);
+    else if (message.type === 'loaded') this.#say(message);
+    else if (message.type === 'idle') this.#idle(message.heard);
+    else {
+      this.#unload('over', message.type === 'completed' ? 'completed' : 'failed');
+      this.#hooks.add(() => this.#say(message));
+    }
+  }
+
+  #ask(request: StepRequest): void {
+    if (this.#asked.has(request.key)) return;
+    this.#asked.add(request.key);
+    if (request.type !== 'hook') this.#say(request);
+    else this.#hooks.add(async () => this.#say({ ...request, outcomes: await this.#hooks.fire(request.name, request.payload ?? {}) }));
+  }
+
+  #idle(heard: number): void {
+    if (heard !== this.#process?.told) return;
+    this.#idleTimer ??= setTimeout(() => this.rest(), this.hosting.owner.settings.runIdleSeconds * 1000);
+    this.hosting.changed();
+  }
+
+  #stopIdling(): void {
+    clearTimeout(this.#idleTimer);
+    this.#idleTimer = undefined;
+  }
+
+  #unload(phase: Phase, status: string): void {
+    const iteration = this.#iteration;
+    const ending = this.#process?.end();
+    this.#phase = phase;
+    this.#iteration = undefined;
+    this.#stopIdling();
+    this.#hooks.add(() => ending);
+    if (iteration !== undefined) this.#hooks.addFiring(['on-iteration-end', { status, iteration }]);
+  }
+}

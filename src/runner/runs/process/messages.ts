@@ -1,0 +1,32 @@
+// What a runner and a run's process say to each other.
+import { z } from 'zod';
+import type { Job } from '../../../protocol/job.ts';
+import { ProcessMessage } from '../../../protocol/run-exchange.ts';
+import type { EventData } from '../../../protocol/run-journal.ts';
+
+export type StepResult = EventData['EFFECT_RESOLVED'] & { seq: number; job?: Job };
+
+export interface Source {
+  entry: string;
+  exportName: string | null;
+  /** Where its bundle is written. */
+  bundleFile: string;
+}
+
+export interface Start {
+  runId: string;
+  folder: string;
+  inputs: unknown;
+}
+
+export type ToProcess =
+  | ({ type: 'load' } & Source)
+  | ({ type: 'start' } & Start)
+  | { type: 'result'; result: StepResult };
+
+export const FromProcess = z.discriminatedUnion('type', [
+  ...ProcessMessage.options,
+  /** It only waits for steps, having had this many messages. */
+  z.object({ type: z.literal('idle'), heard: z.int() }),
+]);
+export type FromProcess = z.infer<typeof FromProcess>;

@@ -1,0 +1,63 @@
+import { quoted } from '../../../protocol/fields.ts';
+import { RUN_LIMITS } from '../../../protocol/run-values.ts';
+import type { StepResult } from './messages.ts';
+
+/**
+ * Matches steps to results by key. Results are handed out one a turn of the event loop and in the journal's order, so a
+ * race has the same winner in every replay.
+ */
+export class Replay {
+  /** The last event whose result the process has been given. */
+  afterSeq = 0;
+  readonly #keys = new Set<string>();
+  readonly #results = new Map<string, StepResult>();
+  readonly #waiting = new Map<string, (result: StepResult) => void>();
+  /** Results that a step waits for, the earliest last. */
+  readonly #ready: StepResult[] = [];
+  #isHandingOut = false;
+
+  get isWaiting(): boolean {
+    return this.#waiting.size > 0;
+  }
+
+  claim(key: string): void {
+    if (this.#keys.has(key)) {
+      throw new Error(`The step key ${quoted(key)} is used twice. Give each step its own: in a loop, add the round's number.`);
+    }
+    if (this.#keys.size >= RUN_LIMITS.steps) {
+      throw new Error(`A run can have ${RUN_LIMITS.steps} steps and log lines. Split the work into several runs.`);
+    }
+    this.#keys.add(key);
+  }
+
+  resultOf(key: string): Promise<StepResult> {
+    return new Promise((resolve) => {
+      this.#waiting.set(key, resolve);
+      this.#match(key);
+    });
+  }
+
+  add(result: StepResult): void {
+    this.#results.set(result.key, result);
+    this.#match(result.key);
+  }
+
+  #match(key: string): void {
+    const result = this.#results.get(key);
+    if (!result || !this.#waiting.has(key)) return;
+    this.#results.delete(key);
+    this.#ready.splice(this.#ready.findLastIndex(({ seq }) => seq > result.seq) + 1, 0, result);
+    if (!this.#isHandingOut) setImmediate(this.#handOut);
+    this.#isHandingOut = true;
+  }
+
+  #handOut = (): void => {
+    const result = this.#ready.pop();
+    this.#isHandingOut = result !== undefined;
+    if (!result) return;
+    this.afterSeq = Math.max(this.afterSeq, result.seq);
+    this.#waiting.get(result.key)?.(result);
+    this.#waiting.delete(result.key);
+    setImmediate(this.#handOut);
+  };
+}

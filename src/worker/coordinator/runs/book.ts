@@ -1,0 +1,168 @@
+import type { RunStatement } from '../../../protocol/run-exchange.ts';
+import type { Happening } from '../../../protocol/run-journal.ts';
+import { byteLength } from '../../../protocol/text.ts';
+import { hashOf } from '../../decisions/run-chain.ts';
+import { applyEvent } from '../../decisions/run-state.ts';
+import { awakeRunRows, findRun, runsWithIds, saveRuns } from '../../store/runs.ts';
+import { appendRunEvents } from '../../store/runs-journal.ts';
+import { pendingSteps, saveSteps } from '../../store/runs-steps.ts';
+import type { JobRow } from '../../store/schema/jobs.ts';
+import type { ProcessLease, RunEventRow, RunRow, StepRow } from '../../store/schema/runs.ts';
+import type { Memory } from '../memory.ts';
+import type { Turn } from '../turn.ts';
+
+/** The runs that a runner holds or should hear of. They live and die with the coordinator's memory. */
+interface AwakeRuns {
+  byId: Map<string, RunRow>;
+  isComplete: boolean;
+}
+
+const awakeRuns = new WeakMap<Memory, AwakeRuns>();
+const books = new WeakMap<Turn, RunBook>();
+
+/** What one turn reads and changes of runs. As with jobs, its commands share one object a run and one a step. */
+export class RunBook {
+  readonly steps = new Map<string, StepRow>();
+  /** The events that this turn has appended. */
+  readonly news = new Map<RunRow, RunEventRow[]>();
+  /** Of the runners that get a reply from this turn. */
+  readonly statements = new Map<string, RunStatement>();
+  /** Every run that this turn has changed. */
+  readonly changed = new Set<RunRow>();
+  readonly #runs = new Map<string, RunRow>();
+  readonly #awake: AwakeRuns;
+  readonly #unsavedRuns = new Set<RunRow>();
+  readonly #unsavedSteps = new Set<StepRow>();
+  readonly #unsavedEvents: [RunRow, RunEventRow][] = [];
+  #jobs = new Map<string, JobRow>();
+
+  constructor(readonly turn: Turn) {
+    this.#awake = awakeRuns.get(turn.memory) ?? { byId: new Map(), isComplete: false };
+    awakeRuns.set(turn.memory, this.#awake);
+  }
+
+  get awake(): RunRow[] {
+    return [...this.#awake.byId.values()];
+  }
+
+  async readAwake(): Promise<void> {
+    if (this.#awake.isComplete) return;
+    for (const run of (await awakeRunRows(this.turn.db)).map(this.adopt)) this.#file(run);
+    this.#awake.isComplete = true;
+  }
+
+  /** For whoever has written runs to D1 by itself, in an earlier turn. */
+  forgetAwake(): void {
+    this.#awake.isComplete = false;
+    this.turn.dueBy('runs', this.turn.now);
+  }
+
+  known(id: string): RunRow | undefined {
+    return this.#runs.get(id) ?? this.#awake.byId.get(id);
+  }
+
+  adopt = (row: RunRow): RunRow => {
+    const run = this.known(row.id) ?? row;
+    this.#runs.set(run.id, run);
+    return run;
+  };
+
+  adoptStep = (row: StepRow): StepRow => {
+    const step = this.steps.get(row.id) ?? row;
+    this.steps.set(step.id, step);
+    return step;
+  };
+
+  async find(idOrPrefix: string): Promise<RunRow> {
+    return this.adopt(this.known(idOrPrefix) ?? (await findRun(this.turn.db, idOrPrefix)));
+  }
+
+  /** Makes those of the runs that exist `known`. */
+  async read(ids: string[]): Promise<void> {
+    const unknown = [...new Set(ids)].filter((id) => !this.known(id));
+    if (unknown.length > 0) for (const row of await runsWithIds(this.turn.db, unknown)) this.adopt(row);
+  }
+
+  /** Reads what ending the run would cancel. */
+  async readPending(run: RunRow): Promise<void> {
+    if (run.pendingSteps === 0) return;
+    const steps = (await pendingSteps(this.turn.db, run.id)).map(this.adoptStep);
+    await this.turn.findJobs(steps.flatMap(({ jobId }) => jobId ?? []));
+  }
+
+  stepsOf(run: RunRow): StepRow[] {
+    return [...this.steps.values()].filter(({ runId }) => runId === run.id);
+  }
+
+  /** A job that the turn has read or made. */
+  job(id: string | null | undefined): JobRow | undefined {
+    if (!id) return undefined;
+    if (!this.#jobs.has(id)) this.#jobs = new Map(this.turn.jobs.map((job) => [job.id, job]));
+    return this.#jobs.get(id);
+  }
+
+  /** How many of the run's events D1 has. */
+  storedCount(run: RunRow): number {
+    return run.eventCount - (this.news.get(run)?.length ?? 0);
+  }
+
+  /** `jobBytes` is the size of the job that a replay is given with this event. */
+  append(run: RunRow, happening: Happening, jobBytes = 0): void {
+    const place = { seq: run.eventCount + 1, at: this.turn.now };
+    for (const step of applyEvent(run, this.steps, { ...happening, ...place })) this.#unsavedSteps.add(step);
+    const data = JSON.stringify(happening.data);
+    const bytes = byteLength(data) + jobBytes;
+    const row = { runId: run.id, ...place, type: happening.type, previousHash: '', hash: '', bytes, data };
+    this.#unsavedEvents.push([run, row]);
+    this.news.set(run, this.news.get(run) ?? []);
+    this.news.get(run)?.push(row);
+    this.turn.topics.add('runs');
+    this.changeLease(run, {}, true);
+  }
+
+  changeLease(run: RunRow, fields: Partial<ProcessLease>, awake = run.awake): void {
+    Object.assign(this.adopt(run), { lease: { ...run.lease, ...fields }, awake });
+    this.#file(run);
+    this.#unsavedRuns.add(run);
+    this.changed.add(run);
+  }
+
+  replaceSteps(steps: Iterable<StepRow>): void {
+    for (const step of steps) this.#unsavedSteps.add(Object.assign(this.adoptStep(step), step));
+  }
+
+  /** Chains the new events and adds all changes to the turn's commit. Hashing awaits, so no command can do this. */
+  async save(): Promise<void> {
+    const events = this.#unsavedEvents.splice(0);
+    for (const [run, row] of events) {
+      row.previousHash = run.headHash;
+      row.hash = await hashOf(row);
+      run.headHash = row.hash;
+    }
+    const { db } = this.turn;
+    this.turn.write(
+      ...saveRuns(db, [...this.#unsavedRuns]),
+      ...saveSteps(db, [...this.#unsavedSteps]),
+      ...appendRunEvents(
+        db,
+        events.map(([, row]) => row),
+      ),
+    );
+    this.#unsavedRuns.clear();
+    this.#unsavedSteps.clear();
+  }
+
+  #file(run: RunRow): void {
+    if (run.awake) this.#awake.byId.set(run.id, run);
+    else this.#awake.byId.delete(run.id);
+  }
+}
+
+export function bookOf(turn: Turn): RunBook {
+  const book = books.get(turn) ?? new RunBook(turn);
+  books.set(turn, book);
+  return book;
+}
+
+/** For a turn that writes runs to D1 by itself: the awake ones are read again once it has committed. */
+export const forgetAwakeRuns = (turn: Turn): void => turn.afterCommit(() => bookOf(turn).forgetAwake());
