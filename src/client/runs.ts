@@ -1,43 +1,39 @@
 import type { Why } from '../protocol/job.ts';
-import {
-  type IterateRequest,
-  type JournalFilter,
-  RUNS_PATH,
-  type RunDetail,
-  type RunFilter,
-  type RunPage,
-  type RunRequest,
-  type RunVerdict,
-  type Task,
-  type TaskDetail,
-  type TaskFilter,
-  type TaskPage,
-  type TaskResult,
+import type {
+  IterateRequest,
+  JournalFilter,
+  RunDetail,
+  RunFilter,
+  RunPage,
+  RunRequest,
+  RunVerdict,
+  Task,
+  TaskDetail,
+  TaskFilter,
+  TaskPage,
+  TaskResult,
 } from '../protocol/run.ts';
 import type { JournalPage, RunEvent } from '../protocol/run-journal.ts';
-import { RUN_LIMITS } from '../protocol/run-values.ts';
-import type { CreateOptions } from './jobs.ts';
+import { RUN_LIMITS } from '../protocol/run-limits.ts';
+import { type CreateOptions, keyed } from './jobs.ts';
 import { segment, type Transport } from './transport.ts';
+
+const RUNS = '/api/runs';
 
 /** A run's id may be a unique prefix. A step is named by its `effectId` or its key. */
 export function runsAt(transport: Transport) {
-  const at = (id: string, part = '') => `${RUNS_PATH}/${segment(id)}${part}`;
+  const at = (id: string, part = '') => `${RUNS}/${segment(id)}${part}`;
   const taskAt = (id: string, step: string, part = '') => at(id, `/tasks/${segment(step)}${part}`);
   const eventPage = (id: string, filter: JournalFilter = {}) =>
     transport.json<JournalPage>('GET', at(id, '/events'), { query: filter, expect: 'events' });
 
   return {
-    create: (body: RunRequest, { idempotencyKey = crypto.randomUUID() }: CreateOptions = {}) =>
-      transport.json<RunDetail>('POST', RUNS_PATH, {
-        body,
-        headers: { 'idempotency-key': idempotencyKey },
-        repeatable: true,
-        expect: 'runId',
-      }),
+    create: (request: RunRequest, options?: CreateOptions) =>
+      transport.json<RunDetail>('POST', RUNS, { ...keyed(request, options), expect: 'runId' }),
 
     get: (id: string) => transport.json<RunDetail>('GET', at(id), { expect: 'runId' }),
 
-    page: (filter: RunFilter = {}) => transport.json<RunPage>('GET', RUNS_PATH, { query: filter, expect: 'runs' }),
+    page: (filter: RunFilter = {}) => transport.json<RunPage>('GET', RUNS, { query: filter, expect: 'runs' }),
 
     why: (id: string) => transport.json<Why>('GET', at(id, '/why'), { expect: 'summary' }),
 

@@ -5,7 +5,8 @@ import type { Job } from './job.ts';
 import { LIMITS } from './limits.ts';
 import { GATE_HOOKS, HookOutcome } from './run-hooks.ts';
 import type { RunEvent } from './run-journal.ts';
-import { jsonWithin, RUN_LIMITS, RunValue } from './run-values.ts';
+import { RUN_LIMITS } from './run-limits.ts';
+import { jsonWithin, RunValue } from './run-values.ts';
 
 const YEAR_MS = 366 * 24 * 3600 * 1000;
 

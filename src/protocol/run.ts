@@ -6,7 +6,8 @@ import { Job, Why } from './job.ts';
 import { Folder } from './job-request.ts';
 import { LIMITS } from './limits.ts';
 import { STEP_KINDS, STEP_STATUSES } from './run-journal.ts';
-import { RUN_LIMITS, RunValue } from './run-values.ts';
+import { RUN_LIMITS } from './run-limits.ts';
+import { RunValue } from './run-values.ts';
 
 export const RUNS_PATH = '/api/runs';
 

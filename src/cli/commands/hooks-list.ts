@@ -1,17 +1,24 @@
 import type { Command } from 'commander';
+import { discoverHooks, hookFolders } from '../../runner/hooks/discovery.ts';
+import { hookPlaces } from '../../runner/hooks/fire.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
 import { absolutePath, environmentWith, homeOf } from '../settings.ts';
-import { discoverHooks, hookFolders } from '../../runner/hooks/discovery.ts';
-import { hookPlaces } from '../../runner/hooks/fire.ts';
 import { printResult } from '../terminal.ts';
 
 function list(options: Globals & { cwd: string }): void {
   const environment = environmentWith(options);
   const places = hookPlaces({ folder: absolutePath(options.cwd), home: homeOf(environment), environment });
   const [folders, hooks] = [hookFolders(places), discoverHooks(places)];
-  const found = hooks.map(({ hook, path, problem }) => `${hook}  ${path}${problem ? `\n  will not fire: ${problem}` : ''}`);
-  const text = [...(found.length > 0 ? found : ['No hooks.']), '', 'Looked in:', ...folders.map((folder) => `  ${folder}`)];
+  const found = hooks.map(
+    ({ hook, path, problem }) => `${hook}  ${path}${problem ? `\n  will not fire: ${problem}` : ''}`,
+  );
+  const text = [
+    ...(found.length > 0 ? found : ['No hooks.']),
+    '',
+    'Looked in:',
+    ...folders.map((folder) => `  ${folder}`),
+  ];
   printResult(options, { folders, hooks }, text.join('\n'));
 }
 

@@ -1,22 +1,28 @@
-import type { Command } from 'commander';
-import { examples } from '../help.ts';
-import type { Globals } from '../program.ts';
-import { absolutePath, environmentWith, homeOf } from '../settings.ts';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Command } from 'commander';
 import { isPlainObject, oneOf } from '../../protocol/fields.ts';
 import { HOOK_NAMES, type HookOutcome } from '../../protocol/run-hooks.ts';
 import { fireHook } from '../../runner/hooks/fire.ts';
 import { parseSettings } from '../../runner/settings.ts';
 import { EXIT, UsageError } from '../exit.ts';
+import { examples } from '../help.ts';
+import type { Globals } from '../program.ts';
 import { checked, JSON_SOURCE, readJson } from '../runs/arguments.ts';
 import { valueText } from '../runs/view.ts';
+import { absolutePath, environmentWith, homeOf } from '../settings.ts';
 import { aligned } from '../table.ts';
 import { printResult } from '../terminal.ts';
 
 const outcomeText = ({ path, status, reason, output, stderr }: HookOutcome): string =>
-  aligned([['File', path], ['Status', status], ['Reason', reason], ['Output', valueText(output)], ['Stderr', stderr]]);
+  aligned([
+    ['File', path],
+    ['Status', status],
+    ['Reason', reason],
+    ['Output', valueText(output)],
+    ['Stderr', stderr],
+  ]);
 
 async function test(typed: string, options: Globals & { cwd: string; payload?: string }): Promise<void> {
   const name = checked(oneOf(HOOK_NAMES), typed, 'The hook');

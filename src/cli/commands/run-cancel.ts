@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { shortId } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
-import { shortId } from '../../protocol/text.ts';
 import { RUN_ID } from '../runs/arguments.ts';
 import { printResult } from '../terminal.ts';
 

@@ -1,12 +1,12 @@
-import type { Command } from 'commander';
-import { connect } from '../connection.ts';
-import { examples } from '../help.ts';
-import type { Globals } from '../program.ts';
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { isInside } from '../../protocol/folders.ts';
 import { realPathOrSame } from '../../runner/files.ts';
+import { connect } from '../connection.ts';
+import { examples } from '../help.ts';
+import type { Globals } from '../program.ts';
 import { JSON_SOURCE, readJson } from '../runs/arguments.ts';
 import { printRun } from '../runs/view.ts';
 import { WAIT, waitForRun } from '../runs/wait.ts';
@@ -57,5 +57,11 @@ export default (command: Command) =>
     .option('--cwd <folder>', 'where its tasks work and its hooks are (default: here)')
     .option('--runner <name>', 'the runner that has the file')
     .option(...WAIT)
-    .addHelpText('after', examples('run:create --process-id release --entry release.ts --inputs inputs.json', 'run:create --entry checks.js#nightly --wait'))
+    .addHelpText(
+      'after',
+      examples(
+        'run:create --process-id release --entry release.ts --inputs inputs.json',
+        'run:create --entry checks.js#nightly --wait',
+      ),
+    )
     .action(create);

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { wholeNumber } from '../../protocol/fields.ts';
+import { eventSummary } from '../../protocol/run-journal.ts';
 import { connect } from '../connection.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
-import { wholeNumber } from '../../protocol/fields.ts';
-import { eventSummary } from '../../protocol/run-journal.ts';
 import { checked, RUN_ID } from '../runs/arguments.ts';
 import { printTable } from '../table.ts';
 import { printJson } from '../terminal.ts';
@@ -12,7 +12,10 @@ async function events(id: string, options: Globals & { limit?: string; reverse?:
   const limit = checked(wholeNumber(1, 1_000_000).optional(), options.limit, '--limit');
   const events = await connect(options).runs.events(id, { limit, order: options.reverse ? 'desc' : 'asc' });
   if (options.json) return printJson({ events });
-  await printTable(['SEQ', 'AT', 'TYPE', 'DETAIL'], events.map((event) => [String(event.seq), event.at, event.type, eventSummary(event)]));
+  await printTable(
+    ['SEQ', 'AT', 'TYPE', 'DETAIL'],
+    events.map((event) => [String(event.seq), event.at, event.type, eventSummary(event)]),
+  );
 }
 
 export default (command: Command) =>

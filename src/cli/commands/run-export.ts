@@ -1,10 +1,10 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
+import { segment } from '../../client/transport.ts';
 import { connect } from '../connection.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { segment } from '../../client/transport.ts';
 import { RUN_ID } from '../runs/arguments.ts';
 import { absolutePath } from '../settings.ts';
 import { printResult } from '../terminal.ts';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import type { IterateRequest } from '../../protocol/run.ts';
 import { connect } from '../connection.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
-import type { IterateRequest } from '../../protocol/run.ts';
 import { RUN_ID } from '../runs/arguments.ts';
 import { printRun } from '../runs/view.ts';
 import { WAIT, waitForRun } from '../runs/wait.ts';

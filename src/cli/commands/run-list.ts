@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import { connect } from '../connection.ts';
-import { examples } from '../help.ts';
-import type { Globals } from '../program.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { RUN_STATES, type RunFilter } from '../../protocol/run.ts';
 import { shortId } from '../../protocol/text.ts';
-import { commaList } from '../help.ts';
+import { connect } from '../connection.ts';
+import { commaList, examples } from '../help.ts';
+import type { Globals } from '../program.ts';
 import { stateCell } from '../runs/view.ts';
 import { printTable } from '../table.ts';
 import { print, printJson, tell } from '../terminal.ts';
@@ -18,7 +17,14 @@ async function list(options: Globals & RunFilter): Promise<void> {
   if (page.runs.length === 0) return print(state ? 'No run matches.' : 'No runs yet.');
   await printTable(
     ['ID', 'STATE', 'STEPS', 'RUNNER', 'CREATED', 'PROCESS'],
-    page.runs.map((run) => [shortId(run.runId), stateCell(run.state), String(run.steps), run.runnerName ?? '-', fromNow(run.createdAt), run.processId]),
+    page.runs.map((run) => [
+      shortId(run.runId),
+      stateCell(run.state),
+      String(run.steps),
+      run.runnerName ?? '-',
+      fromNow(run.createdAt),
+      run.processId,
+    ]),
   );
   if (page.nextCursor) tell(`There are more: add --cursor ${page.nextCursor} for the next page.`);
 }

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { connect } from '../connection.ts';
-import { examples } from '../help.ts';
-import type { Globals } from '../program.ts';
 import { EXIT } from '../exit.ts';
+import { examples } from '../help.ts';
 import { withOwnName } from '../invocation.ts';
+import type { Globals } from '../program.ts';
 import { RUN_ID } from '../runs/arguments.ts';
 import { printResult } from '../terminal.ts';
 

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import type { TaskResult } from '../../protocol/run.ts';
 import { connect } from '../connection.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
-import type { TaskResult } from '../../protocol/run.ts';
 import { JSON_SOURCE, RUN_ID, readJson, STEP } from '../runs/arguments.ts';
 import { printResult } from '../terminal.ts';
 
@@ -21,5 +21,8 @@ export default (command: Command) =>
     .requiredOption('--status <status>', 'ok (approves) or error (rejects)')
     .option('--value <file>', JSON_SOURCE)
     .option('--error <text>', 'the reason, with --status error')
-    .addHelpText('after', examples('task:post 3f2a ship --status ok', 'task:post 3f2a ship --status error --error "Not on a Friday"'))
+    .addHelpText(
+      'after',
+      examples('task:post 3f2a ship --status ok', 'task:post 3f2a ship --status error --error "Not on a Friday"'),
+    )
     .action(post);

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import type { TaskDetail } from '../../protocol/run.ts';
 import { connect } from '../connection.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
-import type { TaskDetail } from '../../protocol/run.ts';
 import { RUN_ID, STEP } from '../runs/arguments.ts';
 import { valueText } from '../runs/view.ts';
 import { aligned } from '../table.ts';

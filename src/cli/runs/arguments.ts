@@ -5,7 +5,11 @@ import { check } from '../../protocol/fields.ts';
 import { UsageError } from '../exit.ts';
 import { readTextFile, wordsOrStdin } from '../text-input.ts';
 
-export const RUN_ID = ['<id>', "the run's id, a unique prefix of it, or its folder .a5c/runs/ID", (typed: string) => basename(typed)] as const;
+export const RUN_ID = [
+  '<id>',
+  "the run's id, a unique prefix of it, or its folder .a5c/runs/ID",
+  (typed: string) => basename(typed),
+] as const;
 
 export const STEP = ['<effect>', "the step's effect id, or its key"] as const;
 

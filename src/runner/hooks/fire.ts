@@ -24,7 +24,11 @@ export interface HookSetting {
 
 type Verdict = Pick<HookOutcome, 'status' | 'reason' | 'output'>;
 
-export const hookPlaces = ({ folder, home, environment }: Pick<HookSetting, 'folder' | 'home' | 'environment'>): HookPlaces => ({
+export const hookPlaces = ({
+  folder,
+  home,
+  environment,
+}: Pick<HookSetting, 'folder' | 'home' | 'environment'>): HookPlaces => ({
   folder,
   home,
   userHome: homedir(),
@@ -33,12 +37,25 @@ export const hookPlaces = ({ folder, home, environment }: Pick<HookSetting, 'fol
 
 /** The variables of a hook or of a run's process. */
 export const codeEnvironment = (environment: Environment, folder: string, runId: string): Record<string, string> =>
-  childEnvironment({ backend: 'shell', environment, folder, extraVariables: { BIFROST_RUN_ID: runId } } as unknown as TurnRequest);
+  childEnvironment({
+    backend: 'shell',
+    environment,
+    folder,
+    extraVariables: { BIFROST_RUN_ID: runId },
+  } as unknown as TurnRequest);
 
-export const skipped = ({ hook, path, problem }: FoundHook): HookOutcome => ({ hook, path, status: 'skipped', reason: problem });
+export const skipped = ({ hook, path, problem }: FoundHook): HookOutcome => ({
+  hook,
+  path,
+  status: 'skipped',
+  reason: problem,
+});
 
 function readAnswer(stdout: string): Verdict {
-  const noJson = (what: string): Verdict => ({ status: 'no_json', reason: `${what} Print one JSON value, such as {}, and send logs to stderr.` });
+  const noJson = (what: string): Verdict => ({
+    status: 'no_json',
+    reason: `${what} Print one JSON value, such as {}, and send logs to stderr.`,
+  });
   if (stdout.length > HOOK_LIMITS.outputBytes) return noJson(`It printed more than ${HOOK_LIMITS.outputBytes} bytes.`);
   let output: unknown;
   try {
@@ -49,10 +66,18 @@ function readAnswer(stdout: string): Verdict {
   const fault = check(HookOutcome.shape.output, output, 'Its JSON').errors?.[0];
   if (fault) return noJson(fault.message);
   if (!isPlainObject(output) || !(output.veto === true || output.decision === 'block')) return { status: 'ok', output };
-  return { status: 'vetoed', reason: cutEnd(typeof output.reason === 'string' ? output.reason : 'It gave no reason.', 1000), output };
+  return {
+    status: 'vetoed',
+    reason: cutEnd(typeof output.reason === 'string' ? output.reason : 'It gave no reason.', 1000),
+    output,
+  };
 }
 
-async function runHook({ hook, path }: FoundHook, payload: { runId: string }, setting: HookSetting): Promise<HookOutcome> {
+async function runHook(
+  { hook, path }: FoundHook,
+  payload: { runId: string },
+  setting: HookSetting,
+): Promise<HookOutcome> {
   const { folder, environment, seconds, stateFolder } = setting;
   const secrets = new Secrets(environment);
   const stderr = new Tail(HOOK_LIMITS.stderrChars);
@@ -83,7 +108,10 @@ async function runHook({ hook, path }: FoundHook, payload: { runId: string }, se
     const lastWords = stderr.text.trim().split('\n').at(-1);
     verdict = readAnswer(secrets.mask(stdout));
     if (late.signal.aborted) {
-      verdict = { status: 'timeout', reason: `It was stopped after ${seconds} s. Make it quicker, or raise BIFROST_HOOK_SECONDS.` };
+      verdict = {
+        status: 'timeout',
+        reason: `It was stopped after ${seconds} s. Make it quicker, or raise BIFROST_HOOK_SECONDS.`,
+      };
     } else if (exit.code !== 0 && verdict.status !== 'vetoed') {
       verdict = { status: 'failed', reason: `It ${describeExit(exit)}${lastWords ? `: ${lastWords}` : '.'}` };
     }
@@ -97,7 +125,11 @@ async function runHook({ hook, path }: FoundHook, payload: { runId: string }, se
 }
 
 /** Runs the files one after another, and gives an outcome for each. It never rejects. */
-export async function fireHook(name: HookName, payload: { runId: string }, setting: HookSetting): Promise<HookOutcome[]> {
+export async function fireHook(
+  name: HookName,
+  payload: { runId: string },
+  setting: HookSetting,
+): Promise<HookOutcome[]> {
   const outcomes: HookOutcome[] = [];
   for (const found of hooksNamed(name, hookPlaces(setting))) {
     outcomes.push(found.problem ? skipped(found) : await runHook(found, payload, setting));

@@ -19,7 +19,8 @@ export function firingsFor(event: DeliveredEvent, runCreatedAt: number): Firing[
       const step = { status: 'pending', effectId, key, kind };
       const dispatch: Firing = ['on-step-dispatch', { ...step, stepId: key, action: kind }];
       if (kind === 'task') return [dispatch, ['on-task-start', { ...step, taskId: key, label: title, jobId }]];
-      if (kind === 'breakpoint') return [dispatch, ['on-breakpoint', { ...step, question: title, context: data.inputs }]];
+      if (kind === 'breakpoint')
+        return [dispatch, ['on-breakpoint', { ...step, question: title, context: data.inputs }]];
       return kind === 'sleep' ? [dispatch] : [];
     }
     case 'EFFECT_RESOLVED': {

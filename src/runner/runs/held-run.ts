@@ -60,7 +60,15 @@ export class HeldRun {
     }
     const { runId, lease } = this.order;
     const hookedSeq = messages.length === this.#outbox.length ? this.#hooks.hookedSeq : undefined;
-    const report = { runId, lease, seen: this.#seen, hookedSeq, offset: this.#taken, messages, release: this.#isReleasing };
+    const report = {
+      runId,
+      lease,
+      seen: this.#seen,
+      hookedSeq,
+      offset: this.#taken,
+      messages,
+      release: this.#isReleasing,
+    };
     return { report, bytes };
   }
 
@@ -159,7 +167,10 @@ export class HeldRun {
     if (this.#asked.has(request.key)) return;
     this.#asked.add(request.key);
     if (request.type !== 'hook') this.#say(request);
-    else this.#hooks.add(async () => this.#say({ ...request, outcomes: await this.#hooks.fire(request.name, request.payload ?? {}) }));
+    else
+      this.#hooks.add(async () =>
+        this.#say({ ...request, outcomes: await this.#hooks.fire(request.name, request.payload ?? {}) }),
+      );
   }
 
   #idle(heard: number): void {

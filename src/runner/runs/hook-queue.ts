@@ -75,6 +75,13 @@ export class HookQueue {
   get #setting(): HookSetting {
     const { owner, stateFolder } = this.hosting;
     const { home, environment, settings } = owner;
-    return { folder: this.order.folder, home, environment, seconds: settings.hookSeconds, stateFolder, stop: this.#stopper.signal };
+    return {
+      folder: this.order.folder,
+      home,
+      environment,
+      seconds: settings.hookSeconds,
+      stateFolder,
+      stop: this.#stopper.signal,
+    };
   }
 }

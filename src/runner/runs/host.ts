@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { RunOrder, RunStatement } from '../../protocol/run-exchange.ts';
-import { RUN_LIMITS } from '../../protocol/run-values.ts';
+import { RUN_LIMITS } from '../../protocol/run-limits.ts';
 import { HeldRun } from './held-run.ts';
 import type { Hosting } from './hosting.ts';
 

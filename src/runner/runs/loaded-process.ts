@@ -58,11 +58,15 @@ export class LoadedProcess {
       printed.add(`${secrets.mask(line)}\n`);
       if (lines++ < LOGGED_LINES) log.info(`Run ${shortId(runId)} printed: ${secrets.mask(line)}`, { runId });
     };
-    for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', lineSplitter(LINE_CHARS, note).write);
+    for (const stream of [child.stdout, child.stderr])
+      stream?.setEncoding('utf8').on('data', lineSplitter(LINE_CHARS, note).write);
 
     const hear = (message: FromProcess) => this.#ending ?? listen(message);
     const crashed = (how: string) =>
-      hear({ type: 'crashed', error: `${entry} ${how}.${printed.text && ` It last printed:\n${printed.text.trimEnd()}`}` });
+      hear({
+        type: 'crashed',
+        error: `${entry} ${how}.${printed.text && ` It last printed:\n${printed.text.trimEnd()}`}`,
+      });
     child.on('error', (error) => crashed(`could not be started (${error.message})`));
     child.on('exit', (code, signal) => setImmediate(crashed, describeExit({ code, signal, fenced: false })));
     child.on('message', (sent) => {

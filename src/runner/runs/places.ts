@@ -9,7 +9,11 @@ import { realPathOrSame } from '../files.ts';
 import type { Owner } from '../owner/owner.ts';
 import { isFolder, isPrivate } from '../roots.ts';
 
-const failed = (error: string): ProcessMessage => ({ type: 'failed', error: cutMiddle(error, LIMITS.errorChars), effectIds: [] });
+const failed = (error: string): ProcessMessage => ({
+  type: 'failed',
+  error: cutMiddle(error, LIMITS.errorChars),
+  effectIds: [],
+});
 
 function missing(what: string, path: string, { settings }: Owner): ProcessMessage {
   const error = `There is no ${what} at ${path} on ${settings.name}. Put it there, or create the run again with the right path.`;

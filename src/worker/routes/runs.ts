@@ -32,8 +32,7 @@ const view = { method: 'get', roles: ROLES } as const;
 const steer = { method: 'post', roles: ['admin', 'client'] } as const;
 
 const show = async (context: RouteContext) => runDetail(context, await readableRun(context));
-const showAfter = async (context: RouteContext, id: string) =>
-  runDetail(context, await findRun(context.db, id));
+const showAfter = async (context: RouteContext, id: string) => runDetail(context, await findRun(context.db, id));
 
 export const runRoutes = [
   route(
@@ -132,7 +131,8 @@ export const runRoutes = [
       body: IterateRequest,
       result: RunDetail,
     },
-    async (context) => showAfter(context, await context.coordinator.run('iterateRun', context.param('id'), context.body())),
+    async (context) =>
+      showAfter(context, await context.coordinator.run('iterateRun', context.param('id'), context.body())),
   ),
 
   route(

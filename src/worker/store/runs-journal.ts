@@ -1,7 +1,7 @@
 // The journal is only ever inserted into, and its primary key refuses a second event in the same place.
 import { asc, desc, sql } from 'drizzle-orm';
 import type { JournalFilter } from '../../protocol/run.ts';
-import { RUN_LIMITS } from '../../protocol/run-values.ts';
+import { RUN_LIMITS } from '../../protocol/run-limits.ts';
 import { insertRows } from './bulk.ts';
 import type { Database, Write } from './database.ts';
 import { type RunEventRow, runEvents } from './schema/runs.ts';

@@ -13,9 +13,18 @@ async function withOwnPlace(text: string, path: string): Promise<string> {
   const loader = /\.[cm]?([jt]sx?)$/.exec(path)?.[1] as Loader | undefined;
   if (!loader || !OWN_PLACE.test(text)) return text;
   const [url, file, folder] = [pathToFileURL(path).href, path, dirname(path)].map((value) => JSON.stringify(value));
-  const define = { 'import.meta.url': url, 'import.meta.filename': file, 'import.meta.dirname': folder, __filename: file, __dirname: folder } as Record<string, string>;
+  const define = {
+    'import.meta.url': url,
+    'import.meta.filename': file,
+    'import.meta.dirname': folder,
+    __filename: file,
+    __dirname: folder,
+  } as Record<string, string>;
   // The build meets the same syntax error, and reports it.
-  return transform(text, { loader, define, sourcefile: path, sourcemap: 'inline' }).then(({ code }) => code, () => text);
+  return transform(text, { loader, define, sourcefile: path, sourcemap: 'inline' }).then(
+    ({ code }) => code,
+    () => text,
+  );
 }
 
 const readingInto = (sources: Map<string, Buffer>): Plugin => ({

@@ -1,10 +1,10 @@
 // The `ctx` that a process is given.
 import { check, quoted } from '../../../protocol/fields.ts';
+import { LIMITS } from '../../../protocol/limits.ts';
 import type { Approval, FinishedTask, ProcessContext } from '../../../protocol/process-types.ts';
 import { StepRequest } from '../../../protocol/run-exchange.ts';
 import type { HookOutcome } from '../../../protocol/run-hooks.ts';
 import type { StepKind } from '../../../protocol/run-journal.ts';
-import { LIMITS } from '../../../protocol/limits.ts';
 import { cutMiddle } from '../../../protocol/text.ts';
 import { ownFrames, StepError } from './failure.ts';
 import type { Start, StepResult } from './messages.ts';
@@ -15,7 +15,10 @@ type Method = StepRequest['type'];
 /** A value as the journal will have it. This throws for one that JSON cannot hold. */
 export const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value) ?? 'null');
 
-function failureOf({ kind, key, effectId, error = 'It was cancelled.', job, posted }: StepResult, site: Error): StepError {
+function failureOf(
+  { kind, key, effectId, error = 'It was cancelled.', job, posted }: StepResult,
+  site: Error,
+): StepError {
   const message = posted ? error : `The ${kind} ${quoted(key)} failed. ${error}`;
   const failure = new StepError(message, key, effectId, job);
   failure.stack = [`StepError: ${message}`, ...ownFrames(site)].join('\n');
@@ -29,7 +32,11 @@ function finishedTask({ key, job, value = null, posted }: StepResult): FinishedT
   return { ...job, status: 'done', error: null, errorKind: null, output, lastMessage: output, value };
 }
 
-export function createContext({ runId, folder }: Start, replay: Replay, send: (request: StepRequest) => void): ProcessContext {
+export function createContext(
+  { runId, folder }: Start,
+  replay: Replay,
+  send: (request: StepRequest) => void,
+): ProcessContext {
   function ask(type: Method, key: unknown, details: object): string {
     const request = check(StepRequest, asJson({ ...details, type, key, afterSeq: replay.afterSeq }), 'The step');
     if (request.errors) throw new TypeError(`ctx.${type}(${quoted(key)}): ${request.errors[0]?.message}`);
@@ -58,10 +65,12 @@ export function createContext({ runId, folder }: Start, replay: Replay, send: (r
     breakpoint: async <Value>(key: string, options: object) =>
       ({ approved: true, value: (await step('breakpoint', key, options)).value ?? null }) as Approval<Value>,
     sleep: async (key, ms) => void (await step('sleep', key, { ms })),
-    sleepUntil: async (key, time) => void (await step('sleepUntil', key, { time: typeof time === 'number' ? new Date(time) : time })),
+    sleepUntil: async (key, time) =>
+      void (await step('sleepUntil', key, { time: typeof time === 'number' ? new Date(time) : time })),
     now: async (key) => new Date((await step('now', key)).value as string),
     async hook(key: string, nameOrPayload?: unknown, payload?: unknown) {
-      const details = typeof nameOrPayload === 'string' ? { name: nameOrPayload, payload } : { name: key, payload: nameOrPayload };
+      const details =
+        typeof nameOrPayload === 'string' ? { name: nameOrPayload, payload } : { name: key, payload: nameOrPayload };
       return (await step('hook', key, details)).value as HookOutcome[];
     },
     log(key, message = key, data) {

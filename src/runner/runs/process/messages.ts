@@ -20,9 +20,7 @@ export interface Start {
 }
 
 export type ToProcess =
-  | ({ type: 'load' } & Source)
-  | ({ type: 'start' } & Start)
-  | { type: 'result'; result: StepResult };
+  ({ type: 'load' } & Source) | ({ type: 'start' } & Start) | { type: 'result'; result: StepResult };
 
 export const FromProcess = z.discriminatedUnion('type', [
   ...ProcessMessage.options,

@@ -1,5 +1,5 @@
 import { quoted } from '../../../protocol/fields.ts';
-import { RUN_LIMITS } from '../../../protocol/run-values.ts';
+import { RUN_LIMITS } from '../../../protocol/run-limits.ts';
 import type { StepResult } from './messages.ts';
 
 /**
@@ -22,7 +22,9 @@ export class Replay {
 
   claim(key: string): void {
     if (this.#keys.has(key)) {
-      throw new Error(`The step key ${quoted(key)} is used twice. Give each step its own: in a loop, add the round's number.`);
+      throw new Error(
+        `The step key ${quoted(key)} is used twice. Give each step its own: in a loop, add the round's number.`,
+      );
     }
     if (this.#keys.size >= RUN_LIMITS.steps) {
       throw new Error(`A run can have ${RUN_LIMITS.steps} steps and log lines. Split the work into several runs.`);

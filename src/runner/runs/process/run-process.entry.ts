@@ -37,10 +37,15 @@ async function exportedProcess({ entry, exportName, bundleFile }: Source): Promi
   const module = await import(pathToFileURL(bundleFile).href);
   // A CommonJS file's exports come as the default.
   const exports = { ...module, ...module.default };
-  const found = (exportName ? [exportName] : ['default', 'process']).map((name) => exports[name]).find((value) => typeof value === 'function');
+  const found = (exportName ? [exportName] : ['default', 'process'])
+    .map((name) => exports[name])
+    .find((value) => typeof value === 'function');
   if (found) return found;
   const functions = Object.keys(exports).filter((name) => typeof exports[name] === 'function');
-  const fix = functions.length > 0 ? `Name one of its exports, as FILE#name: ${functions.join(', ')}.` : 'Export the process: export default async function (inputs, ctx) {…}';
+  const fix =
+    functions.length > 0
+      ? `Name one of its exports, as FILE#name: ${functions.join(', ')}.`
+      : 'Export the process: export default async function (inputs, ctx) {…}';
   throw new BuildError(`${entry} exports no function ${exportName ? `named ${exportName}` : 'by default'}. ${fix}`);
 }
 
@@ -74,12 +79,17 @@ process.on('message', (message: ToProcess) => {
 process.on('beforeExit', () => {
   process.channel?.ref();
   if (replay.isWaiting) send({ type: 'idle', heard });
-  else failWith(`${source.entry} waits for a promise that nothing will settle: no step is pending, and no work of its own.`);
+  else
+    failWith(
+      `${source.entry} waits for a promise that nothing will settle: no step is pending, and no work of its own.`,
+    );
 });
 
 process.on('uncaughtException', fail);
 // `const a = ctx.task(…); await b; await a` is fine, though `a` may fail before it is awaited.
-process.on('unhandledRejection', (reason, promise) => (reason instanceof StepError ? unnoticed.set(promise, reason) : fail(reason)));
+process.on('unhandledRejection', (reason, promise) =>
+  reason instanceof StepError ? unnoticed.set(promise, reason) : fail(reason),
+);
 process.on('rejectionHandled', (promise) => unnoticed.delete(promise));
 
 // The runner has died. Whatever this process has started goes with it.

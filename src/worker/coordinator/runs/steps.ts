@@ -5,7 +5,7 @@ import { LIMITS } from '../../../protocol/limits.ts';
 import type { StepRequest } from '../../../protocol/run-exchange.ts';
 import { isVeto } from '../../../protocol/run-hooks.ts';
 import type { EventData, StepKind } from '../../../protocol/run-journal.ts';
-import { RUN_LIMITS } from '../../../protocol/run-values.ts';
+import { RUN_LIMITS } from '../../../protocol/run-limits.ts';
 import { cutEnd, cutMiddle, jsonBytes, shortId } from '../../../protocol/text.ts';
 import { DEFAULT_RETRIES, taskRequest } from '../../decisions/run-tasks.ts';
 import { iso } from '../../records.ts';
