@@ -13,7 +13,7 @@ export interface Damage {
 
 export const RESTORE = 'Restore the database from a backup, or start a new run: bifrost run:create';
 
-export const hashOf = ({
+export const hashOf = async ({
   runId,
   seq,
   type,
