@@ -8,7 +8,7 @@ const messageOf = (error: unknown): string => (error instanceof Error ? error.me
 const isFromStorage = (error: unknown): boolean =>
   /^(D1_|Network connection lost|Durable Object)/.test(messageOf(error)) || 'retryable' in Object(error);
 
-const FREE_SPACE = 'Free space by keeping logs for less long, with the setting logDays';
+const FREE_SPACE = 'To keep logs for less long, run: bifrost settings set logDays 7';
 
 /** Faults that do not pass by asking again, by the words that D1, Durable Objects and SQLite have for them. */
 const LASTING_FAULTS: [RegExp, ProblemCode, string][] = [
@@ -25,12 +25,12 @@ const LASTING_FAULTS: [RegExp, ProblemCode, string][] = [
   [
     /Exceeded maximum DB size/,
     'database_full',
-    `The plane's database is full: D1 holds 500 MB on the free plan. ${FREE_SPACE}, or move the account to Workers Paid for 10 GB.`,
+    `The plane's database is full: D1 holds 500 MB on the free plan, and 10 GB on Workers Paid. ${FREE_SPACE}`,
   ],
   [
     /maximum account storage limit/,
     'database_full',
-    `The Cloudflare account's D1 databases together fill its storage. Delete one that it does not need. ${FREE_SPACE}.`,
+    `The Cloudflare account's D1 databases together fill its storage. Delete one that it does not need. ${FREE_SPACE}`,
   ],
   [
     /SQLITE_FULL|database or disk is full/,

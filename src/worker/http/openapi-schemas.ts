@@ -15,6 +15,7 @@ import * as runJournal from '../../protocol/run-journal.ts';
 import * as runner from '../../protocol/runner.ts';
 import * as schedule from '../../protocol/schedule.ts';
 import * as session from '../../protocol/session.ts';
+import * as sessionLoop from '../../protocol/session-loop.ts';
 import * as token from '../../protocol/token.ts';
 import * as usageReport from '../../protocol/usage-report.ts';
 import * as work from '../../protocol/work.ts';
@@ -47,6 +48,7 @@ const EXPORTS = {
   ...runner,
   ...schedule,
   ...session,
+  ...sessionLoop,
   ...token,
   ...usageReport,
   ...work,

@@ -4,6 +4,7 @@ import { toSnakeCase } from 'drizzle-orm/casing';
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
 import { imports } from './schema/archive.ts';
 import { blocks, dependencies, events, jobs, patches, submissions } from './schema/jobs.ts';
+import { loops } from './schema/loops.ts';
 import { outbox, targets } from './schema/outbox.ts';
 import { retention } from './schema/retention.ts';
 import { runners } from './schema/runners.ts';
@@ -50,6 +51,7 @@ export const ARCHIVED: ArchivedTable[] = [
   history(runEvents, NONE),
   history(schedules, ALL),
   history(dailyUsage, ALL),
+  setup(loops),
   setup(targets),
   setup(outbox),
   setup(runners),
