@@ -12,29 +12,38 @@ import { addressOf, type Environment, environmentWith, homeOf } from './settings
 export interface Connection {
   url: string;
   token?: string;
+  /** Where other machines find a local plane that listens on every address. */
+  networkUrl?: string;
 }
 
+/** The plane that last started in this home. */
 export const connectionFile = (home: string): string => join(home, 'connection.json');
 
-function storedConnection(home: string): Connection | undefined {
-  const path = connectionFile(home);
+/** The plane from `bifrost login`, which comes before the local one. */
+export const loginFile = (home: string): string => join(home, 'login.json');
+
+function readConnection(path: string, command: string): Connection | undefined {
   try {
-    const { url, token } = JSON.parse(readFileSync(path, 'utf8'));
-    return { url: planeUrl(url), token: token.trim() };
+    const { url, token, networkUrl } = JSON.parse(readFileSync(path, 'utf8'));
+    return { url: planeUrl(url), token: token.trim(), networkUrl };
   } catch (error) {
     const { code = 'damaged' } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
     throw new Error(
-      `Cannot read ${path} (${code}). Set BIFROST_URL and BIFROST_TOKEN, or write it again with: bifrost up`,
+      `Cannot read ${path} (${code}). Set BIFROST_URL and BIFROST_TOKEN, or write it again with: bifrost ${command}`,
     );
   }
 }
 
-function checkedUrl(typed: string): string {
+export const storedLogin = (home: string) => readConnection(loginFile(home), 'login URL');
+
+export const storedLocalPlane = (home: string) => readConnection(connectionFile(home), 'up');
+
+export function checkedUrl(typed: string, advice = 'Check --url or BIFROST_URL.'): string {
   try {
     return planeUrl(typed);
   } catch (error) {
-    throw new UsageError(`${(error as Error).message} Check --url or BIFROST_URL.`);
+    throw new UsageError(`${(error as Error).message} ${advice}`);
   }
 }
 
@@ -42,14 +51,17 @@ export function connectionOf(environment: Environment): Connection {
   const { BIFROST_URL, BIFROST_PORT, BIFROST_TOKEN: token } = environment;
   if (BIFROST_URL && token) return { url: checkedUrl(BIFROST_URL), token };
 
-  const stored = storedConnection(homeOf(environment));
+  const home = homeOf(environment);
+  const [login, local] = [storedLogin(home), storedLocalPlane(home)];
   const { host, port } = addressOf(environment);
-  const namesPort = BIFROST_PORT && port !== 0 && !stored?.url.endsWith(`:${port}`);
-  const url = checkedUrl(BIFROST_URL ?? (stored && !namesPort ? stored.url : localUrl(host, port)));
+  const namesPort = BIFROST_PORT && port !== 0 && !local?.url.endsWith(`:${port}`);
+  const url = checkedUrl(BIFROST_URL ?? login?.url ?? (local && !namesPort ? local.url : localUrl(host, port)));
   // `localhost` may also mean ::1, where another program could listen, so the stored spelling is the one used.
-  const isStored = stored && [url, url.replace('//localhost:', '//127.0.0.1:')].includes(stored.url);
-  return isStored ? { url: stored.url, token: token ?? stored.token } : { url, token };
+  const spellings = [url, url.replace('//localhost:', '//127.0.0.1:')];
+  const stored = [login, local].find((each) => each && spellings.includes(each.url));
+  return stored ? { ...stored, token: token ?? stored.token } : { url, token };
 }
 
-export const connect = (flags: Globals): Client =>
-  createClient({ ...connectionOf(environmentWith(flags)), fetch: quickFetch });
+export const clientOf = (connection: Connection): Client => createClient({ ...connection, fetch: quickFetch });
+
+export const connect = (flags: Globals): Client => clientOf(connectionOf(environmentWith(flags)));

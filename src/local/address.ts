@@ -1,13 +1,27 @@
 import { once } from 'node:events';
 import { createServer, isIPv6 } from 'node:net';
+import { networkInterfaces } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|::1)$/i.test(host);
 
+export const isLoopbackUrl = (url: string): boolean => isLoopback(new URL(url).hostname.replace(/^\[|\]$/g, ''));
+
+const isEveryAddress = (host: string) => host === '0.0.0.0' || host === '::';
+
 /** Where a program on this machine finds a plane that listens on `host`. */
 export function localUrl(host: string, port: number): string {
-  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  const reachable = isEveryAddress(host) ? '127.0.0.1' : host;
   return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
+}
+
+/** Where another machine finds a plane that listens on every address, and so has a loopback `url`. */
+export function networkUrl(host: string, url: string, interfaces = networkInterfaces): string | undefined {
+  if (!isEveryAddress(host)) return undefined;
+  const outer = Object.values(interfaces())
+    .flat()
+    .find((each) => each?.family === 'IPv4' && !each.internal);
+  return outer && localUrl(outer.address, Number(new URL(url).port));
 }
 
 /** The system's code for why nothing can listen there, if that is so. */

@@ -30,10 +30,20 @@ export function readHolders(home: string): Holders | undefined {
   }
 }
 
+const stillRuns = ({ pid, started }: KnownProcess, startOf: StartOf) =>
+  started !== undefined && startOf(pid) === started;
+
+/** The pids of those that are alive. */
+export function liveHolders(home: string, startOf: StartOf): { owner?: number; children: number[] } {
+  const holders = readHolders(home);
+  const alive = (all: KnownProcess[]) => all.filter((each) => stillRuns(each, startOf)).map(({ pid }) => pid);
+  return holders ? { owner: alive([holders.owner])[0], children: alive(holders.children) } : { children: [] };
+}
+
 /** Makes this process the home's one plane, or throws if it has one. */
 export async function claimHome(home: string, startOf: StartOf) {
   const known = (pid: number): KnownProcess => ({ pid, started: startOf(pid) });
-  const isAlive = ({ pid, started }: KnownProcess) => started !== undefined && startOf(pid) === started;
+  const isAlive = (each: KnownProcess) => stillRuns(each, startOf);
   const owner = known(process.pid);
   let children: KnownProcess[] = [];
   const save = () => writeFileAtomic.sync(holdersFile(home), JSON.stringify({ owner, children } satisfies Holders));

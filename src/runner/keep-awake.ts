@@ -17,7 +17,7 @@ const INHIBITORS: Partial<Record<NodeJS.Platform, string[][]>> = {
 };
 
 interface Wishes {
-  settings: object;
+  settings: { keepAwake: boolean };
   environment: Environment;
 }
 
@@ -31,7 +31,7 @@ export class KeepAwake {
     private readonly owner: Wishes,
     private readonly log: Log,
   ) {
-    this.inhibitors = owner.environment.BIFROST_KEEP_AWAKE === '0' ? [] : [...(INHIBITORS[process.platform] ?? [])];
+    this.inhibitors = owner.settings.keepAwake ? [...(INHIBITORS[process.platform] ?? [])] : [];
   }
 
   busy(isBusy: boolean): void {

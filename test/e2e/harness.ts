@@ -5,7 +5,7 @@
 //   const { client } = await sandbox.up();
 //   const { stdout } = await sandbox.bifrost(['submit', 'Hello', '--follow']);
 //   await sandbox.close();
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -18,6 +18,17 @@ import { liveProcesses } from '../../src/runner/process/process-table.ts';
 import { fakeAgents } from '../fakes/fake-agents.ts';
 
 export const PROGRAM = inPackage('dist/node/bifrost.js');
+
+/** A `program` whose BIFROST_HOME is a real disk with these mount options, in a namespace that only it is in. */
+export const onDisk = (options: string, program = [process.execPath, PROGRAM]): string[] => [
+  ...['unshare', '-Urm', 'sh', '-c', `mount -t tmpfs -o ${options} tmpfs "$BIFROST_HOME" && exec "$@"`, 'sh'],
+  ...program,
+];
+
+export function canMount(): boolean {
+  const [command, ...args] = onDisk('ro', ['true']);
+  return spawnSync(command, args, { env: { PATH: process.env.PATH, BIFROST_HOME: tmpdir() } }).status === 0;
+}
 
 export interface RunOptions {
   /** Laid over the sandbox's environment. Undefined takes a variable away. */
@@ -131,7 +142,6 @@ export function createSandbox() {
     ...agents.environment,
     TMPDIR: newFolder('tmp'),
     BIFROST_PORT: '0',
-    BIFROST_KEEP_AWAKE: '0',
     BIFROST_RUNNER_NAME: 'laptop',
   };
   let plane: PlaneProcess | undefined;

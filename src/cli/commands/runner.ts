@@ -1,19 +1,12 @@
 import type { Command } from 'commander';
-import { connectionOf } from '../connection.ts';
 import { printBanner, runnerLines } from '../daemon/banner.ts';
 import { type DaemonFlags, runDaemon } from '../daemon/daemon.ts';
-import { addRunnerOptions, runnerFacts, startLocalRunner } from '../daemon/runner-service.ts';
-import { UsageError } from '../exit.ts';
+import { addRunnerOptions, runnerConnection, runnerFacts, startLocalRunner } from '../daemon/runner-service.ts';
 import { examples } from '../help.ts';
 
 const run = (flags: DaemonFlags) =>
   runDaemon(flags, async (daemon) => {
-    const { url, token } = connectionOf(daemon.settings);
-    if (!token) {
-      throw new UsageError(
-        `There is no token for the plane at ${url}. Set BIFROST_TOKEN to one made with: bifrost token create NAME --role runner`,
-      );
-    }
+    const { url, token } = runnerConnection(daemon.settings);
     const runner = await startLocalRunner(daemon, { url, token }, { shellByDefault: false });
     printBanner(flags, { url, home: daemon.home, runner: runnerFacts(runner) }, [
       ['Plane', url],

@@ -9,7 +9,7 @@ const serve = (flags: DaemonFlags) =>
     const plane = await startLocalPlane(daemon);
     printBanner(
       flags,
-      { url: plane.url, home: daemon.home },
+      { url: plane.url, dashboardUrl: plane.dashboardUrl, home: daemon.home },
       planeLines(plane, daemon.home),
       'For a runner on this machine: bifrost runner\nFor one elsewhere: bifrost token create NAME --role runner',
     );

@@ -1,13 +1,18 @@
 import { randomBytes } from 'node:crypto';
 import type { Command } from 'commander';
+import { isLoopbackUrl } from '../../local/address.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';
 import type { NewToken, Role } from '../../protocol/token.ts';
-import { connect } from '../connection.ts';
+import { clientOf, connect, connectionOf } from '../connection.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
+import { environmentWith } from '../settings.ts';
 import { printTable } from '../table.ts';
 import { print, printJson, printResult, tell } from '../terminal.ts';
 import { fromNow } from '../time-text.ts';
+
+const ONLY_HERE =
+  'That address works only on this machine. For others, start the plane with --host 0.0.0.0, or move it to Cloudflare with: bifrost deploy';
 
 function startCommand(url: string, { token, runner, name }: NewToken): string {
   const variables = { BIFROST_URL: url, BIFROST_TOKEN: token, BIFROST_RUNNER_NAME: runner ?? name };
@@ -16,15 +21,18 @@ function startCommand(url: string, { token, runner, name }: NewToken): string {
 }
 
 async function create(typedName: string | undefined, options: Globals & { role: Role; runner?: string }) {
-  const client = connect(options);
+  const connection = connectionOf(environmentWith(options));
+  const url = connection.networkUrl ?? connection.url;
   const { role, runner } = options;
   const name = typedName ?? runner ?? `${role}-${randomBytes(2).toString('hex')}`;
-  const created = await client.tokens.create({ name, role, runner });
-  const command = created.role === 'runner' ? startCommand(client.url, created) : undefined;
+  const created = await clientOf(connection).tokens.create({ name, role, runner });
+  const command = created.role === 'runner' ? startCommand(url, created) : undefined;
   if (options.json) return printJson({ ...created, command });
   tell(`Created the ${created.role} token ${created.name}. It is shown only this once:`);
   print(created.token);
-  if (command) tell(`\nStart the runner, on a machine that can reach ${client.url}, with:\n  ${command}`);
+  if (!command) return;
+  tell(`\nOn a machine that has Bifrost, in the folder that jobs may work in, paste:\n  ${command}`);
+  if (isLoopbackUrl(url)) tell(`\n${ONLY_HERE}`);
 }
 
 async function list(options: Globals): Promise<void> {

@@ -14,7 +14,13 @@ const up = (flags: DaemonFlags) =>
     const first = firstCommand(runner, daemon.home, plane.url);
     printBanner(
       flags,
-      { url: plane.url, home: daemon.home, runner: runnerFacts(runner), firstCommand: first },
+      {
+        url: plane.url,
+        dashboardUrl: plane.dashboardUrl,
+        home: daemon.home,
+        runner: runnerFacts(runner),
+        firstCommand: first,
+      },
       [...planeLines(plane, daemon.home), ...runnerLines(runner)],
       first
         ? `Try this in another terminal, in this folder:\n  ${first}`

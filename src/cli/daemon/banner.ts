@@ -1,7 +1,9 @@
 // What a daemon prints once it is up. It goes to stdout, and the log to stderr.
+import { existsSync } from 'node:fs';
 import { AGENT_BACKENDS, AGENT_CLIS } from '../../protocol/backends.ts';
 import { VERSION } from '../../protocol/version.ts';
 import type { RunningRunner } from '../../runner/runner.ts';
+import { loginFile } from '../connection.ts';
 import { withOwnName } from '../invocation.ts';
 import type { Globals } from '../program.ts';
 import { aligned } from '../table.ts';
@@ -10,8 +12,20 @@ import type { LocalPlane } from './plane-service.ts';
 
 type Line = [name: string, value: string];
 
-export const planeLines = ({ url, host, isPrivate, tokenSource }: LocalPlane, home: string): Line[] => [
+const LOGGED_IN = 'go to the plane that you logged in to. To send them here: bifrost logout';
+
+/** A sign-in link is shown only on a terminal: anywhere else it would end up in a service's log. */
+export const planeLines = ({ url, dashboardUrl, host, isPrivate, tokenSource }: LocalPlane, home: string): Line[] => [
   ['Listening', isPrivate ? url : `${url} (on ${host}: open to the network, without TLS)`],
+  [
+    'Dashboard',
+    withOwnName(
+      process.stdout.isTTY
+        ? `${dashboardUrl} (single use; for another: bifrost open)`
+        : `${url} (to sign in: bifrost open)`,
+    ),
+  ],
+  ['Commands', existsSync(loginFile(home)) ? withOwnName(LOGGED_IN) : ''],
   ['Data', home],
   ['Admin token', `in ${tokenSource}`],
 ];

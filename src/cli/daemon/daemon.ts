@@ -52,17 +52,26 @@ const variablesOf = (flags: DaemonFlags): Environment => ({
   BIFROST_ALLOW: flags.allow?.join(','),
 });
 
+/** Settings come from the flags, then the environment, then `.env`. */
+export function settingsFrom(flags: DaemonFlags) {
+  const environment = environmentWith(flags, variablesOf(flags));
+  const envFile = resolve('.env');
+  return { environment, envFile, settings: { ...readEnvFile(envFile), ...environment } };
+}
+
 function onStopSignal(log: DaemonLog, stop: () => void): void {
   let firstAt: number | undefined;
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(signal, () => {
-      if (firstAt === undefined) {
-        firstAt = performance.now();
-        log.info(`Stopping on ${signal}`);
-        stop();
-      } else if (signal === 'SIGINT' && performance.now() - firstAt > ECHO_MS) process.exit(EXIT.interrupted);
-    });
+  function told(signal: string) {
+    if (firstAt === undefined) {
+      firstAt = performance.now();
+      log.info(`Stopping on ${signal}`);
+      stop();
+    } else if (signal === 'SIGINT' && performance.now() - firstAt > ECHO_MS) process.exit(EXIT.interrupted);
   }
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, told);
+  // PM2 asks by message, since on Windows a signal would kill outright. Its channel must not keep us alive.
+  process.on('message', (message) => message === 'shutdown' && told('a message from PM2'));
+  process.channel?.unref();
 }
 
 /** Runs `start`, then stays until a signal comes or a service ends. */
@@ -70,9 +79,7 @@ export async function runDaemon(flags: DaemonFlags, start: (daemon: Daemon) => P
   // Jobs go on though nobody reads the banner.
   process.stdout.removeAllListeners('error').on('error', () => {});
 
-  const environment = environmentWith(flags, variablesOf(flags));
-  const envFile = resolve('.env');
-  const settings = { ...readEnvFile(envFile), ...environment };
+  const { environment, envFile, settings } = settingsFrom(flags);
   const log = createLog(process.stderr, flags, settings);
 
   let end: (cause?: Promise<unknown>) => void;

@@ -1,10 +1,11 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import which from 'which';
 import { inPackage } from '../../local/package-root.ts';
 import { AGENT_BACKENDS } from '../../protocol/backends.ts';
 import { isInside } from '../../protocol/folders.ts';
 import { shellWord } from '../../protocol/text.ts';
 import type { RunningRunner } from '../../runner/runner.ts';
+import { loginFile } from '../connection.ts';
 import { isInCheckout } from '../invocation.ts';
 import { defaultHome } from '../settings.ts';
 
@@ -27,7 +28,7 @@ export function firstCommand({ backends, shell, roots }: RunningRunner, home: st
     agent ? `submit "${prompt}" --backend ${agent}` : 'submit "echo Hello from Bifrost" --backend shell',
     ...(isAllowedHere ? [] : ['--scratch']),
     ...(home === defaultHome() ? [] : ['--home', shellWord(home)]),
-    ...(process.env.BIFROST_URL ? ['--url', shellWord(url)] : []),
+    ...(process.env.BIFROST_URL || existsSync(loginFile(home)) ? ['--url', shellWord(url)] : []),
     '--follow',
   ].join(' ');
 }

@@ -1,20 +1,23 @@
-import { randomBytes } from 'node:crypto';
 import { accessSync, chmodSync, constants, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import writeFileAtomic from 'write-file-atomic';
-import { isLoopback } from '../../local/address.ts';
+import { isLoopback, networkUrl } from '../../local/address.ts';
 import { startPlane } from '../../local/plane.ts';
 import { readOptionalText } from '../../runner/files.ts';
 import { startOf } from '../../runner/process/process-table.ts';
-import { type Connection, connectionFile } from '../connection.ts';
+import { type Connection, clientOf, connectionFile } from '../connection.ts';
+import { newAdminToken, writeSecret } from '../credentials.ts';
 import { addressOf } from '../settings.ts';
 import type { Daemon } from './daemon.ts';
 
-export interface LocalPlane extends Required<Connection> {
+export interface LocalPlane {
+  url: string;
+  token: string;
   host: string;
   /** Whether only this machine can reach it. */
   isPrivate: boolean;
+  /** Signs one browser in. */
+  dashboardUrl: string;
   /** Where the admin token came from. */
   tokenSource: string;
 }
@@ -23,8 +26,6 @@ export const addPlaneOptions = (command: Command): Command =>
   command
     .option('-p, --port <port>', 'where the plane listens; 0 picks a free port (BIFROST_PORT, default 4003)')
     .option('--host <address>', 'its address (BIFROST_HOST, default 127.0.0.1)');
-
-const writeSecret = (path: string, text: string) => writeFileAtomic.sync(path, `${text}\n`, { mode: 0o600 });
 
 /** A folder that has other things in it, such as /tmp, is not ours to close. What we keep there is private itself. */
 function makePrivate(home: string): void {
@@ -48,13 +49,22 @@ export async function startLocalPlane({ settings, home, log, keep }: Daemon): Pr
     throw new Error('BIFROST_TOKEN can hold only ASCII letters, digits and punctuation, since it is sent in a header.');
   }
   const known = given || readOptionalText(tokenFile)?.trim();
-  const token = known || `bf_${randomBytes(32).toString('hex')}`;
+  const token = known || newAdminToken();
   log.hide(token);
 
   const plane = await startPlane({ home, host, port, token, environment: settings, log, startOf });
   keep(plane);
   // Written only now, so that a start that is refused leaves the running plane's files as they are.
   if (!known) writeSecret(tokenFile, token);
-  writeSecret(connectionFile(home), JSON.stringify({ url: plane.url, token } satisfies Connection));
-  return { url: plane.url, token, host, isPrivate: isLoopback(host), tokenSource: given ? 'BIFROST_TOKEN' : tokenFile };
+  const connection: Connection = { url: plane.url, token, networkUrl: networkUrl(host, plane.url) };
+  writeSecret(connectionFile(home), JSON.stringify(connection));
+  const { url: dashboardUrl } = await clientOf(connection).sessions.link();
+  return {
+    url: plane.url,
+    token,
+    dashboardUrl,
+    host,
+    isPrivate: isLoopback(host),
+    tokenSource: given ? 'BIFROST_TOKEN' : tokenFile,
+  };
 }

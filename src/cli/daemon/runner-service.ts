@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { PERMISSIONS } from '../../protocol/backends.ts';
 import { type RunningRunner, startRunner } from '../../runner/runner.ts';
-import type { Connection } from '../connection.ts';
+import { connectionOf } from '../connection.ts';
+import { UsageError } from '../exit.ts';
 import { commaList } from '../help.ts';
+import type { Environment } from '../settings.ts';
 import type { Daemon } from './daemon.ts';
 
 const repeated = (typed: string, earlier: string[] = []) => [...earlier, typed];
@@ -18,9 +20,17 @@ export const addRunnerOptions = (command: Command): Command =>
     .option('--shell', 'let jobs run code directly (BIFROST_SHELL)')
     .option('--no-shell', 'do not');
 
+export function runnerConnection(settings: Environment): { url: string; token: string } {
+  const { url, token } = connectionOf(settings);
+  if (token) return { url, token };
+  throw new UsageError(
+    `There is no token for the plane at ${url}. Set BIFROST_TOKEN to one made with: bifrost token create NAME --role runner`,
+  );
+}
+
 export async function startLocalRunner(
   { home, environment, envFile, log, keep }: Daemon,
-  { url, token }: Required<Connection>,
+  { url, token }: { url: string; token: string },
   { shellByDefault }: { shellByDefault: boolean },
 ): Promise<RunningRunner> {
   log.hide(token);

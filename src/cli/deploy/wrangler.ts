@@ -1,0 +1,55 @@
+// Starts the version of wrangler that this release was tested with.
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { execa, type Options } from 'execa';
+import { devDependencies } from '../../../package.json';
+import { inPackage } from '../../local/package-root.ts';
+import { printable } from '../terminal.ts';
+
+export const WRANGLER_PACKAGE = `wrangler@${devDependencies.wrangler}`;
+
+/** A checkout has it. An installed package does not, since only a deploy needs it. */
+function wranglerCommand(): [string, ...string[]] {
+  const require = createRequire(inPackage('package.json'));
+  try {
+    const { version, bin } = require('wrangler/package.json');
+    const folder = dirname(require.resolve('wrangler/package.json'));
+    if (version === devDependencies.wrangler) return [process.execPath, join(folder, bin.wrangler)];
+  } catch {
+    // It is not installed.
+  }
+  return ['npx', '--yes', WRANGLER_PACKAGE];
+}
+
+export class WranglerFailure extends Error {}
+
+/** `folder` has the configuration, and gets wrangler's own scratch files. */
+export function wranglerIn(folder: string) {
+  async function run(args: string[], options: Options, variables = {}): Promise<string> {
+    const [file, ...first] = wranglerCommand();
+    // The banner is what asks the registry for a newer version. WRANGLER_LOG=debug would spoil the JSON.
+    const env = { WRANGLER_SEND_METRICS: 'false', WRANGLER_HIDE_BANNER: 'true', WRANGLER_LOG: 'log', ...variables };
+    const result = await execa(file, [...first, ...args], { ...options, cwd: folder, env, reject: false });
+    if (!result.failed) return String(result.stdout);
+    const said = printable(String(result.stderr || result.stdout || result.originalMessage || 'See above.')).trim();
+    throw new WranglerFailure(`wrangler ${args.join(' ')} failed. Mend this, then deploy again:\n${said}`);
+  }
+
+  return {
+    folder,
+    /** Asks nothing, and gives what it printed. */
+    quietly: (args: string[], variables?: object) => run(args, { stdin: 'ignore' }, variables),
+    /** On the user's terminal, where it may ask questions. */
+    openly: (args: string[], variables?: object) => run(args, { stdio: 'inherit' }, variables),
+    json: async <Result>(args: string[]): Promise<Result> => JSON.parse(await run(args, { stdin: 'ignore' })),
+  };
+}
+
+export type Wrangler = ReturnType<typeof wranglerIn>;
+
+/** Gives undefined if wrangler fails with these words. */
+export const unless = <Result>(words: RegExp, attempt: Promise<Result>): Promise<Result | undefined> =>
+  attempt.catch((error) => {
+    if (error instanceof WranglerFailure && words.test(error.message)) return undefined;
+    throw error;
+  });

@@ -1,0 +1,47 @@
+import { agentCheck } from './checks/agent-cli.ts';
+import { checkClock } from './checks/clock.ts';
+import { checkDisk } from './checks/disk.ts';
+import { checkEnvFile } from './checks/env-file.ts';
+import { checkGit } from './checks/git.ts';
+import { checkHolds } from './checks/holds.ts';
+import { checkHome } from './checks/home.ts';
+import { checkHooks } from './checks/hooks.ts';
+import { checkJobs } from './checks/jobs.ts';
+import { checkJournals } from './checks/journals.ts';
+import { checkNode } from './checks/node.ts';
+import { checkPlane } from './checks/plane.ts';
+import { checkPort } from './checks/port.ts';
+import { checkRoots } from './checks/roots.ts';
+import { checkRunners } from './checks/runners.ts';
+import { checkRuns } from './checks/runs.ts';
+import { checkService } from './checks/service.ts';
+import { checkSettings } from './checks/settings.ts';
+import { checkToken } from './checks/token.ts';
+import { checkVersions } from './checks/versions.ts';
+import type { Check } from './finding.ts';
+
+/** By the name that their findings have, in the order that they are shown. */
+export const CHECKS: Record<string, Check> = {
+  node: checkNode,
+  git: checkGit,
+  env: checkEnvFile,
+  settings: checkSettings,
+  home: checkHome,
+  disk: checkDisk,
+  roots: checkRoots,
+  claude: agentCheck('claude'),
+  gemini: agentCheck('gemini'),
+  codex: agentCheck('codex'),
+  hooks: checkHooks,
+  service: checkService,
+  port: checkPort,
+  plane: checkPlane,
+  token: checkToken,
+  versions: checkVersions,
+  clock: checkClock,
+  runners: checkRunners,
+  holds: checkHolds,
+  jobs: checkJobs,
+  runs: checkRuns,
+  journals: checkJournals,
+};

@@ -1,0 +1,14 @@
+import { PlaneUnreachable } from '../../../client/faults.ts';
+import { isLoopbackUrl } from '../../../local/address.ts';
+import { errorMessage } from '../../../runner/errors.ts';
+import { type Check, fault, faultFrom, fine } from '../finding.ts';
+
+const ELSEWHERE = 'correct BIFROST_URL, or run: bifrost login URL';
+
+export const checkPlane: Check = ({ plane: { client, health, error } }) => {
+  if (client && health) return [fine(client.url)];
+  if (!(client && error instanceof PlaneUnreachable)) return [faultFrom(errorMessage(error), `Start it, ${ELSEWHERE}`)];
+  const isStopped = error.reason === 'refused' && isLoopbackUrl(client.url);
+  const fix = isStopped ? 'Start it: bifrost up' : `Check the network, ${ELSEWHERE}`;
+  return [fault(`${error.message} Its token, runners, jobs and runs were not checked.`, fix)];
+};

@@ -1,0 +1,18 @@
+import { shortId } from '../../../protocol/text.ts';
+import { advice, fault, orFine, signedIn } from '../finding.ts';
+
+/** The answers of `why` with which a run moves on by itself. A task that is stuck is found among the jobs. */
+const MOVING = ['running', 'starting', 'task', 'sleep'];
+
+export const checkRuns = signedIn(async ({ client }) => {
+  const { runs } = await client.runs.page({ state: ['running', 'waiting'], limit: 25 });
+  const findings = await Promise.all(
+    runs.map(async ({ runId }) => {
+      const { code, summary, fix } = await client.runs.why(runId);
+      if (fix === null || MOVING.includes(code)) return [];
+      // Waiting for an approval is what a breakpoint is for.
+      return (code === 'breakpoint' ? advice : fault)(`Run ${shortId(runId)}: ${summary}`, fix);
+    }),
+  );
+  return orFine(findings.flat(), `None of the newest ${runs.length} under way is stuck.`);
+});

@@ -1,0 +1,72 @@
+import { resolve } from 'node:path';
+import { Problem } from '../../protocol/problem.ts';
+import { Secrets } from '../../runner/agents/secrets.ts';
+import { errorMessage } from '../../runner/errors.ts';
+import { clientOf, connectionOf } from '../connection.ts';
+import { settingsFrom } from '../daemon/daemon.ts';
+import type { Globals } from '../program.ts';
+import { environmentWith, homeOf } from '../settings.ts';
+import { CHECKS } from './check-list.ts';
+import { type Check, type Finding, faultFrom, fine, type Patient } from './finding.ts';
+
+export interface NamedFinding extends Finding {
+  name: string;
+}
+
+function settingsOf(flags: Globals): ReturnType<typeof settingsFrom> {
+  try {
+    return settingsFrom(flags);
+  } catch {
+    // The check of `.env` names what is wrong with it.
+    const environment = environmentWith(flags);
+    return { environment, envFile: resolve('.env'), settings: environment };
+  }
+}
+
+async function admit(flags: Globals): Promise<Patient> {
+  const known = settingsOf(flags);
+  const plane: Patient['plane'] = {};
+  try {
+    const connection = connectionOf(known.settings);
+    plane.token = connection.token;
+    plane.client = clientOf(connection);
+    const askedAt = Date.now();
+    plane.health = await plane.client.health();
+    plane.askedBetween = [askedAt, Date.now()];
+    if (connection.token) plane.runners = await plane.client.runners.list();
+  } catch (error) {
+    plane.error = error;
+  }
+  return { ...known, home: homeOf(known.settings), plane };
+}
+
+async function findingsOf(check: Check, patient: Patient): Promise<Finding[]> {
+  try {
+    return await check(patient);
+  } catch (error) {
+    if (error instanceof Problem && error.code === 'forbidden') return [fine("Not checked with a runner's token.")];
+    return [faultFrom(errorMessage(error), 'Mend that, then look again: bifrost doctor')];
+  }
+}
+
+/** Runs every check. No finding has a secret in it, whatever an agent or a server said. */
+export async function examine(flags: Globals) {
+  const patient = await admit(flags);
+  const secrets = new Secrets({ ...patient.settings, STORED_TOKEN: patient.plane.token });
+  const lists = await Promise.all(
+    Object.entries(CHECKS).map(async ([name, check]) =>
+      (await findingsOf(check, patient)).map(
+        ({ ok, detail, fix, mend }): NamedFinding => ({
+          name,
+          ok,
+          detail: secrets.mask(detail),
+          fix: fix && secrets.mask(fix),
+          mend,
+        }),
+      ),
+    ),
+  );
+  return { patient, secrets, findings: lists.flat() };
+}
+
+export type Examination = Awaited<ReturnType<typeof examine>>;

@@ -1,0 +1,83 @@
+// What a service has to run. A service manager starts it with almost none of the variables of the user's shell.
+import { delimiter, isAbsolute, join } from 'node:path';
+import which from 'which';
+import { inPackage } from '../../local/package-root.ts';
+import { AGENT_BACKENDS, AGENT_CLIS } from '../../protocol/backends.ts';
+import { childEnvironment } from '../../runner/agents/environment.ts';
+import { findBackends } from '../../runner/agents/find.ts';
+import { isApiKey } from '../../runner/env-file.ts';
+import { realPathOrSame } from '../../runner/files.ts';
+import { type Environment, homeOf } from '../settings.ts';
+
+export const MODES = ['up', 'serve', 'runner'] as const;
+export type Mode = (typeof MODES)[number];
+
+/** Far longer than a drain takes. */
+export const STOP_SECONDS = 60;
+export const RESTART_SECONDS = 5;
+
+export interface Definition {
+  node: string;
+  program: string;
+  mode: Mode;
+  /** Where it reads `.env`. */
+  folder: string;
+  variables: Record<string, string>;
+  /** Bifrost's folder for the service's files. */
+  serviceFolder: string;
+}
+
+export interface Supervisor {
+  file(definition: Definition): string;
+  text(definition: Definition): string;
+  /** The commands that start it now, or again with a changed file, and at each boot. */
+  enable(file: string): string[];
+  logs(definition: Definition): string;
+}
+
+export const serviceFolder = (home: string): string => join(home, 'service');
+
+/** Bifrost's settings, and those by which a CLI finds its login, its language and the network. */
+const RECORDED =
+  /^(BIFROST_\w+|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME|GOOGLE_CLOUD_(PROJECT|LOCATION)|XDG_CONFIG_HOME|LANG|TZ|NODE_EXTRA_CA_CERTS|NO_PROXY|no_proxy)$/;
+
+/** A proxy's URL may hold a password. */
+const isSecret = (name: string) => name === 'BIFROST_TOKEN' || isApiKey(name) || /^(https?|all)_proxy$/i.test(name);
+
+/** Homebrew's link outlasts an upgrade and the file behind it does not. The links of fnm last for one shell. */
+function lastingNode(path: string): string {
+  const link = which.sync('node', { path, nothrow: true });
+  return link && !link.includes('fnm_multishells') && realPathOrSame(link) === process.execPath
+    ? link
+    : process.execPath;
+}
+
+/** `environment` is without `.env`, which the service reads for itself, and `settings` is with it. */
+export function defineService(mode: Mode, environment: Environment, settings: Environment): Definition {
+  const folder = process.cwd();
+  const home = homeOf(settings);
+  const variables: Record<string, string> = {};
+  for (const [name, value] of Object.entries(environment)) {
+    if (value && RECORDED.test(name) && !isSecret(name)) variables[name] = value;
+  }
+  const { PATH = '' } = childEnvironment({ backend: 'shell', environment, folder });
+  variables.PATH = [...new Set(PATH.split(delimiter).filter(isAbsolute))].join(delimiter);
+  variables.BIFROST_HOME = home;
+
+  const { found } = findBackends(settings);
+  for (const backend of mode === 'serve' ? [] : AGENT_BACKENDS) {
+    const name = AGENT_CLIS[backend].pathVariable;
+    const path = found[backend] ?? environment[name];
+    // A path from `.env` stays there alone, so that changing it there still works.
+    if (path && settings[name] === environment[name]) variables[name] = path;
+  }
+  const program = inPackage('dist/node/bifrost.js');
+  return { node: lastingNode(variables.PATH), program, mode, folder, variables, serviceFolder: serviceFolder(home) };
+}
+
+/** The secrets that a daemon started from this shell would use, and that the service will lack. */
+export function missingSecrets(environment: Environment, fromFile: Environment, passed = ''): string[] {
+  const isUsed = (name: string) =>
+    isSecret(name) && (!isApiKey(name) || /^(GEMINI|CLAUDE_CODE)_/.test(name) || passed.includes(name));
+  return Object.keys(environment).filter((name) => environment[name] && isUsed(name) && !fromFile[name]);
+}
