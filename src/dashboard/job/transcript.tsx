@@ -7,6 +7,7 @@ import { isFinal } from '../../protocol/job-status.ts';
 import { Button } from '../ui/button.tsx';
 import { Card } from '../ui/card.tsx';
 import { withoutEscapes } from '../ui/escapes.ts';
+import { Excerpt } from '../ui/excerpt.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Empty, Loading } from '../ui/states.tsx';
@@ -25,7 +26,13 @@ function Text({ block: { type, text }, isMarkdown }: { block: TextBlock; isMarkd
 function Silence({ job, hasEnded }: { job: Job; hasEnded: boolean }) {
   if (!isFinal(job.status)) return <Empty title="No output yet">It shows here as the agent writes it.</Empty>;
   if (!hasEnded) return <Loading />;
-  return <Empty title="No log">{job.output ?? 'The job wrote nothing.'}</Empty>;
+  if (!job.output) return <Empty title="No output">The job wrote nothing.</Empty>;
+  return (
+    <div className="card-body stack">
+      <p className="muted">Its log is no longer kept. This is the output on its record.</p>
+      <Excerpt value={job.output} />
+    </div>
+  );
 }
 
 export function Transcript({ job }: { job: Job }) {

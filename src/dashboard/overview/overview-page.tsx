@@ -7,6 +7,7 @@ import { Page } from '../ui/page.tsx';
 import { Segments } from '../ui/segments.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Activity } from './activity.tsx';
+import { Failures } from './failures.tsx';
 import { Outcomes } from './outcomes.tsx';
 import { PendingApprovals } from './pending-approvals.tsx';
 import { Spend } from './spend.tsx';
@@ -46,6 +47,7 @@ export function OverviewPage() {
               <Outcomes overview={overview} />
               <Spend />
             </div>
+            <Failures since={overview.from} />
           </>
         )}
       </Loaded>

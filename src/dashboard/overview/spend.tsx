@@ -31,9 +31,10 @@ export function Spend() {
   const [measure, setMeasure] = useState<keyof typeof MEASURES>('cost');
   const query = useQuery({ queryKey: ['usage'], queryFn: () => client.reports.usage({ days: DAYS }) });
   const { of, format } = MEASURES[measure];
+  const hasSpent = (backend: string) => query.data?.usage.some((row) => row.backend === backend && of(row) > 0);
   const aside = (
     <>
-      <Legend entries={SERIES} />
+      <Legend entries={Object.fromEntries(Object.entries(SERIES).filter(([backend]) => hasSpent(backend)))} />
       <Segments label="Measure" options={{ cost: 'Cost', tokens: 'Tokens' }} value={measure} onChange={setMeasure} />
     </>
   );

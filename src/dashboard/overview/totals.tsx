@@ -26,7 +26,7 @@ export function Totals({ overview: { counts, jobs, limit } }: { overview: Overvi
         </Link>
       ))}
       <div>
-        <span>Their cost</span>
+        <span>Reported cost</span>
         <strong>{dollars(jobs.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0))}</strong>
       </div>
     </div>

@@ -65,7 +65,7 @@ function listen(signal: AbortSignal): Promise<boolean> {
 
 /** Keeps the socket open until `signal` aborts. */
 export async function followFeed(signal: AbortSignal): Promise<void> {
-  connection.set('connecting');
+  signal.addEventListener('abort', () => connection.set('connecting'));
   for (let failures = 0; !signal.aborted; failures++) {
     if (await listen(signal)) failures = 0;
     else if (!signal.aborted) {

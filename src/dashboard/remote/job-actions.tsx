@@ -1,5 +1,5 @@
 // What can be done to jobs. Each action takes a list, and applies to those of them that are in a state for it.
-import { Ban, CircleX, type LucideIcon, Play, RotateCw, Square } from 'lucide-react';
+import { Ban, CircleStop, CircleX, type LucideIcon, Play, RotateCw } from 'lucide-react';
 import { Link } from 'wouter';
 import { AGENT_BACKENDS, type AgentBackend } from '../../protocol/backends.ts';
 import type { Job } from '../../protocol/job.ts';
@@ -87,7 +87,7 @@ const isLimited = ({ status }: Job) => status === 'rate_limited';
 
 /** The first that fits a job is the one that its row offers. */
 const ACTIONS: JobAction[] = [
-  { label: 'Stop', icon: Square, fits: ({ status }) => status === 'running', perform: cancel('Stopped') },
+  { label: 'Stop', icon: CircleStop, fits: ({ status }) => status === 'running', perform: cancel('Stopped') },
   {
     label: 'Retry now',
     icon: Play,

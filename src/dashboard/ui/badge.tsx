@@ -4,10 +4,10 @@ import {
   CalendarClock,
   CircleCheck,
   CircleDashed,
+  CirclePlay,
   CircleX,
   Hand,
   Hourglass,
-  LoaderCircle,
   type LucideIcon,
   Pause,
   Radio,
@@ -21,7 +21,7 @@ export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'accent' | 'plain';
 const LOOKS = {
   scheduled: ['plain', CalendarClock],
   pending: ['plain', CircleDashed],
-  running: ['busy', LoaderCircle],
+  running: ['busy', CirclePlay],
   rate_limited: ['warn', Hourglass],
   stale: ['warn', Unplug],
   waiting: ['warn', Hand],
@@ -43,7 +43,7 @@ export const toneOf = (state: State): Tone => LOOKS[state][0];
 
 export function StateIcon({ state }: { state: State }) {
   const [tone, Icon] = LOOKS[state];
-  return <Icon data-tone={tone} className={state === 'running' ? 'toned spins' : 'toned'} />;
+  return <Icon data-tone={tone} className="toned" />;
 }
 
 export const Badge = ({ state }: { state: State }) => (

@@ -1,13 +1,13 @@
 // An agent's text is untrusted. Its HTML stays text, its images are not loaded, and only web links are links.
 import './markdown.css';
-import { memo } from 'react';
+import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { Boundary } from './boundary.tsx';
 
 const webOnly = (url: string): string => (/^https?:\/\//i.test(url) ? url : '');
 
-const Outside = ({ href, children }: { href?: string; children: React.ReactNode }) =>
+const Outside = ({ href, children }: { href?: string; children: ReactNode }) =>
   href ? (
     <a href={href} target="_blank" rel="noreferrer">
       {children}

@@ -93,7 +93,7 @@ export function Timeline({ lanes, from, to }: { lanes: Lane[]; from: string; to?
       ))}
       <div className="timeline-axis" aria-hidden>
         {ticks.map(({ at, text }) => (
-          <span key={at} style={{ left: `${percent(at)}%`, translate: `-${percent(at)}%` }}>
+          <span key={at} style={{ left: `min(${percent(at)}%, 100% - 4ch)` }}>
             {text}
           </span>
         ))}
