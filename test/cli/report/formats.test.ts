@@ -28,7 +28,7 @@ const outline = ({ counts, ...more }) =>
 
 function tagsFor(text) {
   const why = { summary: text, fix: text };
-  const failed = [job({ title: text, error: text, errorKind: 'agent', warnings: [text], why })];
+  const failed = [job({ title: text, error: `It failed.\n${text}`, errorKind: 'agent', warnings: [text], why })];
   const markdown = asMarkdown(outline({ counts: { failed: 1 }, failed }));
   const html = renderToStaticMarkup(createElement(Markdown, { remarkPlugins: [remarkGfm] }, markdown));
   return html.match(/<(?!\/|code)\w+/g);
