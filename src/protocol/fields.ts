@@ -33,12 +33,13 @@ export function oneOf<const Words extends readonly [string, ...string[]]>(words:
 }
 
 /** An object that refuses unknown fields. A null field, as a blank line of YAML gives, counts as absent. */
-export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
+export function fields<Shape extends z.ZodRawShape>(shape: Shape, nested?: { under: string; names: string[] }) {
   const names = Object.keys(shape);
   const strict = z.strictObject(shape, {
     error: (issue) => {
       if (issue.code !== 'unrecognized_keys') return undefined;
       const [name = ''] = issue.keys;
+      if (nested?.names.includes(name)) return `has no field ${quoted(name)}. That belongs in ${nested.under}.`;
       return `has no field ${quoted(name)}.${nearMiss(name, names)} Allowed: ${names.join(', ')}.`;
     },
   });
@@ -91,7 +92,9 @@ export const Instant = z
       .replace(/ ?(UTC|GMT)$/, 'Z')
       .replace(/ ?([+-]\d\d):?(\d\d)$/, '$1:$2')
       .replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00');
-    if (isoInstant.safeParse(iso).success) return new Date(iso).toISOString();
+    // An offset can carry a time past the years that have four digits.
+    const utc = isoInstant.safeParse(iso).success ? new Date(iso).toISOString() : '';
+    if (/^\d/.test(utc)) return utc;
     context.addIssue(`must be an ISO 8601 time with its zone, such as 2026-03-01T22:00:00Z, not ${quoted(typed)}.`);
     return z.NEVER;
   });

@@ -86,28 +86,31 @@ function* conflicts(type: JobType, payload: Payload): Generator<[field: string, 
 
 export const INHERITABLE = ['output', 'branch'] as const;
 
-export const JobRequest = fields({
-  type: oneOf(JOB_TYPE_NAMES),
-  payload: Payload,
-  title: Prose.max(LIMITS.titleChars).optional(),
-  priority: wholeNumber(-1_000_000, 1_000_000).optional(),
-  scheduledAt: Instant.optional(),
-  runner: Name.optional(),
-  labels: z.array(Name).max(20).optional(),
-  portable: z.boolean().optional(),
-  maxAttempts: wholeNumber(1, 100).optional(),
-  autoRetry: z.boolean().optional(),
-  /** What other jobs of the same list call it in their `after`. */
-  name: Name.optional(),
-  /** Ids of jobs, or names within the list. */
-  after: z
-    .union([Name.transform((one) => [one]), z.array(Name).max(100)], {
-      error: 'must be a list of up to 100 job ids or names.',
-    })
-    .optional(),
-  /** What those jobs hand on to this one. */
-  inherit: z.array(oneOf(INHERITABLE)).max(2).optional(),
-}).superRefine(({ type, payload, name, after, inherit = [] }, context) => {
+export const JobRequest = fields(
+  {
+    type: oneOf(JOB_TYPE_NAMES),
+    payload: Payload,
+    title: Prose.max(LIMITS.titleChars).optional(),
+    priority: wholeNumber(-1_000_000, 1_000_000).optional(),
+    scheduledAt: Instant.optional(),
+    runner: Name.optional(),
+    labels: z.array(Name).max(20).optional(),
+    portable: z.boolean().optional(),
+    maxAttempts: wholeNumber(1, 100).optional(),
+    autoRetry: z.boolean().optional(),
+    /** What other jobs of the same list call it in their `after`. */
+    name: Name.optional(),
+    /** Ids of jobs, or names within the list. */
+    after: z
+      .union([Name.transform((one) => [one]), z.array(Name).max(100)], {
+        error: 'must be a list of up to 100 job ids or names.',
+      })
+      .optional(),
+    /** What those jobs hand on to this one. */
+    inherit: z.array(oneOf(INHERITABLE)).max(2).optional(),
+  },
+  { under: 'payload', names: Object.keys(Payload.out.shape) },
+).superRefine(({ type, payload, name, after, inherit = [] }, context) => {
   if (name !== undefined && after?.includes(name)) {
     context.addIssue({ code: 'custom', path: ['after'], message: `makes a cycle: ${quoted(name)} is the job itself.` });
   }

@@ -24,6 +24,8 @@ export const LIMITS = {
   blockBytes: 500_000,
   /** A runner's checkpoint, measured as JSON. */
   checkpointBytes: 64_000,
+  /** What a runner declares about itself, measured as JSON. */
+  profileBytes: 100_000,
   /** A whole exchange, measured as JSON. */
   exchangeBytes: 4_000_000,
   pageDefault: 50,

@@ -18,6 +18,8 @@ test.each(
     [session({ scheduled_at: 'x' }), 'Did you mean "scheduledAt"?'],
     [{ type: 'session', payload: { promt: 'x' } }, 'payload has no field "promt". Did you mean "prompt"?'],
     [{ type: 'session' }, 'payload is required.'],
+    [{ type: 'session', prompt: 'x' }, 'The job has no field "prompt". That belongs in payload.'],
+    [session({ scheduledAt: '9999-12-31T23:59:59-05:00' }), 'not "9999-12-31T23:59:59-05:00"'],
     [{ type: 'research', payload: {} }, 'payload.topic is required: a research job needs topic or prompt.'],
     [{ type: 'clara', payload: { mode: 'dust' } }, 'Allowed: sweep, tidy, archive, focus, align.'],
     [{ type: 'research', payload: { topic: 'x', permissions: 'edit' } }, 'a research job is read-only'],

@@ -167,3 +167,14 @@ test('only an offline runner with no jobs can be forgotten', async () => {
   await ok('DELETE', '/api/runners/a');
   expect(await ok('GET', '/api/runners')).toEqual({ runners: [] });
 });
+
+test('a retryAt of 1970, which an unset epoch gives, means now', async () => {
+  const job = await claim(await submit());
+  expect((await patch(job, { status: 'rate_limited', retryAt: '1970-01-01T00:00:00Z' })).status).toBe(200);
+  await expect.poll(() => statusOf(job)).toBe('pending');
+});
+
+test('a heartbeat that declares more than a row can hold is refused', async () => {
+  const { status } = await call('POST', `${JOBS}?heartbeat=1`, { roots: Array(100).fill('€'.repeat(4000)) });
+  expect([status, await ok('GET', '/api/runners')]).toEqual([413, { runners: [] }]);
+});

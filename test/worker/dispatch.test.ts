@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import {
   evictCoordinator,
   HOUR,
+  heartbeat,
   inMs,
   JOBS,
   MINUTE,
@@ -190,4 +191,11 @@ test('a newer runner may send fields and values that this plane does not know', 
     reports: [{ jobId: job.id, lease: 1, chunks, outcome: { result: 'failed', errorKind: 'novel', error: 'x' } }],
   });
   expect(await show(job)).toMatchObject({ status: 'failed', errorKind: 'agent' });
+});
+
+test('a script that declares nothing draws no job away from a runner that can take it', async () => {
+  await heartbeat();
+  const runner = await ScriptedRunner.started('laptop', { backends: ['gemini'] });
+  const job = await submit({ payload: { permissions: 'full' } });
+  expect((await runner.exchange()).start).toMatchObject([{ jobId: job.id, backend: 'gemini' }]);
 });

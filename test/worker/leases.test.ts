@@ -209,3 +209,14 @@ test('a write from an outdated copy of a job is rolled back with its event', asy
   expect((await runner.attempt(report)).status).toBe(200);
   expect([await statusOf(job), (await history(job)).at(-1).type]).toEqual(['cancelled', 'start']);
 });
+
+test('an operator can move a job away from its runner only once that is offline', async () => {
+  const job = await submit();
+  const first = await ScriptedRunner.started('first');
+  const second = new ScriptedRunner('second');
+  await patch(job, { status: 'pending' });
+  expect([await second.poll(), await first.poll()]).toEqual([[], [job.id]]);
+  await pass(2 * MINUTE);
+  await patch(job, { status: 'pending' });
+  expect(await second.poll()).toEqual([job.id]);
+});

@@ -12,7 +12,8 @@ export class Alarm {
     if (this.#setFor === undefined) this.#setFor = await this.storage.getAlarm();
     if (this.#setFor !== null && this.#setFor <= at) return;
     this.#setFor = at;
-    await this.storage.setAlarm(at);
+    // The runtime refuses a time before 1970, which a user's `retryAt` can be.
+    await this.storage.setAlarm(Math.max(at, Date.now()));
   }
 
   /** The alarm has rung, or may have been lost. The next deadline sets it anew. */

@@ -35,7 +35,7 @@ function claim(turn: Turn, job: JobRow, name: string, patch: JobPatch): void {
     const unmet = unmetRequirement(needs, runner);
     const choice = needs.choices.find(({ backend }) => hasBackend(runner, backend));
     if (unmet || !choice) {
-      const detail = `The runner "${name}" does not have the ${unmet} that job ${shortId(job.id)} asks for. See: bifrost why ${shortId(job.id)}`;
+      const detail = `The runner "${name}" cannot take job ${shortId(job.id)}, which ${unmet === 'name' ? `is for "${needs.boundTo ?? needs.runner}"` : `it does not match in: ${unmet}`}. See: bifrost why ${shortId(job.id)}`;
       throw problem('not_eligible', detail);
     }
     if (turn.memory.settings.paused || isDrainingFor(needs, runner)) {
@@ -109,13 +109,21 @@ function retime(turn: Turn, job: JobRow, { retryAt }: JobPatch): void {
   turn.dueBy('jobs', at);
 }
 
+/** Whether any runner may take a running job once it has been patched to `status`. */
+function isFreedBy(turn: Turn, job: JobRow, status: JobStatus): boolean {
+  const runner = turn.memory.runners.get(job.runnerName ?? '');
+  // A script's job that waits stays with it only for its session's sake.
+  if (!runner?.spoolId) return status === 'pending' || job.sessionId === null;
+  // Only the runner itself knows when its agent has died. If it is offline, the operator's word must do.
+  return status === 'pending' && !runner.online;
+}
+
 function changeStatus(turn: Turn, job: JobRow, status: JobStatus, patch: JobPatch, isHolder: boolean): void {
   const { error, errorKind } = patch;
   if (isHolder) changeLease(turn, job, job.leases.length, { closed: true });
   const wait = backoffMs(job.strikes, turn.variables.BIFROST_BACKOFF_SECONDS, Math.random());
   const retryAt = patch.retryAt ? Date.parse(patch.retryAt) : turn.now + wait;
-  // Handing a job back frees it for any runner. One that waits stays with its runner only for its session's sake.
-  if (job.status === 'running' && (status === 'pending' || job.sessionId === null)) turn.change(job, { boundTo: null });
+  if (job.status === 'running' && isFreedBy(turn, job, status)) turn.change(job, { boundTo: null });
   const blame = errorKind ?? (isHolder ? 'agent' : 'operator');
   if (status === 'done') finish(turn, job);
   else if (status === 'cancelled') cancel(turn, job, error);

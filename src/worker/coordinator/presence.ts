@@ -1,8 +1,10 @@
 import type { Backend } from '../../protocol/backends.ts';
 import type { Exchange } from '../../protocol/exchange.ts';
 import { quoted } from '../../protocol/fields.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Heartbeat, HeartbeatReply, Runner } from '../../protocol/runner.ts';
+import { jsonBytes } from '../../protocol/text.ts';
 import { afterCrash } from '../decisions/aftermath.ts';
 import { isLockout } from '../decisions/holds.ts';
 import { newRunner } from '../decisions/new-runner.ts';
@@ -27,6 +29,14 @@ function knownRunner(turn: Turn, name: string): RunnerRow {
 
 const record = (turn: Turn, runner: RunnerRow): Runner => runnerRecord(runner, turn.memory.runningOn(runner.name).size);
 
+function checkSize(profile: RunnerRow['profile']): void {
+  if (jsonBytes(profile) <= LIMITS.profileBytes) return;
+  throw problem(
+    'too_large',
+    `What a runner declares is limited to ${LIMITS.profileBytes} bytes. Give it fewer roots or labels.`,
+  );
+}
+
 /** Every deadline of a runner's leases counts from its last heartbeat, so this renews them all. */
 export function markAlive(turn: Turn, runner: RunnerRow, fields: Partial<RunnerRow> = {}): void {
   turn.changeRunner(runner, { online: true, lastHeartbeatAt: turn.now, ...fields });
@@ -35,21 +45,22 @@ export function markAlive(turn: Turn, runner: RunnerRow, fields: Partial<RunnerR
 export function heartbeat(turn: Turn, name: string, { backends, labels, slots, roots }: Heartbeat): HeartbeatReply {
   const runner = runnerOrNew(turn, name);
   const { profile } = runner;
-  markAlive(turn, runner, {
-    profile: {
-      ...profile,
-      backends: backends ? (backends.length > 0 ? backends : undefined) : profile.backends,
-      labels: labels ?? profile.labels,
-      slots: slots ?? profile.slots,
-      roots: roots?.map((path) => ({ name: path.split(/[\\/]/).findLast(Boolean) ?? path, path })) ?? profile.roots,
-    },
-  });
+  const declared = {
+    ...profile,
+    backends: backends ? (backends.length > 0 ? backends : undefined) : profile.backends,
+    labels: labels ?? profile.labels,
+    slots: slots ?? profile.slots,
+    roots: roots?.map((path) => ({ name: path.split(/[\\/]/).findLast(Boolean) ?? path, path })) ?? profile.roots,
+  };
+  checkSize(declared);
+  markAlive(turn, runner, { profile: declared });
   return { ok: true, ...record(turn, runner), heartbeatSeconds: turn.variables.BIFROST_HEARTBEAT_SECONDS };
 }
 
 /** Takes an exchange as its runner's heartbeat. */
 export function checkIn(turn: Turn, { runner: name, spoolId, profile, leaving }: Exchange): RunnerRow {
   const runner = runnerOrNew(turn, name);
+  checkSize(profile);
   if (runner.spoolId !== spoolId) takeOverName(turn, runner);
   if (runner.profile.credentialsStamp !== profile.credentialsStamp) {
     allowTrialNow(turn, runner, isLockout);

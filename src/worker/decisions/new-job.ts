@@ -6,7 +6,6 @@ import type { Settings } from '../../protocol/plane-settings.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import type { Choice, JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
-import { hasBackend } from './needs.ts';
 import { rankOf } from './placement.ts';
 
 /** A request, and what a job that descends from another takes over. */
@@ -25,7 +24,9 @@ export function choicesFor(
   settings: Settings,
   runners: readonly RunnerRow[],
 ): [Choice, ...Choice[]] {
-  const installed = () => AGENT_BACKENDS.find((backend) => runners.some((runner) => hasBackend(runner, backend)));
+  const declaredBy = (some: readonly RunnerRow[]) =>
+    AGENT_BACKENDS.find((backend) => some.some(({ profile }) => profile.backends?.includes(backend)));
+  const installed = () => declaredBy(runners.filter((runner) => runner.online)) ?? declaredBy(runners);
   const resolve = (backend: Backend, model: string | undefined): Choice => ({
     backend,
     model:

@@ -14,13 +14,13 @@ export const rankOf = (job: Pick<JobRow, 'priority' | 'startedAt'>): number =>
   (job.startedAt === null ? 10_000_000 : 0) - job.priority;
 
 /**
- * The runners that could ever take the job, online or not. One that grants the permissions asked for is preferred.
- * If none does, the job runs with less, and the runner puts a warning on it.
+ * The runners that could ever take the job, online or not. While one that grants the permissions asked for is
+ * online, only those count. Otherwise the job runs with less, and the runner puts a warning on it.
  */
 export function suitedRunners(needs: Needs, runners: readonly RunnerRow[]): RunnerRow[] {
   const suited = runners.filter((runner) => !unmetRequirement(needs, runner));
-  const granting = suited.filter(({ profile }) => permits(profile.permissions ?? 'full', needs.permissions ?? 'read'));
-  return granting.length > 0 ? granting : suited;
+  const granting = suited.filter(({ profile }) => permits(profile.permissions ?? 'read', needs.permissions ?? 'read'));
+  return granting.some((runner) => runner.online) ? granting : suited;
 }
 
 /** When a choice is next free of holds on any online runner: 0 if it is now, Infinity if no runner has its backend. */

@@ -41,7 +41,10 @@ const names = (runners: readonly RunnerRow[]): string =>
     .join(', ') + (runners.length > 5 ? ` and ${runners.length - 5} more` : '');
 const lastHeard = (runner: RunnerRow, now: number): string =>
   `last heartbeat ${span(now - runner.lastHeartbeatAt)} ago`;
-const startAgain = ({ name }: RunnerRow): string => `Start the runner on ${name} again: bifrost runner (or bifrost up)`;
+const startAgain = ({ name, spoolId }: RunnerRow): string =>
+  spoolId === null
+    ? `Start the script that acts as the runner "${name}" again.`
+    : `Start the runner on ${name} again: bifrost runner (or bifrost up)`;
 
 export function why(job: JobRow, situation: Situation): Why {
   const { now } = situation;
@@ -132,7 +135,12 @@ function whyPending(needs: Needs, { runners, loadOf, locks, settings, spentToday
   const { name, profile } = runner;
   if (!runner.online) {
     const summary = `No runner that could take it is online. ${name} could (${lastHeard(runner, now)}).`;
-    return because('runner_offline', summary, startAgain(runner), name);
+    return because(
+      'runner_offline',
+      summary,
+      `${startAgain(runner)}\nIf it is gone for good: bifrost runners forget ${shellWord(name)}`,
+      name,
+    );
   }
   if (profile.unavailable)
     return because('runner_unavailable', `${name} takes no jobs just now.`, profile.unavailable, name);
@@ -164,11 +172,11 @@ function whyPending(needs: Needs, { runners, loadOf, locks, settings, spentToday
   }
   const lock = lockInTheWay(needs, runner, locks);
   if (lock) {
-    const summary = `It waits its turn: job ${shortId(lock.id)} is working in ${lock.lockedFolder} on ${name}.`;
+    const summary = `It waits its turn: job ${shortId(lock.id)} has ${lock.lockedFolder} on ${name} until it ends, through any rate limit.`;
     return because(
       'folder_busy',
       summary,
-      'For jobs that run side by side, submit with --worktree, or with --no-exclusive.',
+      `See: bifrost why ${shortId(lock.id)}\nFor jobs that run side by side, submit with --worktree, or with --no-exclusive.`,
       name,
     );
   }

@@ -68,9 +68,9 @@ export const runnerRoutes = [
       method: 'delete',
       paths: [`${RUNNER}/drain`],
       summary: 'Give a drained runner jobs again',
-      roles: ['admin', 'runner'],
+      roles: ['admin'],
       result: Runner,
     },
-    ({ caller, coordinator, param }) => coordinator.run('drain', actingRunner(caller, param('name')), false),
+    ({ coordinator, param }) => coordinator.run('drain', param('name'), false),
   ),
 ];
