@@ -207,6 +207,7 @@ CREATE TABLE `run_steps` (
 	`attempt` integer NOT NULL,
 	`has_schema` integer NOT NULL,
 	`reopened` integer NOT NULL,
+	`posted` integer NOT NULL,
 	`error` text,
 	`first_seq` integer NOT NULL,
 	`request_seq` integer NOT NULL,
