@@ -20,6 +20,7 @@ import {
 import type { BlockRow } from '../store/schema/jobs.ts';
 import type { RetentionRow } from '../store/schema/retention.ts';
 import type { Timer } from './duty.ts';
+import { bookOf } from './runs/book.ts';
 import type { Turn } from './turn.ts';
 
 const JOBS_AT_ONCE = 50;
@@ -64,7 +65,7 @@ function spareOnly(progress: RetentionRow, seqs: number[], gone: EndedJob[]): vo
 
 /** Tells whether any went. A run that this turn has taken up again is not as D1 shows it. */
 async function expireRuns(turn: Turn, endedBy: number): Promise<boolean> {
-  const old = await oldRuns(turn.db, endedBy, RUNS_AT_ONCE);
+  const old = (await oldRuns(turn.db, endedBy, RUNS_AT_ONCE)).filter(({ id }) => !bookOf(turn).known(id));
   const ids = inBatches(old, JOURNAL_EVENTS_AT_ONCE, ({ eventCount }) => eventCount)[0]?.map(({ id }) => id);
   if (ids) turn.write(...deleteRuns(turn.db, ids));
   return ids !== undefined;
