@@ -156,6 +156,7 @@ test('a page is bounded in rows and bytes, and costs the same however large the 
     const { id } = await submit({ payload: { prompt } });
     await ok('DELETE', `${JOBS}/${id}`);
     await copyJob(env.DB, id, copies);
+    await evictCoordinator();
   }
   const pageAfter = (after) => ok('GET', `/api/export/jobs?after=${after}&through=9999`);
   readMeter();

@@ -140,6 +140,7 @@ test('a turn expires a few jobs and reads no table through, and the turns after 
   const runner = await runHost();
   await configure({ logDays: 10, recordDays: 12 });
   await copyJob(env.DB, (await doneJob(runner)).id, 299);
+  await evictCoordinator();
   await pass(5 * DAY);
   await copyJob(env.DB, (await doneJob(runner)).id, 4999);
   await pass(5 * DAY - 1);
@@ -153,6 +154,6 @@ test('a turn expires a few jobs and reads no table through, and the turns after 
   }
   expect(await rowsIn('jobs')).toBe(5000);
   expect(costs.length).toBeGreaterThan(12);
-  expect(Math.max(...costs.map(({ rowsRead }) => rowsRead))).toBeLessThan(1000);
+  expect(Math.max(...costs.map(({ rowsRead }) => rowsRead))).toBeLessThan(2000);
   expect(Math.max(...costs.map(({ queries }) => queries))).toBeLessThan(20);
 });

@@ -81,6 +81,31 @@ test('an import that is cut off says so, and can be undone or go on, also from a
   expect(await allJobs(plane.client)).toHaveLength(701);
 });
 
+test('a job that was running goes on in its session once its runner has moved too', async () => {
+  const other = ownSandbox();
+  const gate = join(other.root, 'gate');
+  const old = await other.up();
+  const prompt = `@say Before\n@wait ${gate}\n@say After`;
+  const { id } = await old.client.jobs.submit({ type: 'session', payload: { prompt } });
+  await expect.poll(() => old.client.jobs.log(id)).toContain('Before');
+  await old.stop();
+  const serving = await other.serve();
+  await other.bifrost(['export', 'move.jsonl']);
+  await serving.stop();
+
+  const env = { BIFROST_HOME: other.newFolder('new') };
+  const { client } = await other.serve({ env });
+  await other.bifrost(['import', 'move.jsonl'], { env });
+  writeFileSync(gate, '');
+  await other.runner();
+  expect(await client.jobs.wait(id)).toMatchObject({
+    status: 'done',
+    output: expect.stringMatching(/^Before\s+After/),
+  });
+  const [first, second] = other.agents.calls();
+  expect(second.resumed).toBe(first.sessionId);
+});
+
 test.each([
   ['is cut short', () => archive.slice(0, 200_000)],
   ['is cut short', () => archive.slice(0, archive.indexOf('{"sha256"'))],
