@@ -12,6 +12,8 @@ export interface Failure {
   backend: Backend;
   /** What the CLI said of its failure. Never the answer of a run that succeeded. */
   text: string;
+  /** The kind, where something other than the text has told it. */
+  knownKind?: ErrorKind;
   /** Epoch milliseconds. */
   now: number;
   /** The IANA zone of a clock time that names none. */
@@ -33,9 +35,9 @@ const plain = (text: string): string =>
     .replace(/[‘’]/g, "'")
     .replace(/[^\S\n]+/g, ' ');
 
-export function explainFailure({ backend, text, now, zone }: Failure): Explanation {
+export function explainFailure({ backend, text, knownKind, now, zone }: Failure): Explanation {
   const message = plain(text);
-  const kind = readKind(message, backend);
+  const kind = knownKind ?? readKind(message, backend);
   const canWait = kind === 'rate_limit' || kind === 'overloaded' || (kind === 'billing' && !ZERO_QUOTA.test(message));
   return {
     kind,

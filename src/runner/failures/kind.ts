@@ -4,11 +4,48 @@ import type { ErrorKind } from '../../protocol/job-status.ts';
 
 const anyOf = (...forms: RegExp[]) => new RegExp(forms.map(({ source }) => source).join('|'), 'i');
 
+const BEFORE_STATUS = anyOf(
+  /\b(?:status(?:[ _]?code)?|code|http(?:\/[\d.]+)?|error|rejected)(?<!exit code|exit status|with code)/,
+  /\b(?:got|received|returned|(?:responded|replied) with|(?:request|call|fetch) failed(?: with)?)(?: an?)?/,
+);
+/** What follows a number that counts things: a plural, a unit or a test's outcome. */
+const COUNTED = anyOf(
+  /(?!status|responses|errors(?! found| in))[a-z]{2,}[^\Wsu]s(?<!this)\b/,
+  /(?:[a-z]+ )?(?:tests?|files?|lines?|checks|cases)\b/,
+  /(?:ms|[kmg]b|of|out of|passed|passing|failing)\b/,
+);
+
 /** An HTTP status where the words around it say that it is one. A bare number may be a line or part of an id. */
 const status = (codes: string) =>
-  new RegExp(
-    String.raw`\b(?:status(?:[ _]?code)?|code|http(?:/[\d.]+)?|error|rejected|responded with)(?<!exit code|exit status|with code)["':=( ]{1,4}(?:${codes})(?![\w-]|[.:,]\d)|^\W{0,3}(?:${codes})(?: ?[{[]| status|\W{0,3}$)`,
+  anyOf(
+    new RegExp(
+      String.raw`(?:${BEFORE_STATUS.source})["':=([ ]{1,4}(?:${codes})(?![\w-]|[.:,]\d| (?:${COUNTED.source}))`,
+    ),
+    new RegExp(String.raw`^\W{0,3}(?:${codes})(?: ?[{[\]]| status| response\b| error\b|\W{0,3}$)`),
+    new RegExp(String.raw`(?:: |\n)\[(?:${codes})\] `),
   );
+
+const NO_CONNECTION = anyOf(
+  /\bE(?:CONNRESET|CONNREFUSED|TIMEDOUT|NOTFOUND|AI_AGAIN|NETUNREACH)\b/,
+  /connection (?:error|failed|refused|reset|closed|lost)|unable to connect|fetch failed|socket hang up/,
+  /error sending request|stream disconnected|waiting for network|request timed out/,
+);
+
+/** Causes that have no kind of their own, and are no limit. */
+const OTHER_CAUSE = anyOf(
+  NO_CONNECTION,
+  status(String.raw`4\d\d`),
+  /INVALID_ARGUMENT|FAILED_PRECONDITION|NOT_FOUND|DEADLINE_EXCEEDED|bad request|not supported|certificate/,
+  /\b(?:Type|Syntax|Range|Reference|Abort)Error\b/,
+);
+
+/** Words that name an error without being one: a file's name, and an agent's account of its work. */
+const MENTION = anyOf(
+  /(?<![\w./-])[\w./-]+\.(?:[cm]?[jt]sx?|json|md|py|go|rs|rb|java|kt|cs|php|sh|sql|txt|log|ya?ml|toml|html)\b/,
+  /(?:\b(?:I|we)(?:'ve| have)? (?:also |now |just )?|(?:^|\n|\. )(?:[-*] )?)(?:added|implemented|fixed|wrote|written|updated|documented|refactored|tested|handled) (?:[^\n.:]|\.\w)*/,
+  /\b(?:handling for|handles|tests? for|retries on) (?:[^\n.:]|\.\w)*/,
+);
+const MENTIONS = new RegExp(MENTION, 'gi');
 
 interface Rule {
   kind: ErrorKind;
@@ -72,7 +109,7 @@ const RULES: Rule[] = [
       /api[ _]key[ _](?:is |was |has )?(?:not valid|invalid|expired|not found|missing|revoked|reported as leaked)/,
       /authentication[ _](?:error|failed|required)|failed to (?:authenticate|log ?in|sign in)|error authenticating/,
       /\bunauthenticated\b|invalid_grant|FatalAuthenticationError/,
-      /not (?:logged|signed) in|run \/login|(?:log|sign) ?in again|(?:login|session) (?:has )?expired/,
+      /not (?:logged|signed) in|(?:login|session) (?:has )?expired/,
       /(?:oauth|access|refresh|authentication)[ _]token.{0,40}(?:expired|revoked|invalid|be refreshed|already used)/,
       /credentials are not valid|could not load (?:the default )?credentials|set an auth method/,
       /(?:must specify|missing environment variable).{0,40}_(?:KEY|TOKEN)/,
@@ -96,17 +133,21 @@ const RULES: Rule[] = [
   {
     kind: 'rate_limit',
     form: anyOf(
-      /(?:hit|reached|exceeded|exhausted|exceed) (?:your|the) (?!retry|max|output|file|turn)(?:[\w.'-]+ ){0,4}(?:rate|usage|session|weekly|daily|hourly|monthly|spend|plan) (?:limit|cap)/,
+      /(?:hit|reached|exceeded|exhausted|exceed) (?!(?:your |the )?(?:retry|max|output|file|turn))(?:[\w.'-]+ ){0,5}(?:rate|usage|session|weekly|daily|hourly|monthly|spend|plan) (?:limit|cap)/,
       /(?:hit|reached|exceeded|exhausted) your (?:[\w.'-]+ ){0,4}(?:limit|quota|capacity)/,
       /(?:usage|session|weekly|daily|monthly|hour|opus|sonnet|rate|quota)[ _-]limits?[ _](?:has been |was |is )?(?:reached|exceeded|hit)/,
-      /(?:^|\n)\W{0,3}limit reached|(?:limit|cap|credits)\b.{0,200}\bresets? (?:at |in |on )?(?:\d|[a-z]{3,9} \d)/,
+      /(?:^|\n)\W{0,3}limit reached|(?:limit|cap|credits|quota)\b.{0,200}\bresets? (?:at |in |on )?(?:\d|[a-z]{3,9} \d)/,
       /out of (?:extra )?usage|used (?:100% of )?your .{0,30}(?:limit|usage)/,
-      /rate_limit(?:_error)?\b|rate[ -]limited\b|RateLimit(?:Error|Exceeded)/,
+      /(?<!disk )\b(?:quota|allowance)\b[^\n.]{0,60} (?:has been|is|was) (?:used up|exhausted|exceeded|depleted)/,
+      /used up (?:[\w'-]+ ){0,4}(?:quota|allowance)/,
+      /(?<![\w/])(?:rate_limit(?:_error)?|rate[ -]limited)(?![\w/])|RateLimit(?:Error|Exceeded)/,
       /resource[ _](?:has been )?exhausted|(?<!disk )quota[ _](?:has been |is )?(?:exceeded|exhausted|reached)|quota will reset/,
       /too many (?:requests|tokens)|TerminalQuotaError|Throttling ?Exception/,
       status('429'),
     ),
   },
+  // Only advice, which a limit's message gives too, as a way to another account.
+  { kind: 'auth', form: /run \/login|(?:log|sign) ?in again/i },
   // In capitals only: a file's "permission denied" is no fault of the login.
   { kind: 'auth', form: /PERMISSION_DENIED/ },
   { kind: 'auth', form: anyOf(/permission_error|403 forbidden/, status('403')) },
@@ -120,13 +161,15 @@ const RULES: Rule[] = [
       status('50[0234]|529'),
     ),
   },
-  // Only a stack frame, which any cause above outranks.
-  { kind: 'rate_limit', form: /retryWithBackoff|RetryableQuotaError/, only: 'gemini' },
+  { kind: 'rate_limit', form: /RetryableQuotaError/, only: 'gemini' },
+  // Only a stack frame, which every failed request has. Any stated cause outranks it.
+  { kind: 'rate_limit', form: /retryWithBackoff/, unless: OTHER_CAUSE, only: 'gemini' },
 ];
 
 export function readKind(text: string, backend: Backend): ErrorKind | null {
+  const stated = text.replace(MENTIONS, '…');
   const applies = ({ form, unless, only = backend }: Rule) =>
-    only === backend && form.test(text) && !unless?.test(text);
+    only === backend && form.test(stated) && !unless?.test(stated);
   return RULES.find(applies)?.kind ?? null;
 }
 
@@ -140,12 +183,6 @@ const ONE_GEMINI_MODEL = /model: gemini|PerModel|quota metric 'Gemini|gemini-[\w
 
 export const isModelOnly = (text: string, backend: Backend): boolean =>
   ONE_MODEL.test(text) || (backend === 'gemini' && ONE_GEMINI_MODEL.test(text));
-
-const NO_CONNECTION = anyOf(
-  /\bE(?:CONNRESET|CONNREFUSED|TIMEDOUT|NOTFOUND|AI_AGAIN|NETUNREACH)\b/,
-  /connection (?:error|failed|refused|reset|closed|lost)|unable to connect|fetch failed|socket hang up/,
-  /error sending request|stream disconnected|waiting for network|request timed out/,
-);
 
 /** The CLI could not reach its provider. */
 export const isConnectionFault = (text: string): boolean => NO_CONNECTION.test(text);

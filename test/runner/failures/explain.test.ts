@@ -44,6 +44,34 @@ test.each([
   ['claude', 'EACCES: permission denied; EDQUOT: disk quota exceeded', null],
   ['claude', 'Reached the maximum number of turns while adding a rate limit to the overloaded method', null],
   ['codex', '', null],
+  [
+    'claude',
+    "You've hit your limit · resets 3pm (UTC)\nRun /login to switch to an API usage-billed account.",
+    'rate_limit',
+  ],
+  ['claude', "You've hit your limit · resets 3pm (UTC)\nWait, or log in again", 'rate_limit'],
+  ['claude', 'Please run /login', 'auth'],
+  ['gemini', 'got 429 from server', 'rate_limit'],
+  ['gemini', 'Request failed: 429', 'rate_limit'],
+  ['gemini', 'API returned 429', 'rate_limit'],
+  ['gemini', 'Received 429 response', 'rate_limit'],
+  ['gemini', '[429] quota', 'rate_limit'],
+  ['gemini', 'API returned a 503', 'overloaded'],
+  ['gemini', 'Error: 403 Access denied', 'auth'],
+  ['codex', 'Requests have exceeded token rate limit of your current OpenAI S0 pricing tier.', 'rate_limit'],
+  ['codex', 'Requests have exceeded call rate limit of your current OpenAI S0 pricing tier.', 'rate_limit'],
+  ['gemini', 'Daily quota for this project has been used up.', 'rate_limit'],
+  ['gemini', 'I added handling for HTTP 429 responses and the tests pass.', null],
+  ['gemini', 'Implemented backoff on Too Many Requests. The client now handles RESOURCE_EXHAUSTED.', null],
+  ['gemini', 'I added a test. API Error: 429', 'rate_limit'],
+  ['gemini', 'Error: 429 tests failed', null],
+  ['gemini', 'Error: 500 unit tests failed, received 429 bytes', null],
+  ['gemini', 'ENOENT no such file src/rate_limit.ts', null],
+  ['gemini', 'Cannot open src/rate_limit/, RateLimitError.java or invalid_api_key.json', null],
+  ['gemini', '400 INVALID_ARGUMENT\n    at retryWithBackoff (retry.js:1:1)', null],
+  ['gemini', 'User location is not supported\n    at retryWithBackoff (retry.js:1:1)', null],
+  ['gemini', 'fetch failed\n    at retryWithBackoff (retry.js:1:1)', null],
+  ['gemini', '    at retryWithBackoff (retry.js:1:1)', 'rate_limit'],
 ])('%s: %j is %s', (backend, text, kind) => {
   expect(explain(text, { backend }).kind).toBe(kind);
 });
@@ -93,6 +121,44 @@ test.each([
     kind: 'rate_limit',
     retryAt: instant && Date.parse(instant),
   });
+});
+
+test.each([
+  ['Retrying after 5000ms...\nTerminalQuotaError: Your quota will reset after 5h2m3s.', '19:02:03'],
+  ['Retrying after 5000ms... Your quota will reset after 5h2m3s.', '19:02:03'],
+  ['It will reset after 2s. Retrying after 5000ms...\nPlease retry in 1h.', '15:00'],
+  ['Retrying after 5000ms...\nRetrying after 9000ms...', '14:00:09'],
+  ['Please retry after 52 seconds.', '14:00:52'],
+  ['resets in 1:30:00', '15:30'],
+  ['resets in 1h30', '15:30'],
+  ['reset after 01:30:00', '15:30'],
+  ['try again after 16:30', '16:30'],
+  ['try again after 4:30:00 PM', '16:30'],
+  ['resets 15h30', '15:30'],
+  ['resets at 18h', '18:00'],
+  ['resets 2h30m', '16:30'],
+  ['resets 3pm PST. See Settings/Usage', '23:00'],
+  ['resets 3pm. See Europe/Paris or the Pacific office', '15:00'],
+  ['resets 3pm (Singapore)', '2026-03-11T07:00'],
+  ['resets 3pm (Japan)', '2026-03-11T06:00'],
+  ['resets 3pm (america/new_york)', '19:00'],
+  ['resets 3pm (New York time)', '19:00'],
+  ['resets 3pm America/New_York.', '19:00'],
+  ['resets 3pm ET', '19:00'],
+  ['Resets at 08:00 UTC', '2026-03-11T08:00'],
+  ['try again in 2 day(s) 3 hour(s)', '2026-03-12T17:00'],
+  ['retry-after: 120.', '14:02'],
+  ['Retry-After: 120 x-request-id: 7', '14:02'],
+  ['x-ratelimit-reset-requests: 6m0s', '14:06'],
+  ['x-ratelimit-reset-tokens: 20ms x-ratelimit-reset-requests: 6m0s', '14:06'],
+  ['resumes at 6pm', '18:00'],
+  ['Come back at 6pm', '18:00'],
+  ['try again in two hours', '16:00'],
+  ['try again in forty-five minutes', '14:45'],
+  ['try again in half an hour', '14:30'],
+])('at 14:00 on 10 March, %j means %s', (words, time) => {
+  const instant = Date.parse(`${time.includes('T') ? '' : '2026-03-10T'}${time}Z`);
+  expect(explain(`Usage limit reached. ${words}`, { now: '2026-03-10T14:00Z' }).retryAt).toBe(instant);
 });
 
 test('a billing error gives the day on which access returns', () => {
