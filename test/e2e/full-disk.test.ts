@@ -32,7 +32,7 @@ test.skipIf(!canMount)(
     const ballast = `/proc/${runner.pid}/root${home}/ballast`;
     expect(() => writeFileSync(ballast, Buffer.alloc(2_000_000))).toThrow(/ENOSPC/);
 
-    const waiting = await submit('@say later');
+    const waiting = await submit('@say later', { exclusive: false });
     await expect
       .poll(() => fleet.jobs.why(waiting.id))
       .toMatchObject({ code: 'runner_unavailable', fix: like(/ENOSPC.*Free some disk space/) });

@@ -20,7 +20,7 @@ test.each(['claude', 'gemini'])('after a limit, %s resumes the same session and 
 
 test('a limit frees the slot and cools its backend alone, until somebody retries now', async () => {
   const { submit, agents } = await fleet.machine({ env: { BIFROST_SLOTS: '1' } });
-  const limited = await submit(['@limit 3600', '@say resumed']);
+  const limited = await submit(['@limit 3600', '@say resumed'], { exclusive: false });
   const { retryAt } = await fleet.reaches(limited, { status: 'rate_limited', errorKind: 'rate_limit' });
   expect(minutesUntil(retryAt) / 60).toBeCloseTo(1, 1);
   const waiting = await submit('@say waited');

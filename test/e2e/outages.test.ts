@@ -26,7 +26,7 @@ test('agents work on through a kill -9 of the plane, and no output or retry is l
   const job = await submit(['@lines 100 a', '@wait go', '@lines 100 b']);
   const viewer = view(job);
   await expect.poll(() => viewer.text).toContain('a100');
-  const limited = await submit(['@say before', '@limit 4', '@say after'], { backend: 'gemini' });
+  const limited = await submit(['@say before', '@limit 4', '@say after'], { backend: 'gemini', exclusive: false });
   await expect
     .poll(() => fleet.jobs.history(limited.id))
     .toContainEqual(expect.objectContaining({ type: 'rate_limited' }));

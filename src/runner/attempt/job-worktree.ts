@@ -1,5 +1,5 @@
 // A worktree as one lease of a job uses it: opened by the job's options and its root's, then committed and reported.
-import { existsSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { quoted } from '../../protocol/fields.ts';
 import { isInside } from '../../protocol/folders.ts';
@@ -11,6 +11,7 @@ import { isPrivate } from '../roots.ts';
 import { defaultBranch } from '../worktree/branch-name.ts';
 import type { Checkout } from '../worktree/checkout.ts';
 import { cleanUpIdle } from '../worktree/clean-up.ts';
+import { staysInside } from '../worktree/links.ts';
 import { openWorktree } from '../worktree/open.ts';
 import { diffstatOf, patchOf } from '../worktree/patch.ts';
 import { letGo, writeRecord } from '../worktree/records.ts';
@@ -25,9 +26,7 @@ const SETUP_MS = 30 * 60_000;
 /** The worktree's counterpart of a folder of the user's checkout. Git holds no empty folder, so it may need making. */
 function counterpart(folder: string, top: string, worktree: string): string {
   const wanted = join(worktree, relative(top, folder));
-  let known = wanted;
-  while (!existsSync(known)) known = join(known, '..');
-  if (!isInside(realPathOrSame(known), worktree)) {
+  if (!staysInside(wanted, worktree)) {
     throw new Refusal(
       'setup',
       `In the job's branch, ${relative(top, folder)} is a link out of the worktree. Give another cwd.`,

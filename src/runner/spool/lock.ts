@@ -13,7 +13,8 @@ const claimOf = (pid: number): string | undefined => {
 /** Names this process, for a later `isLiveClaim`. */
 export const ownClaim = (): string => claimOf(process.pid) ?? String(process.pid);
 
-export const isLiveClaim = (claim: string): boolean => claim !== '' && claimOf(Number.parseInt(claim, 10)) === claim;
+export const isLiveClaim = (claim: string): boolean =>
+  claim === ownClaim() || (claim !== '' && claimOf(Number.parseInt(claim, 10)) === claim);
 
 /** Keeps a second runner off this folder, until the returned function is called or this process dies. */
 export function lockRunner(runnerFolder: string, name: string): () => void {

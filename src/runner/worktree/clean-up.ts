@@ -49,7 +49,9 @@ export async function cleanUp(
     const record = readRecord(path);
     if (!record || !existsSync(path)) return undefined;
     const risk = await workAtRisk(record, environment);
-    if (!risk) await discard(record);
+    // One that stays starts its idle time again, or every job would wait for this check.
+    if (risk) writeRecord(record);
+    else await discard(record);
     return risk;
   } catch (error) {
     return `it could not be checked or removed (${errorMessage(error)})`;

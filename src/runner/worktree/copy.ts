@@ -7,6 +7,7 @@ import { isInside } from '../../protocol/folders.ts';
 import { Refusal } from '../attempt/refusal.ts';
 import { realPathOrSame } from '../files.ts';
 import type { Checkout } from './checkout.ts';
+import { staysInside } from './links.ts';
 
 export interface Copying {
   entries: string[];
@@ -15,10 +16,6 @@ export interface Copying {
   /** Whether the runner's owner lets a job have this real path. */
   allows(path: string): boolean;
 }
-
-const isThere = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-
-const nearestExisting = (path: string): string => (isThere(path) ? path : nearestExisting(dirname(path)));
 
 /** The entry's path within the repository. */
 function locate(entry: string, top: string, { folder, allows }: Copying): string {
@@ -42,8 +39,7 @@ export async function copyInto({ record, git }: Checkout, top: string, copying: 
   const paths = copying.entries.map((entry) => locate(entry, top, copying));
   for (const path of paths) {
     const target = join(record.path, path);
-    const parent = nearestExisting(dirname(target));
-    if (!existsSync(parent) || !isInside(realPathOrSame(parent), record.path)) {
+    if (!staysInside(dirname(target), record.path)) {
       const why = 'in the branch, a link on the way to it leads out of the worktree';
       throw new Refusal('setup', `worktree.copy cannot take ${quoted(path)}: ${why}. Take it off the list.`);
     }
