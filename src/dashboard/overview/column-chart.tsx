@@ -20,7 +20,7 @@ const totalOf = ({ values }: Column) => Object.values(values).reduce((sum, value
 /** The least round number from `value` up whose half is whole too. */
 function roundUp(value: number): number {
   const unit = 10 ** Math.floor(Math.log10(value));
-  return ([1, 2, 4, 6, 8].find((digit) => digit * unit >= value) ?? 10) * unit;
+  return ([1, 1.2, 1.6, 2, 4, 6, 8].find((digit) => digit * unit >= value) ?? 10) * unit;
 }
 
 export function ColumnChart({ columns, series, format }: Props) {

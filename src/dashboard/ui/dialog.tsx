@@ -19,7 +19,7 @@ export function DialogHost() {
   useEffect(() => {
     if (!current) return element.current?.close();
     element.current?.showModal();
-    element.current?.querySelector<HTMLElement>('textarea, input:not([type=radio]), select')?.focus();
+    element.current?.querySelector<HTMLElement>('textarea, input:not([type=radio], [type=hidden]), select')?.focus();
   }, [current]);
   return (
     <dialog

@@ -65,7 +65,7 @@ export function Timeline({ lanes, from, to }: { lanes: Lane[]; from: string; to?
   function shape(bar: Bar, className: string) {
     const [begins, ends] = [Date.parse(bar.start), bar.end ? Date.parse(bar.end) : end];
     const title = `${bar.label}: ${duration(ends - begins)} from ${dayAndTime(begins)}`;
-    const style = { left: `${percent(begins)}%`, width: `${percent(ends) - percent(begins)}%` };
+    const style = { left: `min(${percent(begins)}%, 100% - 4px)`, width: `${percent(ends) - percent(begins)}%` };
     const props = { className: `mark ${className}`, 'data-tone': bar.tone, 'aria-label': title, title, style };
     // A night has hundreds of bars, and the job list is the keyboard's way to the same jobs.
     return bar.href ? (
