@@ -47,7 +47,8 @@ test('under PM2 a restart in mid-job spends no attempt, a crash heals, and a sto
   expect(later.map(({ resumed }) => resumed)).toEqual([first.sessionId, first.sessionId]);
 
   await shell('pm2 stop bifrost-api');
-  const log = await shell('pm2 logs bifrost-api --err --nostream --raw --lines 200');
+  const log = await shell('cat "$PM2_HOME"/logs/bifrost-api-error*.log');
+  expect(log).toMatch(new RegExp(`"jobId":"${id}".*"command":`));
   expect(log.match(/"message":"Stopped"/g)).toHaveLength(2);
   expect(await shell('cat "$PM2_HOME/pm2.log"')).not.toContain('still alive');
   await shell('pm2 kill');

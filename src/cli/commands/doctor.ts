@@ -39,7 +39,7 @@ function printFindings(findings: NamedFinding[]): void {
     process.stdout.write(
       `${styled(style, mark.padEnd(5), process.stdout)}  ${name.padEnd(width)}  ${oneLine(detail)}\n`,
     );
-    if (fix) print(`${' '.repeat(width + 9)}${withOwnName(`Fix: ${oneLine(fix)}`)}`);
+    if (fix) print(withOwnName(`Fix: ${fix}`).replace(/^/gm, ' '.repeat(width + 9)));
   }
 }
 

@@ -1,7 +1,7 @@
 import { shortId } from '../../../protocol/text.ts';
 import { advice, fault, orFine, signedIn } from '../finding.ts';
 
-/** The answers of `why` with which a run moves on by itself. A task that is stuck is found among the jobs. */
+/** The answers of `why` with which a run moves on by itself. */
 const MOVING = ['running', 'starting', 'task', 'sleep'];
 
 export const checkRuns = signedIn(async ({ client }) => {
