@@ -40,7 +40,7 @@ function agentRun(cli: AgentCli, command: Command, context: TurnContext): Run {
 
   const readLine = (line: string) => {
     if (turn.verdict?.result === 'unknown_session') return;
-    const event = parseEvent(line);
+    const event = parseEvent(line.trimStart());
     sawEvents ||= event !== undefined;
     if (event) return reader.event(event);
     const stray = `${cutMiddle(secrets.mask(line), KEPT_CHARS)}\n`;

@@ -3,7 +3,7 @@ import type { AgentCli } from './adapter.ts';
 import type { AgentTurn } from './agent-turn.ts';
 import { count, fieldsOf, words } from './event-fields.ts';
 import { EDIT_TOOLS, geminiPermissions, SHELL_TOOL } from './gemini-permissions.ts';
-import { isAside, isStackFrame } from './stderr.ts';
+import { isAside } from './stderr.ts';
 import { subjectOf, type ToolCall } from './tool-use.ts';
 
 const Fault = z.object({ type: words, message: words }).nullish().catch(null);
@@ -36,6 +36,7 @@ const isDenial = ({ type, message }: { type: string; message: string }) =>
 
 function reader(turn: AgentTurn) {
   let lastError = '';
+  let inAside = false;
   return {
     event(json: unknown) {
       const event = Event.safeParse(json).data;
@@ -67,8 +68,9 @@ function reader(turn: AgentTurn) {
     // Gemini retries with stdout silent.
     stderrLine(line: string) {
       if (line.includes('Policy file error')) turn.warn(`Gemini CLI left out a permission rule: ${line}`);
-      const isFrameOfKnownError = isStackFrame(line) && turn.retries.latest;
-      if (!isFrameOfKnownError && !isAside(line)) turn.retrying({ text: line });
+      // The indented lines below an error are its details.
+      if (!/^[\s}\]]/.test(line)) inAside = isAside(line);
+      if (!inAside) turn.retrying({ text: line });
     },
   };
 }

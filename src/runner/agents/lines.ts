@@ -10,7 +10,7 @@ export function lineSplitter(maxChars: number, onLine: (line: string) => void, o
     line = tooLong ? '' : line + piece;
   };
   const flush = () => {
-    const [whole, skipped] = [line.trim(), tooLong];
+    const [whole, skipped] = [line.trimEnd(), tooLong];
     line = '';
     tooLong = false;
     if (skipped) onSkip?.();

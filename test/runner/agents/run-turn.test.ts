@@ -165,3 +165,11 @@ test("Gemini is never asked for a session by its place in Gemini's list", async 
   expect((await run('gemini', 'hi', { resumeSessionId: 'latest' })).result).toBe('unknown_session');
   expect(fakes.calls()).toEqual([]);
 });
+
+test("the details of a tool server's error are not taken for Gemini's own", async () => {
+  const { run, program } = bench();
+  const stderr = String.raw`Error connecting to MCP server {\n  status: 401,\n  message: "API key not valid"\n}\n`;
+  const cli = program(`#!/bin/sh\necho '{"type":"init","session_id":"one"}'\nprintf '${stderr}' >&2\nsleep 600`);
+  const turn = await run('gemini', 'Go', { environment: { GEMINI_PATH: cli }, inactivityMs: 1500 });
+  expect(turn).toMatchObject({ errorKind: 'inactivity' });
+});
