@@ -7,7 +7,7 @@ import { describeExit } from '../agents/endings.ts';
 import { childEnvironment } from '../agents/environment.ts';
 import { Tail } from '../agents/lines.ts';
 import { Secrets } from '../agents/secrets.ts';
-import type { Environment, TurnRequest } from '../agents/turn.ts';
+import type { Environment } from '../agents/turn.ts';
 import { errorMessage } from '../errors.ts';
 import { runChild } from '../process/child.ts';
 import { type FoundHook, type HookPlaces, hooksNamed } from './discovery.ts';
@@ -42,7 +42,7 @@ export const codeEnvironment = (environment: Environment, folder: string, runId:
     environment,
     folder,
     extraVariables: { BIFROST_RUN_ID: runId },
-  } as unknown as TurnRequest);
+  });
 
 export const skipped = ({ hook, path, problem }: FoundHook): HookOutcome => ({
   hook,

@@ -19,10 +19,16 @@ const usesPatterns = (schema: unknown): boolean =>
       (keyword === 'pattern' && typeof inner === 'string') || keyword === 'patternProperties' || usesPatterns(inner),
   );
 
+/** In JSON Schema 2020-12 `format` only annotates, and the library's check of a URL can take minutes. */
+const withoutFormats = (schema: unknown): Schema =>
+  JSON.parse(JSON.stringify(schema), (keyword, inner) =>
+    keyword === 'format' && typeof inner === 'string' ? undefined : inner,
+  );
+
 /** How the value misses the schema, if it does. */
 export function missOf(value: unknown, schema: unknown): string | undefined {
   try {
-    const { errors } = new Validator(schema as Schema, '2020-12').validate(value);
+    const { errors } = new Validator(withoutFormats(schema), '2020-12').validate(value);
     const found = errors.slice(-3).map(({ instanceLocation, error }) => `${instanceLocation}: ${error}`);
     return errors.length > 0 ? cutEnd(found.join(' '), 2000) : undefined;
   } catch (error) {

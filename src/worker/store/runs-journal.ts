@@ -39,8 +39,11 @@ export async function* wholeJournal(db: Database, runId: string): AsyncGenerator
   }
 }
 
+/** A join, because SQLite would answer `(run_id, seq) IN` by reading the run's whole journal. */
 export const eventsAt = (db: Database, places: [runId: string, seq: number | null][]): Promise<RunEventRow[]> =>
   db
     .select()
     .from(runEvents)
-    .where(sql`(run_id, seq) IN (SELECT value->>0, value->>1 FROM json_each(${JSON.stringify(places)}))`);
+    .where(sql`rowid IN (
+        SELECT event.rowid FROM json_each(${JSON.stringify(places)}) AS place
+        CROSS JOIN run_events AS event ON event.run_id = place.value->>0 AND event.seq = place.value->>1)`);

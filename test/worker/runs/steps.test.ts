@@ -76,6 +76,13 @@ test('an agent that misses the schema is asked again in its session, and fenced 
   expect(await run.show('/verify')).toMatchObject({ ok: true });
 });
 
+test('a format is not checked, so no answer can stall the plane on one', async () => {
+  const run = await ScriptedProcess.loaded();
+  const job = await run.task('a', { schema: { type: 'string', format: 'url' } });
+  await answer(run, job, JSON.stringify(`http://${'a'.repeat(60)} `));
+  expect(await run.step('a')).toMatchObject({ status: 'completed' });
+});
+
 test('a task that is done without the result that it declared has failed', async () => {
   const run = await ScriptedProcess.loaded();
   await answer(run, await run.task('agent', { schema, retries: 0 }), undefined);
