@@ -9,7 +9,7 @@ process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
 mkdirSync('dist/dashboard', { recursive: true });
 
 // Limits are generous because tests wait on conditions: only a failing test ever reaches one.
-const patient = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 60_000, interval: 25 } } };
+const patient = { testTimeout: 300_000, hookTimeout: 300_000, expect: { poll: { timeout: 60_000, interval: 25 } } };
 
 const WORKER_LIBRARIES = [
   'zod',

@@ -75,6 +75,7 @@ CREATE TABLE `jobs` (
 	`error_kind` text,
 	`exit_code` integer,
 	`usage` text,
+	`progress` text,
 	`event_count` integer NOT NULL,
 	`log_bytes` integer NOT NULL,
 	`created_at` integer NOT NULL,

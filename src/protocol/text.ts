@@ -24,5 +24,7 @@ export const jsonBytes = (value: unknown): number => byteLength(JSON.stringify(v
 export const shellWord = (value: string): string =>
   /^[\w@%+=:,./-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`;
 
+export const SHORT_ID_CHARS = 8;
+
 /** Enough of an id to name a job in a message: every command takes a unique prefix. */
-export const shortId = (id: string): string => id.slice(0, 8);
+export const shortId = (id: string): string => id.slice(0, SHORT_ID_CHARS);

@@ -67,14 +67,19 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
   };
 }
 
+const cut = (text: string) => cutEnd(text, LIMITS.previewChars);
+
+export function payloadPreview(whole: Job['payload']): Job['payload'] {
+  const payload = { ...whole };
+  for (const field of ['prompt', 'topic', 'command'] as const) payload[field] &&= cut(payload[field]);
+  return payload;
+}
+
 /** A record with its long texts cut short, for lists. */
 export function preview(job: Job): Job {
-  const cut = (text: string) => cutEnd(text, LIMITS.previewChars);
-  const payload = { ...job.payload };
-  for (const field of ['prompt', 'topic', 'command'] as const) payload[field] &&= cut(payload[field]);
   return {
     ...job,
-    payload,
+    payload: payloadPreview(job.payload),
     output: job.output && cut(job.output),
     lastMessage: job.lastMessage && cut(job.lastMessage),
     error: job.error && cut(job.error),

@@ -1,6 +1,12 @@
-const hex = (bytes: Uint8Array): string => Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+const encoder = new TextEncoder();
 
-export const randomHex = (bytes: number): string => hex(crypto.getRandomValues(new Uint8Array(bytes)));
+export const randomHex = (bytes: number): string => crypto.getRandomValues(new Uint8Array(bytes)).toHex();
 
 export const sha256 = async (text: string): Promise<string> =>
-  hex(new Uint8Array(await crypto.subtle.digest('SHA-256', new TextEncoder().encode(text))));
+  new Uint8Array(await crypto.subtle.digest('SHA-256', encoder.encode(text))).toHex();
+
+/** Takes a time that tells nothing of where the two differ. */
+export function isSameSecret(given: string, expected: string): boolean {
+  const [a, b] = [encoder.encode(given), encoder.encode(expected)];
+  return a.length === b.length && crypto.subtle.timingSafeEqual(a, b);
+}

@@ -115,3 +115,10 @@ test.each([
   });
   expect((await ok('GET', JOBS)).jobs).toEqual([]);
 });
+
+test("a misspelt name in a list is not taken for the start of a job's id", async () => {
+  const { id } = await submit();
+  expect((await call('POST', JOBS, [session({ name: 'build' }), session({ after: [id.slice(0, 3)] })])).status).toBe(
+    400,
+  );
+});

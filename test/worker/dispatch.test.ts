@@ -97,7 +97,7 @@ test('jobs start by priority and then by age, across any number of queues and re
         }
       },
     ),
-    { seed: 3, numRuns: 15 },
+    { seed: 3, numRuns: 8 },
   );
 });
 

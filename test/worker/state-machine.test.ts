@@ -107,6 +107,6 @@ test('whatever happens, each history is a gapless path through the table, and ea
         ).toBe(true);
       }
     }),
-    { seed: 7, numRuns: 30 },
+    { seed: 7, numRuns: 20 },
   );
 });

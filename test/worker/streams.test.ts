@@ -1,7 +1,21 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/protocol/limits.ts';
-import { call, claim, history, JOBS, log, ok, patch, send, show, submit, useEmptyPlane } from './plane.ts';
+import {
+  call,
+  claim,
+  history,
+  JOBS,
+  log,
+  ok,
+  pass,
+  patch,
+  SECOND,
+  send,
+  show,
+  submit,
+  useEmptyPlane,
+} from './plane.ts';
 import { ScriptedRunner, text } from './scripted-runner.ts';
 
 useEmptyPlane();
@@ -162,4 +176,20 @@ test('a cancelled job keeps the output that arrives after it', async () => {
   await ok('DELETE', `/jobs/${job.id}`);
   await runner.report(job, { chunks: lines(1, 1), outcome: { result: 'handed_back' } });
   expect(await show(job)).toMatchObject({ status: 'cancelled', output: 'line 1\n' });
+});
+
+test('tools are told at once, then once a minute, and the rest before the end', async () => {
+  const job = await submit();
+  const runner = await ScriptedRunner.started();
+  for (let seq = 1; seq <= 7; seq++) {
+    await runner.report(job, { chunks: [{ seq, type: 'tool', tool: 'Read', text: '' }] });
+    await pass(15 * SECOND);
+  }
+  await runner.finish(job);
+  expect((await history(job)).slice(2).map(({ text }) => text)).toEqual([
+    'Used Read.',
+    'Used Read ×4.',
+    'Used Read ×2.',
+    'Done.',
+  ]);
 });

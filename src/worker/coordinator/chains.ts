@@ -3,7 +3,7 @@ import type { Input } from '../../protocol/exchange.ts';
 import { nearMiss, quoted } from '../../protocol/fields.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { Problem, problem } from '../../protocol/problem.ts';
-import { cutMiddle, shortId } from '../../protocol/text.ts';
+import { cutMiddle, SHORT_ID_CHARS, shortId } from '../../protocol/text.ts';
 import type { JobDraft } from '../decisions/new-job.ts';
 import { dependentsOf } from '../store/dependencies.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
@@ -22,7 +22,9 @@ export async function findAwaited(turn: Turn, drafts: JobDraft[]): Promise<Map<s
   const names = drafts.flatMap(({ name }) => name ?? []);
   const references = [...new Set(drafts.flatMap(({ after }) => after ?? [])).difference(new Set(names))];
   if (references.length === 0) return new Map();
-  const prefixes = references.filter((reference) => !FULL_ID.test(reference));
+  // In a list with names, a misspelt one such as `db` must not be taken for the start of some job's id.
+  const shortest = names.length > 0 ? SHORT_ID_CHARS : 1;
+  const prefixes = references.filter((reference) => !FULL_ID.test(reference) && reference.length >= shortest);
   const found = await turn.findJobs(references.filter((reference) => FULL_ID.test(reference)));
   for (const prefix of prefixes.slice(0, MAX_PREFIXES)) {
     try {

@@ -4,6 +4,7 @@ import type { Chunk } from '../../protocol/output.ts';
 import { cutMiddle, jsonBytes } from '../../protocol/text.ts';
 import { dropMiddleBlocks } from '../store/blocks.ts';
 import type { JobRow, LeaseState } from '../store/schema/jobs.ts';
+import { noteTools } from './progress.ts';
 import type { Turn } from './turn.ts';
 
 const PIECE = new RegExp(`.{1,${LIMITS.chunkChars / 2}}`, 'gsu');
@@ -51,13 +52,7 @@ export function storeChunks(turn: Turn, job: JobRow, lease: number, chunks: Chun
   if ((text || gap) && !state?.outputReplaced) turn.change(job, { output: asOutput(earlier + gap + text) });
 
   const tools = fresh.flatMap((chunk) => (chunk.type === 'tool' ? [chunk.tool ?? 'a tool'] : []));
-  if (tools.length > 0 && job.status === 'running') {
-    const counts = [...Map.groupBy(tools, (tool) => tool)]
-      .slice(0, 50)
-      .map(([tool, uses]) => [tool, uses.length] as const);
-    const summary = counts.map(([tool, uses]) => (uses > 1 ? `${tool} ×${uses}` : tool)).join(', ');
-    turn.appendEvent(job, 'progress', `Used ${summary}.`, { tools: Object.fromEntries(counts) });
-  }
+  if (job.status === 'running') noteTools(turn, job, tools);
 }
 
 /** Sets the record's output. For a runner that sends no chunks, what is new in it goes to the log and viewers too. */

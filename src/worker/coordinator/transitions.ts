@@ -14,6 +14,7 @@ import { iso } from '../records.ts';
 import type { Choice, JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
 import { endTrial } from './holds.ts';
+import { tellProgress } from './progress.ts';
 import type { Turn } from './turn.ts';
 
 const EVENT_CHARS = 2000;
@@ -51,6 +52,7 @@ function transition(
   if (job.status === 'running') {
     turn.memory.removeRunning(turn.adopt(job));
     endTrial(turn, job);
+    tellProgress(turn, job);
   }
   const ending = isFinal(status) && { completedAt: turn.now, boundTo: null, checkpoint: null };
   turn.change(job, { wakeAt: null, retryAt: null, error: null, errorKind: null, ...fields, ...ending, status });

@@ -86,6 +86,7 @@ export function newJob(draft: JobDraft, id: string, seq: number, choices: [Choic
     errorKind: null,
     exitCode: null,
     usage: null,
+    progress: null,
     eventCount: 0,
     logBytes: 0,
     createdAt: now,

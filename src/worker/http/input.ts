@@ -8,6 +8,7 @@ const DISCARD_BYTES = 64_000_000;
 
 /** The body as text, whatever its content type: curl calls JSON a form unless told otherwise. */
 export async function readBody(request: Request, maxBytes: number): Promise<string> {
+  if (Number(request.headers.get('content-length') ?? Infinity) <= maxBytes) return request.text();
   const decoder = new TextDecoder();
   let text = '';
   let bytes = 0;

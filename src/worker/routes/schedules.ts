@@ -1,11 +1,9 @@
 import { z } from 'zod';
 import { Job } from '../../protocol/job.ts';
-import { LIMITS } from '../../protocol/limits.ts';
 import { Schedule, ScheduleChange, ScheduleRequest } from '../../protocol/schedule.ts';
-import { cutEnd } from '../../protocol/text.ts';
 import { findNamed, unknownName } from '../decisions/names.ts';
 import { type RouteContext, route } from '../http/route.ts';
-import { iso } from '../records.ts';
+import { iso, payloadPreview } from '../records.ts';
 import type { Database } from '../store/database.ts';
 import { type ScheduleWithLastJob, scheduleNames, schedulesWithLastJob } from '../store/schedules.ts';
 
@@ -26,11 +24,7 @@ function scheduleRecord({ schedule, lastJob }: ScheduleWithLastJob): Schedule {
 }
 
 function shortened(schedule: Schedule): Schedule {
-  const payload = { ...schedule.job.payload };
-  for (const field of ['prompt', 'topic', 'command'] as const) {
-    payload[field] &&= cutEnd(payload[field], LIMITS.previewChars);
-  }
-  return { ...schedule, job: { ...schedule.job, payload } };
+  return { ...schedule, job: { ...schedule.job, payload: payloadPreview(schedule.job.payload) } };
 }
 
 const idOf = async ({ db, param }: RouteContext): Promise<string> =>

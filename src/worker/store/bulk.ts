@@ -3,18 +3,22 @@ import { getTableColumns, getTableName } from 'drizzle-orm';
 import { toSnakeCase } from 'drizzle-orm/casing';
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
 import { inBatches } from '../../protocol/batches.ts';
-import { byteLength } from '../../protocol/text.ts';
 import type { Database, Write } from './database.ts';
 
-/** Well under D1's 2 MB for one value. A larger row goes alone. */
-const PARAMETER_BYTES = 1_000_000;
+/** Under D1's 2 MB for one value, even at three bytes a character. A larger row goes alone. */
+const PARAMETER_CHARS = 650_000;
 
-export const columnName = (field: string): string => `"${toSnakeCase(field)}"`;
+const columnNames: Record<string, string> = {};
+
+export function columnName(field: string): string {
+  columnNames[field] ??= `"${toSnakeCase(field)}"`;
+  return columnNames[field];
+}
 
 /** Runs `statement` over the tuples. It reads them from `json_each(?)`, as `value->>0` and so on. */
 export function overTuples(db: Database, statement: string, tuples: unknown[][]): Write[] {
   const encoded = tuples.map((tuple) => JSON.stringify(tuple));
-  return inBatches(encoded, PARAMETER_BYTES, byteLength).map((batch) =>
+  return inBatches(encoded, PARAMETER_CHARS, (tuple) => tuple.length + 1).map((batch) =>
     db.$client.prepare(statement).bind(`[${batch.join(',')}]`),
   );
 }

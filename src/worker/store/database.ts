@@ -1,8 +1,17 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
 
-export const openDatabase = (d1: D1Database) => drizzle(d1, { casing: 'snake_case' });
-export type Database = ReturnType<typeof openDatabase>;
+const connect = (d1: D1Database) => drizzle(d1, { casing: 'snake_case' });
+export type Database = ReturnType<typeof connect>;
+
+// Drizzle works out each column's name once an instance, which is too slow to repeat for every request.
+const instances = new WeakMap<D1Database, Database>();
+
+export function openDatabase(d1: D1Database): Database {
+  const db = instances.get(d1) ?? connect(d1);
+  instances.set(d1, db);
+  return db;
+}
 
 /** A write that waits to be committed with the others of its turn. */
 export type Write = D1PreparedStatement;

@@ -92,6 +92,8 @@ export const jobs = sqliteTable(
     errorKind: text().$type<ErrorKind>(),
     exitCode: integer(),
     usage: json<Usage>(),
+    /** The uses of each tool since its last `progress` event. */
+    progress: json<{ toldAt: number; untold: [tool: string, uses: number][] }>(),
     eventCount: integer().notNull(),
     /** All the log that it has been sent, kept or not. */
     logBytes: integer().notNull(),
