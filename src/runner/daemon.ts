@@ -111,6 +111,7 @@ export class Daemon implements Speaker {
     if (statement.profile.unavailable === SHUTTING_DOWN) this.phase = 'drain_told';
     this.reporting.answered(statement, reply, sentAt);
     this.runs.answered(reply.runs ?? []);
+    this.awake.busy(this.leases.all.length > 0);
     this.awake.heard(reply);
     this.onReply();
   }
