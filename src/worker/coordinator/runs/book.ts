@@ -51,12 +51,6 @@ export class RunBook {
     this.#awake.isComplete = true;
   }
 
-  /** For whoever has written runs to D1 by itself, in an earlier turn. */
-  forgetAwake(): void {
-    this.#awake.isComplete = false;
-    this.turn.dueBy('runs', this.turn.now);
-  }
-
   known(id: string): RunRow | undefined {
     return this.#runs.get(id) ?? this.#awake.byId.get(id);
   }
@@ -163,6 +157,3 @@ export function bookOf(turn: Turn): RunBook {
   books.set(turn, book);
   return book;
 }
-
-/** For a turn that writes runs to D1 by itself: the awake ones are read again once it has committed. */
-export const forgetAwakeRuns = (turn: Turn): void => turn.afterCommit(() => bookOf(turn).forgetAwake());
