@@ -58,7 +58,10 @@ export async function startLocalPlane({ settings, home, log, keep }: Daemon): Pr
   if (!known) writeSecret(tokenFile, token);
   const connection: Connection = { url: plane.url, token, networkUrl: networkUrl(host, plane.url) };
   writeSecret(connectionFile(home), JSON.stringify(connection));
-  const { url: dashboardUrl } = await clientOf(connection).sessions.link();
+  // A plane whose database takes no writes can make no link, but still has its records to show.
+  const { url: dashboardUrl } = await clientOf(connection)
+    .sessions.link()
+    .catch(() => plane);
   return {
     url: plane.url,
     token,

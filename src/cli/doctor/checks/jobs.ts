@@ -50,5 +50,5 @@ export const checkJobs = signedIn(async ({ client }) => {
     }),
   );
   const isAll = !nextCursor && groups.length <= MAX_QUESTIONS;
-  return orFine(findings.flat(), isAll ? `None of ${jobs.length} under way is stuck.` : 'The oldest are not stuck.');
+  return orFine(findings.flat(), isAll ? `None is stuck (${jobs.length} checked).` : 'The oldest are not stuck.');
 });

@@ -14,5 +14,5 @@ export const checkJournals = signedIn(async ({ client }) => {
       const rebuild = firstBadEvent === null ? () => client.runs.rebuild(runId) : undefined;
       return fault(`Run ${shortId(runId)}: ${problem}`, fix ?? `See: bifrost run:verify ${shortId(runId)}`, rebuild);
     });
-  return orFine(findings, `The newest ${runs.length} are sound.`);
+  return orFine(findings, `None is damaged (${runs.length} checked).`);
 });

@@ -14,5 +14,5 @@ export const checkRuns = signedIn(async ({ client }) => {
       return (code === 'breakpoint' ? advice : fault)(`Run ${shortId(runId)}: ${summary}`, fix);
     }),
   );
-  return orFine(findings.flat(), `None of the newest ${runs.length} under way is stuck.`);
+  return orFine(findings.flat(), `None is stuck (${runs.length} checked).`);
 });
