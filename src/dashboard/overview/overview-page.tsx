@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useSearchParams } from 'wouter';
 import { client } from '../plane/client.ts';
 import { NewJobButton } from '../remote/new-job.tsx';
+import { PendingApprovals } from '../runs/pending-approvals.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
 import { Segments } from '../ui/segments.tsx';
@@ -9,7 +10,6 @@ import { Loaded } from '../ui/states.tsx';
 import { Activity } from './activity.tsx';
 import { Failures } from './failures.tsx';
 import { Outcomes } from './outcomes.tsx';
-import { PendingApprovals } from './pending-approvals.tsx';
 import { Spend } from './spend.tsx';
 import { Totals } from './totals.tsx';
 

@@ -4,7 +4,6 @@ import { Workflow } from 'lucide-react';
 import { Link, useSearchParams } from 'wouter';
 import type { Run, RunState } from '../../protocol/run.ts';
 import { shortId } from '../../protocol/text.ts';
-import { PendingApprovals } from '../overview/pending-approvals.tsx';
 import { client } from '../plane/client.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
@@ -14,6 +13,7 @@ import { Page } from '../ui/page.tsx';
 import { Segments } from '../ui/segments.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago, Elapsed } from '../ui/time.tsx';
+import { PendingApprovals } from './pending-approvals.tsx';
 import { stateOfRun } from './run-state.ts';
 
 const STATES: Record<string, string> = {
