@@ -4,6 +4,7 @@ import { cpus, loadavg, totalmem } from 'node:os';
 const SECTIONS = {
   queues: () => import('./sections/queues.ts'),
   flow: () => import('./sections/flow.ts'),
+  runs: () => import('./sections/runs.ts'),
   history: () => import('./sections/history.ts'),
   fleet: () => import('./sections/fleet.ts'),
   flood: () => import('./sections/flood.ts'),

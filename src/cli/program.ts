@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../protocol/version.ts';
-import { COMMANDS } from './command-list.ts';
+import { addCommands } from './command-list.ts';
 import { EXIT, EXIT_CODES_HELP, reportFault } from './exit.ts';
 import { examples } from './help.ts';
 import { printable } from './terminal.ts';
@@ -41,9 +41,7 @@ export async function runProgram(args: string[]): Promise<void> {
 
   const program = createProgram();
   try {
-    const all = Object.entries(COMMANDS);
-    const named = all.filter(([name]) => name === args[0]);
-    for (const [name, load] of named.length ? named : all) (await load()).default(program.command(name));
+    await addCommands(program, args[0]);
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     // Commander has printed its own help or complaint.

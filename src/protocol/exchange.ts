@@ -125,6 +125,8 @@ export interface Assignment extends Lease {
   model: string | null;
   attempt: number;
   portable: boolean;
+  /** The plane has had reports under this lease. A runner that has no trace of it has lost that to a power cut. */
+  hasRun: boolean;
   /** The session to carry on: the job's own, or at first `payload.resumeSessionId`. Null once the job has moved. */
   sessionId: string | null;
   /** Where the job, or the one that it follows up, worked on this runner before. */

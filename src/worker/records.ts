@@ -11,7 +11,7 @@ import type { RunnerRow } from './store/schema/runners.ts';
 import type { TokenRow } from './store/schema/tokens.ts';
 
 export const iso = (ms: number): string => new Date(ms).toISOString();
-const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
+export const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
 
 const NO_WORK = {
   branch: null,

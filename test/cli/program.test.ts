@@ -12,12 +12,15 @@ const DOCS = readdirSync('docs')
   .map((name) => readFileSync(join('docs', name), 'utf8'))
   .join('\n');
 
-test.each(Object.keys(COMMANDS))('%s has help with examples and exit codes, and a place in the docs', async (name) => {
-  const { stdout, exitCode } = await ownSandbox().bifrost([name, '--help']);
-  expect(stdout).toMatch(new RegExp(`--json.*Examples:.*bifrost ${name}.*Exit codes:`, 's'));
-  expect(exitCode).toBe(0);
-  expect(new RegExp(`(\`|bifrost )${name}\\b`).test(DOCS), `docs/ tells of ${name}`).toBe(true);
-});
+test.each(COMMANDS.map(({ name }) => name))(
+  '%s has help with examples and exit codes, and a place in the docs',
+  async (name) => {
+    const { stdout, exitCode } = await ownSandbox().bifrost([name, '--help']);
+    expect(stdout).toMatch(new RegExp(`--json.*Examples:.*bifrost ${name}.*Exit codes:`, 's'));
+    expect(exitCode).toBe(0);
+    expect(new RegExp(`(\`|bifrost )${name}\\b`).test(DOCS), `docs/ tells of ${name}`).toBe(true);
+  },
+);
 
 test('the version is printed, and a misspelt command gets a suggestion', async () => {
   const { bifrost } = ownSandbox();

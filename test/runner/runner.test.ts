@@ -46,6 +46,13 @@ test('a lease never runs twice, however late its order is repeated, even after a
   expect(ledger()).toEqual(['ran']);
 });
 
+test('a lease whose trace a power cut took is reported as crashed, and not run again', async () => {
+  const { plane, job, ledger } = await connected();
+  plane.push({ start: [job('echo old >> ledger', { hasRun: true }), job('echo new >> ledger', { lease: 2 })] });
+  await expect.poll(() => plane.outcomes('job-1')).toMatchObject([{ result: 'crashed' }, { result: 'done' }]);
+  expect(ledger()).toEqual(['new']);
+});
+
 test('a runner never runs more jobs than its slots, whatever it is sent', async () => {
   const { plane, job, ledger } = await connected({ BIFROST_SLOTS: '1' });
   const ids = ['a', 'b', 'c'];

@@ -220,3 +220,14 @@ test('an operator can move a job away from its runner only once that is offline'
   await patch(job, { status: 'pending' });
   expect(await second.poll()).toEqual([job.id]);
 });
+
+test('a runner that has forgotten a lease is told whether it had run', async () => {
+  const [reported, silent] = [await submit(), await submit()];
+  const runner = await ScriptedRunner.started();
+  await runner.report(reported, { chunks: [text(1)] });
+  runner.held.clear();
+  expect((await runner.exchange()).start).toMatchObject([
+    { jobId: reported.id, hasRun: true },
+    { jobId: silent.id, hasRun: false },
+  ]);
+});

@@ -4,7 +4,7 @@ import { BACKENDS, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
 import { JOB_STATUSES } from '../../protocol/job-status.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
 import { ROLES } from '../../protocol/token.ts';
-import { COMMANDS } from '../command-list.ts';
+import { addCommands } from '../command-list.ts';
 
 export type Suggestion = [word: string, description?: string];
 
@@ -31,13 +31,10 @@ function optionsOf(command: Command): Option[] {
 const optionWithValue = (command: Command, flag: string) =>
   optionsOf(command).find(({ required, long, short }) => required && (flag === long || flag === short));
 
-/** Loading every command is slow, so a line that names one loads only that. */
 async function programFor(words: string[], globals: readonly Option[]): Promise<Command> {
   const program = new Command().configureHelp({ showGlobalOptions: true });
   for (const option of globals) program.addOption(option);
-  const all = Object.entries(COMMANDS);
-  const named = all.filter(([name]) => name === words[0]);
-  for (const [name, load] of named.length ? named : all) (await load()).default(program.command(name));
+  await addCommands(program, words[0]);
   return program;
 }
 

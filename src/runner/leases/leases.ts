@@ -71,8 +71,8 @@ export class Leases {
     }
     // Even an order that is out of date gets an answer, in case the plane still waits for one.
     const obstacle = isSpent ? 'The runner had finished with this lease already.' : (this.drainReason ?? spool.fault);
-    if (obstacle) {
-      held.outbox.finish(handedBack(obstacle));
+    if (obstacle || assignment.hasRun) {
+      held.outbox.finish(obstacle ? handedBack(obstacle) : CRASHED);
       return;
     }
     held.waiting = assignment;

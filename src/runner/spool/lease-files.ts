@@ -38,10 +38,10 @@ export class LeaseFiles {
     private readonly maxPartBytes = PART_BYTES,
   ) {}
 
-  /** The folder says that the lease has been started, so it is flushed: it must outlast a power cut. */
+  /** The folder says that the lease has been started. If a power cut takes it, the plane says so: see `hasRun`. */
   create(): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    appendFileSync(join(this.folder, FACTS_FILE), '{}', { flush: true });
+    appendFileSync(join(this.folder, FACTS_FILE), '{}');
   }
 
   keepAssignment(assignment: Assignment): void {

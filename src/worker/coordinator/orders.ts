@@ -17,6 +17,7 @@ export const budgetOf = (job: JobRow, { jobBudget }: Settings): Budget | null =>
 export function assignmentOf(job: JobRow, settings: Settings): Assignment {
   const { type, payload, backend, model, attempt, portable, sessionId, folder, checkpoint, parent } = job;
   const lease = job.leases.length;
+  const { stored = 0, exchangeId } = job.leases.at(-1) ?? {};
   const previous =
     lease > 1 ? { reason: job.interruption ?? '', output: tail(job.output ?? '', HANDOVER_CHARS) } : null;
   return {
@@ -31,6 +32,7 @@ export function assignmentOf(job: JobRow, settings: Settings): Assignment {
     sessionId,
     folder,
     checkpoint,
+    hasRun: stored > 0 || exchangeId !== undefined,
     title: job.title,
     work: job.work ?? {},
     inputs: job.inputs,

@@ -7,7 +7,7 @@ import { cutMiddle, shortId } from '../../protocol/text.ts';
 import { driftOf, foldJournal, RESTORE, runEventRecord } from '../decisions/run-chain.ts';
 import { whyRun } from '../decisions/run-why.ts';
 import type { RouteContext } from '../http/route.ts';
-import { iso } from '../records.ts';
+import { iso, isoOrNull } from '../records.ts';
 import type { Database } from '../store/database.ts';
 import { jobsWithIds } from '../store/job-lookup.ts';
 import { findRun, runsWithIds } from '../store/runs.ts';
@@ -20,8 +20,6 @@ import { recordOf } from './job-access.ts';
 import { readSituation } from './situation.ts';
 
 const WAITING_SHOWN = 20;
-
-const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
 
 export async function readableRun({ db, caller: { runner }, param }: RouteContext): Promise<RunRow> {
   const run = await findRun(db, param('id'));

@@ -19,7 +19,7 @@ async function suggested(line) {
 }
 
 test('every command is suggested', async () => {
-  expect(await suggested('')).toEqual([...Object.keys(COMMANDS), 'help']);
+  expect(await suggested('')).toEqual([...COMMANDS.map(({ name }) => name), 'help']);
 });
 
 test.each([

@@ -1,3 +1,0 @@
-export const DASHBOARD_COMMANDS = {
-  open: () => import('../commands/open.ts'),
-};

@@ -1,5 +1,0 @@
-export const TIMED_COMMANDS = {
-  schedule: () => import('../commands/schedule.ts'),
-  notify: () => import('../commands/notify.ts'),
-  loop: () => import('../commands/loop.ts'),
-};
