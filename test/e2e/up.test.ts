@@ -37,6 +37,14 @@ describe('starting', () => {
     expect(readFileSync(join(sandbox.home, 'token'), 'utf8').trim()).toBe(up.token);
   });
 
+  test('up prints a link that signs in, but not into the log of a service', async () => {
+    const up = await ownSandbox().up();
+    const [, code] = /#sign-in=(\S+)/.exec(up.output());
+    expect(await up.client.sessions.signIn({ code })).toMatchObject({ role: 'admin' });
+    await up.restart({ env: { JOURNAL_STREAM: '8:1234' } });
+    expect(up.output()).toMatch(/Dashboard +http[^#]+ \(to sign in: /);
+  });
+
   test('with no CLI, in a folder that is no root, the first command is a shell job and the rest fail as spawn', async () => {
     const sandbox = ownSandbox();
     const env = { ...NO_CLIS, BIFROST_HOME: sandbox.newFolder('other home') };

@@ -14,15 +14,18 @@ type Line = [name: string, value: string];
 
 const LOGGED_IN = 'go to the plane that you logged in to. To send them here: bifrost logout';
 
-/** A sign-in link is shown only on a terminal: anywhere else it would end up in a service's log. */
+/** Under systemd, PM2 or launchd, where a sign-in link would end up in a log. */
+function isService(): boolean {
+  const { JOURNAL_STREAM, pm_id, XPC_SERVICE_NAME = '0' } = process.env;
+  return !process.stdout.isTTY && (JOURNAL_STREAM !== undefined || pm_id !== undefined || XPC_SERVICE_NAME !== '0');
+}
+
 export const planeLines = ({ url, dashboardUrl, host, isPrivate, tokenSource }: LocalPlane, home: string): Line[] => [
   ['Listening', isPrivate ? url : `${url} (on ${host}: open to the network, without TLS)`],
   [
     'Dashboard',
     withOwnName(
-      process.stdout.isTTY
-        ? `${dashboardUrl} (single use; for another: bifrost open)`
-        : `${url} (to sign in: bifrost open)`,
+      isService() ? `${url} (to sign in: bifrost open)` : `${dashboardUrl} (single use; for another: bifrost open)`,
     ),
   ],
   ['Commands', existsSync(loginFile(home)) ? withOwnName(LOGGED_IN) : ''],
