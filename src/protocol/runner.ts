@@ -36,7 +36,7 @@ export const RunnerProfile = z.object({
 });
 export type RunnerProfile = z.infer<typeof RunnerProfile>;
 
-export const HOLD_KINDS = ['rate_limit', 'auth', 'billing', 'reserve'] as const;
+const HOLD_KINDS = ['rate_limit', 'auth', 'billing', 'reserve'] as const;
 
 /** A backend, or one model of it, that gets no jobs on a runner until one trial job has passed. */
 export const Hold = z.object({

@@ -7,7 +7,7 @@ import type { StopReason } from './loop.ts';
 /** The task is said again each round, and Claude Code takes 10,000 characters from a hook. */
 const TASK_CHARS = 8000;
 
-export const LOOP_ENDINGS = ['promise', 'max_iterations', 'runaway', 'cancelled'] as const satisfies (
+const LOOP_ENDINGS = ['promise', 'max_iterations', 'runaway', 'cancelled'] as const satisfies (
   | StopReason
   | 'cancelled'
 )[];

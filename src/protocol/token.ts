@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { fields, Name, oneOf } from './fields.ts';
+import { shellWord } from './text.ts';
 
 export const ROLES = ['admin', 'client', 'runner'] as const;
 export type Role = (typeof ROLES)[number];
@@ -28,3 +29,10 @@ export type Token = z.infer<typeof Token>;
 /** The secret is shown this once. The plane keeps its hash. */
 export const NewToken = Token.extend({ token: z.string() });
 export type NewToken = z.infer<typeof NewToken>;
+
+/** The shell line that starts the runner which this token is for. */
+export function joinCommand(url: string, { token, runner, name }: NewToken): string {
+  const variables = { BIFROST_URL: url, BIFROST_TOKEN: token, BIFROST_RUNNER_NAME: runner ?? name };
+  const assignments = Object.entries(variables).map(([variable, value]) => `${variable}=${shellWord(value)}`);
+  return `${assignments.join(' ')} bifrost runner`;
+}

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { fields, matching, Prose, wholeNumber } from './fields.ts';
 
-export const DEFAULT_VERIFY_ROUNDS = 3;
+const DEFAULT_VERIFY_ROUNDS = 3;
 const DEFAULT_VERIFY_SECONDS = 1800;
 export const DEFAULT_MAX_ITERATIONS = 20;
 

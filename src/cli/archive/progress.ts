@@ -1,9 +1,8 @@
 import type { ArchivePage, Manifest } from '../../protocol/archive.ts';
+import { counted } from '../spend-text.ts';
 import { tell } from '../terminal.ts';
 
 const TELL_EVERY_MS = 2000;
-
-const counted = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
 export function contentsOf({ tables }: Manifest) {
   const rowsOf = (table: string) => tables.find(({ name }) => name === table)?.rowCount ?? 0;

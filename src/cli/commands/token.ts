@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Command } from 'commander';
 import { isLoopbackUrl } from '../../local/address.ts';
-import { shellWord, shortId } from '../../protocol/text.ts';
-import type { NewToken, Role } from '../../protocol/token.ts';
+import { shortId } from '../../protocol/text.ts';
+import { joinCommand, type Role } from '../../protocol/token.ts';
 import { clientOf, connect, connectionOf } from '../connection.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
@@ -14,19 +14,13 @@ import { fromNow } from '../time-text.ts';
 const ONLY_HERE =
   'That address works only on this machine. For others, start the plane with --host 0.0.0.0, or move it to Cloudflare with: bifrost deploy';
 
-function startCommand(url: string, { token, runner, name }: NewToken): string {
-  const variables = { BIFROST_URL: url, BIFROST_TOKEN: token, BIFROST_RUNNER_NAME: runner ?? name };
-  const assignments = Object.entries(variables).map(([variable, value]) => `${variable}=${shellWord(value)}`);
-  return `${assignments.join(' ')} bifrost runner`;
-}
-
 async function create(typedName: string | undefined, options: Globals & { role: Role; runner?: string }) {
   const connection = connectionOf(environmentWith(options));
   const url = connection.networkUrl ?? connection.url;
   const { role, runner } = options;
   const name = typedName ?? runner ?? `${role}-${randomBytes(2).toString('hex')}`;
   const created = await clientOf(connection).tokens.create({ name, role, runner });
-  const command = created.role === 'runner' ? startCommand(url, created) : undefined;
+  const command = created.role === 'runner' ? joinCommand(url, created) : undefined;
   if (options.json) return printJson({ ...created, command });
   tell(`Created the ${created.role} token ${created.name}. It is shown only this once:`);
   print(created.token);

@@ -1,5 +1,4 @@
-import { shellWord } from '../../protocol/text.ts';
-import type { NewToken } from '../../protocol/token.ts';
+import { joinCommand, type NewToken } from '../../protocol/token.ts';
 import { refresh } from '../plane/cache.ts';
 import { client } from '../plane/client.ts';
 import { Copyable } from '../ui/copyable.tsx';
@@ -8,17 +7,15 @@ import { TextField } from '../ui/field.tsx';
 import { Form, type Values } from '../ui/form.tsx';
 import { LoopbackNotice } from './loopback-notice.tsx';
 
-export function showJoinCommand({ token, name, runner }: NewToken): void {
-  const variables = { BIFROST_URL: location.origin, BIFROST_TOKEN: token, BIFROST_RUNNER_NAME: runner ?? name };
-  const assignments = Object.entries(variables).map(([variable, value]) => `${variable}=${shellWord(value)}`);
+export function showJoinCommand(token: NewToken): void {
   showDialog(
-    `Start ${name}`,
+    `Start ${token.name}`,
     <div className="stack">
       <p>
         Run this on a machine that has Bifrost installed, in the folder that its jobs may work in. Its token is shown
         only this once.
       </p>
-      <Copyable text={`${assignments.join(' ')} bifrost runner`} />
+      <Copyable text={joinCommand(location.origin, token)} />
       <LoopbackNotice />
     </div>,
   );

@@ -6,7 +6,7 @@ import { liveProcesses, type ProcessEntry } from './process-table.ts';
 /** Every process of a tree inherits this variable, so it is found after it has left its group and lost its parent. */
 export const TREE_VARIABLE = 'BIFROST_TREE';
 
-export const TERM_GRACE_MS = 3000;
+const TERM_GRACE_MS = 3000;
 /** A process that outlasts SIGKILL is stuck in the kernel or belongs to another user. More waiting will not help. */
 const KILL_PATIENCE_MS = 5000;
 const INTERRUPT_GRACE_MS = 1000;

@@ -54,3 +54,8 @@ export function queryOf(url: URL): Record<string, string> {
   const joined = [...searchParams.keys()].map((name) => [name, searchParams.getAll(name).filter(Boolean).join(',')]);
   return Object.fromEntries(joined.filter(([, value]) => value));
 }
+
+export function requireUpgrade(request: Request): void {
+  if (request.headers.get('upgrade')?.toLowerCase() === 'websocket') return;
+  throw problem('invalid_request', 'This route opens a WebSocket, so it needs the header "Upgrade: websocket".');
+}

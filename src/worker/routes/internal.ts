@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { EXCHANGE_PATH, Exchange, SOCKET_PATH } from '../../protocol/exchange.ts';
 import { Name } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { problem } from '../../protocol/problem.ts';
 import { actingRunner } from '../caller.ts';
+import { requireUpgrade } from '../http/input.ts';
 import { route } from '../http/route.ts';
 
 const forRunners = { roles: ['admin', 'runner'], internal: true, result: z.unknown() } as const;
@@ -28,9 +28,7 @@ export const internalRoutes = [
   route(
     { ...forRunners, method: 'get', paths: [SOCKET_PATH], summary: "A runner's socket", query: { runner: Name } },
     async ({ request, caller, coordinator, query }) => {
-      if (request.headers.get('upgrade')?.toLowerCase() !== 'websocket') {
-        throw problem('invalid_request', 'This route opens a WebSocket, so it needs the header "Upgrade: websocket".');
-      }
+      requireUpgrade(request);
       return coordinator.openSocket({
         kind: 'runner',
         runner: actingRunner(caller, query.runner),

@@ -3,6 +3,7 @@ import { FEED_PATH } from '../../protocol/feed.ts';
 import { problem } from '../../protocol/problem.ts';
 import { DASHBOARD_ROLES, Session, SignInCode, SignInRequest } from '../../protocol/session.ts';
 import { type Identity, identify, identifySession, identifyToken, sessionHash } from '../http/authenticate.ts';
+import { requireUpgrade } from '../http/input.ts';
 import { type RouteContext, requireRole, route } from '../http/route.ts';
 import { requireOwnOrigin, sessionCookie, sessionSecret } from '../http/session-cookie.ts';
 import { iso } from '../records.ts';
@@ -91,9 +92,7 @@ export const sessionRoutes = [
   route(
     { method: 'get', paths: [FEED_PATH], summary: "A dashboard's socket", roles, internal: true, result: z.unknown() },
     async ({ request, caller, coordinator }) => {
-      if (request.headers.get('upgrade')?.toLowerCase() !== 'websocket') {
-        throw problem('invalid_request', 'The feed is a WebSocket, so it needs the header "Upgrade: websocket".');
-      }
+      requireUpgrade(request);
       return coordinator.openSocket({ kind: 'dashboard', tokenId: caller.tokenId });
     },
   ),

@@ -1,9 +1,7 @@
 import { count, gt, inArray, max, min, sql } from 'drizzle-orm';
-import { isFinal, JOB_STATUSES } from '../../protocol/job-status.ts';
 import type { Database } from './database.ts';
+import { OPEN_STATUSES } from './report.ts';
 import { jobs } from './schema/jobs.ts';
-
-const OPEN_STATUSES = JOB_STATUSES.filter((status) => !isFinal(status));
 
 /** Each query walks an index over unfinished or recent jobs alone, so a long history costs nothing. */
 export async function jobFigures(db: Database, endedAfter: number) {
