@@ -54,6 +54,33 @@ test('each job is in one section, and only the open ones may be older than the p
   expect(titles((await report(`?since=${inMs(-14 * HOUR)}`)).cancelled)).toEqual(['old']);
 });
 
+test('a failed job that was retried leaves the failures to its retry, and its cost still counts', async () => {
+  const runner = await ScriptedRunner.started();
+  const retry = (job) => ok('POST', `${JOBS}/${job.id}/retry`);
+  const first = await submit();
+  await runner.poll();
+  await runner.failWith(first, 'verify', { usage: usage(1) });
+  const second = await retry(first);
+  expect(await report()).toMatchObject({ failed: [], open: [{ id: second.id }], counts: { failed: 0 } });
+
+  await runner.poll();
+  await runner.failWith(second, 'verify', { usage: usage(2) });
+  expect(await report()).toMatchObject({ failed: [{ id: second.id }], counts: { failed: 1 } });
+
+  const third = await retry(second);
+  await runner.poll();
+  await runner.finish(third, { outcome: { result: 'done', usage: usage(4) } });
+  expect(await report()).toMatchObject({ failed: [], counts: { failed: 0, done: 1 }, spend: [{ costUsd: 7 }] });
+});
+
+test('a job that failed before any agent started has spent nothing, not an unknown amount', async () => {
+  const runner = await ScriptedRunner.started();
+  const job = await submit();
+  await runner.poll();
+  await runner.failWith(job, 'setup');
+  expect(await report()).toMatchObject({ counts: { failed: 1 }, spend: [] });
+});
+
 test('waits for a limit that overlap are counted once, and only within the period', async () => {
   async function limitedFor(minutes) {
     const job = await submit();

@@ -12,9 +12,12 @@ export const OPEN_STATUSES = JOB_STATUSES.filter((status) => !isFinal(status));
 const endedAs = (status: JobStatus) => eq(sql`+${jobs.status}`, status);
 const hasChanges = sql`(work->>'branch' IS NOT NULL AND coalesce(work->>'$.diffstat.files', 1) > 0)`;
 const isToReview = sql`(status = 'done' AND ${hasChanges})`;
+/** A failed job's retry or follow-up is newer than its end, so it is in the same report, and stands for it there. */
+const isSuperseded = sql`(+status = 'failed' AND successor_id IS NOT NULL)`;
 const cost = sql`usage->>'costUsd'`;
+const wasRefused = sql`(coalesce(error_kind, '') IN ('setup', 'permission') AND session_id IS NULL)`;
 /** An agent that ended without a word of its usage has spent an unknown amount, not nothing. */
-const hasSpent = sql`(backend <> 'shell' AND (usage IS NOT NULL OR (started_at IS NOT NULL AND completed_at IS NOT NULL)))`;
+const hasSpent = sql`(backend <> 'shell' AND (usage IS NOT NULL OR (started_at IS NOT NULL AND completed_at IS NOT NULL AND NOT ${wasRefused})))`;
 const howMany = (condition: SQL) => sql<number>`count(*) FILTER (WHERE ${condition})`;
 const tokens = (field: string) => sql<number>`total(usage->>${field})`;
 
@@ -50,7 +53,7 @@ const tallies = (db: Database, covered: SQL) =>
       verified: howMany(sql`${isToReview} AND work->>'$.verification.passed'`).as('verified'),
     })
     .from(jobs)
-    .where(covered)
+    .where(and(covered, not(isSuperseded)))
     .groupBy(sql`+status`);
 
 const spend = (db: Database, covered: SQL) =>
@@ -113,7 +116,7 @@ export async function readReport(db: Database, since: number, limit: number) {
     limitWaits(db, covered),
     ended(endedAs('done'), hasChanges),
     ended(endedAs('done'), not(hasChanges)),
-    ended(endedAs('failed')),
+    ended(endedAs('failed'), not(isSuperseded)),
     ended(endedAs('cancelled')),
     db
       .select(listedColumns)
