@@ -122,6 +122,18 @@ test('a runner is told as offline once, whether it fell silent or said goodbye',
   ]);
 });
 
+test('a schedule that pauses itself is told once as a failure, and one that its owner pauses is not', async () => {
+  vi.spyOn(console, 'error').mockImplementation(() => {});
+  await add('me', { events: ['failed'] });
+  for (const name of ['old deps', 'resting'])
+    await ok('POST', '/api/schedules', { name, cron: '@hourly', job: session() });
+  await ok('PATCH', '/api/schedules/resting', { paused: true });
+  await env.DB.exec(`UPDATE schedules SET job = '{"type":"retired"}'`);
+  await deliverFor(3 * HOUR);
+  expect(told('me')).toMatchObject([{ type: 'failed' }]);
+  expect(told('me')[0].data.text).toMatch(/is paused\.\n.*"retired".*\nSee: bifrost schedule show 'old deps'$/);
+});
+
 test("a run's notices are told with what to do, and the ends of its tasks are not", async () => {
   await add('me');
   Object.assign(COMMANDS, {

@@ -1,9 +1,10 @@
 // Puts what a turn has to tell into the outbox, so that it is committed with the change that it tells of.
 import { newWebhookId } from '../notifications/signature.ts';
-import { jobNews, offlineNews, runNews } from '../notifications/wording.ts';
+import { brokenScheduleNews, jobNews, offlineNews, runNews } from '../notifications/wording.ts';
 import { iso } from '../records.ts';
 import { addToOutbox, lastLimitedLeases } from '../store/outbox.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
+import { brokenSchedules } from './schedules.ts';
 import { changeTarget, createTarget, removeTarget, targetsOf } from './targets.ts';
 import type { Turn } from './turn.ts';
 
@@ -32,7 +33,8 @@ export async function fillOutbox(turn: Turn): Promise<void> {
   const ended = moved.filter((job) => hasJustEnded(job, now));
   const limited = moved.filter(({ status, updatedAt }) => status === 'rate_limited' && updatedAt === now);
   const offline = [...turn.flipped].filter(({ online }) => !online);
-  if (ended.length + limited.length + offline.length + notices.length === 0) return;
+  const broken = brokenSchedules(turn);
+  if (ended.length + limited.length + offline.length + broken.length + notices.length === 0) return;
   const targets = [...(await targetsOf(turn)).values()];
   if (targets.length === 0) return;
 
@@ -40,6 +42,7 @@ export async function fillOutbox(turn: Turn): Promise<void> {
     ...ended.map((job) => jobNews(job.status === 'done' ? 'done' : 'failed', turn.record(job))),
     ...(await newlyLimited(turn, limited)).map((job) => jobNews('rate_limited', turn.record(job))),
     ...offline.map((runner) => offlineNews(runner, turn.memory.runningOn(runner.name).size)),
+    ...broken.map(brokenScheduleNews),
     ...notices.map(runNews),
   ];
   const entries = news.flatMap(({ type, data }) => {

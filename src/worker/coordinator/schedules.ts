@@ -28,6 +28,11 @@ const SCHEDULES_AT_ONCE = 20;
 /** What each turn has written, which D1 does not show until it commits. Null is a schedule that it has deleted. */
 const written = new WeakMap<Turn, Map<string, ScheduleRow | null>>();
 
+const broken = new WeakMap<Turn, ScheduleRow[]>();
+
+/** The schedules that this turn has paused, because they could not create their job. */
+export const brokenSchedules = (turn: Turn): ScheduleRow[] => broken.get(turn) ?? [];
+
 function writtenBy(turn: Turn): Map<string, ScheduleRow | null> {
   const rows = written.get(turn) ?? new Map();
   written.set(turn, rows);
@@ -134,7 +139,14 @@ function fire(turn: Turn, schedule: ScheduleRow, lastJob: JobRow | undefined): S
   if ('fault' in plan) {
     turn.afterCommit(() => console.error(`[schedule] Paused ${name}: ${plan.fault}`));
     const error = `${plan.fault} Change the schedule, then resume it.`;
-    return { ...schedule, nextAt: null, error, history: withTick(schedule.history, tick('failed', first, null)) };
+    const paused = {
+      ...schedule,
+      nextAt: null,
+      error,
+      history: withTick(schedule.history, tick('failed', first, null)),
+    };
+    broken.set(turn, [...brokenSchedules(turn), paused]);
+    return paused;
   }
 
   const { runAt, missed, nextAt, request } = plan;

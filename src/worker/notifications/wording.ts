@@ -5,6 +5,7 @@ import type { Notification } from '../../protocol/notification.ts';
 import { cutEnd, cutMiddle, shellWord, shortId } from '../../protocol/text.ts';
 import { iso } from '../records.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
+import type { ScheduleRow } from '../store/schema/schedules.ts';
 
 export type News = Omit<Notification, 'timestamp'>;
 
@@ -45,6 +46,12 @@ export function offlineNews({ name, lastHeartbeatAt: heardAt }: RunnerRow, jobs:
   const detail = `It was last heard from at ${lastHeartbeatAt}${jobs > 0 ? `, and holds ${jobs} job(s)` : ''}.`;
   const text = textOf(name, detail, 'Start it on its machine with: bifrost runner');
   return { type: 'runner_offline', data: { text, runner: { name, lastHeartbeatAt } } };
+}
+
+/** Whoever wants to hear of a job that failed wants to hear of one that could not even be created. */
+export function brokenScheduleNews({ name, error }: ScheduleRow): News {
+  const title = `The schedule "${name}" could not create its job, and is paused.`;
+  return { type: 'failed', data: { text: textOf(title, error, `See: bifrost schedule show ${shellWord(name)}`) } };
 }
 
 export function runNews({ event, runId, title, text, effectId }: Notice): News {
