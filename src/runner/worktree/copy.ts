@@ -26,7 +26,12 @@ function locate(entry: string, top: string, { folder, allows }: Copying): string
   if (!isInside(source, top) || !isInside(real, top)) {
     throw refuse(`it leads to ${real}, outside the repository ${top}. Name something inside it.`);
   }
-  if (!existsSync(source)) throw refuse(`there is nothing at ${source}. Create it, or take it off the list.`);
+  if (!existsSync(source)) {
+    const fix = /[*?,]/.test(entry)
+      ? 'An entry is one path, not a pattern or a list: give each path by itself, with a --copy of its own.'
+      : 'Create it, or take it off the list.';
+    throw refuse(`there is nothing at ${source}. ${fix}`);
+  }
   if (real === top || relative(top, real).toLowerCase().split(sep).includes('.git')) {
     throw refuse("it is or holds git's own files. Name the ignored files and folders that the job needs.");
   }

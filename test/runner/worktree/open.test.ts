@@ -62,6 +62,7 @@ test('what stands in the way is named as setup, before an agent starts, and leav
     [{ worktree: { branch: 'main/sub' } }, /refs\/heads\/main' exists/],
     [{ worktree: { setup: 'echo out; echo no such package >&2; exit 7' } }, /exited with code 7.*no such package/s],
     [{ worktree: { copy: '.env' } }, /nothing at .*app\/.env/],
+    [{ worktree: { copy: '.env*' } }, /one path, not a pattern or a list/],
   ];
   for (const [payload, error] of cases) expect(await run('Go', payload)).toMatchObject(failedAs('setup', error));
   expect([agents.calls(), allRecords(home), repo.git('branch')]).toEqual([[], [], '* main']);
