@@ -1,6 +1,7 @@
 import type { Schedule } from '../protocol/schedule.ts';
 import { nextTimes } from '../protocol/schedule-cron.ts';
 import { shellWord, shortId } from '../protocol/text.ts';
+import { verifyOptions } from '../protocol/work.ts';
 import { withOwnName } from './invocation.ts';
 import { aligned } from './table.ts';
 import { fromNow } from './time-text.ts';
@@ -50,6 +51,8 @@ export function scheduleText(schedule: Schedule): string {
     ['Job', `${job.type}: ${taskText(schedule)}`],
     ['Project', job.payload.project],
     ['Folder', job.payload.cwd],
+    ['Worktree', job.payload.worktree ? 'yes' : null],
+    ['Verify', verifyOptions(job.payload.verify)?.command],
     ['Overlap', `${overlap}: ${OVERLAP_TEXT[overlap]}`],
     ['Missed', `${missed}: ${MISSED_TEXT[missed]}`],
     ['Last job', lastJobText(schedule)],

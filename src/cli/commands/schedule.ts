@@ -1,14 +1,16 @@
 import { type Command, Option } from 'commander';
+import { nearMiss, quoted } from '../../protocol/fields.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { MISSED_RULES, OVERLAP_RULES, type Schedule, type ScheduleInput } from '../../protocol/schedule.ts';
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
-import { examples } from '../help.ts';
+import { commaList, examples } from '../help.ts';
 import { withOwnName } from '../invocation.ts';
 import type { Globals } from '../program.ts';
 import { lastJobText, scheduleText, taskText } from '../schedule-view.ts';
 import { hasTask, jobFromFile, jobFromPrompt } from '../submission/draft.ts';
-import { fieldsFromFlags, jobOptions } from '../submission/job-flags.ts';
+import { fieldsFromFlags, JOB_FLAGS, jobOptions } from '../submission/job-flags.ts';
+import { withoutPath } from '../submission/overlay.ts';
 import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
 import { printTable } from '../table.ts';
 import { print, printJson, printResult } from '../terminal.ts';
@@ -20,6 +22,7 @@ interface Options extends Globals, Pick<ScheduleInput, 'overlap' | 'missed' | 'p
   cron?: string;
   rename?: string;
   scratch?: boolean;
+  without?: string[];
 }
 
 /** Submit's flags for one job's own time and its place in a chain. */
@@ -40,11 +43,22 @@ async function add(name: string, cron: string, words: string[], options: Options
   report(options, await connect(options).schedules.create({ name, cron, timeZone, overlap, missed, paused, job }));
 }
 
+function pathOfFlag(typed: string): string {
+  const paths = new Map([...JOB_FLAGS].map(([path, option]) => [option.name(), path]));
+  const name = typed.toLowerCase().replace(/^--/, '');
+  const path = paths.get(name);
+  if (path) return path;
+  const hint = nearMiss(name, [...paths.keys()]);
+  throw new UsageError(`--without takes names of the job's flags, such as verify, not ${quoted(typed)}.${hint}`);
+}
+
 /** The schedule's job with the flags laid over it. A new prompt takes the place of what it was told to do. */
-function changedJob({ job }: Schedule, prompt: string, options: Options): JobInput | undefined {
+function changedJob(before: Schedule, prompt: string, options: Options): JobInput | undefined {
+  const { without = [] } = options;
+  const job = without.map(pathOfFlag).reduce(withoutPath, before.job) as Schedule['job'];
   const flags = jobFlags(options);
   if (prompt) flags.payload[job.payload.command && !job.payload.prompt ? 'command' : 'prompt'] = prompt;
-  if (Object.keys({ ...flags.job, ...flags.payload }).length === 0) return undefined;
+  if (Object.keys({ ...flags.job, ...flags.payload }).length + without.length === 0) return undefined;
   const changed = jobFromFile(job, flags) as JobInput;
   // Where it works is not for this machine to fill in or to resolve, unless a flag says so.
   const isMoved = 'cwd' in flags.payload || 'project' in flags.payload;
@@ -139,6 +153,7 @@ export default (command: Command) => {
     .description('change its times, its rules or its job')
     .option('--cron <cron>', 'its new times')
     .option('--rename <name>', 'its new name')
+    .option('--without <flags>', 'take these flags off its job, such as verify,worktree', commaList)
     .action(change);
   command.command('pause <name>').description('stop its ticks').action(setPaused(true));
   command.command('resume <name>').description('start again from its next time').action(setPaused(false));

@@ -26,3 +26,11 @@ export const fromPaths = (values: [path: string, value: unknown][]): Fields =>
   values
     .map(([path, value]) => path.split('.').reduceRight((inner, name) => ({ [name]: inner }), value) as Fields)
     .reduce(overlay, {});
+
+/** `fields` less the one at a path such as `payload.worktree.base`, if it is there. */
+export function withoutPath(fields: Fields, path: string): Fields {
+  const [name = '', ...rest] = path.split('.');
+  const { [name]: value, ...others } = fields;
+  if (rest.length === 0) return others;
+  return isFields(value) ? { ...others, [name]: withoutPath(value, rest.join('.')) } : fields;
+}

@@ -27,6 +27,16 @@ test('change keeps what it is not told to change, wherever it is run', async () 
   });
 });
 
+test('change --without takes flags off the job, and adds none that it never had', async () => {
+  const flags = ['--push', '--base', 'main', '--verify', 'npm test', '--paused'];
+  const { stdout } = await bifrost(['schedule', 'add', 'deps', '@yearly', 'Update', ...flags]);
+  expect(stdout).toMatch(/Worktree +yes\nVerify +npm test\n/);
+  const without = async (names) => (await json(['schedule', 'change', 'deps', '--without', names])).job.payload;
+  expect(await without('Verify, push')).toEqual({ prompt: 'Update', cwd: folder, worktree: { base: 'main' } });
+  expect(await without('worktree,base,verify-rounds')).toEqual({ prompt: 'Update', cwd: folder });
+  expectError(await bifrost(['schedule', 'change', 'deps', '--without', 'verfy']), 2, 'Did you mean "verify"?');
+});
+
 test('a runner does the job of each tick, until the schedule is paused', async () => {
   const { id } = await json(['schedule', 'add', 'often', '*/2 * * * * *', '--backend', 'shell', 'echo tick']);
   const done = async () =>
