@@ -45,12 +45,17 @@ const damage = (seq: number, what: string): Damage => ({ seq, problem: `Event ${
 
 export const missingEvent = (seq: number): Damage => damage(seq, 'is missing');
 
+export const strayEvent = (seq: number): Damage => damage(seq, 'lies past the end that the run recorded');
+
 /** Checks the row that should follow `before`. A reader that starts in the middle knows no hash to go with that. */
 export async function damageAt(row: RunEventRow, before: { seq: number; hash?: string }): Promise<Damage | undefined> {
-  if (row.seq !== before.seq + 1) return missingEvent(before.seq + 1);
+  if (row.seq !== before.seq + 1) return damage(before.seq + 1, `is missing: event ${row.seq} comes next`);
   const hash = await hashOf(row).catch(() => undefined);
   if (hash !== row.hash)
-    return damage(row.seq, `(${row.type}) was changed after it was written: it does not match its hash`);
+    return damage(
+      row.seq,
+      `(${row.type}) was added by hand or changed after it was written: it does not match its hash`,
+    );
   if (row.previousHash === (before.hash ?? row.previousHash)) return undefined;
   return damage(Math.max(before.seq, 1), `was replaced: event ${row.seq} was written after another`);
 }

@@ -4,14 +4,14 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import { isLive, type Run, type RunDetail, type RunVerdict, type Task, type TaskDetail } from '../../protocol/run.ts';
 import { cutMiddle, shortId } from '../../protocol/text.ts';
-import { driftOf, foldJournal, RESTORE, runEventRecord } from '../decisions/run-chain.ts';
+import { damageAt, driftOf, foldJournal, RESTORE, runEventRecord, strayEvent } from '../decisions/run-chain.ts';
 import { whyRun } from '../decisions/run-why.ts';
 import type { RouteContext } from '../http/route.ts';
 import { iso, isoOrNull } from '../records.ts';
 import type { Database } from '../store/database.ts';
 import { jobsWithIds } from '../store/job-lookup.ts';
 import { findRun, runsWithIds } from '../store/runs.ts';
-import { eventsAt, wholeJournal } from '../store/runs-journal.ts';
+import { eventsAt, journalPage, wholeJournal } from '../store/runs-journal.ts';
 import { allSteps, firstPendingSteps } from '../store/runs-steps.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
 import type { RunRow, StepRow } from '../store/schema/runs.ts';
@@ -125,18 +125,20 @@ export async function taskDetail({ db }: RouteContext, step: StepRow): Promise<T
 export async function verifyRun(db: Database, found: RunRow): Promise<RunVerdict> {
   const runId = found.id;
   // A live run moves on meanwhile, so its state is read at one instant, and the journal up to that instant.
-  const [[run = found], steps] = await db.batch([runsWithIds(db, [runId]), allSteps(db, runId)]);
+  const [[stored], steps] = await db.batch([runsWithIds(db, [runId]), allSteps(db, runId)]);
+  const { run = found, lastSeq = 0 } = stored ?? {};
   const folded = await foldJournal(run, wholeJournal(db, runId), run.eventCount);
   const verdict = { runId, ok: false, events: run.eventCount, firstBadEvent: null };
   if ('problem' in folded) {
     return { ...verdict, events: folded.seq - 1, firstBadEvent: folded.seq, problem: folded.problem, fix: RESTORE };
   }
   const rebuild = `Write the state afresh from the journal: bifrost run:rebuild ${shortId(runId)}`;
-  const next = run.eventCount + 1;
-  const isLonger = (await eventsAt(db, [[runId, next]])).length > 0 && (await findRun(db, runId)).eventCount < next;
-  if (isLonger) {
-    const extra = `Event ${next} of the journal lies past the end that the run recorded.`;
-    return { ...verdict, firstBadEvent: next, problem: extra, fix: rebuild };
+  const [stray] =
+    lastSeq > run.eventCount ? (await journalPage(db, runId, { cursor: run.eventCount, limit: 1 })).rows : [];
+  if (stray) {
+    const isForeign = await damageAt(stray, { seq: run.eventCount, hash: run.headHash });
+    const fix = isForeign ? 'It is no part of the chain. Delete its row from the table run_events.' : rebuild;
+    return { ...verdict, firstBadEvent: stray.seq, problem: strayEvent(stray.seq).problem, fix };
   }
   const drift = driftOf(folded, run, steps);
   return { ...verdict, ok: !drift, problem: drift ?? null, fix: drift ? rebuild : null };

@@ -19,29 +19,44 @@ export const nextRunWake = (db: Database) =>
     })
     .from(sql`(SELECT 1)`);
 
-export const awakeRunRows = (db: Database): Promise<RunRow[]> => db.select().from(runs).where(IS_AWAKE);
+/** A run, and where its journal really ends. That is further than the run says only after an edit by hand. */
+export interface StoredRun {
+  run: RunRow;
+  lastSeq: number;
+  lastHash: string;
+}
 
-export const runsWithIds = (db: Database, ids: string[]) =>
+const ofLastEvent = (column: string) =>
+  sql.raw(`(SELECT ${column} FROM run_events WHERE run_id = runs.id ORDER BY seq DESC LIMIT 1)`);
+
+const storedRuns = (db: Database) =>
   db
-    .select()
-    .from(runs)
-    .where(inArray(runs.id, listOf(ids)));
+    .select({
+      run: runs,
+      lastSeq: sql<number>`coalesce(${ofLastEvent('seq')}, 0)`.as('last_seq'),
+      lastHash: sql<string>`coalesce(${ofLastEvent('hash')}, '')`.as('last_hash'),
+    })
+    .from(runs);
+
+export const awakeRunRows = (db: Database): Promise<StoredRun[]> => storedRuns(db).where(IS_AWAKE);
+
+export const runsWithIds = (db: Database, ids: string[]) => storedRuns(db).where(inArray(runs.id, listOf(ids)));
 
 /** The run with this id, or with an id that starts so if there is only one. */
-export async function findRun(db: Database, typed: string): Promise<RunRow> {
+export async function findStoredRun(db: Database, typed: string): Promise<StoredRun> {
   const prefix = typed.trim().toLowerCase();
-  const [run, other] = prefix
-    ? await db
-        .select()
-        .from(runs)
+  const [found, other] = prefix
+    ? await storedRuns(db)
         .where(and(gte(runs.id, prefix), lt(runs.id, `${prefix}~`)))
         .limit(2)
     : [];
-  if (!run) throw problem('not_found', `No run has the id ${quoted(typed)}. See the runs with: bifrost run:list`);
-  if (!other) return run;
-  const detail = `More than one run's id starts with ${quoted(typed)}, such as ${run.id} and ${other.id}. Give more of it.`;
+  if (!found) throw problem('not_found', `No run has the id ${quoted(typed)}. See the runs with: bifrost run:list`);
+  if (!other) return found;
+  const detail = `More than one run's id starts with ${quoted(typed)}, such as ${found.run.id} and ${other.run.id}. Give more of it.`;
   throw problem('ambiguous_id', detail);
 }
+
+export const findRun = async (db: Database, typed: string): Promise<RunRow> => (await findStoredRun(db, typed)).run;
 
 export async function listRuns(db: Database, { state, cursor, limit = LIMITS.pageDefault }: RunFilter) {
   const [createdAt, id] = cursor?.split('-') ?? [];

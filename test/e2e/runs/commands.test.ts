@@ -84,6 +84,51 @@ test('task:post --status error and then run:iterate reruns a task that hangs, an
   });
 });
 
+test("no escape sequence of an agent's reaches the terminal through a run's commands", async () => {
+  const hostile = 'be\x1b[2J\x1b]0;title\x07\x9b31m\b\u202efore';
+  const run = await shop.start(
+    `
+    const said = ${JSON.stringify(hostile)};
+    const { output } = await ctx.task('talk', { type: 'session', payload: { prompt: '@stderr ' + said + '\\n@say ' + said } });
+    ctx.log('note', output, { said });
+    await ctx.task('print', sh('cat said; cat said >&2; exit 1')).catch(() => {});
+    const { value } = await ctx.breakpoint('ship', { question: said, context: { said } });
+    if (value.fail) throw new Error(said);`,
+    { said: hostile },
+  );
+  await run.waitsOn('ship');
+  const whileWaiting = await run.bifrost('run:status', run.id, '--verbose');
+  const posted = await run.bifrost('task:post', run.id, 'print', '--status', 'error');
+  await shop.runs.post(run.id, 'ship', { status: 'ok', value: { fail: true } });
+  expect((await run.ended()).error).toContain(hostile);
+  const commands = [['run:status'], ['run:events'], ['task:list'], ['task:show', 'talk'], ['task:show', 'print']];
+  const shown = await Promise.all(
+    commands.flatMap(([name, ...rest]) => [[], ['--json']].map((flag) => run.bifrost(name, run.id, ...rest, ...flag))),
+  );
+  for (const { stdout, stderr } of [whileWaiting, posted, ...shown]) {
+    expect(stdout).toContain('fore');
+    expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
+  }
+});
+
+test.each([
+  ['named.js', `export async function process() { return 'ran'; }`],
+  ['constant.ts', `export const process = async (): Promise<string> => require('node:path').basename('/a/ran');`],
+  ['common.js', `const { basename } = require('node:path'); module.exports = async () => basename('/a/ran');`],
+  [
+    'compiled.cjs',
+    `Object.defineProperty(exports, '__esModule', { value: true }); exports.default = async () => 'ran';`,
+  ],
+  [
+    'own-require.mjs',
+    `import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);
+    export default async () => require('node:path').basename('/a/ran');`,
+  ],
+])('the process of %s is found and runs', async (name, text) => {
+  const run = await shop.project({ [name]: text }).create(name);
+  expect(await run.ended()).toMatchObject({ error: null, output: 'ran' });
+});
+
 test('bad inputs are named, and --wait exits with 1 for a run that fails', async () => {
   const place = shop.project({ 'broken.json': '{"a": 1,}' });
   expect(await place.bifrost('run:create', '--entry', 'x.js', '--inputs', 'broken.json')).toMatchObject({

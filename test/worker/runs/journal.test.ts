@@ -100,6 +100,45 @@ test.each([
   expect(await run.show('/verify')).toMatchObject({ ok: true });
 });
 
+const insertEvent = (seq) =>
+  edit(
+    `INSERT INTO run_events SELECT run_id, ${seq}, type, at, previous_hash, hash, bytes, data FROM run_events WHERE seq = 5`,
+  );
+
+test.each([6, 7])('a row put in by hand as event %i, past the end, is named and fails that run alone', async (seq) => {
+  const run = await approvedOnce();
+  await insertEvent(seq);
+  expect(await run.show('/verify')).toMatchObject({ ok: false, firstBadEvent: seq, fix: like(/Delete its row/) });
+
+  vi.spyOn(console, 'error').mockImplementation(() => {});
+  const { id } = await ok('POST', '/api/remote-jobs', agentJob);
+  const report = run.report(['a', 'b'].map((key) => ({ type: 'now', key, afterSeq: 0 })));
+  // The coordinator learns of the row from the one commit that it refuses.
+  await expect(run.exchange(report)).rejects.toThrow();
+  expect(await run.exchange(report)).toMatchObject({ needsProcess: false, hookedSeq: seq });
+  expect(run.runner.held.has(id)).toBe(true);
+  expect(await run.show()).toMatchObject({ state: 'failed', error: like(`Event ${seq} of the journal lies past`) });
+  expect(await run.show('/verify')).toMatchObject({ ok: false, problem: like(new RegExp(`event ${seq} `, 'i')) });
+  expect(await ok('DELETE', run.path)).toMatchObject({ state: 'cancelled' });
+});
+
+test('a row past the end of a run that no runner holds refuses no command', async () => {
+  const run = await approvedOnce();
+  await run.exchange(run.report([], { release: true }));
+  await insertEvent(6);
+  expect((await run.post('second', { status: 'ok' })).status).toBe(200);
+  expect(await run.show()).toMatchObject({ state: 'failed', error: like('Event 6 of the journal lies past') });
+});
+
+test('a run whose state fell behind its journal is rebuilt', async () => {
+  const run = await approvedOnce();
+  await run.exchange(run.report([], { release: true }));
+  const before = await run.show();
+  await edit('UPDATE runs SET event_count = 4, head_hash = (SELECT hash FROM run_events WHERE seq = 4)');
+  expect(await run.show('/verify')).toMatchObject({ firstBadEvent: 5, fix: like(/run:rebuild/) });
+  expect(await ok('POST', `${run.path}/rebuild`)).toEqual(before);
+});
+
 test('a replay gets a large journal in pages', async () => {
   const run = await ScriptedProcess.loaded();
   for (let line = 0; line < 6; line++)

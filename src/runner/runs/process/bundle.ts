@@ -70,7 +70,10 @@ export async function bundle({ entry, bundleFile }: Source): Promise<string> {
       sourcemap: 'inline',
       absPaths: ['log'],
       logLevel: 'silent',
-      banner: { js: `const require = process.getBuiltinModule('module').createRequire(${JSON.stringify(entry)});` },
+      // The entry may declare a `process` of its own, which hides Node's.
+      banner: {
+        js: `const require = globalThis.process.getBuiltinModule('module').createRequire(${JSON.stringify(entry)});`,
+      },
       plugins: [packagesInPlace, readingInto(sources)],
     });
   } catch (error) {

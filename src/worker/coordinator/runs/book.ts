@@ -1,15 +1,17 @@
+import { isLive } from '../../../protocol/run.ts';
 import type { RunStatement } from '../../../protocol/run-exchange.ts';
 import type { Happening } from '../../../protocol/run-journal.ts';
-import { byteLength } from '../../../protocol/text.ts';
-import { hashOf } from '../../decisions/run-chain.ts';
+import { byteLength, shortId } from '../../../protocol/text.ts';
+import { hashOf, strayEvent } from '../../decisions/run-chain.ts';
 import { applyEvent } from '../../decisions/run-state.ts';
-import { awakeRunRows, findRun, runsWithIds, saveRuns } from '../../store/runs.ts';
+import { awakeRunRows, findStoredRun, runsWithIds, type StoredRun, saveRuns } from '../../store/runs.ts';
 import { appendRunEvents } from '../../store/runs-journal.ts';
 import { pendingSteps, saveSteps } from '../../store/runs-steps.ts';
 import type { JobRow } from '../../store/schema/jobs.ts';
 import type { ProcessLease, RunEventRow, RunRow, StepRow } from '../../store/schema/runs.ts';
 import type { Memory } from '../memory.ts';
 import type { Turn } from '../turn.ts';
+import { failRun } from './steps.ts';
 
 /** The runs that a runner holds or should hear of. They live and die with the coordinator's memory. */
 interface AwakeRuns {
@@ -47,7 +49,7 @@ export class RunBook {
 
   async readAwake(): Promise<void> {
     if (this.#awake.isComplete) return;
-    for (const run of (await awakeRunRows(this.turn.db)).map(this.adopt)) this.#file(run);
+    for (const run of (await awakeRunRows(this.turn.db)).map(this.#admit)) this.#file(run);
     this.#awake.isComplete = true;
   }
 
@@ -68,13 +70,14 @@ export class RunBook {
   };
 
   async find(idOrPrefix: string): Promise<RunRow> {
-    return this.adopt(this.known(idOrPrefix) ?? (await findRun(this.turn.db, idOrPrefix)));
+    const run = this.known(idOrPrefix);
+    return run ? this.adopt(run) : this.#admit(await findStoredRun(this.turn.db, idOrPrefix));
   }
 
   /** Makes those of the runs that exist `known`. */
   async read(ids: string[]): Promise<void> {
     const unknown = [...new Set(ids)].filter((id) => !this.known(id));
-    if (unknown.length > 0) for (const row of await runsWithIds(this.turn.db, unknown)) this.adopt(row);
+    if (unknown.length > 0) for (const row of await runsWithIds(this.turn.db, unknown)) this.#admit(row);
   }
 
   /** Reads what ending the run would cancel. */
@@ -145,6 +148,20 @@ export class RunBook {
     this.#unsavedRuns.clear();
     this.#unsavedSteps.clear();
   }
+
+  /**
+   * A row past a run's end would refuse every commit that has the run's next event, whatever else is in it. A failed
+   * commit has the runs read again, so this is where the run steps past such rows, and fails alone.
+   */
+  #admit = ({ run: row, lastSeq, lastHash }: StoredRun): RunRow => {
+    const run = this.adopt(row);
+    if (run !== row || lastSeq <= run.eventCount) return run;
+    Object.assign(run, { eventCount: lastSeq, headHash: lastHash });
+    this.changeLease(run, { holder: null, hookedSeq: lastSeq });
+    const advice = `See what can be mended: bifrost run:verify ${shortId(run.id)}`;
+    if (isLive(run.state)) failRun(this, run, `${strayEvent(lastSeq).problem} ${advice}`);
+    return run;
+  };
 
   #file(run: RunRow): void {
     if (run.awake) this.#awake.byId.set(run.id, run);

@@ -7,6 +7,7 @@ import { foldJournal, RESTORE } from '../../decisions/run-chain.ts';
 import { newRun, stepsToReopen } from '../../decisions/run-state.ts';
 import { missOf } from '../../decisions/run-tasks.ts';
 import { randomHex, sha256 } from '../../secrets.ts';
+import { findRun } from '../../store/runs.ts';
 import { wholeJournal } from '../../store/runs-journal.ts';
 import { deleteSteps, findStep, unsuccessfulSteps } from '../../store/runs-steps.ts';
 import type { StepRow } from '../../store/schema/runs.ts';
@@ -110,7 +111,8 @@ async function postResult(turn: Turn, id: string, name: string, result: TaskResu
 
 async function rebuildRun(turn: Turn, id: string): Promise<string> {
   const book = bookOf(turn);
-  const run = await book.find(id);
+  // Not `book.find`, which would fail a run whose state is only behind its journal.
+  const run = book.adopt(await findRun(turn.db, id));
   const folded = await foldJournal({ ...run }, wholeJournal(turn.db, run.id), Infinity);
   if (book.news.has(run)) throw problem('unavailable', 'The run moved on while it was being rebuilt. Try again.');
   if ('problem' in folded) throw problem('conflict', `${folded.problem} No state can be built from that. ${RESTORE}`);
