@@ -21,7 +21,7 @@ function wranglerCommand(): [string, ...string[]] {
   return ['npx', '--yes', WRANGLER_PACKAGE];
 }
 
-export class WranglerFailure extends Error {}
+class WranglerFailure extends Error {}
 
 /** `folder` has the configuration, and gets wrangler's own scratch files. */
 export function wranglerIn(folder: string) {
