@@ -1,8 +1,8 @@
 // A job in words.
 import type { Job, Why } from '../protocol/job.ts';
 import type { JobStatus } from '../protocol/job-status.ts';
-import { shortId } from '../protocol/text.ts';
-import { counted, spendText } from './spend-text.ts';
+import { counted, shortId } from '../protocol/text.ts';
+import { spendText } from './spend-text.ts';
 import { aligned, type Cell } from './table.ts';
 import type { Style } from './terminal.ts';
 import { duration, fromNow } from './time-text.ts';

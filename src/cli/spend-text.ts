@@ -1,14 +1,9 @@
 // Tokens and money in words. An unknown cost is never shown as nothing.
 import type { Usage } from '../protocol/job.ts';
+import { counted, dollars } from '../protocol/text.ts';
 
 /** `unpriced` counts the parts of it whose cost is unknown. */
 export type Spent = Usage & { unpriced?: number };
-
-export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
-
-export const dollars = (amount: number): string =>
-  amount > 0 && amount < 0.005 ? '<$0.01' : amount.toLocaleString('en', { style: 'currency', currency: 'USD' });
 
 export function costText({ costUsd, unpriced }: Pick<Spent, 'costUsd' | 'unpriced'>): string {
   if (costUsd === null) return 'unknown';

@@ -1,6 +1,3 @@
-/** Makes `max_iterations`, `max-iterations` and `maxIterations` the same name. */
-export const squeezed = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
-
 /** Undefined for what is neither. */
 export function yesOrNo(typed: unknown): boolean | undefined {
   const word = typeof typed === 'object' ? '' : String(typed).trim();

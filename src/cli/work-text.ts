@@ -1,6 +1,6 @@
 // What a job has to show, in words. Each is null or undefined for a job that has no such thing.
 import type { Job } from '../protocol/job.ts';
-import { counted } from './spend-text.ts';
+import { counted } from '../protocol/text.ts';
 
 export const changesText = ({ diffstat }: Job) =>
   diffstat &&

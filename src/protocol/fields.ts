@@ -1,11 +1,9 @@
 // Building blocks for what users send. They take values as people type them, and their errors say what is allowed.
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { cutEnd } from './text.ts';
+import { cutEnd, squeezed } from './text.ts';
 
 export const quoted = (value: unknown): string => cutEnd(JSON.stringify(value) ?? 'nothing', 80);
-
-const squeezed = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '');
 
 const letters = (word: string): string => [...word].sort().join('');
 

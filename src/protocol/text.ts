@@ -28,3 +28,12 @@ export const SHORT_ID_CHARS = 8;
 
 /** Enough of an id to name a job in a message: every command takes a unique prefix. */
 export const shortId = (id: string): string => id.slice(0, SHORT_ID_CHARS);
+
+/** A name without its letter case and separators, for comparing what people type. */
+export const squeezed = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
+
+export const dollars = (amount: number): string =>
+  amount > 0 && amount < 0.005 ? '<$0.01' : amount.toLocaleString('en', { style: 'currency', currency: 'USD' });

@@ -66,6 +66,7 @@ test('a cancelled job fails those after it, and retrying both in order mends the
   expect((await show(second)).error).toContain(
     `bifrost retry ${first.id.slice(0, 8)} && bifrost retry ${second.id.slice(0, 8)}`,
   );
+  expect((await call('POST', `${JOBS}/${second.id}/resume`)).body.code).toBe('not_resumable');
   const [firstAgain, secondAgain] = [
     await ok('POST', `${JOBS}/${first.id}/retry`),
     await ok('POST', `${JOBS}/${second.id}/retry`),

@@ -74,7 +74,11 @@ test('jobs start by priority and then by age, across any number of queues and re
       async (specs, slots, evicts) => {
         await wipe();
         const requests = specs.map(({ priority, folder, isForAnother }) =>
-          session({ priority, runner: isForAnother ? 'away' : undefined, payload: { cwd: `/work/${folder}` } }),
+          session({
+            priority,
+            runner: isForAnother ? 'away' : undefined,
+            payload: { cwd: `/work/${folder}`, exclusive: false },
+          }),
         );
         const { jobs } = await ok('POST', JOBS, requests);
         const expected = jobs.filter((job) => !job.runner).sort((a, b) => b.priority - a.priority);
@@ -97,7 +101,7 @@ test('jobs start by priority and then by age, across any number of queues and re
         }
       },
     ),
-    { seed: 3, numRuns: 8 },
+    { seed: 3, numRuns: 15 },
   );
 });
 

@@ -1,5 +1,5 @@
 import type { ArchivePage, Manifest } from '../../protocol/archive.ts';
-import { counted } from '../spend-text.ts';
+import { counted } from '../../protocol/text.ts';
 import { tell } from '../terminal.ts';
 
 const TELL_EVERY_MS = 2000;

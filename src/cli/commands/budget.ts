@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { type Budget, capReached } from '../../protocol/budget.ts';
+import { counted, dollars } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
 import { changeSettings } from '../settings-change.ts';
-import { counted, dollars, spendText, totalOf } from '../spend-text.ts';
+import { spendText, totalOf } from '../spend-text.ts';
 import { aligned } from '../table.ts';
 import { printResult } from '../terminal.ts';
 import { yesOrNo } from '../typed-words.ts';

@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
 import type { Backend } from '../../protocol/backends.ts';
 import type { Hold, Runner } from '../../protocol/runner.ts';
-import { shellWord } from '../../protocol/text.ts';
+import { counted, shellWord } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { examples } from '../help.ts';
 import { withOwnName } from '../invocation.ts';
 import type { Globals } from '../program.ts';
-import { counted } from '../spend-text.ts';
 import { type Cell, printTable } from '../table.ts';
 import { oneLine, print, printJson, printResult } from '../terminal.ts';
 import { fromNow } from '../time-text.ts';

@@ -3,6 +3,7 @@ import { AGENT_BACKENDS } from '../../protocol/backends.ts';
 import { Budget } from '../../protocol/budget.ts';
 import { nearMiss, quoted } from '../../protocol/fields.ts';
 import { type Settings, settingsShape } from '../../protocol/plane-settings.ts';
+import { squeezed } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
@@ -11,7 +12,7 @@ import { changeSettings } from '../settings-change.ts';
 import { isFields } from '../submission/overlay.ts';
 import { aligned } from '../table.ts';
 import { printResult } from '../terminal.ts';
-import { squeezed, yesOrNo } from '../typed-words.ts';
+import { yesOrNo } from '../typed-words.ts';
 
 const CAPS = Object.keys(Budget.out.shape);
 const PARTS: Partial<Record<string, readonly string[]>> = { models: AGENT_BACKENDS, jobBudget: CAPS, dayBudget: CAPS };

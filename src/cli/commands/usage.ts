@@ -1,13 +1,13 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { shortId } from '../../protocol/text.ts';
+import { counted, shortId } from '../../protocol/text.ts';
 import type { DailyUsage, UsageReport } from '../../protocol/usage-report.ts';
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
 import { commaList, examples } from '../help.ts';
 import type { Globals } from '../program.ts';
-import { costText, counted, type Spent, totalOf } from '../spend-text.ts';
+import { costText, type Spent, totalOf } from '../spend-text.ts';
 import { printTable } from '../table.ts';
 import { print, printJson } from '../terminal.ts';
 

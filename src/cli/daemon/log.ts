@@ -1,3 +1,4 @@
+import { SECRET_NAME } from '../../runner/agents/secrets.ts';
 import type { Log } from '../../runner/log.ts';
 import type { Environment } from '../settings.ts';
 import { jsonText, printable, type Style, styled } from '../terminal.ts';
@@ -8,8 +9,6 @@ export interface DaemonLog extends Log {
 }
 
 const STYLES: Record<keyof Log, Style> = { info: 'dim', warn: 'yellow', error: 'red' };
-
-const SECRET_NAME = /(KEY|TOKEN|SECRET|PASSWORD)$/i;
 
 /** Masking anything shorter would garble ordinary words. */
 const MIN_SECRET_CHARS = 8;

@@ -2,9 +2,9 @@
 import { win32 } from 'node:path';
 import type { Job } from '../../protocol/job.ts';
 import { type ExplainedJob, REPORT_MAX_JOBS, type Report } from '../../protocol/report.ts';
-import { cutEnd, shortId } from '../../protocol/text.ts';
+import { counted, cutEnd, shortId } from '../../protocol/text.ts';
 import { elapsed, statusText } from '../job-view.ts';
-import { costText, counted, spendText, totalOf } from '../spend-text.ts';
+import { costText, spendText, totalOf } from '../spend-text.ts';
 import { oneLine } from '../terminal.ts';
 import { duration, localTime, machineZone } from '../time-text.ts';
 import { branchText, changesText, iterationsText, verificationText } from '../work-text.ts';

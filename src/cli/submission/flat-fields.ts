@@ -1,7 +1,8 @@
 // A task in a file may have its fields side by side, each under its name in the API or its flag's name.
 import type { Option } from 'commander';
 import { nearMiss, quoted } from '../../protocol/fields.ts';
-import { squeezed, yesOrNo } from '../typed-words.ts';
+import { squeezed } from '../../protocol/text.ts';
+import { yesOrNo } from '../typed-words.ts';
 import { JOB_FLAGS } from './job-flags.ts';
 import { type Fields, fromPaths } from './overlay.ts';
 

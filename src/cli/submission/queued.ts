@@ -2,13 +2,12 @@
 import { Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Job, Why } from '../../protocol/job.ts';
-import { cutEnd, shortId } from '../../protocol/text.ts';
+import { counted, cutEnd, shortId } from '../../protocol/text.ts';
 import { EXIT } from '../exit.ts';
 import { exitCodeOf, follow } from '../follow.ts';
 import { withOwnName } from '../invocation.ts';
 import { whyText } from '../job-view.ts';
 import type { Globals } from '../program.ts';
-import { counted } from '../spend-text.ts';
 import { aligned } from '../table.ts';
 import { oneLine, print, printJson, tell } from '../terminal.ts';
 import { fromNow, localTime, machineZone } from '../time-text.ts';

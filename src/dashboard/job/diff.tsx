@@ -2,10 +2,10 @@ import './diff.css';
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { Job } from '../../protocol/job.ts';
+import { counted } from '../../protocol/text.ts';
 import type { Diffstat } from '../../protocol/work.ts';
 import { client } from '../plane/client.ts';
 import { Card } from '../ui/card.tsx';
-import { counted } from '../ui/format.ts';
 import { Loaded } from '../ui/states.tsx';
 
 /** A longer diff starts with its files folded, and a longer file is shown this many lines at a time. */

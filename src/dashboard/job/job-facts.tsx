@@ -1,9 +1,9 @@
 import { Link } from 'wouter';
 import type { Job } from '../../protocol/job.ts';
-import { shortId } from '../../protocol/text.ts';
+import { dollars, shortId } from '../../protocol/text.ts';
 import { agentOf } from '../remote/job-state.ts';
 import { Facts } from '../ui/facts.tsx';
-import { compact, dayAndTime, dollars, inWords } from '../ui/format.ts';
+import { compact, dayAndTime, inWords } from '../ui/format.ts';
 import { Elapsed } from '../ui/time.tsx';
 
 const idLink = (page: string, id: string | null) =>

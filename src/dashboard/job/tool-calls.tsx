@@ -1,7 +1,7 @@
 import './tool-calls.css';
 import { ChevronRight } from 'lucide-react';
+import { counted } from '../../protocol/text.ts';
 import { Excerpt } from '../ui/excerpt.tsx';
-import { counted } from '../ui/format.ts';
 import type { ToolCall } from './transcript-blocks.ts';
 
 interface Props {

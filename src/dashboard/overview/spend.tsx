@@ -1,9 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
+import { dollars } from '../../protocol/text.ts';
 import type { DailyUsage, UsageReport } from '../../protocol/usage-report.ts';
 import { client } from '../plane/client.ts';
 import { Card } from '../ui/card.tsx';
-import { calendarDay, compact, dollars } from '../ui/format.ts';
+import { calendarDay, compact } from '../ui/format.ts';
 import { Legend } from '../ui/legend.tsx';
 import { Segments } from '../ui/segments.tsx';
 import { Loaded } from '../ui/states.tsx';

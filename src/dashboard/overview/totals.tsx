@@ -2,8 +2,8 @@ import './totals.css';
 import { Link } from 'wouter';
 import type { JobStatus } from '../../protocol/job-status.ts';
 import type { Overview } from '../../protocol/overview.ts';
+import { dollars } from '../../protocol/text.ts';
 import { StateIcon } from '../ui/badge.tsx';
-import { dollars } from '../ui/format.ts';
 
 export function Totals({ overview: { counts, jobs, limit } }: { overview: Overview }) {
   const ended = (status: JobStatus) => jobs.filter((job) => job.status === status).length;

@@ -4,14 +4,13 @@ import { Link } from 'wouter';
 import { AGENT_BACKENDS, type AgentBackend } from '../../protocol/backends.ts';
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
-import { shortId } from '../../protocol/text.ts';
+import { counted, shortId } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
 import { useIsAdmin } from '../plane/session.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { closeDialog, showDialog } from '../ui/dialog.tsx';
 import { Select, TextField } from '../ui/field.tsx';
 import { Form, type Values } from '../ui/form.tsx';
-import { counted } from '../ui/format.ts';
 import { toast } from '../ui/toasts.tsx';
 import { usualModels } from './usual-models.ts';
 

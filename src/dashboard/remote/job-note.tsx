@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'react';
 import type { Job } from '../../protocol/job.ts';
+import { counted } from '../../protocol/text.ts';
 import { useWhy } from '../plane/queries.ts';
 import { Advice } from '../ui/advice.tsx';
-import { counted } from '../ui/format.ts';
 import { Countdown } from '../ui/time.tsx';
 import { RetryTime } from './retry-time.tsx';
 

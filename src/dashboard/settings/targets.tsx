@@ -6,6 +6,7 @@ import {
   type Target,
   type TargetRequest,
 } from '../../protocol/notification.ts';
+import { counted } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Button } from '../ui/button.tsx';
@@ -14,7 +15,7 @@ import { confirm } from '../ui/confirm.tsx';
 import { closeDialog, showDialog } from '../ui/dialog.tsx';
 import { Checkbox, Select, TextField } from '../ui/field.tsx';
 import { Form, type Values } from '../ui/form.tsx';
-import { counted, inWords } from '../ui/format.ts';
+import { inWords } from '../ui/format.ts';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { toast } from '../ui/toasts.tsx';

@@ -2,9 +2,9 @@ import './indicator.css';
 import { CloudOff, Radio, Unplug } from 'lucide-react';
 import { Link } from 'wouter';
 import type { Runner } from '../../protocol/runner.ts';
+import { counted } from '../../protocol/text.ts';
 import { connection } from '../plane/feed.ts';
 import { useRunners } from '../plane/use-runners.ts';
-import { counted } from '../ui/format.ts';
 import { Ago } from '../ui/time.tsx';
 
 const LOST = { tone: 'warn', Icon: CloudOff, title: 'No connection', detail: 'Reconnecting…' };

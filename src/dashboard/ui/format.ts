@@ -3,12 +3,7 @@ import prettyMs from 'pretty-ms';
 export const duration = (ms: number, unitCount = 2): string =>
   prettyMs(Math.max(1, Math.round(ms / 1000)) * 1000, { unitCount });
 
-export const dollars = (amount: number): string => (amount > 0 && amount < 0.005 ? '<$0.01' : `$${amount.toFixed(2)}`);
-
 export const compact = new Intl.NumberFormat('en', { notation: 'compact' }).format;
-
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
 /** `rate_limited` as `Rate limited`. */
 export const inWords = (name: string): string =>

@@ -1,7 +1,7 @@
 import type { Environment } from './turn.ts';
 
 const MASK = '[masked]';
-const SECRET_NAME = /(TOKEN|SECRET|PASSWORD|PASSWD|_KEY|APIKEY)$/i;
+export const SECRET_NAME = /(TOKEN|SECRET|PASSWORD|PASSWD|KEY)$/i;
 /** Masking a shorter value would garble ordinary words. */
 const SHORTEST_SECRET = 8;
 

@@ -2,6 +2,7 @@
 
 import type { Orders } from '../../protocol/exchange.ts';
 import type { FleetNews } from '../../protocol/feed.ts';
+import { isFinal } from '../../protocol/job-status.ts';
 import { preview, runnerRecord } from '../records.ts';
 import { statusOf } from '../streams/feed.ts';
 import { assignmentOf, isCurrentLease, stopOrder, watchedOn } from './orders.ts';
@@ -46,8 +47,12 @@ function tellViewers(turn: Turn, switchboard: Switchboard): void {
   }
   const staleOrFresh = [...turn.flipped].flatMap((runner) => [...turn.memory.runningOn(runner.name)]);
   for (const job of new Set([...turn.moved, ...staleOrFresh])) {
-    if (switchboard.isWatched(job.id))
-      switchboard.tellViewers(job.id, { type: 'status', status: statusOf(turn.record(job)) });
+    if (!switchboard.isWatched(job.id)) continue;
+    const record = turn.record(job);
+    switchboard.tellViewers(
+      job.id,
+      isFinal(job.status) ? { type: 'end', job: record } : { type: 'status', status: statusOf(record) },
+    );
   }
 }
 

@@ -1,6 +1,7 @@
 import { wholeNumber } from '../../protocol/fields.ts';
 import { JobHistory } from '../../protocol/history.ts';
 import { Why } from '../../protocol/job.ts';
+import { isFinal } from '../../protocol/job-status.ts';
 import { problem } from '../../protocol/problem.ts';
 import { shortId } from '../../protocol/text.ts';
 import { ROLES } from '../../protocol/token.ts';
@@ -41,7 +42,7 @@ export const jobViewRoutes = [
         ? 'Only a job with a worktree has one.'
         : job.work?.commit
           ? `It has expired, but the branch ${job.work.branch} is on ${job.runnerName}.`
-          : 'Its work has not been committed yet.';
+          : `Its work ${isFinal(job.status) ? 'was never committed' : 'has not been committed yet'}.`;
       throw problem('not_found', `Job ${shortId(job.id)} has no diff. ${reason}`);
     },
   ),

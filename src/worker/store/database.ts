@@ -1,17 +1,22 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
 
-const connect = (d1: D1Database) => drizzle(d1, { casing: 'snake_case' });
-export type Database = ReturnType<typeof connect>;
+/** Makes a thing once for each owner. */
+function oncePer<Owner extends object, Thing>(make: (owner: Owner) => Thing): (owner: Owner) => Thing {
+  const made = new WeakMap<Owner, Thing>();
+  return (owner) => {
+    const thing = made.get(owner) ?? make(owner);
+    made.set(owner, thing);
+    return thing;
+  };
+}
 
 // Drizzle works out each column's name once an instance, which is too slow to repeat for every request.
-const instances = new WeakMap<D1Database, Database>();
+export const openDatabase = oncePer((d1: D1Database) => drizzle(d1, { casing: 'snake_case' }));
+export type Database = ReturnType<typeof openDatabase>;
 
-export function openDatabase(d1: D1Database): Database {
-  const db = instances.get(d1) ?? connect(d1);
-  instances.set(d1, db);
-  return db;
-}
+/** For a hot query of whole jobs, which takes Drizzle longer to build than D1 to run. */
+export const prepared = <Query>(build: (db: Database) => Query) => oncePer(build);
 
 /** A write that waits to be committed with the others of its turn. */
 export type Write = D1PreparedStatement;

@@ -1,8 +1,17 @@
-import { and, between, count, eq, gte, inArray, isNotNull, lt } from 'drizzle-orm';
+import { and, between, count, eq, gte, inArray, isNotNull, lt, sql } from 'drizzle-orm';
 import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
-import { type Database, listOf } from './database.ts';
+import { type Database, listOf, prepared } from './database.ts';
 import { type JobRow, jobs } from './schema/jobs.ts';
+
+const firstTwoBetween = prepared((db) =>
+  db
+    .select()
+    .from(jobs)
+    .where(and(gte(jobs.id, sql.placeholder('from')), lt(jobs.id, sql.placeholder('to'))))
+    .limit(2)
+    .prepare(),
+);
 
 /** The job with this id, or with an id that starts so if there is only one. */
 export async function findJob(db: Database, typed: string): Promise<JobRow> {
@@ -10,13 +19,7 @@ export async function findJob(db: Database, typed: string): Promise<JobRow> {
     .trim()
     .toLowerCase()
     .replace(/^#?job-/, '');
-  const matches = prefix
-    ? await db
-        .select()
-        .from(jobs)
-        .where(and(gte(jobs.id, prefix), lt(jobs.id, `${prefix}~`)))
-        .limit(2)
-    : [];
+  const matches = prefix ? await firstTwoBetween(db).all({ from: prefix, to: `${prefix}~` }) : [];
   const [job, other] = matches;
   if (!job) throw problem('not_found', `No job has the id ${quoted(typed)}. See the jobs with: bifrost list`);
   if (other) {

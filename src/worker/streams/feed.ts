@@ -17,7 +17,9 @@ export const statusOf = ({ status, runnerName, attempt, retryAt, stale, error }:
 
 /** What the coordinator tells the Worker that serves a job's stream. */
 export type FeedMessage =
-  { type: 'output'; lease: number; chunks: Chunk[]; isStored: boolean } | { type: 'status'; status: JobState };
+  | { type: 'output'; lease: number; chunks: Chunk[]; isStored: boolean }
+  | { type: 'status'; status: JobState }
+  | { type: 'end'; job: Job };
 
 /**
  * The Worker's end of a viewer's socket. The stream is held here and not in the coordinator, which can therefore

@@ -22,46 +22,50 @@ export interface Watched {
 const asEvents = (pieces: Positioned[]): StreamEvent[] =>
   pieces.map(({ id, output }) => ({ event: 'output', id, data: output }));
 
+const bySeq = (a: OutputMessage, b: OutputMessage): number => (a.chunks[0]?.seq ?? 0) - (b.chunks[0]?.seq ?? 0);
+
 /** A job's stream: what is stored, then what happens, until it ends. An empty list is a sign of life. */
 export async function* follow({ db, jobSeq, readJob, cursor, feed }: Watched): AsyncGenerator<StreamEvent[]> {
   let told = '';
-  const ifChanged = (state: JobState): StreamEvent[] => {
+  function ifChanged(state: JobState): StreamEvent[] {
     const isNew = JSON.stringify(state) !== told;
     told = JSON.stringify(state);
     return isNew ? [{ event: 'status', data: state }] : [];
-  };
+  }
+  const ending = (job: Job): StreamEvent[] => [...ifChanged(statusOf(job)), { event: 'end', data: job }];
+
   // Live output can overtake the block before it. It waits here, and if it is dropped its own block brings it.
   let early: OutputMessage[] = [];
-  let isBehind = true;
+  function inOrder(message: OutputMessage): StreamEvent[] {
+    const candidates = [message, ...early].sort(bySeq);
+    early = [];
+    return candidates.flatMap((candidate) => {
+      const { lease, chunks, isStored } = candidate;
+      if (cursor.reaches(lease, chunks)) return asEvents(cursor.advance(lease, chunks));
+      if (!isStored && early.length < MAX_EARLY_MESSAGES) early.push(candidate);
+      return [];
+    });
+  }
 
+  let isBehind = true;
   for (;;) {
     if (isBehind) {
       const job = await readJob();
-      const isFirst = told === '';
-      if (isFirst) yield ifChanged(statusOf(job));
+      if (told === '') yield ifChanged(statusOf(job));
       for await (const pieces of cursor.stored(db, jobSeq)) yield asEvents(pieces);
-      if (isFinal(job.status)) return yield [...ifChanged(statusOf(job)), { event: 'end', data: job }];
-      if (!isFirst) yield ifChanged(statusOf(job));
+      if (isFinal(job.status)) return yield ending(job);
+      yield ifChanged(statusOf(job));
     }
 
     const { messages, hasOverflowed, isClosed } = await feed.take(KEEP_ALIVE_MS);
     isBehind = hasOverflowed;
     const events: StreamEvent[][] = [];
     for (const message of messages) {
-      if (message.type === 'status') {
-        if (isFinal(message.status.status)) isBehind = true;
-        else events.push(ifChanged(message.status));
-        continue;
-      }
-      if (message.isStored && !cursor.reaches(message.lease, message.chunks)) isBehind = true;
-      early = [message, ...early]
-        .sort((a, b) => (a.chunks[0]?.seq ?? 0) - (b.chunks[0]?.seq ?? 0))
-        .filter((waiting) => {
-          if (!cursor.reaches(waiting.lease, waiting.chunks)) return !waiting.isStored;
-          events.push(asEvents(cursor.advance(waiting.lease, waiting.chunks)));
-          return false;
-        })
-        .slice(0, MAX_EARLY_MESSAGES);
+      if (message.type === 'status') events.push(ifChanged(message.status));
+      else if (message.type === 'output') {
+        isBehind ||= message.isStored && !cursor.reaches(message.lease, message.chunks);
+        events.push(inOrder(message));
+      } else if (!isBehind) return yield [...events.flat(), ...ending(message.job)];
     }
     yield events.flat();
     // The client reconnects, and goes on from its last event.
