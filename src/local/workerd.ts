@@ -23,17 +23,6 @@ export const WORKER = {
 
 const inlineWorker = (script: string) => ({ compatibilityDate: WORKER.compatibilityDate, modules: true, script });
 
-/**
- * Miniflare's own socket also serves its tools under /cdn-cgi/ and obeys MF-* headers, so that one stays on a random
- * loopback port. The public socket leads to a Worker that can do nothing but hand a request to ours.
- */
-const frontDoor = (host: string, port: number): WorkerOptions => ({
-  ...inlineWorker('export default { fetch: (request, env) => env.PLANE.fetch(request) }'),
-  name: 'front-door',
-  serviceBindings: { PLANE: WORKER.name },
-  unsafeDirectSockets: [{ host, port }],
-});
-
 /** The dashboard's files are a service of their own here, which spares each API request Miniflare's asset router. */
 const dashboardFiles: WorkerOptions = {
   ...inlineWorker('export default {}'),
@@ -63,8 +52,11 @@ export async function startWorkerd(config: WorkerdConfig, log: (level: Level, me
     modules: [{ type: 'ESModule', path: inPackage('dist/worker/index.js') }],
     bindings: config.variables,
     serviceBindings: { ASSETS: 'dashboard' },
+    // Miniflare's own socket also serves its tools under /cdn-cgi/ and obeys MF-* headers, so that one stays on a
+    // random loopback port. The public socket leads to our Worker alone.
+    unsafeDirectSockets: [{ host: config.host, port: config.port }],
   };
-  await miniflare.setOptions({ ...shared, workers: [plane, dashboardFiles, frontDoor(config.host, config.port)] });
+  await miniflare.setOptions({ ...shared, workers: [plane, dashboardFiles] });
 
   const health = await miniflare.dispatchFetch('http://localhost/health');
   const answer = await health.text();
@@ -72,7 +64,7 @@ export async function startWorkerd(config: WorkerdConfig, log: (level: Level, me
 
   const worker = (await miniflare.getWorker(WORKER.name)) as unknown as { scheduled(): Promise<unknown> };
   return {
-    port: Number((await miniflare.unsafeGetDirectURL('front-door')).port),
+    port: Number((await miniflare.unsafeGetDirectURL(WORKER.name)).port),
     /** Miniflare fires no cron trigger by itself. */
     fireCron: () => worker.scheduled(),
   };

@@ -203,3 +203,14 @@ test('a script that declares nothing draws no job away from a runner that can ta
   const job = await submit({ payload: { permissions: 'full' } });
   expect((await runner.exchange()).start).toMatchObject([{ jobId: job.id, backend: 'gemini' }]);
 });
+
+test('a queue that outgrows the memory kept for it loses no job and keeps its order', async () => {
+  const payload = { prompt: 'x'.repeat(1_000_000) };
+  const jobs = [];
+  for (let priority = 0; priority < 18; priority++) jobs.unshift(await submit({ priority, payload }));
+  const runner = await ScriptedRunner.started('laptop', { slots: 1 });
+  for (const job of jobs) {
+    expect([...runner.held.keys()]).toEqual([job.id]);
+    await runner.finish(job);
+  }
+});

@@ -56,11 +56,9 @@ async function readFronts(turn: Turn, limit: number, canMove: (needs: Needs) => 
   const movable = [...queues.values()].filter(({ needs }) => canMove(needs)).sort((a, b) => byPlace(a.front, b.front));
   if (movable.length === 0) return undefined;
   const read = movable.slice(0, limit);
-  const rows = await firstInQueues(
-    turn.db,
-    read.map(({ key }) => key),
-    limit,
-  );
+  const unkept = read.filter(({ jobs }) => !jobs).map(({ key }) => key);
+  const stored = unkept.length > 0 ? await firstInQueues(turn.db, unkept, limit) : [];
+  const rows = [...read.flatMap(({ jobs = [] }) => [...jobs]), ...stored].sort(byPlace).slice(0, limit);
   const last = rows.length === limit ? rows.at(-1) : undefined;
   const reached = last && { rank: last.rank, seq: last.seq };
   for (const row of rows) turn.adopt(row);

@@ -165,13 +165,11 @@ export class Turn {
       ...this.#writes,
     ]);
     for (const job of this.#changed.keys()) job.version += 1;
-    for (const job of this.#jobs.values()) {
-      if (job.queue !== null) this.memory.enqueue(job.queue, job);
-    }
+    for (const job of this.#jobs.values()) this.memory.file(job);
     for (const effect of this.#effects) effect();
   }
 
   #known(id: string): JobRow | undefined {
-    return this.#jobs.get(id) ?? this.memory.running.get(id);
+    return this.#jobs.get(id) ?? this.memory.job(id);
   }
 }

@@ -1,7 +1,7 @@
 import { problem } from '../../protocol/problem.ts';
 import type { Caller } from '../caller.ts';
 import type { Env } from '../env.ts';
-import { sha256 } from '../secrets.ts';
+import { isSameSecret, sha256 } from '../secrets.ts';
 import type { Database } from '../store/database.ts';
 import type { TokenRow } from '../store/schema/tokens.ts';
 import { liveSession } from '../store/sessions.ts';
@@ -37,11 +37,8 @@ export const sessionHash = (secret: string, env: Env): Promise<string> => sha256
 
 /** `advice` is what a refusal tells its reader to do. */
 export async function identifyToken(secret: string, env: Env, db: Database, advice: string): Promise<Identity> {
-  // Comparing hashes tells a timing attack nothing about the token.
-  const [hash, adminHash] = await Promise.all([sha256(secret), sha256(adminToken(env))]);
-  if (hash === adminHash) return identityOf(ADMIN);
-
-  const token = await tokenWithHash(db, hash);
+  if (isSameSecret(secret, adminToken(env))) return identityOf(ADMIN);
+  const token = await tokenWithHash(db, await sha256(secret));
   if (token && token.revokedAt === null) return identityOf(token);
   const what = token ? `The token "${token.name}" has been revoked.` : 'This plane does not know that token.';
   throw problem('unauthorized', `${what} ${advice}`);
