@@ -4,6 +4,7 @@
 import { readdirSync } from 'node:fs';
 import { build } from 'esbuild';
 import { execa } from 'execa';
+import { dependencies } from '../package.json';
 
 const wrangler = execa({
   preferLocal: true,
@@ -23,7 +24,9 @@ await Promise.all([
     outdir: 'dist/node',
     bundle: true,
     splitting: true,
-    packages: 'external',
+    // The few other packages are bundled, since every command loads them and resolving them slows its start.
+    external: Object.keys(dependencies),
+    banner: { js: 'const require = globalThis.process?.getBuiltinModule;' },
     platform: 'node',
     target: 'node20.19',
     format: 'esm',

@@ -24,7 +24,9 @@ export async function startMeteredPlane(folder: string) {
     bindings: { BIFROST_TOKEN: token },
     defaultPersistRoot: folder,
     unsafeDirectSockets: [{ host: '127.0.0.1' }],
-    handleStructuredLogs: ({ level, message }) => level === 'error' && console.error(message),
+    handleStructuredLogs({ level, message }) {
+      if (level === 'error') console.error(message);
+    },
   });
   const d1 = await miniflare.getD1Database('DB');
   await applyMigrations(d1, inPackage('migrations'));

@@ -15,7 +15,7 @@ export default async function flood() {
     const runner = await sandbox.runner({ env: { BIFROST_SHELL: '1' } });
     const command = `sleep 1; yes ${'x'.repeat(199)} | head -c 1000000000`;
     // Memory that is flat stays where the first gigabyte left it.
-    const rounds = await repeat(3, async () => {
+    const rounds = await repeat(10, async () => {
       const { id } = await client.jobs.submit({ type: 'workflow', payload: { backend: 'shell', command } });
       const viewer = connect(Number(new URL(url).port), '127.0.0.1').pause();
       viewer.write(`GET /jobs/${id}/stream HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer ${token}\r\n\r\n`);
@@ -35,7 +35,7 @@ export default async function flood() {
     verdict(`The runner peaked at ${peak} MB (under 200)`, peak < 200);
     verdict(
       `The plane's peak after each gigabyte: ${peaks.join(', ')} MB (the last within a quarter of the first)`,
-      peaks[2] <= 1.25 * peaks[0],
+      peaks.at(-1) <= 1.25 * peaks[0],
     );
     verdict(`The stored log: ${rounded(log / 1e6)} MB (at most 10)`, log <= 2 * LIMITS.logHalfBytes);
   } finally {

@@ -61,7 +61,7 @@ test('a reader that leaves early causes no complaint', async () => {
   });
 });
 
-test('list loads no package but its two small ones', async () => {
+test('list loads no package', async () => {
   const { bifrost, root } = ownSandbox();
   const job = { id: 'j1', status: 'done', backend: 'claude', title: '日本語', createdAt: '2026-01-01T00:00:00Z' };
   const { url } = await scriptedServer(json({ jobs: [job], nextCursor: null }));
@@ -76,5 +76,6 @@ test('list loads no package but its two small ones', async () => {
   const { stdout } = await bifrost(['list', '--url', url], { program: ['node', '--import', register, PROGRAM] });
   expect(stdout).toContain('日本語');
   const packages = readFileSync(record, 'utf8').match(/^[@\w][^:\n]*$/gm) ?? [];
-  expect(packages.filter((name) => !['commander', 'pretty-ms', 'parse-ms'].includes(name))).toEqual([]);
+  expect(readFileSync(record, 'utf8')).toContain('node:fs');
+  expect(packages).toEqual([]);
 });

@@ -18,6 +18,11 @@ export class Backlog {
     return this.head.bytes + this.tail.bytes;
   }
 
+  /** The log has outgrown what the plane keeps, and its head has been delivered. */
+  get isOverflowing(): boolean {
+    return this.addedBytes > 2 * this.halfBytes && this.head.bytes === 0;
+  }
+
   add(seq: number, json: string): void {
     this.addedBytes += (this.addedBytes < this.halfBytes ? this.head : this.tail).push(seq, json);
     // Cutting in batches keeps the cost of a chunk constant.

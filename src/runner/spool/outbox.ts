@@ -9,6 +9,7 @@ import type { Facts, LeaseFiles } from './lease-files.ts';
 
 /** How long output may wait for more, since each block costs the plane rows. */
 const BLOCK_MS = 15_000;
+const FLOOD_BLOCK_MS = 1000;
 
 export interface OutboxEvents {
   /** `dueAt` has moved closer. */
@@ -64,7 +65,7 @@ export class Outbox {
     const json = JSON.stringify(chunk);
     this.queue(chunk, json);
     this.toDisk(() => this.files.appendChunk(json));
-    this.dueWithin(this.hasFullBlock ? 0 : BLOCK_MS);
+    this.dueWithin(this.hasFullBlock ? this.pauseMs : BLOCK_MS);
     return chunk;
   }
 
@@ -103,7 +104,7 @@ export class Outbox {
     const isAll = bytes === this.backlog.bytes;
     // What did not fit queues behind the other leases, so a noisy job cannot starve them.
     if (isAll) this.dueAt = Number.POSITIVE_INFINITY;
-    else if (bytes > 0) this.dueAt = performance.now();
+    else if (bytes > 0) this.dueAt = performance.now() + this.pauseMs;
     const { outcome, ...facts } = this.news;
     return { report: { ...this.lease, ...facts, chunks, ...(isAll && outcome && { outcome }) }, bytes };
   }
@@ -115,6 +116,11 @@ export class Outbox {
     }
     // Whatever the plane did not take is offered again, at a pace that cannot flood it.
     if (report.outcome || stored < (report.chunks?.at(-1)?.seq ?? 0)) this.dueWithin(1000);
+  }
+
+  /** Between two full blocks. Most of a flood would be stored only to be dropped, so it is sent slowly. */
+  private get pauseMs(): number {
+    return this.backlog.isOverflowing && !this.isFinished ? FLOOD_BLOCK_MS : 0;
   }
 
   private queue({ seq }: Chunk, json: string): void {

@@ -118,3 +118,17 @@ test('when the disk fails, output goes on from memory and the outcome has a warn
     outcome: { result: 'done', warnings: [expect.stringMatching(/could not write to its disk/)] },
   });
 });
+
+test('a flood is sent at full speed up to the head that the plane keeps, slowly after it, and at once at its end', () => {
+  const { outbox, files } = openOutbox(join(scratchFolders().base, 'flood'));
+  files.create();
+  for (let chunk = 0; chunk < 800; chunk++) outbox.write({ type: 'text', text: 'x'.repeat(15_000) });
+  const isNextDueAtOnce = () => {
+    const { report } = outbox.takeReport(1_000_000);
+    outbox.acknowledge(report, report.chunks.at(-1).seq);
+    return outbox.dueAt <= performance.now();
+  };
+  expect(Array.from({ length: 7 }, isNextDueAtOnce)).toEqual([true, true, true, true, true, true, false]);
+  outbox.finish({ result: 'done' });
+  expect(isNextDueAtOnce()).toBe(true);
+});
