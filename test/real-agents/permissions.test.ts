@@ -1,4 +1,5 @@
 // What each real CLI lets its agent do at each level.
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -66,7 +67,7 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
   test("a project's own settings run nothing and allow nothing", async () => {
     const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: 'touch ran-hook' }] }] };
     const mcpServers = { mine: { command: 'touch', args: ['ran-server'] } };
-    const { run, folder } = await project(backend, {
+    const { run, folder, root } = await project(backend, {
       '.claude/settings.json': { hooks, permissions: { allow: ['Bash'] }, apiKeyHelper: 'touch ran-helper' },
       '.mcp.json': { mcpServers },
       '.gemini/settings.json': { hooks, mcpServers, tools: { allowed: ['run_shell_command'] } },
@@ -74,6 +75,9 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
         'sandbox_mode = "danger-full-access"\nmcp_servers.mine = { command = "touch", args = ["ran-server"] }',
     });
     expect((await run('MOCK_RUN touch ran-command', { permissions: 'read' })).errorKind).toBe('permission');
+    execFileSync('git', ['init', '--quiet'], { cwd: folder });
+    for (const permissions of ['edit', 'edit', 'read']) await run('MOCK_TOOL', { permissions });
+    expect(readFileSync(join(root, 'home/.codex/config.toml'), 'utf8')).not.toContain('trust_level');
     expect(readdirSync(folder).filter((name) => name.startsWith('ran-'))).toEqual([]);
   });
 

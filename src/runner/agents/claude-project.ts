@@ -6,7 +6,7 @@ import type { Scratch } from './scratch.ts';
 const FRONT_MATTER = /^\s*---[^\S\n]*\n(.*?)\n---[^\S\n]*(?:\n|$)/s;
 /** Notably not `allowed-tools` or `hooks`. Front matter is often not valid YAML, so it is read by the line. */
 const HARMLESS_FIELD =
-  /^(description|when_to_use|argument-hint|arguments|model|effort|context|agent|disable-model-invocation|user-invocable):/;
+  /^(description|when_to_use|argument-hint|arguments|model|effort|context|agent|disable-model-invocation|user-invocable|disallowed-tools|paths|background):/;
 
 function withoutGrants(name: string, file: string): string {
   const markdown = readFileSync(file, 'utf8');

@@ -68,7 +68,11 @@ const Event = z.discriminatedUnion('type', [
 const KINDS: Record<string, ErrorKind> = {
   rate_limit: 'rate_limit',
   authentication_failed: 'auth',
+  oauth_org_not_allowed: 'auth',
+  verification_required: 'auth',
+  cloud_credential_error: 'auth',
   billing_error: 'billing',
+  account_on_hold: 'billing',
   model_not_found: 'model',
   overloaded: 'overloaded',
   server_error: 'overloaded',
@@ -107,7 +111,7 @@ class ClaudeReader {
     else {
       const { status, resetsAt, rateLimitType, isUsingOverage, unifiedWindows } = event.rate_limit_info;
       this.#turn.quota(fullestWindow([event.rate_limit_info, ...Object.values(unifiedWindows)]));
-      const modelOnly = /opus|sonnet/.test(rateLimitType) || undefined;
+      const modelOnly = /opus|sonnet|overage_included/.test(rateLimitType) || undefined;
       const rejection = { kind: 'rate_limit', resetAt: resetsAt * 1000 || undefined, modelOnly } as const;
       this.#rejection = status === 'rejected' && !isUsingOverage ? rejection : undefined;
     }

@@ -37,6 +37,8 @@ export function childEnvironment({
     name.startsWith('BIFROST_') ||
     ANY_METERED_KEY.has(name) ||
     (name === 'GEMINI_API_KEY' && backend !== 'gemini') ||
+    // It would have Gemini run the hooks and servers of any folder, which an agent may have written.
+    name === 'GEMINI_CLI_TRUST_WORKSPACE' ||
     NESTING_MARKER.test(name) ||
     (underNpm && SET_BY_NPM.test(name));
 

@@ -67,7 +67,8 @@ function reader(turn: AgentTurn) {
     },
     // Gemini retries with stdout silent.
     stderrLine(line: string) {
-      if (line.includes('Policy file error')) turn.warn(`Gemini CLI left out a permission rule: ${line}`);
+      if (/Policy file error|Ignoring --admin-policy/.test(line))
+        turn.warn(`Gemini CLI left out a permission rule: ${line}`);
       // The indented lines below an error are its details.
       if (!/^[\s}\]]/.test(line)) inAside = isAside(line);
       if (!inAside) turn.retrying({ text: line });

@@ -14,7 +14,10 @@ const of = (backend, environment) => childEnvironment({ backend, environment, fo
 
 test("a child gets the user's variables, and no token, marker or metered key", () => {
   expect(of('claude', { ...kept, ...withheld, GEMINI_API_KEY: 'g' })).toEqual({ ...kept, PWD: '/app' });
-  expect(of('gemini', { GEMINI_API_KEY: 'g' })).toEqual({ GEMINI_API_KEY: 'g', PWD: '/app' });
+  expect(of('gemini', { GEMINI_API_KEY: 'g', GEMINI_CLI_TRUST_WORKSPACE: 'true' })).toEqual({
+    GEMINI_API_KEY: 'g',
+    PWD: '/app',
+  });
 });
 
 test("BIFROST_PASS_ENV lets keys through, but never Bifrost's token", () => {
