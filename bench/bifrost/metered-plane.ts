@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { Miniflare } from 'miniflare';
 import { createClient } from '../../src/client/client.ts';
+import { sqlWorker } from '../../src/local/database.ts';
 import { applyMigrations } from '../../src/local/migrations.ts';
 import { inPackage } from '../../src/local/package-root.ts';
 import { WORKER } from '../../src/local/workerd.ts';
@@ -16,25 +17,28 @@ export async function startMeteredPlane(folder: string) {
     external: ['cloudflare:workers'],
   });
   const token = 'bench-token';
-  const { name, compatibilityDate, d1Databases, durableObjects } = WORKER;
-  const miniflare = new Miniflare({
-    ...{ name, compatibilityDate, d1Databases, durableObjects },
-    cf: false,
+  const sql = sqlWorker();
+  const plane = {
+    ...WORKER,
     modules: [{ type: 'ESModule', path: 'worker.js', contents: outputFiles[0].text }],
     bindings: { BIFROST_TOKEN: token },
-    defaultPersistRoot: folder,
     unsafeDirectSockets: [{ host: '127.0.0.1' }],
+  };
+  const miniflare = new Miniflare({
+    workers: [plane, sql.options],
+    cf: false,
+    defaultPersistRoot: folder,
     handleStructuredLogs({ level, message }) {
       if (level === 'error') console.error(message);
     },
   });
-  const d1 = await miniflare.getD1Database('DB');
-  await applyMigrations(d1, inPackage('migrations'));
-  const url = (await miniflare.unsafeGetDirectURL()).origin;
+  const run = sql.on(miniflare);
+  await applyMigrations(run, inPackage('migrations'));
+  const url = (await miniflare.unsafeGetDirectURL(WORKER.name)).origin;
   return {
     url,
     token,
-    d1,
+    run,
     client: createClient({ url, token }),
     meter: async (): Promise<Record<string, number>> => (await fetch(`${url}/meter`)).json(),
     close: () => miniflare.dispose(),

@@ -5,19 +5,23 @@ const [role, where] = process.argv.slice(2);
 
 if (role === 'front') {
   const { Miniflare } = await import('miniflare');
+  const { DATABASES, withDatabase } = await import('../../src/local/database.ts');
+  await withDatabase(where, (run) =>
+    run(
+      ['CREATE TABLE jobs (id TEXT PRIMARY KEY, status TEXT, payload TEXT)'],
+      ['CREATE TABLE events (seq INTEGER PRIMARY KEY, job TEXT)'],
+    ),
+  );
   const miniflare = new Miniflare({
     cf: false,
     modulesRoot: import.meta.dirname,
     modules: [{ type: 'ESModule', path: `${import.meta.dirname}/floor-worker.js` }],
     compatibilityDate: '2026-04-26',
-    d1Databases: ['DB'],
+    d1Databases: DATABASES,
     durableObjects: { HUB: { className: 'Hub', useSQLite: true } },
     defaultPersistRoot: where,
     unsafeDirectSockets: [{ host: '127.0.0.1' }],
   });
-  const database = await miniflare.getD1Database('DB');
-  await database.exec('CREATE TABLE jobs (id TEXT PRIMARY KEY, status TEXT, payload TEXT)');
-  await database.exec('CREATE TABLE events (seq INTEGER PRIMARY KEY, job TEXT)');
   process.send(Number((await miniflare.unsafeGetDirectURL()).port));
 } else {
   const socket = new WebSocket(`ws://127.0.0.1:${where}`);

@@ -16,9 +16,9 @@ async function planeWith(folder: string, finished: number, waiting: number) {
   const [ended, forAway, forHere] = await jobs.submitAll([job(), job({ runner: 'away' }), job()]);
   await jobs.patch(ended.id, { status: 'running', runner: 'here' });
   await jobs.patch(ended.id, { status: 'done' });
-  await copyJob(seeding.d1, ended.id, finished);
-  await copyJob(seeding.d1, forAway.id, waiting * 0.9);
-  await copyJob(seeding.d1, forHere.id, Math.max(500, waiting * 0.1));
+  await copyJob(seeding.run, ended.id, finished);
+  await copyJob(seeding.run, forAway.id, waiting * 0.9);
+  await copyJob(seeding.run, forHere.id, Math.max(500, waiting * 0.1));
   await seeding.close();
 
   const plane = await startMeteredPlane(folder);

@@ -1,5 +1,6 @@
 // Runs the built Worker on workerd, through Miniflare.
-import { Miniflare, type MiniflareOptions, type WorkerdStructuredLog, type WorkerOptions } from 'miniflare';
+import { Miniflare, type WorkerdStructuredLog, type WorkerOptions } from 'miniflare';
+import { DATABASES, withDatabase } from './database.ts';
 import { applyMigrations } from './migrations.ts';
 import { inPackage } from './package-root.ts';
 
@@ -17,33 +18,22 @@ export type Level = 'info' | 'warn' | 'error';
 export const WORKER = {
   name: 'bifrost',
   compatibilityDate: '2026-04-26',
-  d1Databases: { DB: 'bifrost' },
+  d1Databases: DATABASES,
   durableObjects: { COORDINATOR: { className: 'Coordinator', useSQLite: true } },
 } satisfies Partial<WorkerOptions>;
 
-const inlineWorker = (script: string) => ({ compatibilityDate: WORKER.compatibilityDate, modules: true, script });
-
 /** The dashboard's files are a service of their own here, which spares each API request Miniflare's asset router. */
 const dashboardFiles: WorkerOptions = {
-  ...inlineWorker('export default {}'),
   name: 'dashboard',
+  compatibilityDate: WORKER.compatibilityDate,
+  modules: true,
+  script: 'export default {}',
   assets: { directory: inPackage('dist/dashboard'), workerName: 'dashboard', routerConfig: { has_user_worker: false } },
 };
 
 export async function startWorkerd(config: WorkerdConfig, log: (level: Level, message: string) => void) {
-  const shared = {
-    host: '127.0.0.1',
-    port: 0,
-    cf: false,
-    logRequests: false,
-    defaultPersistRoot: config.dataFolder,
-    handleStructuredLogs: ({ level, message }: WorkerdStructuredLog) =>
-      log(level === 'warn' || level === 'error' ? level : 'info', message),
-  } satisfies Partial<MiniflareOptions>;
-
   // The database is opened alone first, so that no request or alarm meets it before it is migrated.
-  const miniflare = new Miniflare({ ...shared, ...inlineWorker('export default {}'), d1Databases: WORKER.d1Databases });
-  const migrated = await applyMigrations(await miniflare.getD1Database('DB'), inPackage('migrations'));
+  const migrated = await withDatabase(config.dataFolder, (run) => applyMigrations(run, inPackage('migrations')));
   if (migrated.length) log('info', `Applied ${migrated.length} migration(s)`);
 
   const plane: WorkerOptions = {
@@ -56,16 +46,29 @@ export async function startWorkerd(config: WorkerdConfig, log: (level: Level, me
     // random loopback port. The public socket leads to our Worker alone.
     unsafeDirectSockets: [{ host: config.host, port: config.port }],
   };
-  await miniflare.setOptions({ ...shared, workers: [plane, dashboardFiles] });
+  const miniflare = new Miniflare({
+    host: '127.0.0.1',
+    port: 0,
+    cf: false,
+    logRequests: false,
+    unsafeTriggerHandlers: true,
+    defaultPersistRoot: config.dataFolder,
+    handleStructuredLogs: ({ level, message }: WorkerdStructuredLog) =>
+      log(level === 'warn' || level === 'error' ? level : 'info', message),
+    workers: [plane, dashboardFiles],
+  });
 
-  const health = await miniflare.dispatchFetch('http://localhost/health');
-  const answer = await health.text();
-  if (!health.ok) throw new Error(`The Worker answered /health with ${health.status}: ${answer}`);
+  async function visit(path: string): Promise<void> {
+    const response = await miniflare.dispatchFetch(`http://localhost${path}`);
+    const answer = await response.text();
+    if (!response.ok) throw new Error(`The Worker answered ${path} with ${response.status}: ${answer}`);
+  }
 
-  const worker = (await miniflare.getWorker(WORKER.name)) as unknown as { scheduled(): Promise<unknown> };
+  await visit('/health');
   return {
     port: Number((await miniflare.unsafeGetDirectURL(WORKER.name)).port),
     /** Miniflare fires no cron trigger by itself. */
-    fireCron: () => worker.scheduled(),
+    fireCron: () => visit('/cdn-cgi/handler/scheduled'),
+    stop: () => miniflare.dispose(),
   };
 }

@@ -8,6 +8,7 @@ import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { Miniflare } from 'miniflare';
 import { unstable_splitSqlQuery as splitSql } from 'wrangler';
+import { DATABASES, sqlWorker } from '../../src/local/database.ts';
 
 export const ACCOUNT = { id: 'a'.repeat(32), name: 'Personal' };
 
@@ -28,12 +29,9 @@ export async function fakeCloudflare(folder: string) {
     broken: undefined,
   };
   const hosting = { cf: false, host: '127.0.0.1', port: 0, defaultPersistRoot: join(folder, 'state') };
-  const miniflare = new Miniflare({
-    ...hosting,
-    modules: true,
-    script: 'export default {}',
-    d1Databases: { DB: 'd1' },
-  });
+  const sql = sqlWorker();
+  const hosted = (worker) => ({ ...hosting, workers: [worker, sql.options] });
+  const miniflare = new Miniflare(hosted({ modules: true, script: 'export default {}' }));
   const planeUrl = (await miniflare.ready).origin;
   hosting.port = Number(new URL(planeUrl).port);
   const assetsFolder = join(folder, 'assets');
@@ -47,14 +45,15 @@ export async function fakeCloudflare(folder: string) {
     const bindings = [...(state.worker?.bindings.filter(isKept) ?? []), ...metadata.bindings];
     const named = (type, value) =>
       Object.fromEntries(bindings.filter((each) => type.test(each.type)).map((each) => [each.name, value(each)]));
-    await miniflare.setOptions({
-      ...hosting,
+    const uploaded = {
       name: 'uploaded',
       compatibilityDate: metadata.compatibility_date,
       modules: true,
       script: await form.get(metadata.main_module).text(),
       bindings: named(/_text$/, ({ text }) => text),
-      d1Databases: named(/^d1$/, ({ id }) => (state.databases.some(({ uuid }) => uuid === id) ? 'd1' : 'unknown')),
+      d1Databases: named(/^d1$/, ({ id }) =>
+        state.databases.some(({ uuid }) => uuid === id) ? DATABASES.DB : 'unknown',
+      ),
       durableObjects: named(/^durable/, ({ class_name }) => ({ className: class_name, useSQLite: true })),
       assets: metadata.assets && {
         directory: assetsFolder,
@@ -62,17 +61,18 @@ export async function fakeCloudflare(folder: string) {
         routerConfig: { has_user_worker: true, invoke_user_worker_ahead_of_assets: true },
         assetConfig: metadata.assets.config,
       },
-    });
+    };
+    await miniflare.setOptions(hosted(uploaded));
     state.worker = { ...metadata, bindings, tag: metadata.migrations?.new_tag ?? state.worker?.tag };
     state.changes.push('upload');
     return { id: randomUUID(), deployment_id: randomUUID(), resources: { script: {} }, metadata: {} };
   }
 
   async function query(request) {
-    const { sql } = await request.json();
-    if (sql.includes('INSERT INTO d1_migrations')) state.changes.push('migrate');
-    const database = await miniflare.getD1Database('DB');
-    return database.batch(splitSql(sql).map((statement) => database.prepare(statement)));
+    const { sql: text } = await request.json();
+    if (text.includes('INSERT INTO d1_migrations')) state.changes.push('migrate');
+    const answers = await sql.on(miniflare)(...splitSql(text).map((statement) => [statement]));
+    return answers.map((results) => ({ success: true, results, meta: {} }));
   }
 
   async function storeAssets(request) {

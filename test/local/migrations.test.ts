@@ -1,27 +1,22 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Miniflare } from 'miniflare';
 import { expect, onTestFinished, test } from 'vitest';
+import { withDatabase } from '../../src/local/database.ts';
 import { applyMigrations } from '../../src/local/migrations.ts';
 
-async function emptyDatabase() {
+function emptyDatabase() {
   const folder = mkdtempSync(join(tmpdir(), 'bifrost-migrations-'));
-  const miniflare = new Miniflare({ modules: true, script: 'export default {}', d1Databases: ['DB'], cf: false });
-  onTestFinished(async () => {
-    await miniflare.dispose();
-    rmSync(folder, { recursive: true });
-  });
-  const database = await miniflare.getD1Database('DB');
+  onTestFinished(() => rmSync(folder, { recursive: true }));
   return {
     save: (name, ...statements) => writeFileSync(join(folder, name), statements.join('--> statement-breakpoint\n')),
-    migrate: () => applyMigrations(database, folder),
-    column: async (sql) => (await database.prepare(sql).raw()).flat(),
+    migrate: () => withDatabase(folder, (run) => applyMigrations(run, folder)),
+    column: async (sql) => (await withDatabase(folder, (run) => run([sql])))[0].flatMap(Object.values),
   };
 }
 
 test('migrations are applied in order and once, triggers and comments included', async () => {
-  const { save, migrate, column } = await emptyDatabase();
+  const { save, migrate, column } = emptyDatabase();
   save('0001_fill.sql', 'INSERT INTO a VALUES (1);', '-- Nothing more.\n');
   save(
     '0000_create.sql',
@@ -35,7 +30,7 @@ test('migrations are applied in order and once, triggers and comments included',
 });
 
 test('a migration that fails leaves nothing behind, and is named', async () => {
-  const { save, migrate, column } = await emptyDatabase();
+  const { save, migrate, column } = emptyDatabase();
   save('0000_good.sql', 'CREATE TABLE a (n);');
   save('0001_bad.sql', 'INSERT INTO a VALUES (1);', 'INSERT INTO missing VALUES (1);');
   await expect(migrate()).rejects.toThrow(/0001_bad.sql failed and changed nothing.*no such table: missing/);

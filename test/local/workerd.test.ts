@@ -1,6 +1,9 @@
-import { expect, test } from 'vitest';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { unstable_readConfig } from 'wrangler';
-import { WORKER } from '../../src/local/workerd.ts';
+import { startWorkerd, WORKER } from '../../src/local/workerd.ts';
 
 test('the local plane has the settings and bindings of wrangler.toml', () => {
   const config = unstable_readConfig({ config: 'wrangler.toml' });
@@ -17,4 +20,21 @@ test('the local plane has the settings and bindings of wrangler.toml', () => {
       ]),
     ),
   });
+});
+
+test("starting and the cron trigger make none of Miniflare's blocking calls, which fail on a busy machine", async () => {
+  const dataFolder = mkdtempSync(join(tmpdir(), 'bifrost-workerd-'));
+  const blockingWait = vi.spyOn(Atomics, 'wait');
+  const config = { dataFolder, host: '127.0.0.1', port: 0, variables: { BIFROST_TOKEN: 'made-up' } };
+  const { port, fireCron, stop } = await startWorkerd(config, () => {});
+  onTestFinished(async () => {
+    await stop();
+    rmSync(dataFolder, { recursive: true });
+  });
+  await fireCron();
+  expect(blockingWait).not.toHaveBeenCalled();
+
+  // The public port has the Worker alone, without Miniflare's routes.
+  expect((await fetch(`http://127.0.0.1:${port}/health`)).status).toBe(200);
+  expect(await (await fetch(`http://127.0.0.1:${port}/cdn-cgi/handler/scheduled`)).text()).not.toBe('ok');
 });

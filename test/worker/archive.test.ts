@@ -22,6 +22,7 @@ import {
   outage,
   pass,
   runnerNamed,
+  runSql,
   session,
   show,
   statusOf,
@@ -132,7 +133,7 @@ test('an export of a working plane is the plane as it was when the export began'
 
 test('with more unfinished work than one reading holds, the export is whole and says that it is not exact', async () => {
   const { id } = await submit({ payload: { prompt: 'x'.repeat(1_000_000) } });
-  await copyJob(env.DB, id, 9);
+  await copyJob(runSql, id, 9);
   const { isExact, pages } = await exported();
   expect(isExact).toBe(false);
   expect(pages.filter(({ table }) => table === 'jobs').flatMap(({ rows }) => rows.map(([seq]) => seq))).toEqual([
@@ -155,7 +156,7 @@ test('a page is bounded in rows and bytes, and costs the same however large the 
   ]) {
     const { id } = await submit({ payload: { prompt } });
     await ok('DELETE', `${JOBS}/${id}`);
-    await copyJob(env.DB, id, copies);
+    await copyJob(runSql, id, copies);
     await evictCoordinator();
   }
   const pageAfter = (after) => ok('GET', `/api/export/jobs?after=${after}&through=9999`);
@@ -256,7 +257,7 @@ test('two histories are not mixed, but tokens and settings of the new plane stay
 test('an unfinished import can be taken back, and a finished one cannot', async () => {
   const { id } = await submit();
   await ok('DELETE', `${JOBS}/${id}`);
-  await copyJob(env.DB, id, 1200);
+  await copyJob(runSql, id, 1200);
   const saved = await exported();
   await wipe();
   await sendPages(saved);

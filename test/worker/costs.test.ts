@@ -3,7 +3,18 @@ import { env } from 'cloudflare:workers';
 import { expect, test } from 'vitest';
 import { copyJob } from './history-seed.ts';
 import { meterD1, readMeter } from './meter.ts';
-import { coordinator, evictCoordinator, JOBS, ok, session, submit, tokenFor, useEmptyPlane, wipe } from './plane.ts';
+import {
+  coordinator,
+  evictCoordinator,
+  JOBS,
+  ok,
+  runSql,
+  session,
+  submit,
+  tokenFor,
+  useEmptyPlane,
+  wipe,
+} from './plane.ts';
 import { ScriptedRunner, text } from './scripted-runner.ts';
 
 useEmptyPlane();
@@ -20,7 +31,7 @@ async function costsWith(history) {
   await wipe();
   const finished = await submit();
   await (await ScriptedRunner.started()).finish(finished);
-  for (const { id } of [finished, await submit({ runner: 'away' })]) await copyJob(env.DB, id, history);
+  for (const { id } of [finished, await submit({ runner: 'away' })]) await copyJob(runSql, id, history);
   await evictCoordinator();
   await coordinator().tick();
   const runner = new ScriptedRunner('laptop', { slots: 1 });

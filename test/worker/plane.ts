@@ -97,3 +97,9 @@ export const claim = async (job, runner) => (await patch(job, { status: 'running
 export const heartbeat = (body) => ok('POST', `${JOBS}?heartbeat=1`, body);
 export const runnerNamed = (name) => ok('GET', `/api/runners/${name}`);
 export const tokenFor = async (role, name = role) => (await ok('POST', '/api/tokens', { role, name })).token;
+
+/** The test's database, in the form that a script on Node has it. */
+export async function runSql(...statements) {
+  const answers = await env.DB.batch(statements.map(([sql, ...parameters]) => env.DB.prepare(sql).bind(...parameters)));
+  return answers.map(({ results }) => results);
+}

@@ -15,6 +15,7 @@ import {
   log,
   ok,
   pass,
+  runSql,
   session,
   show,
   submit,
@@ -139,10 +140,10 @@ test("an unfinished run keeps its tasks' logs, and their records stay until the 
 test('a turn expires a few jobs and reads no table through, and the turns after it do the rest', async () => {
   const runner = await runHost();
   await configure({ logDays: 10, recordDays: 12 });
-  await copyJob(env.DB, (await doneJob(runner)).id, 299);
+  await copyJob(runSql, (await doneJob(runner)).id, 299);
   await evictCoordinator();
   await pass(5 * DAY);
-  await copyJob(env.DB, (await doneJob(runner)).id, 4999);
+  await copyJob(runSql, (await doneJob(runner)).id, 4999);
   await pass(5 * DAY - 1);
 
   const costs = [];

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { Miniflare } from 'miniflare';
 import { expect, test } from 'vitest';
-import { WORKER } from '../../../src/local/workerd.ts';
+import { withDatabase } from '../../../src/local/database.ts';
 import { useWorkshop } from '../../e2e/runs/workshop.ts';
 import { visitDoctor } from './visit.ts';
 
@@ -10,12 +9,7 @@ const shop = useWorkshop();
 /** Changes the database while its plane is stopped, as somebody with a SQLite shell could. */
 async function editByHand(...statements) {
   await shop.plane.stop();
-  const defaultPersistRoot = join(shop.sandbox.home, 'data');
-  const worker = { modules: true, script: 'export default {}', d1Databases: WORKER.d1Databases };
-  const miniflare = new Miniflare({ ...worker, cf: false, host: '127.0.0.1', defaultPersistRoot });
-  const database = await miniflare.getD1Database('DB');
-  await database.batch(statements.map((sql) => database.prepare(sql)));
-  await miniflare.dispose();
+  await withDatabase(join(shop.sandbox.home, 'data'), (run) => run(...statements.map((sql) => [sql])));
   await shop.plane.restart();
 }
 
