@@ -10,9 +10,9 @@ const SLOTS = '32';
 const here = (path: string) => join(import.meta.dirname, path);
 
 /** Resolves at the process's first message. It has the sandbox's HOME, so closing the sandbox ends it. */
-async function started(sandbox: Sandbox, script: string, args: string[]) {
+async function started(sandbox: Sandbox, script: string, args: string[], execArgv: string[] = []) {
   const env = { HOME: sandbox.newFolder('user'), NODE_NO_WARNINGS: '1' };
-  const child = fork(script, args, { execPath: NODE, execArgv: [], env });
+  const child = fork(script, args, { execPath: NODE, execArgv, env });
   const [message] = await once(child, 'message');
   return { child, message };
 }
@@ -27,7 +27,8 @@ async function floor(sandbox: Sandbox) {
   return { port, worker: (await started(sandbox, here('peers/floor.ts'), ['work', port])).child };
 }
 
-async function bifrost(sandbox: Sandbox) {
+/** The real runner, whose agents end at once. */
+export async function idleRunner(sandbox: Sandbox, url: string, token: string, execArgv: string[] = []) {
   const outfile = here('../dist/bench/idle-runner.js');
   await build({
     entryPoints: [here('bifrost/idle-runner.ts')],
@@ -43,9 +44,12 @@ async function bifrost(sandbox: Sandbox) {
       },
     ],
   });
+  return (await started(sandbox, outfile, [url, token, sandbox.newFolder('runner'), SLOTS], execArgv)).child;
+}
+
+async function bifrost(sandbox: Sandbox) {
   const { url, token } = await sandbox.serve();
-  const { child } = await started(sandbox, outfile, [url, token, sandbox.newFolder('runner'), SLOTS]);
-  return { port: new URL(url).port, token, worker: child };
+  return { port: new URL(url).port, token, worker: await idleRunner(sandbox, url, token) };
 }
 
 export const SYSTEMS = {

@@ -1,62 +1,25 @@
 // Bifrost beside three job queues and the bare platform: a client POSTs a job, and another process completes it.
-import { once } from 'node:events';
-import { Agent, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSandbox } from '../../test/e2e/harness.ts';
-import { median, now, repeat, rounded, timed, verdict } from '../figures.ts';
+import { median, repeat, rounded, verdict } from '../figures.ts';
+import { loadOn, type System } from '../load.ts';
 import { startServers } from '../peers/servers.ts';
 import { SYSTEMS } from '../systems.ts';
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 const NAMES = process.env.BENCH_SYSTEMS?.split(',') ?? Object.keys(SYSTEMS);
-const CLIENTS = 32;
 const JOBS = 5000;
 
-/** Every system gets the same body. The time of sending is the start of its 200-byte prompt. */
-const job = () => ({ type: 'session', payload: { backend: 'shell', prompt: `${now()}`.padEnd(200, ' x') } });
-
-async function measure({ port, token = '', worker }) {
-  const options = {
-    host: '127.0.0.1',
-    port,
-    method: 'POST',
-    path: '/api/remote-jobs',
-    // An idle connection is dropped before a server would close it under a request.
-    agent: new Agent({ keepAlive: true, timeout: 2000 }),
-  };
-  const post = (body) =>
-    new Promise((resolve, reject) => {
-      request({ ...options, headers: { authorization: `Bearer ${token}` } }, (response) => {
-        if (response.statusCode !== 201) reject(new Error(`A job was answered with ${response.statusCode}.`));
-        response.resume().on('end', resolve);
-      })
-        .on('error', reject)
-        .end(JSON.stringify(body));
-    });
-
-  async function jobsPerSecond(total: number, perRequest: number) {
-    let [sent, started] = [0, 0];
-    const allStarted = new Promise((resolve) => worker.on('message', () => ++started === total && resolve(null)));
-    const client = async () => {
-      while (sent < total) {
-        sent += perRequest;
-        await post(perRequest === 1 ? job() : Array.from({ length: perRequest }, job));
-      }
-    };
-    const ms = await timed(() => Promise.all([allStarted, ...Array.from({ length: CLIENTS }, client)]));
-    worker.removeAllListeners('message');
-    await sleep(500);
-    return (total / ms) * 1000;
-  }
-
+async function measure(system: System) {
+  const load = loadOn(system);
+  const resting = (ms: number, figure: Promise<number>) => figure.then((value) => sleep(ms, value));
   // The first jobs only warm each system's compiler and caches.
-  await jobsPerSecond(2000, 1);
-  const waits = await repeat(200, async () => {
-    const [[waited]] = await Promise.all([once(worker, 'message'), post(job())]);
-    await sleep(15);
-    return waited;
-  });
-  return { startMs: median(waits), single: await jobsPerSecond(JOBS, 1), bulk: await jobsPerSecond(2 * JOBS, 100) };
+  await resting(500, load.jobsPerSecond(2000, 1));
+  return {
+    startMs: median(await repeat(200, () => resting(15, load.msToStart()))),
+    single: await resting(500, load.jobsPerSecond(JOBS, 1)),
+    bulk: await resting(500, load.jobsPerSecond(2 * JOBS, 100)),
+  };
 }
 
 export default async function queues() {
