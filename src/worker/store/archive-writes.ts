@@ -2,7 +2,7 @@ import { eq, inArray, isNotNull, or } from 'drizzle-orm';
 import type { Row } from '../../protocol/archive.ts';
 import { jsonBytes } from '../../protocol/text.ts';
 import { ARCHIVED, columnList } from './archive-tables.ts';
-import { insertRows, overTuples } from './bulk.ts';
+import { insertRows, overTuples, TUPLES } from './bulk.ts';
 import { asWrite, type Database, type Write } from './database.ts';
 import { type ImportRow, imports } from './schema/archive.ts';
 import { jobs } from './schema/jobs.ts';
@@ -38,7 +38,7 @@ export function storeRows(db: Database, table: string, columns: string[], rows: 
   );
   const fromJson = columns.map((_, place) => `value->>${place}`).join(', ');
   return [
-    ...overTuples(db, `${insert} SELECT ${fromJson} FROM json_each(?)`, small),
+    ...overTuples(db, `${insert} SELECT ${fromJson} FROM ${TUPLES}`, small),
     ...large.map((row) => db.$client.prepare(`${insert} VALUES (${columns.map(() => '?').join(', ')})`).bind(...row)),
   ];
 }

@@ -15,7 +15,13 @@ export function columnName(field: string): string {
   return columnNames[field];
 }
 
-/** Runs `statement` over the tuples. It reads them from `json_each(?)`, as `value->>0` and so on. */
+/**
+ * Where a statement reads its tuples, as `value->>0` and so on. The OFFSET keeps SQLite from flattening the subquery,
+ * and so from writing each tuple out as text again for every field that is read from it.
+ */
+export const TUPLES = '(SELECT value FROM json_each(?) LIMIT -1 OFFSET 0)';
+
+/** Runs `statement`, which reads from `TUPLES`, over the tuples. */
 export function overTuples(db: Database, statement: string, tuples: unknown[][]): Write[] {
   const encoded = tuples.map((tuple) => JSON.stringify(tuple));
   return inBatches(encoded, PARAMETER_CHARS, (tuple) => tuple.length + 1).map((batch) =>
@@ -31,11 +37,15 @@ export function insertRows<Table extends SQLiteTable>(
   key?: keyof Table['$inferSelect'] & string,
 ): Write[] {
   if (rows.length === 0) return [];
-  const fields = Object.keys(getTableColumns(table));
-  const replaced = fields.filter((field) => field !== key).map(columnName);
+  const columns = Object.entries(getTableColumns(table));
+  // Half of a new job's fields are null, and each field that is named costs SQLite a search of the tuple.
+  const fields = columns
+    .filter(([field, { hasDefault }]) => hasDefault || rows.some((row) => row[field] !== null))
+    .map(([field]) => field);
+  const replaced = columns.flatMap(([field]) => (key && field !== key ? columnName(field) : []));
   const statement = `
     INSERT INTO ${getTableName(table)} (${fields.map(columnName).join(', ')})
-    SELECT ${fields.map((_, place) => `value->>${place}`).join(', ')} FROM json_each(?) WHERE true
+    SELECT ${fields.map((_, place) => `value->>${place}`).join(', ')} FROM ${TUPLES} WHERE true
     ${key ? `ON CONFLICT (${columnName(key)}) DO UPDATE SET ${replaced.map((name) => `${name} = excluded.${name}`).join(', ')}` : ''}`;
   return overTuples(
     db,

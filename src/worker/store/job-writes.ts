@@ -1,4 +1,4 @@
-import { columnName, insertRows, overTuples } from './bulk.ts';
+import { columnName, insertRows, overTuples, TUPLES } from './bulk.ts';
 import type { Database, Write } from './database.ts';
 import { type JobRow, jobs } from './schema/jobs.ts';
 
@@ -22,7 +22,7 @@ export function updateJobs(db: Database, changes: Map<JobRow, Set<keyof JobRow>>
       UPDATE jobs SET
         version = CASE WHEN jobs.version = change.value->>1 THEN jobs.version + 1 END,
         ${fields.map((field, place) => `${columnName(field)} = change.value->>${place + 2}`).join(', ')}
-      FROM json_each(?) AS change WHERE jobs.seq = change.value->>0`;
+      FROM ${TUPLES} AS change WHERE jobs.seq = change.value->>0`;
     return overTuples(
       db,
       statement,
