@@ -109,6 +109,7 @@ export class Daemon implements Speaker {
     // Often enough that each heartbeat has a fresh look, but not for every exchange of a busy runner.
     if (performance.now() >= this.nextLookAt) this.nextLookAt = performance.now() + reply.heartbeatSeconds * 500;
     if (statement.profile.unavailable === SHUTTING_DOWN) this.phase = 'drain_told';
+    this.refreshFor(reply);
     this.reporting.answered(statement, reply, sentAt);
     this.runs.answered(reply.runs ?? []);
     this.awake.busy(this.leases.all.length > 0);
@@ -123,9 +124,15 @@ export class Daemon implements Speaker {
   }
 
   pushed(orders: Orders): void {
+    this.refreshFor(orders);
     this.reporting.pushed(orders);
     this.runs.pushed(orders.runs ?? []);
     if (orders.runIsWaiting) this.link.exchangeSoon();
+  }
+
+  /** A job that was submitted just after a change to the roots or `.env` must meet that change. */
+  private refreshFor({ start = [] }: Orders): void {
+    if (start.length > 0) this.owner.refresh();
   }
 
   /** Only once the plane knows to send no more, or a job that was on its way would be stranded. */

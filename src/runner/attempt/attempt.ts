@@ -126,7 +126,6 @@ export async function runAttempt(assignment: Assignment, context: AttemptContext
   const warnings: string[] = [];
   const attempt = { assignment, owner, reporter, warnings, progress: new Progress(assignment, reporter) };
   try {
-    owner.refresh();
     const settings = turnSettings(assignment, context, warnings);
     const task = taskPrompt(assignment, owner.home);
     const worktree = await JobWorktree.open(attempt, settings);

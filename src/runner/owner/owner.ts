@@ -54,6 +54,7 @@ export class Owner {
   private readonly startingRoots: StartingRoots;
   private readonly startingVariables: Environment;
   private fileVariables: Environment;
+  private knownProtectedPaths?: string[];
   private readonly activeGuards = new Set<() => void>();
   private readonly problems = new Set<string>();
   private onChange = () => {};
@@ -86,8 +87,13 @@ export class Owner {
       .sort((a, b) => b.path.length - a.path.length)[0];
   }
 
-  /** `.env`, and all of the home folder but where jobs work. */
+  /** `.env`, and all of the home folder but where jobs work. Jobs that arrive together share one look. */
   protectedPaths(): string[] {
+    this.knownProtectedPaths ??= this.findProtectedPaths();
+    return this.knownProtectedPaths;
+  }
+
+  private findProtectedPaths(): string[] {
     const home = realPathOrSame(this.home);
     const present = readdirSync(home).map((name) => join(home, name));
     const open = [workspaceFolder(home), worktreesFolder(home)];
@@ -109,6 +115,7 @@ export class Owner {
   /** A file that cannot be read is named, and what it said before still holds. */
   refresh(): void {
     for (const undo of this.activeGuards) undo();
+    this.knownProtectedPaths = undefined;
     const variables = this.orNamed(() => readEnvFile(this.options.envFile)) ?? this.fileVariables;
     this.stored = this.orNamed(() => storedRoots(this.home)) ?? this.stored;
     const roots = allRoots(this.startingRoots, this.stored);

@@ -41,7 +41,6 @@ export class LeaseFiles {
   /** The folder says that the lease has been started. If a power cut takes it, the plane says so: see `hasRun`. */
   create(): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    appendFileSync(join(this.folder, FACTS_FILE), '{}');
   }
 
   keepAssignment(assignment: Assignment): void {
