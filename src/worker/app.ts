@@ -13,9 +13,11 @@ app.use(async (context, next) => {
   adminToken(context.env);
   await next();
   if (context.res.status === 101) return;
+  // Set in place, since `context.header` would copy the response and turn its body into a stream.
+  const { headers } = context.res;
   // Logs and prompts are users' and agents' text, which no browser may take for a page.
-  context.header('x-content-type-options', 'nosniff');
-  if (!context.res.headers.has('cache-control')) context.header('cache-control', 'no-store');
+  headers.set('x-content-type-options', 'nosniff');
+  if (!headers.has('cache-control')) headers.set('cache-control', 'no-store');
 });
 
 const byPath = Map.groupBy(
@@ -35,7 +37,8 @@ for (const [path, entries] of byPath) {
 
 app.notFound(async (context) => {
   const file = context.env.ASSETS && (await dashboardFile(context.req.raw, context.env.ASSETS));
-  if (file) return file;
+  // The headers of a fetched response cannot be changed.
+  if (file) return new Response(file.body, file);
   throw problem('not_found', `There is no route ${quoted(context.req.path)}. /api/openapi.json lists them.`);
 });
 

@@ -13,16 +13,6 @@ import type { TokenRow } from './store/schema/tokens.ts';
 export const iso = (ms: number): string => new Date(ms).toISOString();
 export const isoOrNull = (ms: number | null): string | null => (ms === null ? null : iso(ms));
 
-const NO_WORK = {
-  branch: null,
-  commit: null,
-  diffstat: null,
-  pushed: null,
-  verification: null,
-  iterations: null,
-  stopReason: null,
-};
-
 export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): Job {
   return {
     id: job.id,
@@ -44,8 +34,13 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     inherit: job.inherit,
     output: job.output,
     lastMessage: job.lastMessage,
-    ...NO_WORK,
-    ...job.work,
+    branch: job.work?.branch ?? null,
+    commit: job.work?.commit ?? null,
+    diffstat: job.work?.diffstat ?? null,
+    pushed: job.work?.pushed ?? null,
+    verification: job.work?.verification ?? null,
+    iterations: job.work?.iterations ?? null,
+    stopReason: job.work?.stopReason ?? null,
     error: job.error,
     errorKind: job.errorKind,
     exitCode: job.exitCode,

@@ -8,6 +8,7 @@ import { clearQueues } from './queues.ts';
 import { spentToday } from './spending.ts';
 import { fail, start } from './transitions.ts';
 import type { Turn } from './turn.ts';
+import { frontOf, type Queue } from './waiting-jobs.ts';
 
 const STARTS_READ_AT_ONCE = 100;
 
@@ -37,7 +38,7 @@ export async function dispatch(turn: Turn): Promise<void> {
   for (const job of turn.jobs.filter((other) => other.queue !== null).sort(byPlace)) {
     if (room === 0 || (horizon && byPlace(job, horizon) > 0)) break;
     if (job.queue === null || blocked.has(job.queue)) continue;
-    const placed = placeNow(needsOfQueue(job.queue));
+    const placed = placeNow(memory.queues.get(job.queue)?.needs ?? needsOfQueue(job.queue));
     if (!placed) blocked.add(job.queue);
     else {
       start(turn, job, placed.runner, placed.choice);
@@ -53,21 +54,29 @@ export async function dispatch(turn: Turn): Promise<void> {
  */
 async function readFronts(turn: Turn, limit: number, canMove: (needs: Needs) => boolean): Promise<Place | undefined> {
   const { queues } = turn.memory;
-  const movable = [...queues.values()].filter(({ needs }) => canMove(needs)).sort((a, b) => byPlace(a.front, b.front));
+  const movable = [...queues.values()]
+    .filter(({ needs }) => canMove(needs))
+    .sort((a, b) => byPlace(frontOf(a), frontOf(b)));
   if (movable.length === 0) return undefined;
-  const read = movable.slice(0, limit);
-  const unkept = read.filter(({ jobs }) => !jobs).map(({ key }) => key);
-  const stored = unkept.length > 0 ? await firstInQueues(turn.db, unkept, limit) : [];
-  const rows = [...read.flatMap(({ jobs = [] }) => [...jobs]), ...stored].sort(byPlace).slice(0, limit);
-  const last = rows.length === limit ? rows.at(-1) : undefined;
+  const [read, unread] = [movable.slice(0, limit), movable[limit]];
+  const isShort = ({ kept, keptThrough }: Queue) => keptThrough !== undefined && kept.length < limit;
+  const shortKeys = read.filter(isShort).map(({ key }) => key);
+  const stored = shortKeys.length > 0 ? await firstInQueues(turn.db, shortKeys, limit) : [];
+  const first = [
+    ...read.flatMap((queue) => (isShort(queue) ? [] : queue.kept.slice(0, limit))),
+    ...stored.map((job) => ({ rank: job.rank, seq: job.seq, job })),
+  ]
+    .sort(byPlace)
+    .slice(0, limit);
+  const last = first[limit - 1];
   const reached = last && { rank: last.rank, seq: last.seq };
-  for (const row of rows) turn.adopt(row);
-  // The commit puts back whichever of these rows are still pending.
+  for (const { job } of first) turn.adopt(job);
+  // The commit puts back whichever of these jobs are still pending.
   for (const queue of read) {
     if (!reached) queues.delete(queue.key);
-    else if (byPlace(queue.front, reached) < 0) queue.front = reached;
+    else if (queue.keptThrough && byPlace(queue.keptThrough, reached) < 0) queue.keptThrough = reached;
   }
-  return [reached, movable[limit]?.front].filter((bound) => bound !== undefined).sort(byPlace)[0];
+  return [reached, unread && frontOf(unread)].filter((bound) => bound !== undefined).sort(byPlace)[0];
 }
 
 /** A job whose backend no known runner has would wait for ever, so it fails with the fix. */

@@ -30,7 +30,7 @@ async function fireIfDue(turn: Turn, timer: Timer): Promise<void> {
   memory.dueAt[timer.name] = null;
   memory.dueBy(timer.name, await timer.fire(turn));
   // What this turn's commands made due is not in D1 yet, so the timer looks once more after the commit.
-  for (const [name, at] of turn.timesSet) if (name === timer.name) memory.dueBy(name, at);
+  memory.dueBy(timer.name, turn.timesSet.get(timer.name) ?? null);
   if ((memory.dueAt[timer.name] ?? Infinity) <= now) turn.unfinished = true;
 }
 

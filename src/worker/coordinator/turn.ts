@@ -53,6 +53,7 @@ export class Turn {
   readonly #jobs = new Map<string, JobRow>();
   readonly #reads = new Map<string, Promise<JobRow>>();
   readonly #created = new Set<JobRow>();
+  /** A created job may be here too, but is written whole. */
   readonly #changed = new Map<JobRow, Set<keyof JobRow>>();
   readonly #runners = new Set<RunnerRow>();
   readonly #writes: Write[] = [];
@@ -69,7 +70,7 @@ export class Turn {
   ) {}
 
   get changedJobs(): JobRow[] {
-    return [...this.#created, ...this.#changed.keys()];
+    return [...new Set([...this.#created, ...this.#changed.keys()])];
   }
 
   get changedRunners(): RunnerRow[] {
@@ -113,14 +114,14 @@ export class Turn {
 
   /** For all but the status, which only `transition` sets. */
   change(job: JobRow, fields: Partial<JobRow>): void {
-    const differing = (Object.keys(fields) as (keyof JobRow)[]).filter(
-      (field) => fields[field] !== undefined && fields[field] !== job[field],
-    );
-    if (differing.length === 0) return;
-    Object.assign(this.adopt(job), Object.fromEntries(differing.map((field) => [field, fields[field]])));
-    job.updatedAt = this.now;
-    if (this.#created.has(job)) return;
-    this.#changed.set(job, new Set([...(this.#changed.get(job) ?? ['updatedAt' as const]), ...differing]));
+    let changed: Set<keyof JobRow> | undefined;
+    for (const field of Object.keys(fields) as (keyof JobRow)[]) {
+      const value = fields[field];
+      if (value === undefined || value === job[field]) continue;
+      (job as Record<keyof JobRow, unknown>)[field] = value;
+      changed ??= this.#touch(job);
+      changed.add(field);
+    }
   }
 
   appendEvent(job: JobRow, type: JobEvent['type'], text: string, data: JobEvent['data'] = {}): void {
@@ -153,9 +154,10 @@ export class Turn {
 
   async commit(): Promise<void> {
     const { db } = this;
+    const updates = new Map([...this.#changed].filter(([job]) => !this.#created.has(job)));
     await commit(db, [
       ...insertJobs(db, [...this.#created]),
-      ...updateJobs(db, this.#changed),
+      ...updateJobs(db, updates),
       ...appendEvents(db, this.events),
       ...appendBlocks(db, this.blocks),
       ...insertSubmissions(db, this.submissions),
@@ -164,9 +166,17 @@ export class Turn {
       ...saveRunners(db, [...this.#runners]),
       ...this.#writes,
     ]);
-    for (const job of this.#changed.keys()) job.version += 1;
-    for (const job of this.#jobs.values()) this.memory.file(job);
+    for (const job of updates.keys()) job.version += 1;
+    for (const job of this.#jobs.values()) this.memory.waiting.file(job);
     for (const effect of this.#effects) effect();
+  }
+
+  /** The fields of the job that this turn has changed. */
+  #touch(job: JobRow): Set<keyof JobRow> {
+    job.updatedAt = this.now;
+    const changed = this.#changed.get(job) ?? new Set<keyof JobRow>(['updatedAt']);
+    this.#changed.set(this.adopt(job), changed);
+    return changed;
   }
 
   #known(id: string): JobRow | undefined {
