@@ -139,7 +139,7 @@ test("once the day's cap is spent agent jobs wait for the next day, and shell jo
 
 test('a job gets the stricter of its cap and the plane’s, and is not resumed past it', async () => {
   await settings({ jobBudget: { costUsd: 5, tokens: 200 } });
-  const job = await submit({ payload: { budget: { costUsd: '$2', tokens: 900 } } });
+  const job = await submit({ payload: { budget: { costUsd: '$2', tokens: '9k' } } });
   const runner = await ScriptedRunner.started();
   expect((await runner.report(job, spending(0.1, 'crashed'))).start).toMatchObject([
     { budget: { costUsd: 2, tokens: 200 }, spent: { inputTokens: 100 } },
