@@ -92,5 +92,7 @@ export interface Notification {
     job?: Pick<Job, 'id' | 'title' | 'status' | 'errorKind' | 'retryAt' | 'runnerName' | 'branch' | 'scheduleId'>;
     runner?: { name: string; lastHeartbeatAt: string };
     run?: { id: string; effectId?: string };
+    /** With the type `failed`, in place of `job`: it could not create its job, and is paused. */
+    schedule?: { id: string; name: string };
   };
 }

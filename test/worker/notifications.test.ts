@@ -130,8 +130,24 @@ test('a schedule that pauses itself is told once as a failure, and one that its 
   await ok('PATCH', '/api/schedules/resting', { paused: true });
   await env.DB.exec(`UPDATE schedules SET job = '{"type":"retired"}'`);
   await deliverFor(3 * HOUR);
-  expect(told('me')).toMatchObject([{ type: 'failed' }]);
+  const { id } = await ok('GET', '/api/schedules/old%20deps');
+  expect(told('me')).toMatchObject([
+    { type: 'failed', data: { schedule: { id, name: 'old deps' }, url: 'https://plane.test/schedules' } },
+  ]);
   expect(told('me')[0].data.text).toMatch(/is paused\.\n.*"retired".*\nSee: bifrost schedule show 'old deps'$/);
+});
+
+test.each(['slack', 'discord', 'ntfy'])('%s is told that a schedule is paused, and how to go on', async (format) => {
+  vi.spyOn(console, 'error').mockImplementation(() => {});
+  await add('me', { format });
+  await ok('POST', '/api/schedules', { name: 'deps', cron: '@hourly', job: session() });
+  await env.DB.exec("UPDATE schedules SET time_zone = 'Mars/Olympus'");
+  await deliverFor(2 * HOUR);
+  const message = JSON.stringify(sentTo('me'));
+  expect(message).toContain('Bifrost: Schedule paused');
+  expect(message).toContain('Mars/Olympus. Change the schedule, then run: bifrost schedule resume deps');
+  expect(message).toContain('https://plane.test/schedules');
+  expect(message).not.toContain('Job failed');
 });
 
 test("a run's notices are told with what to do, and the ends of its tasks are not", async () => {

@@ -5,6 +5,7 @@ import { JobRequest } from '../../protocol/job-request.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { problem } from '../../protocol/problem.ts';
 import { SCHEDULE_LIMITS, type ScheduleChange, type ScheduleRequest } from '../../protocol/schedule.ts';
+import { shellWord } from '../../protocol/text.ts';
 import { requireRoomFor, unknownName } from '../decisions/names.ts';
 import { planTicks, tick, tickAfter, withTick } from '../decisions/ticks.ts';
 import { randomHex } from '../secrets.ts';
@@ -136,9 +137,10 @@ function fire(turn: Turn, schedule: ScheduleRow, lastJob: JobRow | undefined): S
   const { id, name, overlap, nextAt: first } = schedule;
   if (first === null || first > turn.now) return schedule;
   const plan = prepare(schedule, first, turn.now);
-  if ('fault' in plan) {
+  if (plan.fault !== undefined) {
     turn.afterCommit(() => console.error(`[schedule] Paused ${name}: ${plan.fault}`));
-    const error = `${plan.fault} Change the schedule, then resume it.`;
+    const advice = `Change the schedule, then run: bifrost schedule resume ${shellWord(name)}`;
+    const error = `${plan.fault.replace(/[^.?]$/, '$&.')} ${advice}`;
     const paused = {
       ...schedule,
       nextAt: null,

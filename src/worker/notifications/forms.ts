@@ -23,7 +23,8 @@ const STYLES: Record<Notification['type'], { headline: string; tag: string; isUr
 const SLACK_SECTION_CHARS = 3000;
 const DISCORD_SUPPRESS_EMBEDS = 4;
 
-const headlineOf = ({ type }: Notification): string => `Bifrost: ${STYLES[type].headline}`;
+const headlineOf = ({ type, data }: Notification): string =>
+  `Bifrost: ${data.schedule ? 'Schedule paused' : STYLES[type].headline}`;
 
 const json = (body: object): Form => ({ headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
 
@@ -73,9 +74,10 @@ const FORMS: Record<NotificationFormat, (notification: Notification, url: string
   }),
 };
 
-function pageOf({ data: { job, run, runner } }: Notification): string {
+function pageOf({ data: { job, run, runner, schedule } }: Notification): string {
   if (job) return `/remote/${job.id}`;
   if (run) return `/runs/${run.id}`;
+  if (schedule) return '/schedules';
   return runner ? '/fleet' : '/';
 }
 

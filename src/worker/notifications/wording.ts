@@ -49,9 +49,10 @@ export function offlineNews({ name, lastHeartbeatAt: heardAt }: RunnerRow, jobs:
 }
 
 /** Whoever wants to hear of a job that failed wants to hear of one that could not even be created. */
-export function brokenScheduleNews({ name, error }: ScheduleRow): News {
+export function brokenScheduleNews({ id, name, error }: ScheduleRow): News {
   const title = `The schedule "${name}" could not create its job, and is paused.`;
-  return { type: 'failed', data: { text: textOf(title, error, `See: bifrost schedule show ${shellWord(name)}`) } };
+  const text = textOf(title, error, `See: bifrost schedule show ${shellWord(name)}`);
+  return { type: 'failed', data: { text, schedule: { id, name } } };
 }
 
 export function runNews({ event, runId, title, text, effectId }: Notice): News {
