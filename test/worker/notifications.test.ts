@@ -122,6 +122,13 @@ test('a runner is told as offline once, whether it fell silent or said goodbye',
   ]);
 });
 
+test('the owner of a script that fell silent is told to start the script', async () => {
+  await add('me');
+  await claim(await submit(), 'mine');
+  await deliverFor(HOUR);
+  expect(told('me')[0].data.text).toMatch(/holds 1 job\.\nStart the script that acts as the runner "mine" again\.$/);
+});
+
 test('a schedule that pauses itself is told once as a failure, and one that its owner pauses is not', async () => {
   vi.spyOn(console, 'error').mockImplementation(() => {});
   await add('me', { events: ['failed'] });

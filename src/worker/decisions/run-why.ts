@@ -8,7 +8,7 @@ import type { JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
 import type { RunRow, StepRow } from '../store/schema/runs.ts';
 import { hasBackend } from './needs.ts';
-import { type Situation, why } from './why.ts';
+import { type Situation, startAgain, why } from './why.ts';
 
 interface Requirement {
   code: string;
@@ -53,9 +53,9 @@ const REQUIREMENTS: Requirement[] = [
   {
     code: 'runner_offline',
     isMet: ({ online }) => online,
-    words: ({ name, lastHeartbeatAt }) => [
-      `Its runner, ${name}, is offline (last heartbeat ${iso(lastHeartbeatAt)}). The run goes on when that returns.`,
-      `Start the runner on ${name} again: bifrost runner (or bifrost up)`,
+    words: (runner) => [
+      `Its runner, ${runner.name}, is offline (last heartbeat ${iso(runner.lastHeartbeatAt)}). The run goes on when that returns.`,
+      startAgain(runner),
     ],
   },
   {

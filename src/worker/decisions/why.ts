@@ -41,7 +41,8 @@ const names = (runners: readonly RunnerRow[]): string =>
     .join(', ') + (runners.length > 5 ? ` and ${runners.length - 5} more` : '');
 const lastHeard = (runner: RunnerRow, now: number): string =>
   `last heartbeat ${span(now - runner.lastHeartbeatAt)} ago`;
-const startAgain = ({ name, spoolId }: RunnerRow): string =>
+
+export const startAgain = ({ name, spoolId }: RunnerRow): string =>
   spoolId === null
     ? `Start the script that acts as the runner "${name}" again.`
     : `Start the runner on ${name} again: bifrost runner (or bifrost up)`;

@@ -2,7 +2,8 @@
 import type { Job } from '../../protocol/job.ts';
 import type { Notice } from '../../protocol/notice.ts';
 import type { Notification } from '../../protocol/notification.ts';
-import { cutEnd, cutMiddle, shellWord, shortId } from '../../protocol/text.ts';
+import { counted, cutEnd, cutMiddle, shellWord, shortId } from '../../protocol/text.ts';
+import { startAgain } from '../decisions/why.ts';
 import { iso } from '../records.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
 import type { ScheduleRow } from '../store/schema/schedules.ts';
@@ -41,10 +42,11 @@ export function jobNews(type: 'done' | 'failed' | 'rate_limited', job: Job): New
   };
 }
 
-export function offlineNews({ name, lastHeartbeatAt: heardAt }: RunnerRow, jobs: number): News {
-  const lastHeartbeatAt = iso(heardAt);
-  const detail = `It was last heard from at ${lastHeartbeatAt}${jobs > 0 ? `, and holds ${jobs} job(s)` : ''}.`;
-  const text = textOf(name, detail, 'Start it on its machine with: bifrost runner');
+export function offlineNews(runner: RunnerRow, jobs: number): News {
+  const { name } = runner;
+  const lastHeartbeatAt = iso(runner.lastHeartbeatAt);
+  const detail = `It was last heard from at ${lastHeartbeatAt}${jobs > 0 ? `, and holds ${counted(jobs, 'job')}` : ''}.`;
+  const text = textOf(name, detail, startAgain(runner));
   return { type: 'runner_offline', data: { text, runner: { name, lastHeartbeatAt } } };
 }
 
