@@ -4,7 +4,7 @@ export interface Notice {
   runId: string;
   /** The run's process id. */
   title: string;
-  /** The question, or the error. */
+  /** The question, the output or the error. */
   text: string;
   effectId?: string;
 }

@@ -1,9 +1,6 @@
 import { env } from 'cloudflare:workers';
 import { Webhook } from 'standardwebhooks';
 import { beforeEach, expect, test, vi } from 'vitest';
-import { COMMANDS } from '../../src/worker/coordinator/commands.ts';
-import { createJob } from '../../src/worker/coordinator/submit.ts';
-import { fail } from '../../src/worker/coordinator/transitions.ts';
 import { meterD1, readMeter } from './meter.ts';
 import {
   alarmTime,
@@ -25,6 +22,7 @@ import {
   tokenFor,
   useEmptyPlane,
 } from './plane.ts';
+import { ScriptedProcess } from './runs/scripted-process.ts';
 import { ScriptedRunner } from './scripted-runner.ts';
 
 useEmptyPlane();
@@ -158,26 +156,23 @@ test.each(['slack', 'discord', 'ntfy'])('%s is told that a schedule is paused, a
 });
 
 test("a run's notices are told with what to do, and the ends of its tasks are not", async () => {
-  await add('me');
-  Object.assign(COMMANDS, {
-    actAsRun(turn) {
-      fail(turn, createJob(turn, { ...session(), runId: 'r1' }), 'agent', 'It broke.');
-      turn.notices.push(
-        { event: 'approval_needed', runId: 'r1', title: 'release', text: 'Ship it?', effectId: 'e1' },
-        { event: 'run_failed', runId: 'r1', title: 'release', text: 'Rejected.' },
-      );
-    },
-  });
-  await coordinator().command('actAsRun', [], 0);
-  await deliverFor(SECOND);
-  expect(told('me').map(({ type, data }) => [type, data.text, data.url])).toEqual([
-    [
-      'approval_needed',
-      'release\nShip it?\nApprove with: bifrost task:post r1 e1 --status ok',
-      'https://plane.test/runs/r1',
-    ],
-    ['run_failed', 'release\nRejected.\nSee: bifrost run:status r1', 'https://plane.test/runs/r1'],
+  await add('me', { events: ['failed', 'approval_needed', 'run_failed', 'run_completed'] });
+  const run = await ScriptedProcess.loaded();
+  await run.runner.failWith(await run.task('build'), 'agent');
+  await run.ask('ship');
+  const { effectId } = await run.step('ship');
+  await run.post('ship', { status: 'error' });
+  await ok('POST', `${run.path}/iterate`);
+  await run.load();
+  await run.say({ type: 'completed', output: null });
+  await deliverFor(MINUTE);
+  const see = `See: bifrost run:status ${run.id}`;
+  expect(told('me').map(({ type, data }) => [type, data.text])).toEqual([
+    ['approval_needed', `release\nShip it?\nApprove with: bifrost task:post ${run.id} ${effectId} --status ok`],
+    ['run_failed', `release\nThe breakpoint "ship" was rejected.\n${see}`],
+    ['run_completed', `release\n${see}`],
   ]);
+  expect(told('me')[0].data).toMatchObject({ url: `https://plane.test/runs/${run.id}`, run: { id: run.id, effectId } });
 });
 
 test('a change and its notification commit together', async () => {

@@ -104,10 +104,10 @@ export function cancelPending(book: RunBook, run: RunRow): void {
 }
 
 /** Takes `readPending` first. */
-export function completeRun(book: RunBook, run: RunRow, output: unknown): void {
+export function completeRun(book: RunBook, run: RunRow, output: unknown = null): void {
   cancelPending(book, run);
-  book.append(run, { type: 'RUN_COMPLETED', data: { output: output ?? null } });
-  const text = cutEnd(JSON.stringify(output ?? null), LIMITS.previewChars);
+  book.append(run, { type: 'RUN_COMPLETED', data: { output } });
+  const text = output === null ? '' : cutEnd(JSON.stringify(output), LIMITS.previewChars);
   book.turn.notices.push({ event: 'run_completed', runId: run.id, title: run.processId, text });
 }
 
