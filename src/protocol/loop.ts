@@ -34,6 +34,8 @@ export const hasPromise = (text: string, secret: string): boolean =>
     .toLowerCase()
     .includes(`<promise>${secret.replace(/\s/g, '').toLowerCase()}</promise>`);
 
+export const withoutPromise = (text: string): string => text.replace(/<promise>[^<]*<\/promise>\s*$/i, '');
+
 function isRunaway(recent: Round[]): boolean {
   const totalMs = recent.reduce((sum, { ms }) => sum + ms, 0);
   const isFast = recent.length >= RUNAWAY_ROUNDS && totalMs / recent.length < RUNAWAY_AVERAGE_MS;

@@ -3,6 +3,8 @@ import { type Schema, Validator } from '@cfworker/json-schema';
 import { check, isPlainObject, quoted } from '../../protocol/fields.ts';
 import { isAbsoluteFolder } from '../../protocol/folders.ts';
 import { JobRequest } from '../../protocol/job-request.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { withoutPromise } from '../../protocol/loop.ts';
 import { RunValue } from '../../protocol/run-values.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
@@ -79,9 +81,17 @@ function jsonIn(text: string): Outcome<unknown> {
   return { error: text.trim() ? `It is not JSON: ${quoted(text.trim())}` : 'It is empty.' };
 }
 
-export function valueOfJob(job: JobRow, schema: unknown): Outcome<unknown> {
-  const parsed = jsonIn(job.lastMessage ?? job.output ?? '');
-  if (parsed.error !== undefined) return parsed;
+/** A text that was cut can fall a few characters short of its limit. */
+const CUT_SLACK = 4;
+
+export function valueOfJob({ lastMessage, output }: JobRow, schema: unknown): Outcome<unknown> {
+  const [text, limit] = lastMessage === null ? [output ?? '', LIMITS.outputChars] : [lastMessage, LIMITS.messageChars];
+  // An autopilot job has to end its answer with its promise.
+  const parsed = jsonIn(withoutPromise(text));
+  if (parsed.error !== undefined) {
+    if (text.length < limit - CUT_SLACK) return parsed;
+    return { error: `It is over the limit of ${limit} characters. Keep long material in a file, and give its name.` };
+  }
   const error = check(RunValue, parsed.value, 'It').errors?.[0]?.message ?? missOf(parsed.value, schema);
   return error === undefined ? parsed : { error };
 }

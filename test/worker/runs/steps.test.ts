@@ -76,6 +76,19 @@ test('an agent that misses the schema is asked again in its session, and fenced 
   expect(await run.show('/verify')).toMatchObject({ ok: true });
 });
 
+test("an autopilot task's result is what comes before its promise", async () => {
+  const run = await ScriptedProcess.loaded();
+  const job = await run.task('a', { schema, job: { type: 'autopilot', payload: { prompt: 'Fix it' } } });
+  await answer(run, job, '{"score": 7}\n<promise>0123abcd</promise>\n');
+  expect(await run.step('a')).toMatchObject({ status: 'completed', attempt: 1, result: { value: { score: 7 } } });
+});
+
+test('an agent whose answer was cut is told that it is too long', async () => {
+  const run = await ScriptedProcess.loaded();
+  await answer(run, await run.task('a', { schema }), JSON.stringify({ score: 7, notes: 'x'.repeat(40_000) }));
+  expect((await run.step('a')).job.payload.prompt).toContain('It is over the limit of 40000 characters.');
+});
+
 test('a format is not checked, so no answer can stall the plane on one', async () => {
   const run = await ScriptedProcess.loaded();
   const job = await run.task('a', { schema: { type: 'string', format: 'url' } });
