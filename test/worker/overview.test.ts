@@ -36,6 +36,18 @@ test("a job's spans show where it ran and when it waited for a limit", async () 
   ]);
 });
 
+test('a job that is cancelled in its first wait is not shown as running through it', async () => {
+  const job = await claim(await submit(), 'a');
+  await pass(MINUTE);
+  await patch(job, { status: 'rate_limited', retryAt: inMs(HOUR) });
+  await pass(30 * MINUTE);
+  await patch(job, { status: 'cancelled' });
+  expect((await overview()).jobs[0].spans).toMatchObject([
+    { kind: 'running', end: at(1) },
+    { kind: 'rate_limited', end: at(31), became: 'cancelled' },
+  ]);
+});
+
 test('it has the jobs that are under way and those that ended in the period', async () => {
   await patch(await claim(await submit({ title: 'old' }), 'a'), { status: 'done' });
   await pass(2 * HOUR);

@@ -3,15 +3,13 @@ import { Overview, type Span } from '../../protocol/overview.ts';
 import { DASHBOARD_ROLES } from '../../protocol/session.ts';
 import { spansOf } from '../../protocol/spans.ts';
 import { route } from '../http/route.ts';
-import { iso } from '../records.ts';
+import { iso, isoOrNull } from '../records.ts';
 import { type JobOutline, readActivity, transitionsOf } from '../store/overview.ts';
 
 const LIMIT = 1000;
 const HISTORIES = 100;
 
 /** Most jobs run once, straight through, and their own row tells when. */
-const wasInterrupted = ({ leases, status }: JobOutline): boolean => leases.length > 1 || status === 'rate_limited';
-
 function wholeSpan({ runnerName: runner, startedAt, completedAt, status }: JobOutline): Span[] {
   if (runner === null || startedAt === null) return [];
   const ending = completedAt === null ? { end: null, became: null } : { end: iso(completedAt), became: status };
@@ -31,7 +29,7 @@ export const overviewRoutes = [
     async ({ db, query: { hours = 12 } }) => {
       const from = Date.now() - hours * 3_600_000;
       const { counts, rows } = await readActivity(db, from, LIMIT);
-      const interrupted = rows.flatMap((job) => (wasInterrupted(job) ? [job.seq] : [])).slice(0, HISTORIES);
+      const interrupted = rows.flatMap((job) => (job.wasInterrupted ? [job.seq] : [])).slice(0, HISTORIES);
       const histories = Map.groupBy(await transitionsOf(db, interrupted), ({ jobSeq }) => jobSeq);
       const jobs = rows.map((job) => {
         const history = histories.get(job.seq)?.map((event) => ({ ...event, at: iso(event.at) }));
@@ -39,7 +37,7 @@ export const overviewRoutes = [
           id: job.id,
           title: job.title,
           status: job.status,
-          completedAt: job.completedAt === null ? null : iso(job.completedAt),
+          completedAt: isoOrNull(job.completedAt),
           costUsd: job.usage?.costUsd ?? null,
           spans: history ? spansOf(history) : wholeSpan(job),
         };

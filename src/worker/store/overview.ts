@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, inArray, ne, sql } from 'drizzle-orm';
+import { and, desc, eq, gte, inArray, isNotNull, ne, sql } from 'drizzle-orm';
 import type { JobStatus } from '../../protocol/job-status.ts';
 import { type Database, listOf } from './database.ts';
 import { events, jobs } from './schema/jobs.ts';
@@ -9,7 +9,7 @@ const outline = {
   title: jobs.title,
   status: jobs.status,
   runnerName: jobs.runnerName,
-  leases: jobs.leases,
+  wasInterrupted: isNotNull(jobs.interruption).mapWith(Boolean),
   usage: jobs.usage,
   startedAt: jobs.startedAt,
   completedAt: jobs.completedAt,
