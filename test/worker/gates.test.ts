@@ -130,6 +130,7 @@ test("once the day's cap is spent agent jobs wait for the next day, and shell jo
   expect((await runner.report(first, spending(1))).start).toMatchObject([{ jobId: shell.id }]);
   await runner.finish(shell);
   expect(await why(next)).toMatchObject({ code: 'budget', summary: expect.stringContaining('$1 of the $1 allowed') });
+  expect(await claim(next)).toMatchObject({ code: 'not_eligible', detail: expect.stringContaining('$1 allowed') });
   await pass(24 * HOUR - 1000);
   await runner.connect();
   expect(await statusOf(next)).toBe('pending');

@@ -1,17 +1,20 @@
 // PATCH: how an operator overrules a job, and how a runner made of curl claims one and reports on it.
 import { quoted } from '../../protocol/fields.ts';
-import type { JobPatch, PatchedJob } from '../../protocol/job.ts';
+import type { JobPatch, PatchedJob, Usage } from '../../protocol/job.ts';
 import { canBecome, isFinal, type JobStatus } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import type { Settings } from '../../protocol/plane-settings.ts';
 import { problem } from '../../protocol/problem.ts';
 import { cutMiddle, shortId } from '../../protocol/text.ts';
 import { actingRunner, type Caller } from '../caller.ts';
 import { backoffMs } from '../decisions/backoff.ts';
-import { isDrainingFor } from '../decisions/gates.ts';
-import { hasBackend, needsOf, unmetRequirement } from '../decisions/needs.ts';
+import { dayCapInTheWay, isDrainingFor } from '../decisions/gates.ts';
+import { hasBackend, type Needs, needsOf, unmetRequirement } from '../decisions/needs.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
+import type { RunnerRow } from '../store/schema/runners.ts';
 import { changeLease, replaceOutput } from './output.ts';
 import { markAlive, runnerOrNew } from './presence.ts';
+import { spentToday } from './spending.ts';
 import { cancel, enqueue, fail, finish, illegalTransition, limit, postpone, start } from './transitions.ts';
 import type { Turn } from './turn.ts';
 
@@ -20,34 +23,39 @@ const leaseTokenOf = (job: JobRow): string => `${job.id}.${job.leases.length}`;
 export async function patchJob(turn: Turn, caller: Caller, id: string, patch: JobPatch): Promise<PatchedJob> {
   const job = await turn.findJob(id);
   const runner = actingRunner(caller, patch.runner);
-  if (patch.status === 'running' && patch.leaseToken === undefined) claim(turn, job, runner, patch);
+  const isClaim = patch.status === 'running' && patch.leaseToken === undefined;
+  if (isClaim) claim(turn, job, runner, patch, await spentToday(turn));
   else report(turn, job, caller, patch);
   return { ...turn.record(job), ...(patch.status === 'running' && { leaseToken: leaseTokenOf(job) }) };
 }
 
-function claim(turn: Turn, job: JobRow, name: string, patch: JobPatch): void {
+function claim(turn: Turn, job: JobRow, name: string, patch: JobPatch, today: Usage | undefined): void {
   checkRetryAt(patch, 'running');
   const runner = runnerOrNew(turn, name);
   const isRepeat = job.status === 'running' && patch.runner === job.runnerName;
   if (!isRepeat) {
     if (job.status !== 'pending') throw illegalTransition(job, 'running');
     const needs = needsOf(job);
-    const unmet = unmetRequirement(needs, runner);
+    const obstacle = obstacleToClaim(needs, runner, turn.memory.settings, today);
     const choice = needs.choices.find(({ backend }) => hasBackend(runner, backend));
-    if (unmet || !choice) {
-      const detail = `The runner "${name}" cannot take job ${shortId(job.id)}, which ${unmet === 'name' ? `is for "${needs.boundTo ?? needs.runner}"` : `it does not match in: ${unmet}`}. See: bifrost why ${shortId(job.id)}`;
-      throw problem('not_eligible', detail);
-    }
-    if (turn.memory.settings.paused || isDrainingFor(needs, runner)) {
-      throw problem(
-        'not_eligible',
-        `The queue is paused, or the runner "${name}" is draining. See: bifrost why ${shortId(job.id)}`,
-      );
+    if (obstacle || !choice) {
+      const id = shortId(job.id);
+      throw problem('not_eligible', `The runner "${name}" cannot take job ${id}: ${obstacle}. See: bifrost why ${id}`);
     }
     start(turn, job, runner, choice);
   }
   markAlive(turn, runner);
   setFields(turn, job, patch);
+}
+
+function obstacleToClaim(needs: Needs, runner: RunnerRow, settings: Settings, today?: Usage): string | undefined {
+  const unmet = unmetRequirement(needs, runner);
+  if (unmet === 'name') return `the job is for "${needs.boundTo ?? needs.runner}"`;
+  if (unmet) return `it does not match the job in: ${unmet}`;
+  if (settings.paused) return 'the queue is paused';
+  if (isDrainingFor(needs, runner)) return 'it is draining';
+  const cap = dayCapInTheWay(needs, settings, today);
+  return cap && `today's jobs have spent ${cap}`;
 }
 
 function report(turn: Turn, job: JobRow, caller: Caller, patch: JobPatch): void {
