@@ -45,6 +45,20 @@ test('a retry is a new job in a new session, on another model if asked', async (
   expect((await retry({}, once)).id).toBe((await retry({}, once)).id);
 });
 
+test('a request to resume a limited job that is sent again is answered again, and starts no follow-up', async () => {
+  const job = await submit();
+  const runner = await ScriptedRunner.started();
+  await runner.failWith(job, 'rate_limit');
+  const resume = (body) => call('POST', `${JOBS}/${job.id}/resume`, body, { headers: { 'idempotency-key': 'k' } });
+  const same = { status: 200, body: { id: job.id } };
+  expect(await Promise.all([resume(), resume()])).toMatchObject([same, same]);
+  await runner.poll();
+  await runner.finish(job);
+  expect(await resume()).toMatchObject(same);
+  expect((await resume({ prompt: 'More' })).status).toBe(422);
+  expect((await ok('GET', JOBS)).jobs).toHaveLength(1);
+});
+
 test('a job that has not ended, or has no session to have, says what to do instead', async () => {
   const [waiting, shell] = [await submit(), await submit({ payload: { backend: 'shell' } })];
   await ok('DELETE', `/jobs/${shell.id}`);

@@ -9,7 +9,9 @@ import { followUpOf, retryOf } from '../decisions/descendants.ts';
 import { covers } from '../decisions/holds.ts';
 import type { JobDraft } from '../decisions/new-job.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
+import { findSubmission } from '../store/submissions.ts';
 import { allowTrialNow } from './holds.ts';
+import { earlierSubmission } from './idempotency.ts';
 import { type Idempotency, submit } from './submit.ts';
 import { cancel, enqueue } from './transitions.ts';
 import type { Turn } from './turn.ts';
@@ -47,6 +49,9 @@ export async function resumeJob(
   idempotency?: Idempotency,
 ): Promise<{ job: Job; isNew: boolean }> {
   const job = await turn.findJob(id);
+  const stored = idempotency && (await findSubmission(turn.db, idempotency.tokenId, idempotency.key));
+  const earlier = idempotency && earlierSubmission(turn, idempotency, stored);
+  if (earlier?.firstSeq === job.seq) return { job: turn.record(job), isNew: false };
   if (isFinal(job.status)) return { job: await succeed(turn, job, followUpOf(job, request), idempotency), isNew: true };
   if (job.status !== 'rate_limited' || request.prompt !== undefined) {
     const rule =
@@ -57,6 +62,7 @@ export async function resumeJob(
   }
   allowTrialNow(turn, turn.memory.runners.get(job.runnerName ?? ''), (hold) => covers(hold, job));
   enqueue(turn, job, 'Asked to try again now.');
+  if (idempotency) turn.submissions.push({ ...idempotency, firstSeq: job.seq, count: 1, createdAt: turn.now });
   return { job: turn.record(job), isNew: false };
 }
 

@@ -11,6 +11,7 @@ import { findRun } from '../../store/runs.ts';
 import { wholeJournal } from '../../store/runs-journal.ts';
 import { deleteSteps, findStep, unsuccessfulSteps } from '../../store/runs-steps.ts';
 import type { StepRow } from '../../store/schema/runs.ts';
+import { requireSameRequest } from '../idempotency.ts';
 import type { Idempotency } from '../submit.ts';
 import type { Turn } from '../turn.ts';
 import { bookOf } from './book.ts';
@@ -23,10 +24,7 @@ async function createRun(turn: Turn, request: RunRequest, idempotency?: Idempote
   const id = idempotency ? (await sha256(`${idempotency.tokenId}:${idempotency.key}`)).slice(0, 16) : randomHex(8);
   if (idempotency) await book.read([id]);
   const earlier = book.known(id);
-  if (earlier && earlier.bodyHash !== idempotency?.bodyHash) {
-    const detail = `The Idempotency-Key ${quoted(idempotency?.key)} was used for a different request. Use a new key for a new request.`;
-    throw problem('idempotency_mismatch', detail);
-  }
+  if (earlier && idempotency) requireSameRequest(idempotency, earlier.bodyHash);
   if (earlier) return id;
   const { cwd, inputs = {}, ...named } = request;
   const data = { ...named, folder: cwd ?? (request.entry.replace(/[\\/][^\\/]*$/, '') || '/'), inputs };
