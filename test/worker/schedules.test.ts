@@ -17,6 +17,7 @@ import {
   submit,
   tokenFor,
   useEmptyPlane,
+  why,
 } from './plane.ts';
 
 useEmptyPlane();
@@ -89,6 +90,7 @@ test('with overlap replace, a tick cancels the unfinished job', async () => {
     { status: 'cancelled', error: expect.stringContaining('"hourly" has replaced it') },
     { status: 'pending' },
   ]);
+  expect((await why((await jobs())[0])).summary).toContain('"hourly" has replaced it');
 });
 
 test.each([

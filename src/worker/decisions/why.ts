@@ -78,7 +78,12 @@ export function why(job: JobRow, situation: Situation): Why {
     case 'done':
       return because('done', ['It is done.', ...job.warnings].join('\n'), null, runnerName);
     case 'cancelled':
-      return because('cancelled', 'It was cancelled.', carryOnAdvice(job), runnerName);
+      return because(
+        'cancelled',
+        job.error ? `It was cancelled: ${job.error}` : 'It was cancelled.',
+        carryOnAdvice(job),
+        runnerName,
+      );
     case 'failed':
       return because('failed', `It failed (${job.errorKind}): ${job.error}`, fixForFailure(job), runnerName);
   }
