@@ -76,6 +76,14 @@ test('a cancelled job fails those after it, and retrying both in order mends the
   expect(start).toMatchObject([{ jobId: secondAgain.id, inputs: [{ output: 'The plan' }] }]);
 });
 
+test('a job of a chain that is done can be followed up, though it left no session', async () => {
+  const [first, second] = await list({ name: 'a' }, { after: ['a'] });
+  const runner = await ScriptedRunner.started();
+  await runner.finish(first);
+  await runner.finish(second);
+  expect(await ok('POST', `${JOBS}/${second.id}/resume`, { prompt: 'More' })).toMatchObject({ parentId: second.id });
+});
+
 test('a job inherits the closing message and the branch, and follows an unpushed branch to its machine', async () => {
   const worktree = { payload: { worktree: true } };
   const [first, second] = await list(

@@ -28,7 +28,7 @@ export function followUpOf(job: JobRow, { prompt }: ResumeRequest): JobDraft {
     const detail = `Job ${shortId(job.id)} is a shell job, which has no session. Run it again with: bifrost retry ${shortId(job.id)}`;
     throw problem('not_resumable', detail);
   }
-  if (job.after.length > 0 && job.sessionId === null && !job.work?.branch) {
+  if (job.after.length > 0 && job.status !== 'done' && job.sessionId === null && !job.work?.branch) {
     const detail = `Job ${shortId(job.id)} never began, and needs the jobs that it came after. Run: bifrost retry ${shortId(job.id)}`;
     throw problem('not_resumable', detail);
   }
