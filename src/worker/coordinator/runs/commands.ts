@@ -4,6 +4,7 @@ import { problem } from '../../../protocol/problem.ts';
 import { type IterateRequest, isLive, type RunRequest, type TaskResult } from '../../../protocol/run.ts';
 import { cutEnd, shortId } from '../../../protocol/text.ts';
 import { foldJournal, RESTORE } from '../../decisions/run-chain.ts';
+import { folderOfEntry } from '../../decisions/run-placement.ts';
 import { newRun, stepsToReopen } from '../../decisions/run-state.ts';
 import { missOf } from '../../decisions/run-tasks.ts';
 import { randomHex, sha256 } from '../../secrets.ts';
@@ -27,7 +28,7 @@ async function createRun(turn: Turn, request: RunRequest, idempotency?: Idempote
   if (earlier && idempotency) requireSameRequest(idempotency, earlier.bodyHash);
   if (earlier) return id;
   const { cwd, inputs = {}, ...named } = request;
-  const data = { ...named, folder: cwd ?? (request.entry.replace(/[\\/][^\\/]*$/, '') || '/'), inputs };
+  const data = { ...named, folder: cwd ?? folderOfEntry(request.entry), inputs };
   book.append(
     { ...newRun(id, data, turn.now), bodyHash: idempotency?.bodyHash ?? null },
     { type: 'RUN_CREATED', data },

@@ -2,8 +2,8 @@
 import { inBatches } from '../../../protocol/batches.ts';
 import type { DeliveredEvent, RunOrder } from '../../../protocol/run-exchange.ts';
 import { runEventRecord } from '../../decisions/run-chain.ts';
+import { canTake } from '../../decisions/run-placement.ts';
 import { needsProcess } from '../../decisions/run-state.ts';
-import { canTake } from '../../decisions/run-why.ts';
 import { PAGE_BYTES } from '../../store/runs-journal.ts';
 import type { ProcessLease, RunEventRow, RunRow } from '../../store/schema/runs.ts';
 import type { RunBook } from './book.ts';

@@ -2,8 +2,8 @@
 import { isLive } from '../../../protocol/run.ts';
 import type { ProcessMessage, RunReport, RunStatement } from '../../../protocol/run-exchange.ts';
 import { type Damage, damageAt, missingEvent, RESTORE, runEventRecord } from '../../decisions/run-chain.ts';
+import { canTake } from '../../decisions/run-placement.ts';
 import { needsProcess } from '../../decisions/run-state.ts';
-import { canTake } from '../../decisions/run-why.ts';
 import { journalPage } from '../../store/runs-journal.ts';
 import { effectIdOf, stepsWithIds } from '../../store/runs-steps.ts';
 import type { RunEventRow, RunRow } from '../../store/schema/runs.ts';
