@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { BACKENDS } from './backends.ts';
 import { fields, Instant, Name, oneOf, wholeNumber } from './fields.ts';
+import { pageCursor, someOf } from './filters.ts';
 import { INHERITABLE, Payload, SessionId } from './job-request.ts';
 import { ERROR_KINDS, JOB_STATUSES } from './job-status.ts';
 import { JOB_TYPE_NAMES } from './job-types.ts';
@@ -77,20 +78,13 @@ export const JobPage = z.object({ jobs: z.array(Job), nextCursor: z.string().nul
 export type JobPage = z.infer<typeof JobPage>;
 
 export const JobFilter = z.object({
-  status: z
-    .string()
-    .transform((list) => list.split(',').filter((status) => status.trim()))
-    .pipe(z.array(z.string().pipe(oneOf(JOB_STATUSES) as z.ZodType<Job['status'], string>)))
-    .optional(),
+  status: someOf(JOB_STATUSES).optional(),
   type: oneOf(JOB_TYPE_NAMES).optional(),
   runner: Name.optional(),
   q: z.string().max(LIMITS.titleChars).optional(),
   order: oneOf(['desc', 'asc']).optional(),
   limit: wholeNumber(1, LIMITS.pageMax).optional(),
-  cursor: z
-    .string()
-    .regex(/^\d{1,15}$/, 'must be the nextCursor of an earlier page.')
-    .optional(),
+  cursor: pageCursor(/^\d{1,15}$/).optional(),
 });
 export type JobFilter = z.output<typeof JobFilter>;
 

@@ -1,6 +1,7 @@
 // A run is a process whose steps are jobs, approvals and timers. These are its shapes in the API.
 import { z } from 'zod';
 import { fields, matching, Name, oneOf, quoted, wholeNumber } from './fields.ts';
+import { pageCursor, SeqCursor, someOf } from './filters.ts';
 import { isAbsoluteFolder } from './folders.ts';
 import { Job, Why } from './job.ts';
 import { Folder } from './job-request.ts';
@@ -8,8 +9,6 @@ import { LIMITS } from './limits.ts';
 import { STEP_KINDS, STEP_STATUSES } from './run-journal.ts';
 import { RUN_LIMITS } from './run-limits.ts';
 import { RunValue } from './run-values.ts';
-
-export const RUNS_PATH = '/api/runs';
 
 export const RUN_STATES = ['running', 'waiting', 'completed', 'failed', 'cancelled'] as const;
 export type RunState = (typeof RUN_STATES)[number];
@@ -90,16 +89,9 @@ export const RunDetail = Run.extend({
 export type RunDetail = z.infer<typeof RunDetail>;
 
 export const RunFilter = z.object({
-  state: z
-    .string()
-    .transform((list) => list.split(',').filter((state) => state.trim()))
-    .pipe(z.array(z.string().pipe(oneOf(RUN_STATES) as z.ZodType<RunState, string>)))
-    .optional(),
+  state: someOf(RUN_STATES).optional(),
   limit: wholeNumber(1, LIMITS.pageMax).optional(),
-  cursor: z
-    .string()
-    .regex(/^\d{1,15}-\w+$/, 'must be the nextCursor of an earlier page.')
-    .optional(),
+  cursor: pageCursor(/^\d{1,15}-\w+$/).optional(),
 });
 export type RunFilter = z.output<typeof RunFilter>;
 
@@ -109,14 +101,13 @@ export type RunPage = z.infer<typeof RunPage>;
 export const JournalFilter = z.object({
   order: oneOf(['asc', 'desc']).optional(),
   limit: wholeNumber(1, RUN_LIMITS.pageEvents).optional(),
-  /** The `seq` of the last event that was read. */
-  cursor: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional(),
+  cursor: SeqCursor.optional(),
 });
 export type JournalFilter = z.output<typeof JournalFilter>;
 
 export const TaskFilter = z.object({
   status: oneOf(STEP_STATUSES).optional(),
-  cursor: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional(),
+  cursor: SeqCursor.optional(),
 });
 export type TaskFilter = z.output<typeof TaskFilter>;
 

@@ -2,7 +2,6 @@ import { Why } from '../../protocol/job.ts';
 import {
   IterateRequest,
   JournalFilter,
-  RUNS_PATH,
   RunDetail,
   RunFilter,
   RunPage,
@@ -23,7 +22,8 @@ import { journalPage } from '../store/runs-journal.ts';
 import { findStep, stepPage } from '../store/runs-steps.ts';
 import { readableRun, runDetail, runRecord, taskDetail, taskRecord, verifyRun } from './runs-records.ts';
 
-const RUN = `${RUNS_PATH}/{id}`;
+const RUNS = '/api/runs';
+const RUN = `${RUNS}/{id}`;
 const TASK = `${RUN}/tasks/{step}`;
 const TASKS_PER_PAGE = 1000;
 
@@ -38,7 +38,7 @@ export const runRoutes = [
   route(
     {
       ...steer,
-      paths: [RUNS_PATH],
+      paths: [RUNS],
       summary: 'Start a run',
       body: RunRequest,
       idempotent: true,
@@ -53,7 +53,7 @@ export const runRoutes = [
     {
       ...steer,
       method: 'get',
-      paths: [RUNS_PATH],
+      paths: [RUNS],
       summary: 'List runs, newest first',
       query: RunFilter.shape,
       result: RunPage,
