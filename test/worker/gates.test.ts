@@ -1,6 +1,20 @@
 import { expect, test } from 'vitest';
 import { nextDayAt } from '../../src/worker/decisions/days.ts';
-import { claim, evictCoordinator, HOUR, JOBS, ok, pass, show, statusOf, submit, useEmptyPlane, why } from './plane.ts';
+import {
+  claim,
+  evictCoordinator,
+  HOUR,
+  JOBS,
+  ok,
+  pass,
+  runnerNamed,
+  runSql,
+  show,
+  statusOf,
+  submit,
+  useEmptyPlane,
+  why,
+} from './plane.ts';
 import { ScriptedRunner } from './scripted-runner.ts';
 
 useEmptyPlane();
@@ -151,6 +165,30 @@ test('a job gets the stricter of its cap and the plane’s, and is not resumed p
     errorKind: 'budget',
     error: expect.stringContaining('240 tokens of the 200 allowed'),
   });
+});
+
+test("a lease of unknown cost does not make a job's cap forget the others", async () => {
+  const job = await submit({ payload: { budget: { costUsd: 2 } } });
+  const runner = await ScriptedRunner.started();
+  await runner.report(job, spending(1.5, 'handed_back'));
+  expect((await runner.report(job, spending(null, 'handed_back'))).start).toMatchObject([{ spent: { costUsd: 1.5 } }]);
+  await runner.report(job, spending(0.5, 'handed_back'));
+  expect(await show(job)).toMatchObject({
+    errorKind: 'budget',
+    error: expect.stringContaining('$2 of the $2 allowed'),
+    usage: { costUsd: null },
+  });
+});
+
+test('a quota that comes with a fallback holds the backend that reported it', async () => {
+  await settings({ reservePercent: 20 });
+  const job = await submit({ payload: { backend: 'claude', fallback: [{ backend: 'gemini' }] } });
+  const runner = await ScriptedRunner.started();
+  await ok('PATCH', `${JOBS}/${job.id}`, { status: 'pending' });
+  await runSql(['UPDATE jobs SET backend = ?', 'gemini']);
+  await evictCoordinator();
+  await runner.exchange({ reports: [{ jobId: job.id, lease: 1, quota: { used: 0.9, resetAt: Date.now() + HOUR } }] });
+  expect((await runnerNamed('laptop')).holds).toMatchObject([{ backend: 'claude', kind: 'reserve' }]);
 });
 
 test("a reserve leaves the account's owner a share of the quota until its reset", async () => {

@@ -74,11 +74,11 @@ function acceptReport(
     storeChunks(turn, job, lease, chunks);
     const isCurrent = isCurrentLease(job, lease, runner.name);
     if (isCurrent && (outcome || exchangeId >= (before.exchangeId ?? 0))) noteProgress(turn, job, report, exchangeId);
-    if (report.quota) keepReserve(turn, runner, job, report.quota);
+    if (report.quota) keepReserve(turn, runner, before.backend, report.quota);
     // A job that was stopped still has its branch to show.
     if (lease === job.leases.length) keepWork(turn, job, report);
     if (outcome) {
-      changeLease(turn, job, lease, { closed: true });
+      changeLease(turn, job, lease, { closed: true, costUsd: outcome.usage?.costUsd ?? undefined });
       // Tokens were spent even if the lease had been lost.
       if (outcome.usage) countUsage(turn, job, before, outcome.usage);
       if (isCurrent) settle(turn, runner, job, outcome);

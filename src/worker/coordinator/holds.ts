@@ -1,3 +1,4 @@
+import type { Backend } from '../../protocol/backends.ts';
 import type { Report } from '../../protocol/exchange.ts';
 import type { Hold } from '../../protocol/runner.ts';
 import { MAX_RESET_MS } from '../decisions/aftermath.ts';
@@ -44,23 +45,15 @@ export function releaseHolds(turn: Turn, runner: RunnerRow, chosen: (hold: Hold)
 export function keepReserve(
   turn: Turn,
   runner: RunnerRow,
-  job: JobRow,
+  backend: Backend,
   { used, resetAt }: NonNullable<Report['quota']>,
 ): void {
   const { reservePercent } = turn.memory.settings;
   const percent = Math.round(used * 100);
-  const isHeld = runner.holds.some(({ backend, model }) => backend === job.backend && model === null);
+  const isHeld = runner.holds.some((hold) => hold.backend === backend && hold.model === null);
   if (!reservePercent || percent < 100 - reservePercent || resetAt <= turn.now || isHeld) return;
   const reason = `${percent}% of the quota is used, and ${reservePercent}% is kept for its owner.`;
   const times = { since: iso(turn.now), until: iso(Math.min(resetAt, turn.now + MAX_RESET_MS)) };
-  const hold: Hold = {
-    backend: job.backend,
-    model: null,
-    kind: 'reserve',
-    reason,
-    ...times,
-    strikes: 0,
-    trialJobId: null,
-  };
+  const hold: Hold = { backend, model: null, kind: 'reserve', reason, ...times, strikes: 0, trialJobId: null };
   turn.changeRunner(runner, { holds: withHold(runner.holds, hold) });
 }

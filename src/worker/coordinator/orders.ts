@@ -4,6 +4,7 @@ import type { Assignment, Lease, Orders } from '../../protocol/exchange.ts';
 import type { Settings } from '../../protocol/plane-settings.ts';
 import { tail } from '../../protocol/text.ts';
 import { HANDOVER_CHARS } from '../decisions/descendants.ts';
+import { spentBy } from '../decisions/gates.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
 import type { Memory } from './memory.ts';
 import type { Switchboard } from './switchboard.ts';
@@ -37,7 +38,7 @@ export function assignmentOf(job: JobRow, settings: Settings): Assignment {
     work: job.work ?? {},
     inputs: job.inputs,
     budget: budgetOf(job, settings),
-    spent: job.usage,
+    spent: spentBy(job),
     previous,
     parent,
   };

@@ -8,6 +8,7 @@ import { iso } from '../records.ts';
 import type { Choice, JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
 import { backoffMs } from './backoff.ts';
+import { spentBy } from './gates.ts';
 import { covers, isLockout, withHold } from './holds.ts';
 import { needsOf, sameChoice } from './needs.ts';
 import { opensAt, suitedRunners } from './placement.ts';
@@ -46,7 +47,7 @@ export interface Circumstances {
 export function aftermath(outcome: Outcome, circumstances: Circumstances): Aftermath {
   const { job, budget } = circumstances;
   const followed = whatFollows(outcome, circumstances);
-  const cap = !isFinal(followed.verdict.status) && capReached(budget, job.usage);
+  const cap = !isFinal(followed.verdict.status) && capReached(budget, spentBy(job));
   if (!cap) return followed;
   const error = `It was interrupted, and has already spent ${cap}. ${carryOnAdvice(job)}`;
   return { ...followed, verdict: { status: 'failed', errorKind: 'budget', error } };

@@ -48,6 +48,10 @@ export const spentIn = (rows: DailyUsageRow[]): Usage => ({
   costUsd: rows.reduce((sum, row) => sum + (row.costUsd ?? 0), 0),
 });
 
+/** What counts against a job's cap. A lease of unknown cost makes the job's cost unknown, but must not lift the cap. */
+export const spentBy = ({ usage, leases }: JobRow): Usage | null =>
+  usage && { ...usage, costUsd: usage.costUsd ?? leases.reduce((sum, { costUsd = 0 }) => sum + costUsd, 0) };
+
 /** The day's cap, in words, if it keeps this job waiting. Shell jobs spend nothing. */
 export const dayCapInTheWay = (
   { choices }: Needs,
