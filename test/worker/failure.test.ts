@@ -1,6 +1,7 @@
+import { runInDurableObject } from 'cloudflare:test';
 import { env } from 'cloudflare:workers';
-import { expect, test } from 'vitest';
-import { call, JOBS, ok, session, submit, useEmptyPlane } from './plane.ts';
+import { expect, test, vi } from 'vitest';
+import { alarmTime, call, coordinator, inMs, JOBS, MINUTE, ok, session, submit, useEmptyPlane } from './plane.ts';
 import { ScriptedRunner, text } from './scripted-runner.ts';
 
 useEmptyPlane();
@@ -30,4 +31,19 @@ test.each([
   await env.DB.exec('DROP TRIGGER fault');
   await runner.exchange(report);
   expect((await ok('GET', JOBS)).jobs).toMatchObject([{ status: 'done', output: 'line 1\n' }]);
+});
+
+test('an alarm that cannot be set fails no request, and the next turn sets it', async () => {
+  await submit();
+  await runInDurableObject(coordinator(), (_, { storage }) => {
+    vi.spyOn(storage, 'setAlarm')
+      .mockRejectedValueOnce(new Error('No storage'))
+      .mockRejectedValueOnce(new Error('No storage'));
+  });
+  const logged = vi.spyOn(console, 'error').mockImplementation(() => {});
+  await submit({ scheduledAt: inMs(MINUTE) });
+  await submit();
+  expect(logged).toHaveBeenCalledTimes(2);
+  await submit();
+  expect(await alarmTime()).toBe(Date.now() + MINUTE);
 });
