@@ -2,8 +2,9 @@
 import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { SubmissionRow } from '../store/schema/jobs.ts';
-import type { Idempotency } from './submit.ts';
 import type { Turn } from './turn.ts';
+
+export type Idempotency = Pick<SubmissionRow, 'tokenId' | 'key' | 'bodyHash'>;
 
 /** `earlierHash` is that of the request which first had the key. */
 export function requireSameRequest({ key, bodyHash }: Idempotency, earlierHash: string | null): void {

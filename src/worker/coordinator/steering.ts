@@ -11,8 +11,9 @@ import type { JobDraft } from '../decisions/new-job.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
 import { findSubmission } from '../store/submissions.ts';
 import { allowTrialNow } from './holds.ts';
+import type { Idempotency } from './idempotency.ts';
 import { earlierSubmission } from './idempotency.ts';
-import { type Idempotency, submit } from './submit.ts';
+import { submit } from './submit.ts';
 import { cancel, enqueue } from './transitions.ts';
 import type { Turn } from './turn.ts';
 

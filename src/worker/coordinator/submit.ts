@@ -1,6 +1,4 @@
-import { quoted } from '../../protocol/fields.ts';
 import type { Job } from '../../protocol/job.ts';
-import { problem } from '../../protocol/problem.ts';
 import { cutMiddle } from '../../protocol/text.ts';
 import { choicesFor, type JobDraft, newJob, taskOf } from '../decisions/new-job.ts';
 import { randomHex } from '../secrets.ts';
@@ -8,12 +6,11 @@ import { jobsFrom } from '../store/job-lookup.ts';
 import type { JobRow, SubmissionRow } from '../store/schema/jobs.ts';
 import { findSubmission } from '../store/submissions.ts';
 import { findAwaited, link } from './chains.ts';
+import { earlierSubmission, type Idempotency } from './idempotency.ts';
 import { queueOf } from './transitions.ts';
 import type { Turn } from './turn.ts';
 
 const PROMPT_EVENT_CHARS = 4000;
-
-export type Idempotency = Pick<SubmissionRow, 'tokenId' | 'key' | 'bodyHash'>;
 
 /** For a draft with no `after`. One that has it goes through `submit`. */
 export function createJob(turn: Turn, draft: JobDraft): JobRow {
@@ -33,13 +30,8 @@ export function createJob(turn: Turn, draft: JobDraft): JobRow {
 export async function submit(turn: Turn, drafts: JobDraft[], idempotency?: Idempotency): Promise<Job[]> {
   const awaited = await findAwaited(turn, drafts);
   if (idempotency) {
-    const { tokenId, key, bodyHash } = idempotency;
-    const stored = await findSubmission(turn.db, tokenId, key);
-    const earlier = stored ?? turn.submissions.find((other) => other.tokenId === tokenId && other.key === key);
-    if (earlier && earlier.bodyHash !== bodyHash) {
-      const detail = `The Idempotency-Key ${quoted(key)} was used for a different request. Use a new key for a new request.`;
-      throw problem('idempotency_mismatch', detail);
-    }
+    const stored = await findSubmission(turn.db, idempotency.tokenId, idempotency.key);
+    const earlier = earlierSubmission(turn, idempotency, stored);
     if (earlier) return (await jobsOf(turn, earlier, stored !== undefined)).map(turn.record);
     turn.submissions.push({
       ...idempotency,
