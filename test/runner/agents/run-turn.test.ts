@@ -173,3 +173,11 @@ test("the details of a tool server's error are not taken for Gemini's own", asyn
   const turn = await run('gemini', 'Go', { environment: { GEMINI_PATH: cli }, inactivityMs: 1500 });
   expect(turn).toMatchObject({ errorKind: 'inactivity' });
 });
+
+test.each(['[ADMIN] Policy file error in policy.toml', 'Security Warning: Ignoring --admin-policy'])(
+  "Gemini's %j is a warning that a permission rule did not hold",
+  async (line) => {
+    const turn = await bench().run('gemini', `@stderr ${line}\n@say hello`);
+    expect(turn).toMatchObject({ result: 'done', warnings: [`Gemini CLI left out a permission rule: ${line}`] });
+  },
+);

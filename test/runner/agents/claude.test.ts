@@ -1,0 +1,46 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { bench } from './bench.ts';
+
+const printing = (...events) => `${events.map((event) => `@stdout ${JSON.stringify(event)}\n`).join('')}@exit 1`;
+const REFUSED = { type: 'result', is_error: true, result: 'Not today.' };
+
+test.each([
+  ['oauth_org_not_allowed', 'auth'],
+  ['verification_required', 'auth'],
+  ['cloud_credential_error', 'auth'],
+  ['account_on_hold', 'billing'],
+])('the error %s is %s, whatever its text', async (error, errorKind) => {
+  const turn = await bench().run('claude', printing({ type: 'assistant', message: { content: [] }, error }, REFUSED));
+  expect(turn).toMatchObject({ result: 'failed', errorKind });
+});
+
+test.each([
+  ['five_hour', undefined],
+  ['seven_day_opus', true],
+  ['seven_day_overage_included', true],
+])('a full window of the type %s has modelOnly %s', async (rateLimitType, modelOnly) => {
+  const rejection = { type: 'rate_limit_event', rate_limit_info: { status: 'rejected', rateLimitType } };
+  const turn = await bench().run('claude', printing(rejection, REFUSED));
+  expect([turn.errorKind, turn.modelOnly]).toEqual(['rate_limit', modelOnly]);
+});
+
+/** The project's skill as Claude is given it. */
+async function handedOver(frontMatter) {
+  const { run, program, folder } = bench();
+  mkdirSync(join(folder, '.claude/skills/tidy'), { recursive: true });
+  writeFileSync(join(folder, '.claude/skills/tidy/SKILL.md'), `---\n${frontMatter}\n---\nTidy up.\n`);
+  const cli = program('#!/bin/sh\nuntil [ "$1" = --plugin-dir ]; do shift; done; cat "$2/skills/tidy/SKILL.md"');
+  const { outputs } = await run('claude', '/tidy', { environment: { CLAUDE_PATH: cli } });
+  return outputs.map(({ text }) => text).join('');
+}
+
+test.each(['disallowed-tools: Bash\npaths:\n  - src/**\nbackground: false'])(
+  "a project's skill loses its grants and keeps %j",
+  async (kept) => {
+    expect(await handedOver(`allowed-tools:\n- Bash\n${kept}\nhooks:\n  Stop: []`)).toBe(
+      `---\nname: "tidy"\n${kept}\n---\nTidy up.\n`,
+    );
+  },
+);
