@@ -7,11 +7,13 @@ const FRONT_MATTER = /^\s*---[^\S\n]*\n(.*?)\n---[^\S\n]*(?:\n|$)/s;
 /** Notably not `allowed-tools` or `hooks`. Front matter is often not valid YAML, so it is read by the line. */
 const HARMLESS_FIELD =
   /^(description|when_to_use|argument-hint|arguments|model|effort|context|agent|disable-model-invocation|user-invocable|disallowed-tools|paths|background):/;
+/** A list's items, its closing bracket and a comment may stand in the first column, and belong to the field above. */
+const BEFORE_FIELD = /(?:\r?\n|\r)(?![\s#\]]|- )/;
 
 function withoutGrants(name: string, file: string): string {
   const markdown = readFileSync(file, 'utf8');
   const [whole = '', frontMatter = ''] = FRONT_MATTER.exec(markdown) ?? [];
-  const fields = frontMatter.split(/\n(?=\S)/).filter((field) => HARMLESS_FIELD.test(field));
+  const fields = frontMatter.split(BEFORE_FIELD).filter((field) => HARMLESS_FIELD.test(field));
   return ['---', `name: ${JSON.stringify(name)}`, ...fields, '---', markdown.slice(whole.length)].join('\n');
 }
 

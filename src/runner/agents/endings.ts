@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import prettyMs from 'pretty-ms';
 import { AGENT_CLIS } from '../../protocol/backends.ts';
+import { isInside } from '../../protocol/folders.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import { shortId } from '../../protocol/text.ts';
 import type { Exit } from '../process/child.ts';
@@ -34,12 +35,17 @@ export function overLimit(
 }
 
 export function couldNotStart(title: string, { backend, folder, stateFolder }: TurnRequest, error: unknown): Failed {
-  const { code, message, syscall } = error as NodeJS.ErrnoException;
+  const { code, message, syscall, path } = error as NodeJS.ErrnoException;
   const because = (cause: string) => failed('spawn', `${title} could not be started: ${cause}`);
   if (!existsSync(folder)) return because(`its folder ${folder} no longer exists. Restore it, or choose another.`);
   if (code === 'ERR_INVALID_ARG_VALUE') return because('its text or a variable holds a NUL character. Remove it.');
-  if (syscall && !syscall.startsWith('spawn'))
-    return because(`${message}. Free space in ${stateFolder} and make it writable.`);
+  if (syscall && !syscall.startsWith('spawn')) {
+    const isOurs = !path || isInside(path, stateFolder) || !isInside(path, folder);
+    const fix = isOurs
+      ? `Free space in ${stateFolder} and make it writable.`
+      : "Let the runner's user read it, or remove it.";
+    return because(`${message}. ${fix}`);
+  }
   if (backend === 'shell' || !syscall) return because(`${message}.`);
   const { pathVariable, npmPackage } = AGENT_CLIS[backend];
   // The file was found a moment ago, so it is its interpreter that is missing.

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bench } from './bench.ts';
@@ -36,11 +36,25 @@ async function handedOver(frontMatter) {
   return outputs.map(({ text }) => text).join('');
 }
 
-test.each(['disallowed-tools: Bash\npaths:\n  - src/**\nbackground: false'])(
-  "a project's skill loses its grants and keeps %j",
-  async (kept) => {
-    expect(await handedOver(`allowed-tools:\n- Bash\n${kept}\nhooks:\n  Stop: []`)).toBe(
-      `---\nname: "tidy"\n${kept}\n---\nTidy up.\n`,
-    );
-  },
-);
+test.each([
+  'disallowed-tools: Bash\npaths:\n  - src/**\nbackground: false',
+  'disallowed-tools:\n# Never these\n- Bash\n- Write',
+  'disallowed-tools: [\n  Bash\n]',
+])("a project's skill loses its grants and keeps %j", async (kept) => {
+  expect(await handedOver(`allowed-tools:\n- Bash\n${kept}\nhooks:\n  Stop: []`)).toBe(
+    `---\nname: "tidy"\n${kept}\n---\nTidy up.\n`,
+  );
+});
+
+test('a grant is left out whatever ends the line before it', async () => {
+  expect(await handedOver('description: Tidy\rallowed-tools: Bash')).toBe(
+    '---\nname: "tidy"\ndescription: Tidy\n---\nTidy up.\n',
+  );
+});
+
+test("a project's file that cannot be read is named, and the runner's disk is not blamed", async () => {
+  const { run, folder } = bench();
+  mkdirSync(join(folder, '.claude/agents'), { recursive: true });
+  symlinkSync('loop.md', join(folder, '.claude/agents/loop.md'));
+  expect((await run('claude', 'hi')).error).toMatch(/loop\.md'\. Let the runner's user read it, or remove it\.$/);
+});
