@@ -3,7 +3,7 @@ import type { AgentCli } from './adapter.ts';
 import type { AgentTurn } from './agent-turn.ts';
 import { count, fieldsOf, words } from './event-fields.ts';
 import { EDIT_TOOLS, geminiPermissions, SHELL_TOOL } from './gemini-permissions.ts';
-import { isAside } from './stderr.ts';
+import { droppingAsides } from './stderr.ts';
 import { subjectOf, type ToolCall } from './tool-use.ts';
 
 const Fault = z.object({ type: words, message: words }).nullish().catch(null);
@@ -36,7 +36,7 @@ const isDenial = ({ type, message }: { type: string; message: string }) =>
 
 function reader(turn: AgentTurn) {
   let lastError = '';
-  let inAside = false;
+  const isOwn = droppingAsides();
   return {
     event(json: unknown) {
       const event = Event.safeParse(json).data;
@@ -69,9 +69,7 @@ function reader(turn: AgentTurn) {
     stderrLine(line: string) {
       if (/Policy file error|Ignoring --admin-policy/.test(line))
         turn.warn(`Gemini CLI left out a permission rule: ${line}`);
-      // The indented lines below an error are its details.
-      if (!/^[\s}\]]/.test(line)) inAside = isAside(line);
-      if (!inAside) turn.retrying({ text: line });
+      if (isOwn(line)) turn.retrying({ text: line });
     },
   };
 }

@@ -1,5 +1,4 @@
 // How an agent's turn ended. The CLI's own last word counts first, then why we stopped it, then what it left behind.
-
 import { AGENT_CLIS } from '../../protocol/backends.ts';
 import { cutMiddle, tail } from '../../protocol/text.ts';
 import type { Exit } from '../process/child.ts';
@@ -49,7 +48,7 @@ function failure(complaint: Complaint, { cli, context, stderr }: Evidence): Turn
   return {
     ...cliFailure(kind, said, cli, request),
     ...(resetAt !== undefined && { resetAt }),
-    ...(kind === 'rate_limit' && stated.modelOnly && { modelOnly: true }),
+    ...(kind === 'rate_limit' && (stated.kind ? stated : logged).modelOnly && { modelOnly: true }),
   };
 }
 
@@ -85,8 +84,8 @@ export function judge(evidence: Evidence): TurnEnd {
     const cause = verdict && interpret(verdict, context.request).kind ? verdict : silentInRetry;
     return cause ? failure(cause, evidence) : imposed;
   }
-  const lostSession =
-    context.request.resumeSessionId && !turn.answered && cli.unknownSession.test(`${verdict?.text}\n${stderr}`);
-  if (lostSession) return { result: 'unknown_session' };
+  // Once the CLI has taken up its session, the same words are about another's, such as a tool server's.
+  const mayBeLost = context.request.resumeSessionId && !turn.sessionId && !turn.answered;
+  if (mayBeLost && cli.unknownSession.test(`${verdict?.text}\n${stderr}`)) return { result: 'unknown_session' };
   return verdict ? failure(verdict, evidence) : noResult(evidence);
 }

@@ -4,7 +4,7 @@ import type { ErrorKind } from '../../protocol/job-status.ts';
 import { explainFailure } from '../failures/explain.ts';
 import { isConnectionFault } from '../failures/kind.ts';
 import type { RunningClock } from '../process/running-clock.ts';
-import { isStackFrame, withoutFrames } from './stderr.ts';
+import { isDetail, isStackFrame, withoutFrames } from './stderr.ts';
 import type { TurnRequest } from './turn.ts';
 
 const PATIENCE_MS = 60_000;
@@ -73,10 +73,10 @@ export class RetryWatch {
   }
 
   add(raw: Complaint, announcedWaitMs?: number): void {
-    const isDetail = this.#report && (/^(?:[\s}\]]|$)/.test(raw.text) || isStackFrame(raw.text));
-    if (isDetail && this.#report.length > REPORT_CHARS) return;
-    if (!isDetail) this.#beforeReport = this.#trouble;
-    this.#report = isDetail ? `${this.#report}\n${raw.text}` : raw.text;
+    const continues = this.#report && (!raw.text || isDetail(raw.text) || isStackFrame(raw.text));
+    if (continues && this.#report.length > REPORT_CHARS) return;
+    if (!continues) this.#beforeReport = this.#trouble;
+    this.#report = continues ? `${this.#report}\n${raw.text}` : raw.text;
     this.#trouble = this.#weigh({ ...raw, text: this.#report }, this.#beforeReport, announcedWaitMs);
   }
 

@@ -2,8 +2,22 @@
 import { stripVTControlCharacters } from 'node:util';
 
 /** About something other than the model's provider. */
-export const isAside = (line: string): boolean =>
+const isAside = (line: string): boolean =>
   /^Error executing tool|\bMCP\b|\brmcp|\bhook\b|\bextension\b|telemetry|\[IDEClient\]/i.test(line);
+
+/** Node prints an error's frames and fields below it, indented or as a closing bracket. */
+export const isDetail = (line: string): boolean => /^[\s}\]]/.test(line);
+
+/** A filter for lines in their order, which drops each error that `isUnwanted` picks along with its details. */
+function dropping(isUnwanted: (line: string) => boolean): (line: string) => boolean {
+  let inUnwanted = false;
+  return (line) => {
+    if (!isDetail(line)) inUnwanted = isUnwanted(line);
+    return !inUnwanted;
+  };
+}
+
+export const droppingAsides = () => dropping(isAside);
 
 export const isStackFrame = (line: string): boolean => /^\s*at \S/.test(line);
 
@@ -12,12 +26,9 @@ export const withoutFrames = (text: string): string[] =>
     .split('\n')
     .filter((line) => line.trim() && !isStackFrame(line));
 
-/** Leaves out retries, which may have worked, with the details that Node prints below each. */
-export function possibleCauses(stderr: string): string {
-  let inRetry = false;
-  const lines = withoutFrames(stderr).filter((line) => {
-    if (!/^[\s}\]]/.test(line)) inRetry = /\bRetrying\b/.test(line);
-    return !inRetry && !isAside(line);
-  });
-  return lines.join('\n');
-}
+/** Leaves out asides, and retries, which may have worked. */
+export const possibleCauses = (stderr: string): string =>
+  withoutFrames(stderr)
+    .filter(dropping((line) => isAside(line) || /\bRetrying\b/.test(line)))
+    .filter((line) => !isAside(line))
+    .join('\n');

@@ -53,6 +53,21 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     },
   );
 
+  test("a session that the CLI has taken up is not lost through another's complaint", async () => {
+    const { run } = bench();
+    const { sessions } = await run(backend, 'one');
+    const complaint = 'A tool server says: Session not found. No conversation found. Invalid session identifier.';
+    const turn = await run(backend, `@stderr ${complaint}\n@limit 60`, { resumeSessionId: sessions[0] });
+    expect(turn).toMatchObject({ errorKind: 'rate_limit', sessions });
+  });
+
+  test("the details of a tool server's error are not the cause of a failure", async () => {
+    const { run, program } = bench();
+    const stderr = String.raw`Error connecting to MCP server {\n  status: 401,\n  message: "API key not valid"\n}\n`;
+    const environment = { [pathVariable]: program(`#!/bin/sh\nprintf '${stderr}' >&2; exit 1`) };
+    expect((await run(backend, 'hi', { environment })).errorKind).toBe('agent');
+  });
+
   test('a limit gives its reset, and the session resumes past it', async () => {
     const { run } = bench();
     const before = Date.now();

@@ -181,3 +181,8 @@ test.each(['[ADMIN] Policy file error in policy.toml', 'Security Warning: Ignori
     expect(turn).toMatchObject({ result: 'done', warnings: [`Gemini CLI left out a permission rule: ${line}`] });
   },
 );
+
+test('a limit that only stderr tells of is for one model if it says so', async () => {
+  const prompt = '@stderr You have exhausted your daily quota on this model.\n@fail An unknown error occurred.';
+  expect(await bench().run('gemini', prompt)).toMatchObject({ errorKind: 'rate_limit', modelOnly: true });
+});
