@@ -12,10 +12,13 @@ export interface ToolCall {
 
 /** CLIs run these without asking, and they are no sign that the job got anything done. */
 const LOOKING = /^(cd|ls|cat|head|tail|wc|pwd|echo|grep|rg|find|which|sed -n|git (status|log|diff|show))( [^>]*)?$/;
+/** Quoted text, and redirections that write no file. */
+const INERT = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|\d?>&\d|[\d&]?> ?\/dev\/null/gs;
 
 export function mayHaveChanged({ effect, subject }: ToolCall): boolean {
   if (effect !== 'command') return effect !== 'read';
-  return !subject.split(/[;&|\n]/).every((part) => !part.trim() || LOOKING.test(part.trim()));
+  const commands = subject.replace(INERT, '').split(/[;&|\n]/);
+  return commands.some((command) => command.trim() && !LOOKING.test(command.trim()));
 }
 
 export function subjectOf(input: Record<string, unknown>): string {

@@ -136,6 +136,16 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     expect(existsSync(join(folder, 'a.txt'))).toBe(false);
   });
 
+  test.each([
+    ['ls src 2>/dev/null', 'failed'],
+    ['git status 2>&1 | head', 'failed'],
+    [`grep -E "a|b" f; grep '=>' f`, 'failed'],
+    [`echo "it's" > f; echo 'so'`, 'done'],
+    ['ls 2>/dev/null && make', 'done'],
+  ])('a job that ran %j and was denied the rest is %s', async (command, result) => {
+    expect((await bench().run(backend, `@run ${command}\n@denied npm test`)).result).toBe(result);
+  });
+
   test('a denial is only a warning where the job changed something, or its product is its answer', async () => {
     const { run } = bench();
     const setting = backend === 'codex' ? 'BIFROST_PERMISSIONS=full' : 'BIFROST_ALLOW';
