@@ -7,6 +7,13 @@ const SHORTEST_SECRET = 8;
 
 export const regexLiteral = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
+/** A tool's arguments are shown as JSON, and a key of several lines may be printed or read a line at a time. */
+const spellings = (value: string): string[] =>
+  [value, ...value.split('\n')]
+    .map((text) => text.trim())
+    .filter((text) => text.length >= SHORTEST_SECRET)
+    .flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]);
+
 /** Masks the values of variables that are named like secrets. */
 export class Secrets {
   readonly #values: string[];
@@ -14,10 +21,7 @@ export class Secrets {
 
   constructor(environment: Environment) {
     const values = Object.entries(environment).flatMap(([name, value = '']) =>
-      // A tool's arguments are shown as JSON, which spells some characters differently.
-      SECRET_NAME.test(name) && value.trim().length >= SHORTEST_SECRET
-        ? [value.trim(), JSON.stringify(value.trim()).slice(1, -1)]
-        : [],
+      SECRET_NAME.test(name) ? spellings(value) : [],
     );
     this.#values = [...new Set(values)].sort((a, b) => b.length - a.length);
     if (values.length > 0) this.#pattern = new RegExp(this.#values.map(regexLiteral).join('|'), 'g');

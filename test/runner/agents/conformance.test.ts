@@ -218,6 +218,13 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     expect(JSON.stringify(turn)).not.toContain('made-up');
   });
 
+  test('a secret of several lines is masked in output that is not JSON', async () => {
+    const environment = { DEPLOY_KEY: 'made-up-first\nmade-up-second' };
+    const turn = await bench().run(backend, '@stdout made-up-first\n@stdout made-up-second\n@exit 1', { environment });
+    expect(turn.error).toContain('[masked]');
+    expect(JSON.stringify(turn)).not.toContain('made-up');
+  });
+
   test('a missing CLI fails as spawn, naming the variable', async () => {
     const turn = await bench().run(backend, 'hi', { environment: { [pathVariable]: '/nowhere/cli' } });
     expect(turn).toMatchObject({
