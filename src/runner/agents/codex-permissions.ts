@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { isInFolder, settingsFolders } from './protected-paths.ts';
+import { isInside } from '../../protocol/folders.ts';
+import { settingsFolders } from './protected-paths.ts';
 import type { TurnRequest } from './turn.ts';
 
 const SANDBOXES = { read: 'read-only', edit: 'workspace-write', full: 'danger-full-access' };
@@ -8,7 +9,7 @@ const PROFILE = 'bifrost-workspace-write';
 function sandbox(request: TurnRequest): string[] {
   // Codex puts a placeholder where a protected path is missing, which would get in the way of a folder of settings.
   const paths = [...request.protectedPaths, ...settingsFolders(request).filter((path) => existsSync(path))];
-  const exposed = paths.filter((path) => isInFolder(path, request));
+  const exposed = paths.filter((path) => isInside(path, request.folder));
   if (request.permissions !== 'edit' || exposed.length === 0) return ['-s', SANDBOXES[request.permissions]];
   // Only a profile can keep a part of the folder read-only, and `-s` would override it.
   const readOnly = exposed.map((path) => `${JSON.stringify(path)}="read"`).join(',');

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
+import { isInside } from '../../protocol/folders.ts';
 import type { TurnContext } from './adapter.ts';
-import { isInFolder, settingsFolders } from './protected-paths.ts';
+import { settingsFolders } from './protected-paths.ts';
 import { regexLiteral } from './secrets.ts';
 import type { TurnRequest } from './turn.ts';
 
@@ -13,7 +14,7 @@ type Rule = Record<string, string | number | readonly string[]>;
 /** Gemini's file tools stay inside the folder. A rule sees a path as the model spelt it, so it goes by the last part. */
 function protecting(paths: readonly string[], request: TurnRequest): Rule[] {
   return paths
-    .filter((path) => isInFolder(path, request))
+    .filter((path) => isInside(path, request.folder))
     .map((path) => {
       // Gemini drops a pattern that has a quantifier after a group.
       const argsPattern = String.raw`(?i)"file_path":"(?:|[^"]*[/\\])${regexLiteral(basename(path))}["/\\]`;
