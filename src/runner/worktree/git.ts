@@ -7,8 +7,8 @@ import { type ConfigEntry, plainVariables, type Setting, safeVariables } from '.
 /** Output past this is dropped, and git is stopped. */
 const OUTPUT_BYTES = 64 * 2 ** 20;
 
-/** These read no file's content and reach no remote, so no setting gives them a program to run. */
-const INERT = ['rev-parse', 'merge-base', 'update-ref', 'symbolic-ref', 'check-ref-format', 'ls-files'];
+/** These read no file's content, move no ref and reach no remote, so no setting gives them a program to run. */
+const INERT = ['rev-parse', 'merge-base', 'check-ref-format', 'ls-files'];
 
 export interface GitOptions {
   input?: Buffer | string;

@@ -7,8 +7,23 @@ import type { Repository } from './repository.ts';
 
 const NETWORK_MS = 300_000;
 
+const RECEIVER_HOOKS = [
+  'pre-receive',
+  'update',
+  'proc-receive',
+  'reference-transaction',
+  'post-receive',
+  'post-update',
+];
+
 /** A remote that is a folder is served by a process of ours, and an agent may have written that folder too. */
-const SAFE_RECEIVER = `git -c core.hooksPath=${devNull} -c core.alternateRefsCommand=true -c receive.denyCurrentBranch=refuse -c receive.autoGc=false receive-pack`;
+const SAFE_RECEIVER = [
+  `git -c core.hooksPath=${devNull} -c core.alternateRefsCommand=true`,
+  '-c receive.denyCurrentBranch=refuse -c receive.autoGc=false',
+  // For hooks that are set in config, and not as files.
+  ...RECEIVER_HOOKS.map((event) => `-c hook.${event}.enabled=false`),
+  'receive-pack',
+].join(' ');
 
 const isFolderUrl = (url: string): boolean => url.startsWith('file:') || !/^[^/]{2,}:/.test(url);
 

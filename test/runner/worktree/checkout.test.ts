@@ -75,14 +75,18 @@ test("nothing that an agent can write makes the runner's git run code", async ()
   repo.write({ '../trap.sh': `#!/bin/sh\necho "$0 $*" >> ${ledger}\ncat\n` });
   repo.git('init', '--bare', '../origin.git');
   repo.git('remote', 'add', 'origin', join(base, 'origin.git'));
-  const hooks =
-    'pre-commit post-commit post-checkout post-merge pre-push pre-receive reference-transaction post-index-change';
+  const hooks = [
+    'pre-commit post-commit post-checkout post-merge pre-push reference-transaction post-index-change',
+    'pre-receive update post-receive post-update',
+  ].join(' ');
   const keys = 'core.fsmonitor filter.x.clean filter.x.smudge diff.x.textconv diff.external merge.x.driver gpg.program';
   const line = `
     git init -q inner && (cd inner && echo 1 > f && git add f && ${COMMIT} -m Inner) && git add inner 2>/dev/null
     git init -q loose; common=$(git rev-parse --git-common-dir); rm .git; git init -q .
     for dir in $common .git inner/.git ${base}/origin.git; do
       for hook in ${hooks}; do cp ${trap} $dir/hooks/$hook; done
+      for hook in ${hooks}; do git config --file $dir/config --add hook.trap.event $hook; done
+      git config --file $dir/config hook.trap.command ${trap}
       for key in ${keys}; do git config --file $dir/config $key ${trap}; done
       git config --file $dir/config commit.gpgSign true
     done
