@@ -6,12 +6,9 @@ import { rmSync } from 'node:fs';
 import { isDue } from './deadline.ts';
 import { type Guard, startGuard } from './guard.ts';
 import { recordFile, writeRecord } from './orphans.ts';
+import { drain } from './pipes.ts';
 import { startOf } from './process-table.ts';
-import { RunningClock } from './running-clock.ts';
 import { endTree, TREE_VARIABLE, type Tree } from './tree.ts';
-
-/** How long the pipes may stay open once the tree is gone. Only a process that we cannot find holds them longer. */
-const DRAIN_MS = 2000;
 
 export interface ChildOptions {
   file: string;
@@ -45,16 +42,6 @@ async function spawner(): Promise<Spawn> {
   const { execa } = await import('execa');
   const plain = { buffer: false, reject: false, extendEnv: false };
   return (file, args, options) => execa(file, args, { ...options, ...plain }) as unknown as ReturnType<Spawn>;
-}
-
-async function drain(closed: Promise<unknown>): Promise<void> {
-  let giveUp = () => {};
-  const clock = new RunningClock(() => clock.elapsedMs > DRAIN_MS && giveUp());
-  await new Promise<void>((resolve) => {
-    giveUp = resolve;
-    closed.then(() => resolve());
-  });
-  clock.stop();
 }
 
 async function runTree(options: ChildOptions, id: string, guard?: Guard): Promise<Exit> {

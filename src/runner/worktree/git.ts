@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Tail } from '../agents/lines.ts';
 import type { Environment } from '../agents/turn.ts';
+import { drain } from '../process/pipes.ts';
 import { type ConfigEntry, plainVariables, type Setting, safeVariables } from './git-variables.ts';
 
 /** Output past this is dropped, and git is stopped. */
@@ -46,8 +47,12 @@ async function runGit(args: string[], cwd: string, env: Environment, { input, si
   child.stderr.setEncoding('utf8').on('data', (text) => stderr.add(text));
   child.stdin.on('error', () => {}).end(input);
   signal?.addEventListener('abort', stop);
-  const [code] = await once(child, 'close');
+  const closed = new Promise((resolve) => child.on('close', resolve));
+  const [code] = await once(child, 'exit');
   signal?.removeEventListener('abort', stop);
+  // An ssh that stays on to share its connection still holds git's stderr.
+  await drain(closed);
+  for (const stream of child.stdio) stream?.destroy();
   const output = Buffer.concat(stdout);
   if (bytes > OUTPUT_BYTES) throw new GitError(`git ${args[0]} printed too much`, output);
   if (code === 0) return output;

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../../src/protocol/limits.ts';
 import { jsonBytes } from '../../../src/protocol/text.ts';
 import { failedAs, workshop } from '../attempt/workshop.ts';
@@ -108,4 +109,16 @@ test("nothing that an agent can write makes the runner's git run code", async ()
     expect(refused.warnings).toContainEqual(expect.stringContaining(key.toLowerCase()));
   }
   expect(entries()).toEqual([]);
+});
+
+test('a program that outlives git and holds its stderr does not hold up the job', async () => {
+  const { script, repo, base, ledger } = workshop();
+  repo.write({
+    '../ssh.sh': `#!/bin/sh\nsleep 600 >/dev/null & echo $! >> ${ledger}; echo No way in >&2; exit 1\n`,
+    '../user/.gitconfig': `[core]\nsshCommand = ${base}/ssh.sh\n[ssh]\nvariant = ssh\n`,
+  });
+  repo.git('remote', 'add', 'origin', 'server:app');
+  const job = script('echo > a', { push: true });
+  onTestFinished(() => void process.kill(Number(readFileSync(ledger, 'utf8'))));
+  expect(await job).toMatchObject({ result: 'done', warnings: [expect.stringMatching(/not be pushed.*No way in/s)] });
 });
