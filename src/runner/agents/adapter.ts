@@ -31,6 +31,7 @@ export interface Command {
   file: string;
   args: string[];
   stdin: string;
+  isScript?: boolean;
   variables?: Record<string, string>;
   /** It gets SIGINT a moment before it is ended, which makes it tell what it has used. */
   interruptFirst?: boolean;

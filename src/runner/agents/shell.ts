@@ -33,7 +33,7 @@ export const shell: Adapter = {
     const stderr = new Tail(2000);
     const maskedStderr = context.secrets.stream((text) => stderr.add(text));
     return {
-      command: { ...command(context), variables: inputFiles(context) },
+      command: { ...command(context), isScript: true, variables: inputFiles(context) },
       stdout(text) {
         context.active();
         transcript.text(text);

@@ -92,6 +92,7 @@ async function runHook(
     const exit = await runChild({
       file: path,
       args: [],
+      isScript: true,
       folder,
       environment: codeEnvironment(environment, folder, payload.runId),
       stdin: `${JSON.stringify({ ...payload, hookType: hook, timestamp: new Date().toISOString() })}\n`,

@@ -2,12 +2,13 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { closeSync, rmSync } from 'node:fs';
 import { isDue } from './deadline.ts';
+import { drain } from './drain.ts';
 import { type Guard, startGuard } from './guard.ts';
 import { recordFile, writeRecord } from './orphans.ts';
-import { drain } from './pipes.ts';
 import { startOf } from './process-table.ts';
+import { scriptStdio } from './script-stdio.ts';
 import { endTree, TREE_VARIABLE, type Tree } from './tree.ts';
 
 export interface ChildOptions {
@@ -16,6 +17,8 @@ export interface ChildOptions {
   folder: string;
   environment: Record<string, string>;
   stdin: string;
+  /** The user's own code, which may open its streams by name. */
+  isScript?: boolean;
   stateFolder: string;
   deadlineFile?: string;
   interruptFirst?: boolean;
@@ -44,31 +47,42 @@ async function spawner(): Promise<Spawn> {
   return (file, args, options) => execa(file, args, { ...options, ...plain }) as unknown as ReturnType<Spawn>;
 }
 
+function launch(start: Spawn, { file, args, folder, environment, stdin, isScript }: ChildOptions, id: string) {
+  const own = isScript ? scriptStdio(stdin) : undefined;
+  try {
+    const env = { ...environment, [TREE_VARIABLE]: id };
+    const child = start(file, args, { cwd: folder, env, stdio: own?.childEnds });
+    // A program that ends without reading its input is judged by its exit.
+    child.stdin?.on('error', () => {}).end(stdin);
+    const { stdout, stderr } = own ?? child;
+    return { child, stdout, stderr };
+  } finally {
+    for (const fd of own?.childEnds ?? []) closeSync(fd);
+  }
+}
+
 async function runTree(options: ChildOptions, id: string, guard?: Guard): Promise<Exit> {
   const start = await spawner();
   const overdue = options.deadlineFile !== undefined && isDue(options.deadlineFile);
   if (overdue || options.stop.aborted) return { code: null, signal: null, fenced: overdue };
-  const env = { ...options.environment, [TREE_VARIABLE]: id };
-  const child = start(options.file, options.args, { cwd: options.folder, env });
+  const { child, stdout, stderr } = launch(start, options, id);
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
 
   const tree: Tree = { id, spawnedAt: Date.now(), interruptFirst: options.interruptFirst };
   const exited = new Promise((resolve) => child.on('exit', resolve)).then(options.onExit);
-  const closed = new Promise((resolve) => child.on('close', resolve));
+  const closings = [stdout, stderr].map((stream) => new Promise((resolve) => stream.on('close', resolve)));
   let fenced = false;
   try {
     tree.leader = { pid: child.pid, started: startOf(child.pid) };
     writeRecord(recordFile(options.stateFolder, id), tree.leader);
-    child.stdout.setEncoding('utf8').on('data', options.onStdout);
-    child.stderr.setEncoding('utf8').on('data', options.onStderr);
-    // A program that ends without reading its input is judged by its exit.
-    child.stdin.on('error', () => {}).end(options.stdin);
+    stdout.setEncoding('utf8').on('data', options.onStdout);
+    stderr.setEncoding('utf8').on('data', options.onStderr);
     const ends = [exited, once(options.stop, 'abort')].map((end) => end.then(() => false));
     fenced = await Promise.race(guard ? [...ends, guard.gone.then(() => true)] : ends);
   } finally {
     await endTree(tree);
-    await drain(closed);
-    for (const stream of child.stdio) stream?.destroy();
+    await drain(Promise.all([exited, ...closings]));
+    for (const stream of [child.stdin, stdout, stderr]) stream?.destroy();
   }
   return { code: child.exitCode, signal: child.signalCode, fenced };
 }

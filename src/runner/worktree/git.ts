@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Tail } from '../agents/lines.ts';
 import type { Environment } from '../agents/turn.ts';
-import { drain } from '../process/pipes.ts';
+import { drain } from '../process/drain.ts';
 import { type ConfigEntry, plainVariables, type Setting, safeVariables } from './git-variables.ts';
 
 /** Output past this is dropped, and git is stopped. */

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { LIMITS } from '../../../src/protocol/limits.ts';
 import { runTurn } from '../../../src/runner/agents/run-turn.ts';
 import { isAlive } from '../../fakes/fake-agents.ts';
@@ -23,6 +23,37 @@ test.each([10, 500_000])('a command that reads stdin does not eat a script of %i
     text: 'end\n',
   });
   expect(readdirSync(stateFolder, { recursive: true }).filter((name) => name.includes('/'))).toEqual([]);
+});
+
+test('a script can open its streams by their names, however many have run before it', async () => {
+  const { run } = bench();
+  for (let count = 0; count < 40; count++) {
+    const turn = await run('shell', `cat /dev/stdin && echo ${count} | tee /dev/stderr > /dev/stdout`);
+    expect(turn).toMatchObject({ result: 'done', text: `${count}\n` });
+    expect(turn.outputs).toContainEqual({ type: 'stderr', text: `${count}\n` });
+  }
+});
+
+test('a script runs on a machine whose folder for temporary files is gone', async () => {
+  const { run, root } = bench();
+  vi.stubEnv('TMPDIR', join(root, 'gone'));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (let count = 0; count < 40; count++) expect((await run('shell', 'cat; echo hi')).text).toBe('hi\n');
+});
+
+test.runIf(process.platform === 'linux')('scripts leave no file open, whether or not they start', async () => {
+  const { run, root } = bench();
+  const open = () => readdirSync('/proc/self/fd').length;
+  const before = open();
+  for (let count = 0; count < 40; count++) {
+    await Promise.all([
+      run('shell', 'true'),
+      run('shell', 'echo \0'),
+      run('shell', 'true', { folder: join(root, 'gone') }),
+    ]);
+  }
+  // Some pipes are kept ready.
+  await expect.poll(open).toBeLessThan(before + 40);
 });
 
 test('a script that fails gives its code and its stderr, which is never read as a limit', async () => {
