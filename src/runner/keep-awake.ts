@@ -6,6 +6,8 @@ import type { Log } from './log.ts';
 
 /** A night, which also covers the five hours of a usage limit. */
 const SOON_MS = 8 * 3600 * 1000;
+/** A hold outlasts its work by this, so that each of a row of short jobs does not wait for one more program to start. */
+const LINGER_MS = 2000;
 
 const inhibit = (what: string) => ['systemd-inhibit', `--what=${what}`, '--who=Bifrost', '--why=Jobs are due'];
 
@@ -24,6 +26,7 @@ interface Wishes {
 export class KeepAwake {
   private readonly inhibitors: string[][];
   private holder?: ChildProcess;
+  private releaseTimer?: NodeJS.Timeout;
   private isBusy = false;
   private isWorkNear = false;
 
@@ -46,16 +49,26 @@ export class KeepAwake {
 
   close(): void {
     this.inhibitors.length = 0;
-    this.settle();
+    this.release();
   }
 
   private settle(): void {
     const [inhibitor] = this.inhibitors;
-    if (inhibitor && (this.isBusy || this.isWorkNear)) this.holder ??= this.hold(inhibitor);
-    else {
-      this.holder?.stdin?.end();
-      this.holder = undefined;
-    }
+    if (inhibitor && (this.isBusy || this.isWorkNear)) {
+      this.callOffRelease();
+      this.holder ??= this.hold(inhibitor);
+    } else if (this.holder) this.releaseTimer ??= setTimeout(() => this.release(), LINGER_MS);
+  }
+
+  private callOffRelease(): void {
+    clearTimeout(this.releaseTimer);
+    this.releaseTimer = undefined;
+  }
+
+  private release(): void {
+    this.callOffRelease();
+    this.holder?.stdin?.end();
+    this.holder = undefined;
   }
 
   /** `cat` ends when its input closes, so the hold cannot outlive this process. */
