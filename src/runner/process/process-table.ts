@@ -51,6 +51,8 @@ function fromPs(): ProcessEntry[] {
 /** Live processes. With `since`, a pid given out a moment ago, older processes may be left out, which is quicker. */
 export function liveProcesses(since?: number): ProcessEntry[] {
   if (!hasProc) return fromPs();
+  // Most short scripts start nothing, and then there is no need to list every process.
+  if (since !== undefined && Number(readProc('sys/kernel/ns_last_pid')) === since) return fromProc(since);
   const pids = readdirSync('/proc').map(Number);
   const newestPid = Number(readProc('loadavg').split(' ').at(-1));
   const lowest = since !== undefined && newestPid >= since ? since : 1;
