@@ -14,7 +14,7 @@ export type Failed = Extract<TurnEnd, { result: 'failed' }>;
 
 export const failed = (errorKind: ErrorKind, error: string): Failed => ({ result: 'failed', errorKind, error });
 
-export const describeExit = ({ code, signal }: Exit): string =>
+export const describeExit = ({ code, signal }: Pick<Exit, 'code' | 'signal'>): string =>
   signal ? `was ended by ${signal}` : `exited with code ${code}`;
 
 const jobId = ({ extraVariables }: TurnRequest) => shortId(extraVariables?.BIFROST_JOB_ID ?? 'ID');

@@ -5,11 +5,12 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { RunOrder } from '../../protocol/run-exchange.ts';
-import { shortId } from '../../protocol/text.ts';
+import { cutMiddle, shortId } from '../../protocol/text.ts';
 import { describeExit } from '../agents/endings.ts';
 import { lineSplitter, Tail } from '../agents/lines.ts';
 import { Secrets } from '../agents/secrets.ts';
 import { codeEnvironment } from '../hooks/fire.ts';
+import { drain } from '../process/drain.ts';
 import { recordFile, scratchFolder, writeRecord } from '../process/orphans.ts';
 import { startOf } from '../process/process-table.ts';
 import { endTree, TREE_VARIABLE, type Tree } from '../process/tree.ts';
@@ -18,6 +19,7 @@ import { FromProcess, type ToProcess } from './process/messages.ts';
 
 const PROGRAM = fileURLToPath(new URL('run-process.js', import.meta.url));
 const LOGGED_LINES = 500;
+const READ_LINE_CHARS = 1_000_000;
 const LINE_CHARS = 2000;
 
 export class LoadedProcess {
@@ -55,11 +57,14 @@ export class LoadedProcess {
     const printed = new Tail(LINE_CHARS);
     let lines = 0;
     const note = (line: string) => {
-      printed.add(`${secrets.mask(line)}\n`);
-      if (lines++ < LOGGED_LINES) log.info(`Run ${shortId(runId)} printed: ${secrets.mask(line)}`, { runId });
+      const shown = cutMiddle(secrets.mask(line), LINE_CHARS);
+      printed.add(`${shown}\n`);
+      if (lines++ < LOGGED_LINES) log.info(`Run ${shortId(runId)} printed: ${shown}`, { runId });
     };
-    for (const stream of [child.stdout, child.stderr])
-      stream?.setEncoding('utf8').on('data', lineSplitter(LINE_CHARS, note).write);
+    for (const stream of [child.stdout, child.stderr]) {
+      const { write, flush } = lineSplitter(READ_LINE_CHARS, note);
+      stream?.setEncoding('utf8').on('data', write).on('end', flush);
+    }
 
     const hear = (message: FromProcess) => this.#ending ?? listen(message);
     const crashed = (how: string) =>
@@ -68,7 +73,8 @@ export class LoadedProcess {
         error: `${entry} ${how}.${printed.text && ` It last printed:\n${printed.text.trimEnd()}`}`,
       });
     child.on('error', (error) => crashed(`could not be started (${error.message})`));
-    child.on('exit', (code, signal) => setImmediate(crashed, describeExit({ code, signal, fenced: false })));
+    const closed = new Promise((resolve) => child.on('close', resolve));
+    child.on('exit', (code, signal) => drain(closed).then(() => crashed(describeExit({ code, signal }))));
     child.on('message', (sent) => {
       // The process file shares the channel, so what comes over it may be anything.
       const { data } = FromProcess.safeParse(sent);

@@ -82,8 +82,8 @@ test.each([
   ['an output that is too large', `return 'x'.repeat(600000)`, /output of .* is over the limit of 500000 bytes/],
   [
     'a process that keeps dying',
-    `console.error('last words'); process.exit(7)`,
-    /died 5 times[\s\S]*exited with code 7/,
+    `process.stderr.write('x'.repeat(3000) + ' last words'); process.exit(7)`,
+    /died 5 times[\s\S]*exited with code 7[\s\S]*last words/,
   ],
 ])('%s fails the run, and is named', async (_, body, error) => {
   expect(await (await shop.start(body)).ended()).toMatchObject({ state: 'failed', error: like(error) });
