@@ -1,8 +1,6 @@
 // Runs the files of a hook: JSON in, JSON out, logs on stderr, a time limit.
 import { homedir } from 'node:os';
-import { check, isPlainObject, quoted } from '../../protocol/fields.ts';
-import { HOOK_LIMITS, type HookName, HookOutcome } from '../../protocol/run-hooks.ts';
-import { cutEnd } from '../../protocol/text.ts';
+import { HOOK_LIMITS, type HookName, type HookOutcome } from '../../protocol/run-hooks.ts';
 import { describeExit } from '../agents/endings.ts';
 import { childEnvironment } from '../agents/environment.ts';
 import { Tail } from '../agents/lines.ts';
@@ -10,6 +8,7 @@ import { Secrets } from '../agents/secrets.ts';
 import type { Environment } from '../agents/turn.ts';
 import { errorMessage } from '../errors.ts';
 import { runChild } from '../process/child.ts';
+import { readAnswer, type Verdict } from './answer.ts';
 import { type FoundHook, type HookPlaces, hooksNamed } from './discovery.ts';
 
 export interface HookSetting {
@@ -21,8 +20,6 @@ export interface HookSetting {
   stateFolder: string;
   stop: AbortSignal;
 }
-
-type Verdict = Pick<HookOutcome, 'status' | 'reason' | 'output'>;
 
 export const hookPlaces = ({
   folder,
@@ -50,28 +47,6 @@ export const skipped = ({ hook, path, problem }: FoundHook): HookOutcome => ({
   status: 'skipped',
   reason: problem,
 });
-
-function readAnswer(stdout: string): Verdict {
-  const noJson = (what: string): Verdict => ({
-    status: 'no_json',
-    reason: `${what} Print one JSON value, such as {}, and send logs to stderr.`,
-  });
-  if (stdout.length > HOOK_LIMITS.outputBytes) return noJson(`It printed more than ${HOOK_LIMITS.outputBytes} bytes.`);
-  let output: unknown;
-  try {
-    output = JSON.parse(stdout.trim());
-  } catch {
-    return noJson(stdout.trim() ? `It printed no JSON, but ${quoted(stdout.trim())}.` : 'It printed nothing.');
-  }
-  const fault = check(HookOutcome.shape.output, output, 'Its JSON').errors?.[0];
-  if (fault) return noJson(fault.message);
-  if (!isPlainObject(output) || !(output.veto === true || output.decision === 'block')) return { status: 'ok', output };
-  return {
-    status: 'vetoed',
-    reason: cutEnd(typeof output.reason === 'string' ? output.reason : 'It gave no reason.', 1000),
-    output,
-  };
-}
 
 async function runHook(
   { hook, path }: FoundHook,

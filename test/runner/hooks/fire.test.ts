@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { HOOK_LIMITS, isVeto } from '../../../src/protocol/run-hooks.ts';
 import { fireHook } from '../../../src/runner/hooks/fire.ts';
 import { scratchFolders } from '../scratch.ts';
 
@@ -21,4 +22,18 @@ test('a hook can open its streams by their names', async () => {
     output: { runId: 'one', hookType: 'pre-commit' },
     stderr: 'checking\n',
   });
+});
+
+test.each([
+  ['too long', `"${'x'.repeat(HOOK_LIMITS.outputBytes)}"`],
+  ['too long in bytes', `"${'é'.repeat(HOOK_LIMITS.outputBytes - 100)}"`],
+  ['badly quoted', '"a "b" c"'],
+  ['too deep', `${'['.repeat(100)}${']'.repeat(100)}`],
+])('a veto that is %s still shuts the gate', async (_, findings) => {
+  const outcome = await outcomeOf(`echo '{"veto": true, "findings": ${findings}}'`);
+  expect([isVeto(outcome), outcome.output]).toEqual([true, undefined]);
+});
+
+test('a long log on stdout is no answer, and no veto', async () => {
+  expect(await outcomeOf('seq 100000')).toMatchObject({ status: 'no_json' });
 });
