@@ -72,14 +72,21 @@ async function runTree(options: ChildOptions, id: string, guard?: Guard): Promis
   const exited = new Promise((resolve) => child.on('exit', resolve)).then(options.onExit);
   const closings = [stdout, stderr].map((stream) => new Promise((resolve) => stream.on('close', resolve)));
   let fenced = false;
+  let onStop = () => {};
   try {
     tree.leader = { pid: child.pid, started: startOf(child.pid) };
     writeRecord(recordFile(options.stateFolder, id), tree.leader);
     stdout.setEncoding('utf8').on('data', options.onStdout);
     stderr.setEncoding('utf8').on('data', options.onStderr);
-    const ends = [exited, once(options.stop, 'abort')].map((end) => end.then(() => false));
-    fenced = await Promise.race(guard ? [...ends, guard.gone.then(() => true)] : ends);
+    fenced = await new Promise<boolean>((resolve) => {
+      onStop = () => resolve(false);
+      options.stop.addEventListener('abort', onStop);
+      exited.then(onStop);
+      guard?.gone.then(() => resolve(true));
+    });
   } finally {
+    // Node keeps a combined signal in memory for as long as it has a listener.
+    options.stop.removeEventListener('abort', onStop);
     await endTree(tree);
     await drain(Promise.all([exited, ...closings]));
     for (const stream of [child.stdin, stdout, stderr]) stream?.destroy();
