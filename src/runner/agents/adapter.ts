@@ -74,7 +74,7 @@ export interface AgentCli {
 }
 
 /** Tells an `AgentTurn` what a CLI's output means. */
-export interface Reader {
+interface Reader {
   event(json: unknown): void;
   stderrLine?(line: string): void;
   /** The CLI has exited, and all of its output has been read. */

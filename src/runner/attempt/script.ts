@@ -9,13 +9,13 @@ import { Refusal } from './refusal.ts';
 
 const KEPT_CHARS = 6000;
 
-export interface Script {
+interface Script {
   name: 'setup' | 'verify';
   command: string;
   timeoutMs: number;
 }
 
-export interface ScriptRun {
+interface ScriptRun {
   /** How it failed, to follow its name in a sentence. */
   failure?: string;
   /** The end of its stdout and stderr together. */

@@ -11,7 +11,7 @@ import { startOf } from './process-table.ts';
 import { scriptStdio } from './script-stdio.ts';
 import { endTree, TREE_VARIABLE, type Tree } from './tree.ts';
 
-export interface ChildOptions {
+interface ChildOptions {
   file: string;
   args: string[];
   folder: string;

@@ -36,7 +36,7 @@ function openInput(text: string): number {
   });
 }
 
-export interface ScriptStdio {
+interface ScriptStdio {
   /** For `spawn`. The caller closes them after it. */
   childEnds: number[];
   stdout: Socket;

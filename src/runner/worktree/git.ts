@@ -11,7 +11,7 @@ const OUTPUT_BYTES = 64 * 2 ** 20;
 /** These read no file's content, move no ref and reach no remote, so no setting gives them a program to run. */
 const INERT = ['rev-parse', 'merge-base', 'check-ref-format', 'ls-files'];
 
-export interface GitOptions {
+interface GitOptions {
   input?: Buffer | string;
   settings?: Setting[];
   /** Ends git and whatever it has started, such as ssh. */

@@ -25,7 +25,7 @@ import { baseCommit, type Inherited, inheritedCommits, mergeAll } from './starti
 
 const HOLD_POLL_MS = 250;
 
-export interface WorktreeOrder {
+interface WorktreeOrder {
   home: string;
   repository: Repository;
   jobId: string;
