@@ -72,6 +72,8 @@ export const COMMANDS = Object.entries(GROUPS).flatMap(([group, commands]) =>
   Object.entries(commands).map(([name, load]) => ({ name, group, load })),
 );
 
+export const isCommand = (word: string | undefined): boolean => COMMANDS.some(({ name }) => name === word);
+
 /** Loading every command is slow, so a line whose first word names one gets only that. */
 export async function addCommands(program: Command, firstWord: string | undefined): Promise<void> {
   const named = COMMANDS.filter(({ name }) => name === firstWord);

@@ -1,9 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../protocol/version.ts';
-import { addCommands } from './command-list.ts';
-import { EXIT, EXIT_CODES_HELP, reportFault } from './exit.ts';
+import { addCommands, isCommand } from './command-list.ts';
+import { EXIT, EXIT_CODES_HELP, reportFault, UsageError } from './exit.ts';
 import { examples } from './help.ts';
-import { printable } from './terminal.ts';
 
 /** The options that every command has. */
 export interface Globals {
@@ -13,16 +12,17 @@ export interface Globals {
   home?: string;
 }
 
-function createProgram(): Command {
-  return new Command('bifrost')
-    .description('Hand long jobs to coding agents and go to bed.')
-    .version(VERSION)
+function createProgram(firstWord: string | undefined): Command {
+  const program = new Command('bifrost').description('Hand long jobs to coding agents and go to bed.');
+  // Commander finds the program's options anywhere, so `submit -b shell node --version` would print ours and succeed.
+  if (!isCommand(firstWord)) program.version(VERSION);
+  return program
     .option('--json', 'print JSON')
     .option('--url <url>', 'the plane (BIFROST_URL)')
     .option('--token <token>', 'its token (BIFROST_TOKEN, which other users cannot see in ps)')
     .option('--home <folder>', "Bifrost's own files (BIFROST_HOME, default ~/.bifrost)")
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text, write) => write(printable(text)) })
+    .configureOutput({ outputError: () => {} })
     .addHelpText('after', examples('up', 'submit "Fix the flaky test" --follow', 'help submit'))
     .addHelpText('afterAll', EXIT_CODES_HELP)
     .exitOverride()
@@ -31,7 +31,30 @@ function createProgram(): Command {
     });
 }
 
-export async function runProgram(args: string[]): Promise<void> {
+/** Commander's own `help` shows `schedule` for `help schedule add`, and everything for a misspelt name. */
+function withHelpAsFlag(args: string[]): string[] {
+  const [first, topic = 'help', ...rest] = args;
+  if (first !== 'help' || topic === 'help' || topic.startsWith('-')) return args;
+  return isCommand(topic) ? [topic, ...rest, '--help'] : [topic];
+}
+
+/** Commander would hand an unknown word to the default subcommand, and complain in that one's name. */
+function refuseUnknownSubcommand(parent: Command): void {
+  const [typed = '-'] = parent.args;
+  if (typed.startsWith('-') || parent.commands.some((each) => [each.name(), ...each.aliases()].includes(typed))) return;
+  const known = parent.createHelp().visibleCommands(parent);
+  throw new UsageError(
+    `${parent.name()} has no command ${JSON.stringify(typed)}. It has: ${known.map((each) => each.name()).join(', ')}.`,
+  );
+}
+
+function complaintOf({ code, message }: CommanderError): UsageError {
+  const isText = code === 'commander.unknownOption' && /'-[^'=]*\s/.test(message);
+  const advice = isText ? '. Text that starts with a dash goes last, after: --' : '';
+  return new UsageError(message.replace(/^error: /, '') + advice);
+}
+
+export async function runProgram(typed: string[]): Promise<void> {
   // A reader that has had enough, such as `head`, is no fault.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') process.exitCode = reportFault(new Error(`Cannot print: ${error.message}`), {});
@@ -39,13 +62,17 @@ export async function runProgram(args: string[]): Promise<void> {
   });
   process.stderr.on('error', () => {});
 
-  const program = createProgram();
+  const args = withHelpAsFlag(typed);
+  const program = createProgram(args[0]);
   try {
     await addCommands(program, args[0]);
+    for (const command of program.commands) command.hook('preSubcommand', refuseUnknownSubcommand);
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    // Commander has printed its own help or complaint.
-    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
-    else process.exitCode = reportFault(error, program.opts());
+    if (!(error instanceof CommanderError)) process.exitCode = reportFault(error, program.opts());
+    else if (error.exitCode === 0) process.exitCode = EXIT.ok;
+    // A line that names no command has been answered with the help.
+    else if (error.code === 'commander.help') process.exitCode = EXIT.usage;
+    else process.exitCode = reportFault(complaintOf(error), program.opts());
   }
 }

@@ -28,6 +28,28 @@ test('the version is printed, and a misspelt command gets a suggestion', async (
   expect(await bifrost(['lsit'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Did you mean list?') });
 });
 
+test('help goes as deep as the words after it', async () => {
+  const { bifrost } = ownSandbox();
+  expect((await bifrost(['help', 'schedule', 'add'])).stdout).toMatch(/^Usage: bifrost schedule add.*--overlap/s);
+  expect((await bifrost(['help', 'queue'])).stdout).toMatch(/^Usage: bifrost queue \[options\] \[command\]/);
+  expect((await bifrost(['help', 'sumbit'])).stderr).toMatch(/^error: unknown command.*Did you mean submit/s);
+});
+
+test.each([
+  [['queue', 'stop'], 'queue has no command "stop". It has: status, pause, resume'],
+  [['token', 'add', 'ci'], 'token has no command "add". It has: create, list, revoke'],
+  [['submit', '-b', 'shell', 'node', '--version'], "unknown option '--version'"],
+  [['submit', '- Fix the test'], 'goes last, after: --'],
+  [['show'], "missing required argument 'id'"],
+])('the line %j is refused, in JSON if that is asked for', async (args, words) => {
+  const { bifrost } = ownSandbox();
+  expect(await bifrost(args)).toMatchObject({ exitCode: 2, stdout: '', stderr: expect.stringContaining(words) });
+  expect(JSON.parse((await bifrost([...args, '--json'])).stderr)).toEqual({
+    code: 'usage',
+    detail: expect.stringContaining(words),
+  });
+});
+
 test('a plane that is down gets one line, or one JSON object', async () => {
   const { bifrost } = ownSandbox();
   const { url, close } = await scriptedServer(hang);
