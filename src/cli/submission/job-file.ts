@@ -44,6 +44,10 @@ function placesIn(list: unknown, source: YamlSource): Place[] {
     const advice = 'Put it in a task or under defaults. If it is the name of a task, write prompt: under it.';
     throw source.fault(source.lineOf(field.key), `${field.key} is a field, where a task should be. ${advice}`);
   }
+  // YAML takes a list with other bullets, or JSON after a comment, for one long text, which would become a prompt.
+  if (isScalar(list) && list.type === 'PLAIN' && !isBlank(list)) {
+    throw source.syntaxFault(source.lineOf(list), 'Each task of a list starts with a dash and a space');
+  }
   if (!isSeq(list)) return [{ value: list }];
   return list.items.map((value) => {
     const [only, other] = isMap(value) ? value.items : [];

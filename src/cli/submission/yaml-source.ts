@@ -12,9 +12,6 @@ const SLIPS: [RegExp, string][] = [
   [/^ *\t\s*[\w-]/, 'Tabs cannot indent YAML. Use spaces.'],
 ];
 
-const syntaxFault = (line: string, parserMessage: string): string =>
-  SLIPS.find(([slip]) => slip.test(line))?.[1] ?? `${parserMessage}, at: ${cutEnd(line.trim(), 60)}`;
-
 export class YamlSource {
   readonly #lines = new LineCounter();
 
@@ -31,14 +28,18 @@ export class YamlSource {
     return new UsageError(`${this.name}, line ${line}: ${message}`);
   }
 
+  /** For a fault in the syntax, where a known slip on the line says more than `message`. */
+  syntaxFault(line: number, message: string): UsageError {
+    const text = this.text.split('\n')[line - 1] ?? '';
+    const slip = SLIPS.find(([pattern]) => pattern.test(text))?.[1];
+    return this.fault(line, slip ?? `${message}, at: ${cutEnd(text.trim(), 60)}`);
+  }
+
   *documents(): Generator<Document.Parsed> {
     // The parser's own check of keys takes quadratic time.
     for (const document of new Composer({ merge: true, uniqueKeys: false }).compose(this.#tokens())) {
       const [fault] = [...document.errors, ...document.warnings];
-      if (fault) {
-        const line = this.#lineAt(fault.pos[0]);
-        throw this.fault(line, syntaxFault(this.text.split('\n')[line - 1] ?? '', fault.message));
-      }
+      if (fault) throw this.syntaxFault(this.#lineAt(fault.pos[0]), fault.message);
       this.#refuseLostText(document);
       yield document;
     }
@@ -70,7 +71,7 @@ export class YamlSource {
     yield* parser.end();
   }
 
-  /** A repeated key would lose the first value, and `Fix bug #12` would lose its number. */
+  /** A repeated key would lose the first value, `Fix bug #12` its number, and a list an item that is indented too far. */
   #refuseLostText(document: Document): void {
     visit(document, {
       Map: (_, { items }) => {
@@ -82,9 +83,16 @@ export class YamlSource {
           seen.add(name);
         }
       },
-      Scalar: (_, node) => {
+      Scalar: (place, node) => {
         if (node.type !== 'PLAIN' || typeof node.value !== 'string') return;
-        const [, end = 0] = node.range ?? [];
+        const [start = 0, end = 0] = node.range ?? [];
+        const dash = typeof place === 'number' ? this.text.slice(start, end).search(/(?<=\n) *- /) : -1;
+        if (dash >= 0) {
+          throw this.fault(
+            this.#lineAt(start + dash),
+            'YAML joins this line to the one above. Line up their dashes, or put the whole text in quotes.',
+          );
+        }
         if (!/^ #\w/.test(this.text.slice(end, end + 3))) return;
         throw this.fault(
           this.#lineAt(end),
