@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
+import { shellWord } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
@@ -15,6 +17,16 @@ interface Options extends QueuedOptions {
   file?: string;
   scratch?: boolean;
   idempotencyKey?: string;
+}
+
+const TASK_FILE = /\.(json|ya?ml)$/i;
+
+/** In many other programs `-f` names a file. Here it would send an agent the file's name and nothing else. */
+function refuseTaskFileAsPrompt([word = '', ...more]: string[]): void {
+  if (more.length > 0 || !TASK_FILE.test(word) || !existsSync(word)) return;
+  throw new UsageError(
+    `The prompt is only a file's name. To queue the tasks in it: bifrost submit --file ${shellWord(word)}`,
+  );
 }
 
 async function submitPrompt(client: Client, words: string[], overrides: Overrides, options: Options): Promise<Job> {
@@ -31,11 +43,12 @@ async function submitPrompt(client: Client, words: string[], overrides: Override
 async function submit(words: string[], options: Options): Promise<void> {
   const { file } = options;
   if (file && words.length) throw new UsageError('Give the prompt as an argument or with --file, not both.');
+  refuseTaskFileAsPrompt(words);
   const client = connect(options);
   const { job, payload } = fieldsFromFlags(options.scratch ? { ...options, project: 'scratch' } : options);
   const overrides = { job: await withStartTime(job, '--at'), payload };
   const queued =
-    file && /\.(json|ya?ml)$/i.test(file)
+    file && TASK_FILE.test(file)
       ? await (await import('../submission/submit-file.ts')).submitFile(client, file, overrides, options)
       : await submitPrompt(client, words, overrides, options);
   await reportQueued(client, queued, options);

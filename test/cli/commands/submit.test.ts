@@ -101,6 +101,12 @@ test('each fault in a saved list is told with its line, and nothing is queued', 
   expect((await up.client.jobs.page({ q: 'Unqueued' })).jobs).toEqual([]);
 });
 
+test("a task file's name is not taken for a prompt, though a prompt may name one", async () => {
+  save('night.yaml', '- a');
+  expectError(await bifrost(['submit', '-f', 'night.yaml']), 2, 'bifrost submit --file night.yaml');
+  expect((await json(['submit', 'Tidy night.yaml', ...LATER])).payload.prompt).toBe('Tidy night.yaml');
+});
+
 test("--at is read on this machine's clock, and told back", async () => {
   const { stdout, stderr } = await bifrost(['submit', 'Go', '--at', '1 July 2099 10pm', '--json'], {
     env: { TZ: 'Asia/Tokyo' },
