@@ -9,6 +9,7 @@ import { withOwnName } from '../invocation.ts';
 import type { Globals } from '../program.ts';
 import { lastJobText, scheduleText, taskText } from '../schedule-view.ts';
 import { hasTask, jobFromFile, jobFromPrompt } from '../submission/draft.ts';
+import { withFlagNames } from '../submission/flag-faults.ts';
 import { fieldsFromFlags, JOB_FLAGS, jobOptions } from '../submission/job-flags.ts';
 import { withoutPath } from '../submission/overlay.ts';
 import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
@@ -40,7 +41,8 @@ async function add(name: string, cron: string, words: string[], options: Options
     throw new UsageError('The prompt is missing. Give it after the cron expression, or - to read it from stdin.');
   }
   const job = jobFromPrompt(prompt || undefined, flags) as JobInput;
-  report(options, await connect(options).schedules.create({ name, cron, timeZone, overlap, missed, paused, job }));
+  const input = { name, cron, timeZone, overlap, missed, paused, job };
+  report(options, await connect(options).schedules.create(input).catch(withFlagNames));
 }
 
 function pathOfFlag(typed: string): string {
@@ -74,7 +76,7 @@ async function change(name: string, words: string[], options: Options): Promise<
   if (Object.values(changes).every((value) => value === undefined)) {
     throw new UsageError('Nothing to change was given. See: bifrost schedule change --help');
   }
-  report(options, await schedules.change(before.id, changes));
+  report(options, await schedules.change(before.id, changes).catch(withFlagNames));
 }
 
 /** What needs a look: a fault, or a latest tick that made no job. */

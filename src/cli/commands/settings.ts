@@ -9,7 +9,7 @@ import { UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
 import { changeSettings } from '../settings-change.ts';
-import { isFields } from '../submission/overlay.ts';
+import { valueAt } from '../submission/overlay.ts';
 import { aligned } from '../table.ts';
 import { printResult } from '../terminal.ts';
 import { yesOrNo } from '../typed-words.ts';
@@ -28,9 +28,7 @@ function pathOf(typed: string, allowed: string[]): string {
 }
 
 function printSettings(options: Globals, settings: Settings): void {
-  const valueAt = (path: string) =>
-    path.split('.').reduce((holder: unknown, name) => (isFields(holder) ? holder[name] : undefined), settings);
-  printResult(options, settings, aligned(PATHS.map((path) => [path, String(valueAt(path) ?? '-')])));
+  printResult(options, settings, aligned(PATHS.map((path) => [path, String(valueAt(settings, path) ?? '-')])));
 }
 
 async function set(name: string, typed: string, options: Globals): Promise<void> {

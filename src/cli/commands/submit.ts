@@ -8,6 +8,7 @@ import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
 import { hasTask, jobFromPrompt, type Overrides } from '../submission/draft.ts';
+import { withFlagNames } from '../submission/flag-faults.ts';
 import { fieldsFromFlags, jobOptions } from '../submission/job-flags.ts';
 import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
 import { withStartTime } from '../submission/start-time.ts';
@@ -37,7 +38,7 @@ async function submitPrompt(client: Client, words: string[], overrides: Override
     if (options.file) throw new UsageError(`${options.file} is empty, so there is no prompt.`);
     throw new UsageError('The prompt is missing. Give it as an argument, on stdin, or with --file.');
   }
-  return client.jobs.submit(jobFromPrompt(prompt || undefined, overrides) as JobInput, options);
+  return client.jobs.submit(jobFromPrompt(prompt || undefined, overrides) as JobInput, options).catch(withFlagNames);
 }
 
 async function submit(words: string[], options: Options): Promise<void> {

@@ -27,6 +27,9 @@ export const fromPaths = (values: [path: string, value: unknown][]): Fields =>
     .map(([path, value]) => path.split('.').reduceRight((inner, name) => ({ [name]: inner }), value) as Fields)
     .reduce(overlay, {});
 
+export const valueAt = (fields: unknown, path: string): unknown =>
+  path.split('.').reduce((holder, name) => (isFields(holder) ? holder[name] : undefined), fields);
+
 /** `fields` less the one at a path such as `payload.worktree.base`, if it is there. */
 export function withoutPath(fields: Fields, path: string): Fields {
   const [name = '', ...rest] = path.split('.');

@@ -4,12 +4,12 @@ import type { Client } from '../../client/client.ts';
 import type { CreateOptions } from '../../client/jobs.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
-import { Problem } from '../../protocol/problem.ts';
 import { UsageError } from '../exit.ts';
 import { readTextFile } from '../text-input.ts';
 import { jobFromFile, type Overrides } from './draft.ts';
+import { type FieldFault, inFlagTerms, reworded } from './flag-faults.ts';
 import { type JobFile, parseJobFile } from './job-file.ts';
-import type { Fields } from './overlay.ts';
+import { type Fields, valueAt } from './overlay.ts';
 import { withStartTime } from './start-time.ts';
 
 async function drafts(file: JobFile, path: string, flags: Overrides): Promise<JobInput[]> {
@@ -26,12 +26,13 @@ async function drafts(file: JobFile, path: string, flags: Overrides): Promise<Jo
     const timed: Fields = flags.job.scheduledAt
       ? saved
       : await onLineOf('scheduledAt', () => withStartTime(saved, 'at'));
-    jobs.push(await onLineOf('payload.cwd', () => jobFromFile(timed, flags, dirname(path))));
+    const draft = () => jobFromFile(timed, flags, dirname(path));
+    jobs.push('cwd' in flags.payload ? draft() : await onLineOf('payload.cwd', draft));
   }
   return jobs as JobInput[];
 }
 
-function onItsLine(file: JobFile, path: string, { field, message }: { field: string; message: string }): string {
+function onItsLine(file: JobFile, path: string, { field, message }: FieldFault): string {
   const [, index = 0, inJob = ''] = /^(?:\[(\d+)\])?(.*)$/s.exec(field) ?? [];
   // The message may name a field within the one at fault.
   const [, unknown, firstWord] = /^ (?:has no field "([^"]*)"|(\S+))/.exec(message.slice(field.length)) ?? [];
@@ -48,14 +49,10 @@ export async function submitFile(
 ): Promise<Job | Job[]> {
   const file = parseJobFile(await readTextFile(path), path);
   const jobs = await drafts(file, path, flags);
-  try {
-    return await (file.isList
-      ? client.jobs.submitAll(jobs, options)
-      : client.jobs.submit(jobs[0] as JobInput, options));
-  } catch (error) {
-    if (!(error instanceof Problem) || !error.document.errors?.length) throw error;
-    // A fault in the defaults is every job's, and is told once.
-    const lines = new Set(error.document.errors.map((fault) => onItsLine(file, path, fault)));
-    throw new Problem({ ...error.document, detail: [...lines].join('\n') });
-  }
+  // A flag replaces what the file says, but for `--after`, which adds to it.
+  const isFromFlag = (field: string) =>
+    valueAt({ ...flags.job, payload: flags.payload }, field) !== undefined &&
+    !(field === 'after' && file.jobs.some(({ after }) => after));
+  const queued = file.isList ? client.jobs.submitAll(jobs, options) : client.jobs.submit(jobs[0] as JobInput, options);
+  return queued.catch(reworded((fault) => inFlagTerms(fault, isFromFlag) ?? onItsLine(file, path, fault)));
 }

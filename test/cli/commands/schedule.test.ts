@@ -53,6 +53,7 @@ test.each([
   [['0 0 30 2 *', 'Go'], 'never fires'],
   [['0', '22', 'README.md', 'Go'], 'five fields'],
   [['@daily'], 'The prompt is missing'],
+  [['@daily', 'Go', '--timeout', 'soon'], 'error: --timeout must be'],
 ])('add %j is refused with the cause', async (args, cause) => {
   expectError(await bifrost(['schedule', 'add', 'bad', ...args]), 2, cause);
 });

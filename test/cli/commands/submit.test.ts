@@ -101,6 +101,15 @@ test('each fault in a saved list is told with its line, and nothing is queued', 
   expect((await up.client.jobs.page({ q: 'Unqueued' })).jobs).toEqual([]);
 });
 
+test.each([
+  [['--backend', 'cluade'], 'error: --backend cannot be "cluade"'],
+  [['--after', 'nothing'], 'error: --after has "nothing"'],
+  [['--cwd', 'absent'], 'error: There is no folder at'],
+])("a fault in %j is told once, and is not laid on the file's lines", async (flags, words) => {
+  save('sound.yaml', '- a\n- b');
+  expectError(await bifrost(['submit', '--file', 'sound.yaml', ...flags]), 2, words);
+});
+
 test("a task file's name is not taken for a prompt, though a prompt may name one", async () => {
   save('night.yaml', '- a');
   expectError(await bifrost(['submit', '-f', 'night.yaml']), 2, 'bifrost submit --file night.yaml');
@@ -158,7 +167,10 @@ test.each([
   [['-'], 'x'.repeat(1_500_001), 'over the limit of 1500000 bytes'],
   [['Go', '--cwd', 'absent'], '', 'There is no folder at'],
   [['Go', '--scratch', '--project', 'shop'], '', 'cannot be used with'],
-  [['Go', '--timeout', 'soon'], '', 'timeoutSeconds must be a whole number'],
+  [['Go', '--timeout', 'soon'], '', 'error: --timeout must be a whole number'],
+  [['Go', '--fallback', 'gemni'], '', 'error: --fallback cannot be "gemni"'],
+  [['Go', '--verify', 'true', '--verify-rounds', '0'], '', 'error: --verify-rounds must be'],
+  [['Go', '--base', 'my branch'], '', 'error: --base cannot be'],
   [['Go', '--at', '01/02 22:00'], '', '--at "01/02 22:00" could have the day or the month first'],
 ])('submit %j is refused as bad input', async (args, stdin, words) => {
   expectError(await bifrost(['submit', ...args], { stdin }), 2, words);
