@@ -5,12 +5,16 @@ import { CLARA_MODES, JOB_TYPE_NAMES, RESEARCH_DEPTHS } from '../../protocol/job
 import { commaList } from '../help.ts';
 import { type Fields, fromPaths } from './overlay.ts';
 
-const SPAN = /^(\d+(?:\.\d+)?) ?([smhd]|(?:sec|second|min|minute|hr|hour|day)s?)$/;
+const SPAN_PART = /(\d+(?:\.\d+)?) ?((?:second|sec|minute|min|hour|hr|day)s?|[smhd]) ?/gy;
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
 function seconds(typed: string): string | number {
-  const [, count, unit = ''] = SPAN.exec(typed.trim().toLowerCase()) ?? [];
-  return count ? Math.round(Number(count) * (UNIT_SECONDS[unit.charAt(0)] ?? 1)) : typed;
+  const text = typed.trim().toLowerCase();
+  if (!text || text.replace(SPAN_PART, '')) return typed;
+  const parts = [...text.matchAll(SPAN_PART)].map(
+    ([, count, unit = '']) => Number(count) * (UNIT_SECONDS[unit.charAt(0)] ?? 1),
+  );
+  return Math.round(parts.reduce((sum, part) => sum + part));
 }
 
 function fallbacks(typed: string, earlier: Fields[] = []): Fields[] {

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { jobFromFile, jobFromPrompt } from '../../../src/cli/submission/draft.ts';
-import { fieldsFromFlags, jobOptions } from '../../../src/cli/submission/job-flags.ts';
+import { fieldsFromFlags, JOB_FLAGS, jobOptions } from '../../../src/cli/submission/job-flags.ts';
 import { JobRequest, Payload } from '../../../src/protocol/job-request.ts';
 
 const cwd = process.cwd();
@@ -48,6 +48,15 @@ test('spans, labels and fallbacks are read as people type them', () => {
       fallback: [{ backend: 'gemini' }, { backend: 'codex', model: 'oss:20b' }],
     },
   });
+});
+
+test.each([
+  ['1h30m', 5400],
+  ['1 hour 5 secs', 3605],
+  ['1h30', '1h30'],
+  ['500ms', '500ms'],
+])('the span %s is sent as %j', (typed, sent) => {
+  expect(JOB_FLAGS.get('payload.timeoutSeconds').parseArg(typed)).toBe(sent);
 });
 
 test('the parts of a worktree, a verification and a budget come together', () => {
