@@ -8,3 +8,6 @@ export const commaList = (typed: string, earlier: string[] = []): string[] => [
   ...earlier,
   ...typed.split(',').flatMap((entry) => entry.trim() || []),
 ];
+
+/** Parses an option that may be repeated, and whose values may have commas. */
+export const repeated = (typed: string, earlier: string[] = []): string[] => [...earlier, typed];

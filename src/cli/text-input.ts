@@ -3,12 +3,7 @@ import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { LIMITS } from '../protocol/limits.ts';
 import { UsageError } from './exit.ts';
-
-const READ_FAULTS: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EISDIR: 'it is a folder',
-  EACCES: 'this user may not read it',
-};
+import { fileFault } from './file-fault.ts';
 
 async function readBytes(source: Readable, name: string): Promise<Buffer> {
   const pieces: Buffer[] = [];
@@ -20,8 +15,7 @@ async function readBytes(source: Readable, name: string): Promise<Buffer> {
       if (size > LIMITS.bodyBytes) break;
     }
   } catch (error) {
-    const { code = '', message } = error as NodeJS.ErrnoException;
-    throw new UsageError(`Cannot read ${name}: ${READ_FAULTS[code] ?? message}.`);
+    throw new UsageError(`Cannot read ${name}: ${fileFault(error)}.`);
   }
   if (size > LIMITS.bodyBytes) {
     throw new UsageError(

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { counted } from '../../protocol/text.ts';
 import { errorMessage } from '../../runner/errors.ts';
 import { writeBundle } from '../doctor/bundle.ts';
 import { examine, type NamedFinding } from '../doctor/examine.ts';
@@ -58,7 +59,7 @@ async function doctor(flags: Flags): Promise<void> {
   const mendable = findings.filter(({ mend }) => mend).length;
   const summary = [
     ...mended.map((detail) => `Mended: ${detail}`),
-    faults > 0 ? `${faults} fault${faults > 1 ? 's' : ''}.` : 'No faults.',
+    faults > 0 ? `${counted(faults, 'fault')}.` : 'No faults.',
     ...(mendable > 0 && !flags.fix ? [`To mend ${mendable} of these findings: bifrost doctor --fix`] : []),
     ...(bundle ? [`The report is in ${bundle}. Read it before you share it.`] : []),
   ];

@@ -10,6 +10,7 @@ import type { Globals } from '../program.ts';
 import { aligned } from '../table.ts';
 import { printResult } from '../terminal.ts';
 import { readStdinLoosely } from '../text-input.ts';
+import { machineZone } from '../time-text.ts';
 
 const Flags = z.object({
   backend: oneOf(AGENT_BACKENDS),
@@ -18,7 +19,7 @@ const Flags = z.object({
     .string()
     .trim()
     .refine(IANAZone.isValidZone, { error: ({ input }) => `must be a zone such as Europe/Oslo, not ${quoted(input)}.` })
-    .default(() => Intl.DateTimeFormat().resolvedOptions().timeZone),
+    .default(machineZone),
 });
 
 async function explain(options: Globals): Promise<void> {

@@ -5,7 +5,7 @@ import {
   type Target,
   type TargetChange,
 } from '../../protocol/notification.ts';
-import { shellWord } from '../../protocol/text.ts';
+import { counted, shellWord } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { commaList, examples } from '../help.ts';
@@ -86,7 +86,7 @@ async function test(name: string, options: Globals): Promise<void> {
 
 async function remove(name: string, options: Globals): Promise<void> {
   const target = await connect(options).notifications.remove(name);
-  const dropped = target.backlog > 0 ? `, and its ${target.backlog} undelivered notification(s)` : '';
+  const dropped = target.backlog > 0 ? `, and its ${counted(target.backlog, 'undelivered notification')}` : '';
   printResult(options, target, `Removed the target ${target.name}${dropped}.`);
 }
 

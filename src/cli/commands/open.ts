@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Command } from 'commander';
 import { renderUnicodeCompact } from 'uqr';
-import { isLoopback } from '../../local/address.ts';
+import { isLoopbackUrl } from '../../local/address.ts';
 import { connect } from '../connection.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
@@ -22,7 +22,7 @@ function printQr(url: string): void {
   for (const line of renderUnicodeCompact(url, { border: 2 }).split('\n')) {
     process.stdout.write(`${styled(['whiteBright', 'bgBlack'], line, process.stdout)}\n`);
   }
-  if (isLoopback(new URL(url).hostname.replace(/^\[|\]$/g, ''))) {
+  if (isLoopbackUrl(url)) {
     tell('A phone cannot reach this address. Give --url with an address of the plane that it can reach.');
   }
 }

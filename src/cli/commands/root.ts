@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { addRoot, type RootDefaults, removeRoot, storedRoots } from '../../runner/roots.ts';
-import { examples } from '../help.ts';
+import { examples, repeated } from '../help.ts';
 import type { Globals } from '../program.ts';
 import { environmentWith, homeOf } from '../settings.ts';
 import { printTable } from '../table.ts';
@@ -48,12 +48,8 @@ export default (command: Command) => {
     .command('add')
     .argument('<folder>', 'PATH or NAME=PATH')
     .description('allow a folder')
-    .option('--setup <line>', 'prepares each new worktree, unless its job says otherwise; "" clears it')
-    .option(
-      '--copy <path>',
-      'an ignored file or folder that each new worktree gets; repeat it for more',
-      (path, earlier: string[] = []) => [...earlier, path],
-    )
+    .option('--setup <command>', 'prepares each new worktree, unless its job says otherwise; "" clears it')
+    .option('--copy <path>', 'an ignored file or folder that each new worktree gets; repeat it for more', repeated)
     .action(add);
   command.command('list', { isDefault: true }).description('list the folders that were added').action(list);
   command.command('remove <name-or-path>').description('take one back').action(remove);

@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { segment } from '../../client/transport.ts';
+import { counted } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
@@ -35,7 +36,11 @@ async function exportRun(id: string, options: Globals & { runsDir: string }): Pr
     else rmSync(join(folder, place, 'result.json'), { force: true });
   }
   const written = { runId, folder, events: events.length, tasks: tasks.length };
-  printResult(options, written, `Wrote ${events.length} events and ${tasks.length} steps to ${folder}`);
+  printResult(
+    options,
+    written,
+    `Wrote ${counted(events.length, 'event')} and ${counted(tasks.length, 'step')} to ${folder}`,
+  );
 }
 
 export default (command: Command) =>

@@ -12,7 +12,7 @@ import { fromNow } from '../time-text.ts';
 
 function holdText(name: string, { backend, model, kind, until, reason }: Hold): string {
   const release = withOwnName(`To try now: bifrost runners release ${shellWord(name)} --backend ${backend}`);
-  return `${model ?? backend} is held (${kind}), next trial ${fromNow(until)}: ${oneLine(reason)} ${release}`;
+  return `${model ?? backend} is held (${kind}), next trial ${fromNow(until)}: ${oneLine(reason)}\n${release}`;
 }
 
 const notes = ({ name, unavailable, holds }: Runner): string[] =>

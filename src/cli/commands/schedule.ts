@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { nearMiss, quoted } from '../../protocol/fields.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { MISSED_RULES, OVERLAP_RULES, type Schedule, type ScheduleInput } from '../../protocol/schedule.ts';
@@ -10,7 +10,7 @@ import type { Globals } from '../program.ts';
 import { lastJobText, scheduleText, taskText } from '../schedule-view.ts';
 import { hasTask, jobFromFile, jobFromPrompt } from '../submission/draft.ts';
 import { withFlagNames } from '../submission/flag-faults.ts';
-import { fieldsFromFlags, JOB_FLAGS, jobOptions } from '../submission/job-flags.ts';
+import { fieldsFromFlags, JOB_FLAGS, jobOptions, scratchOption } from '../submission/job-flags.ts';
 import { withoutPath } from '../submission/overlay.ts';
 import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
 import { printTable } from '../table.ts';
@@ -22,20 +22,17 @@ interface Options extends Globals, Pick<ScheduleInput, 'overlap' | 'missed' | 'p
   zone?: string;
   cron?: string;
   rename?: string;
-  scratch?: boolean;
   without?: string[];
 }
 
 /** Submit's flags for one job's own time and its place in a chain. */
 const NOT_FOR_SCHEDULES = ['--at', '--after', '--inherit', '--name'];
 
-const jobFlags = (options: Options) => fieldsFromFlags(options.scratch ? { ...options, project: 'scratch' } : options);
-
 const report = (options: Globals, schedule: Schedule) => printResult(options, schedule, scheduleText(schedule));
 
 async function add(name: string, cron: string, words: string[], options: Options): Promise<void> {
   const { zone: timeZone = machineZone(), overlap, missed, paused } = options;
-  const flags = jobFlags(options);
+  const flags = fieldsFromFlags(options);
   const prompt = await wordsOrStdin(words);
   if (!prompt.trim() && !hasTask(flags.payload)) {
     throw new UsageError('The prompt is missing. Give it after the cron expression, or - to read it from stdin.');
@@ -58,7 +55,7 @@ function pathOfFlag(typed: string): string {
 function changedJob(before: Schedule, prompt: string, options: Options): JobInput | undefined {
   const { without = [] } = options;
   const job = without.map(pathOfFlag).reduce(withoutPath, before.job) as Schedule['job'];
-  const flags = jobFlags(options);
+  const flags = fieldsFromFlags(options);
   if (prompt) flags.payload[job.payload.command && !job.payload.prompt ? 'command' : 'prompt'] = prompt;
   if (Object.keys({ ...flags.job, ...flags.payload }).length + without.length === 0) return undefined;
   const changed = jobFromFile(job, flags) as JobInput;
@@ -127,7 +124,7 @@ function withRulesAndJobFlags(command: Command): Command {
     .option('--overlap <rule>', `while its last job is unfinished: ${OVERLAP_RULES.join(', ')} (at first, skip)`)
     .option('--missed <rule>', `for ticks missed in an outage: ${MISSED_RULES.join(', ')} (at first, once)`);
   for (const option of jobOptions()) if (!NOT_FOR_SCHEDULES.includes(option.long ?? '')) command.addOption(option);
-  return command.addOption(new Option('--scratch', "work in the runner's own workspace").conflicts('project'));
+  return command.addOption(scratchOption());
 }
 
 export default (command: Command) => {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
@@ -9,14 +9,13 @@ import { UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
 import { hasTask, jobFromPrompt, type Overrides } from '../submission/draft.ts';
 import { withFlagNames } from '../submission/flag-faults.ts';
-import { fieldsFromFlags, jobOptions } from '../submission/job-flags.ts';
+import { fieldsFromFlags, jobOptions, scratchOption } from '../submission/job-flags.ts';
 import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
 import { withStartTime } from '../submission/start-time.ts';
 import { readTextFile, wordsOrStdin } from '../text-input.ts';
 
 interface Options extends QueuedOptions {
   file?: string;
-  scratch?: boolean;
   idempotencyKey?: string;
 }
 
@@ -46,7 +45,7 @@ async function submit(words: string[], options: Options): Promise<void> {
   if (file && words.length) throw new UsageError('Give the prompt as an argument or with --file, not both.');
   refuseTaskFileAsPrompt(words);
   const client = connect(options);
-  const { job, payload } = fieldsFromFlags(options.scratch ? { ...options, project: 'scratch' } : options);
+  const { job, payload } = fieldsFromFlags(options);
   const overrides = { job: await withStartTime(job, '--at'), payload };
   const queued =
     file && TASK_FILE.test(file)
@@ -63,7 +62,7 @@ export default (command: Command) => {
     .option('--file <path>', 'a prompt as text, or a job or a list of tasks as .json or .yaml');
   for (const option of jobOptions()) command.addOption(option);
   command
-    .addOption(new Option('--scratch', "work in the runner's own workspace").conflicts('project').helpGroup('Where:'))
+    .addOption(scratchOption())
     .option('--idempotency-key <key>', 'submitting again with this key gives the first job, not a second')
     .addHelpText(
       'after',

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { shortId } from '../../protocol/text.ts';
+import { counted, shortId } from '../../protocol/text.ts';
 import { cleanUp } from '../../runner/worktree/clean-up.ts';
 import { allRecords, isHeld } from '../../runner/worktree/records.ts';
 import { examples } from '../help.ts';
@@ -40,7 +40,7 @@ async function clean(options: Globals): Promise<void> {
     else removed.push(record.path);
   }
   const lines = [
-    `Removed ${removed.length} worktree(s). No branch was touched.`,
+    `Removed ${counted(removed.length, 'worktree')}. No branch was touched.`,
     ...kept.map(({ path, reason }) => `Kept ${path}: ${reason}.`),
     ...(kept.length > 0 ? ['To give one up all the same, delete its folder.'] : []),
   ];

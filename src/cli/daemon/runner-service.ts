@@ -3,11 +3,9 @@ import { PERMISSIONS } from '../../protocol/backends.ts';
 import { type RunningRunner, startRunner } from '../../runner/runner.ts';
 import { connectionOf } from '../connection.ts';
 import { UsageError } from '../exit.ts';
-import { commaList } from '../help.ts';
+import { commaList, repeated } from '../help.ts';
 import type { Environment } from '../settings.ts';
 import type { Daemon } from './daemon.ts';
-
-const repeated = (typed: string, earlier: string[] = []) => [...earlier, typed];
 
 export const addRunnerOptions = (command: Command): Command =>
   command

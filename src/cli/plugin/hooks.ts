@@ -4,6 +4,7 @@ import type { Client } from '../../client/client.ts';
 import { hasPromise, promiseInstruction, RUNAWAY_AVERAGE_MS, RUNAWAY_ROUNDS } from '../../protocol/loop.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { SessionLoop } from '../../protocol/session-loop.ts';
+import { counted } from '../../protocol/text.ts';
 import { fingerprint } from '../../runner/attempt/fingerprint.ts';
 import { oneLine } from '../terminal.ts';
 import { babysitArguments } from './babysit-arguments.ts';
@@ -39,7 +40,7 @@ function endingOf({ stopReason, iterations }: SessionLoop): string {
     runaway: `its last ${RUNAWAY_ROUNDS} rounds averaged under ${RUNAWAY_AVERAGE_MS / 1000} s and changed no file`,
     cancelled: 'it was cancelled',
   };
-  return `The Bifrost loop has ended after ${iterations} round(s) (${stopReason}): ${stopReason && why[stopReason]}.`;
+  return `The Bifrost loop has ended after ${counted(iterations, 'round')} (${stopReason}): ${stopReason && why[stopReason]}.`;
 }
 
 function nextRound({ hook_event_name: hookEventName }: HookInput, loop: SessionLoop): HookOutput {

@@ -9,8 +9,8 @@ import { tell } from '../terminal.ts';
 export const WAIT = ['--wait', 'wait for the run to end, and exit with 1 unless it completes'] as const;
 
 const LONGEST_PAUSE_MS = 3000;
-/** In these, nobody has to do anything. */
-const GOING_ON = ['starting', 'running', 'task', 'sleep'];
+/** The answers of `why` with which a run moves on by itself. */
+export const GOING_ON = ['starting', 'running', 'task', 'sleep'];
 
 /** Follows a run to its end, through outages, and says when it needs a person. */
 export async function waitForRun(client: Client, first: RunDetail): Promise<RunDetail> {

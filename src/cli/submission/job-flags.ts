@@ -2,7 +2,7 @@
 import { Option } from 'commander';
 import { BACKENDS, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
-import { commaList } from '../help.ts';
+import { commaList, repeated } from '../help.ts';
 import { type Fields, fromPaths } from './overlay.ts';
 
 const SPAN_PART = /(\d+(?:\.\d+)?) ?((?:second|sec|minute|min|hour|hr|day)s?|[smhd]) ?/gy;
@@ -21,8 +21,6 @@ function fallbacks(typed: string, earlier: Fields[] = []): Fields[] {
   const entries = commaList(typed).map((entry) => entry.split(/:(.*)/));
   return [...earlier, ...entries.map(([backend, model]) => ({ backend, model }))];
 }
-
-const repeated = (typed: string, earlier: string[] = []): string[] => [...earlier, typed];
 
 const flag = (flags: string, description: string) => new Option(flags, description);
 
@@ -95,10 +93,14 @@ export const JOB_FLAGS = new Map([
 
 export const jobOptions = (): Option[] => [...JOB_FLAGS.values()];
 
+export const scratchOption = (): Option =>
+  flag('--scratch', "work in the runner's own workspace").conflicts('project').helpGroup('Where:');
+
 /** The fields that the command line sets. */
-export function fieldsFromFlags(options: object): { job: Fields; payload: Fields } {
+export function fieldsFromFlags(typed: object): { job: Fields; payload: Fields } {
+  const options: Fields = 'scratch' in typed ? { ...typed, project: 'scratch' } : { ...typed };
   const given = [...JOB_FLAGS].flatMap(([path, option]): [string, unknown][] => {
-    const value = (options as Fields)[option.attributeName()];
+    const value = options[option.attributeName()];
     // Commander sets a `--no-` option to true when it is absent.
     return value === undefined || (option.negate && value) ? [] : [[path, value]];
   });

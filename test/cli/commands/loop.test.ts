@@ -27,7 +27,7 @@ test("a loop goes on past an echo of its prompt and another's promise, and ends 
   );
   expect((await hook('s1', 'SessionStart')).hookSpecificOutput.additionalContext).toContain(secret);
   expect(await stop('s1', `Done. <promise>\n${secret}\n</promise>`)).toEqual({
-    systemMessage: expect.stringContaining('after 2 round(s) (promise)'),
+    systemMessage: expect.stringContaining('after 2 rounds (promise)'),
   });
   expect(await stop('s1', 'Anything else?')).toEqual({});
   expect((await bifrost(['loop'])).stdout).toMatch(/s1 +promise +2\/20 .* Fix it/);

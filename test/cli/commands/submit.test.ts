@@ -160,7 +160,7 @@ test.each([
 
 test.each([
   [[], '', 'The prompt is missing.'],
-  [['--file', 'absent.md'], '', 'Cannot read absent.md: there is no such file.'],
+  [['--file', 'absent.md'], '', 'Cannot read absent.md: no such file or directory.'],
   [['--file', '.'], '', 'it is a folder.'],
   [['Go', '--file', 'prompt.md'], '', 'not both'],
   [['-'], Buffer.from('\uFEFFGo', 'utf16le'), 'Standard input is not UTF-8 text.'],

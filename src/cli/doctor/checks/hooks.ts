@@ -1,12 +1,11 @@
-import { homedir } from 'node:os';
 import { discoverHooks } from '../../../runner/hooks/discovery.ts';
+import { hookPlaces } from '../../../runner/hooks/fire.ts';
 import { type Check, faultFrom, orFine } from '../finding.ts';
 import { jobEnvironment } from '../program-version.ts';
 
 /** `--fix` makes no hook executable: that would start code which its owner may have switched off. */
 export const checkHooks: Check = ({ home, settings }) => {
-  const places = { folder: process.cwd(), userHome: homedir(), home, path: jobEnvironment(settings).PATH ?? '' };
-  const hooks = discoverHooks(places);
+  const hooks = discoverHooks(hookPlaces({ folder: process.cwd(), home, environment: jobEnvironment(settings) }));
   const findings = hooks.flatMap(({ path, problem }) => {
     if (!problem) return [];
     const finding = faultFrom(problem, 'See: bifrost hooks:list');

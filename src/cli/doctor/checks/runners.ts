@@ -1,5 +1,5 @@
 import type { Runner } from '../../../protocol/runner.ts';
-import { shellWord } from '../../../protocol/text.ts';
+import { counted, shellWord } from '../../../protocol/text.ts';
 import { fromNow } from '../../time-text.ts';
 import { advice, type Finding, fault, faultFrom, fine, signedIn } from '../finding.ts';
 
@@ -7,7 +7,7 @@ import { advice, type Finding, fault, faultFrom, fine, signedIn } from '../findi
 function stateOf(runner: Runner, isAnyOnline: boolean): Finding {
   const { name, online, lastHeartbeatAt, activeJobs, slots, unavailable, draining } = runner;
   if (!online) {
-    const detail = `${name} is offline, with ${activeJobs} job(s). Its last heartbeat was ${fromNow(lastHeartbeatAt)}.`;
+    const detail = `${name} is offline, with ${counted(activeJobs, 'job')}. Its last heartbeat was ${fromNow(lastHeartbeatAt)}.`;
     const fix = `On its machine, run: bifrost runner (or bifrost up). If it is gone for good: bifrost runners forget ${shellWord(name)}`;
     return (isAnyOnline && activeJobs === 0 ? advice : fault)(detail, fix);
   }

@@ -1,15 +1,13 @@
 import { shortId } from '../../../protocol/text.ts';
+import { GOING_ON } from '../../runs/wait.ts';
 import { advice, fault, orFine, signedIn } from '../finding.ts';
-
-/** The answers of `why` with which a run moves on by itself. */
-const MOVING = ['running', 'starting', 'task', 'sleep'];
 
 export const checkRuns = signedIn(async ({ client }) => {
   const { runs } = await client.runs.page({ state: ['running', 'waiting'], limit: 25 });
   const findings = await Promise.all(
     runs.map(async ({ runId }) => {
       const { code, summary, fix } = await client.runs.why(runId);
-      if (fix === null || MOVING.includes(code)) return [];
+      if (fix === null || GOING_ON.includes(code)) return [];
       // Waiting for an approval is what a breakpoint is for.
       return (code === 'breakpoint' ? advice : fault)(`Run ${shortId(runId)}: ${summary}`, fix);
     }),
