@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { nearMiss, quoted } from '../../protocol/fields.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { MISSED_RULES, OVERLAP_RULES, type Schedule, type ScheduleInput } from '../../protocol/schedule.ts';
 import { connect } from '../connection.ts';
@@ -8,10 +7,10 @@ import { commaList, examples } from '../help.ts';
 import { withOwnName } from '../invocation.ts';
 import type { Globals } from '../program.ts';
 import { lastJobText, scheduleText, taskText } from '../schedule-view.ts';
-import { hasTask, jobFromFile, jobFromPrompt } from '../submission/draft.ts';
+import { changedJob } from '../submission/changed-job.ts';
+import { hasTask, jobFromPrompt } from '../submission/draft.ts';
 import { withFlagNames } from '../submission/flag-faults.ts';
-import { fieldsFromFlags, JOB_FLAGS, jobOptions, scratchOption } from '../submission/job-flags.ts';
-import { withoutPath } from '../submission/overlay.ts';
+import { fieldsFromFlags, jobOptions, scratchOption } from '../submission/job-flags.ts';
 import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
 import { printTable } from '../table.ts';
 import { print, printJson, printResult } from '../terminal.ts';
@@ -42,33 +41,11 @@ async function add(name: string, cron: string, words: string[], options: Options
   report(options, await connect(options).schedules.create(input).catch(withFlagNames));
 }
 
-function pathOfFlag(typed: string): string {
-  const paths = new Map([...JOB_FLAGS].map(([path, option]) => [option.name(), path]));
-  const name = typed.toLowerCase().replace(/^--/, '');
-  const path = paths.get(name);
-  if (path) return path;
-  const hint = nearMiss(name, [...paths.keys()]);
-  throw new UsageError(`--without takes names of the job's flags, such as verify, not ${quoted(typed)}.${hint}`);
-}
-
-/** The schedule's job with the flags laid over it. A new prompt takes the place of what it was told to do. */
-function changedJob(before: Schedule, prompt: string, options: Options): JobInput | undefined {
-  const { without = [] } = options;
-  const job = without.map(pathOfFlag).reduce(withoutPath, before.job) as Schedule['job'];
-  const flags = fieldsFromFlags(options);
-  if (prompt) flags.payload[job.payload.command && !job.payload.prompt ? 'command' : 'prompt'] = prompt;
-  if (Object.keys({ ...flags.job, ...flags.payload }).length + without.length === 0) return undefined;
-  const changed = jobFromFile(job, flags) as JobInput;
-  // Where it works is not for this machine to fill in or to resolve, unless a flag says so.
-  const isMoved = 'cwd' in flags.payload || 'project' in flags.payload;
-  return isMoved ? changed : { ...changed, payload: { ...changed.payload, cwd: job.payload.cwd } };
-}
-
 async function change(name: string, words: string[], options: Options): Promise<void> {
   const { schedules } = connect(options);
   const { rename, cron, zone: timeZone, overlap, missed } = options;
   const before = await schedules.get(name);
-  const job = changedJob(before, await wordsOrStdin(words), options);
+  const job = changedJob(before.job, await wordsOrStdin(words), fieldsFromFlags(options), options.without);
   const changes = { name: rename, cron, timeZone, overlap, missed, job };
   if (Object.values(changes).every((value) => value === undefined)) {
     throw new UsageError('Nothing to change was given. See: bifrost schedule change --help');

@@ -38,17 +38,23 @@ function impliedType({ topic, depth, mode, command, backend, maxIterations }: Fi
 export const hasTask = (payload: Fields): boolean =>
   Object.values(JOB_TYPES).some(({ taskFields }) => taskFields.some((field) => field in payload));
 
+/** The field that the words of a command line go into. */
+export function promptField(prompt: string | undefined, type: unknown, { backend, command }: Fields): string {
+  const isCommand = word(type) === 'workflow' && (word(backend) === 'shell' || prompt?.startsWith('/'));
+  return isCommand && !command ? 'command' : 'prompt';
+}
+
 export function jobFromPrompt(prompt: string | undefined, { job, payload }: Overrides): Fields {
   const type = job.type ?? impliedType(payload);
-  const isCommand = word(type) === 'workflow' && (word(payload.backend) === 'shell' || prompt?.startsWith('/'));
-  const field = isCommand && !payload.command ? 'command' : 'prompt';
-  return { ...job, type, payload: placed({ [field]: prompt, ...payload }) };
+  return { ...job, type, payload: placed({ [promptField(prompt, type, payload)]: prompt, ...payload }) };
 }
+
+export const movesJob = ({ payload }: Overrides): boolean => 'cwd' in payload || 'project' in payload;
 
 /** Flags win over the file, whose folder is `from`, but `--after` adds to it. What is no job is left for the plane to describe. */
 export function jobFromFile(saved: unknown, flags: Overrides, from = '.'): unknown {
   if (!isFields(saved) || !isFields(saved.payload ?? {})) return saved;
-  const isMoved = 'cwd' in flags.payload || 'project' in flags.payload;
+  const isMoved = movesJob(flags);
   const place = isMoved && { cwd: undefined, project: undefined };
   const after = saved.after && flags.job.after ? { after: [saved.after, flags.job.after].flat() } : {};
   const job = overlay(saved, { ...flags.job, ...after, payload: { ...place, ...flags.payload } });

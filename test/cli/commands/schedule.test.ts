@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { expectError, sandboxWithUp } from '../sandbox.ts';
 
@@ -25,6 +26,17 @@ test('change keeps what it is not told to change, wherever it is run', async () 
     priority: 3,
     payload: { command: 'npm run lint', backend: 'shell', cwd: folder },
   });
+});
+
+test.each([
+  [['--topic', 'Old'], ['New'], { prompt: 'New' }],
+  [['--type', 'workflow', '/old'], ['New'], { prompt: 'New' }],
+  [['--type', 'workflow', 'Old'], ['/new'], { command: '/new' }],
+  [['--backend', 'shell', 'ls'], ['--backend', 'codex', 'New'], { backend: 'codex', prompt: 'New' }],
+  [['--command', '/review', 'Old'], ['New'], { command: '/review', prompt: 'New' }],
+])('a schedule added with %j and changed with %j has only its new task', async (added, changed, payload) => {
+  const { id } = await json(['schedule', 'add', `told-${randomUUID()}`, '@yearly', ...added]);
+  expect((await json(['schedule', 'change', id, ...changed])).job.payload).toEqual({ ...payload, cwd: folder });
 });
 
 test('change --without takes flags off the job, and adds none that it never had', async () => {
