@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Client } from '../../client/client.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { MISSED_RULES, OVERLAP_RULES, type Schedule, type ScheduleInput } from '../../protocol/schedule.ts';
 import { connect } from '../connection.ts';
@@ -10,6 +11,7 @@ import { lastJobText, scheduleText, taskText } from '../schedule-view.ts';
 import { changedJob } from '../submission/changed-job.ts';
 import { hasTask, jobFromPrompt } from '../submission/draft.ts';
 import { withFlagNames } from '../submission/flag-faults.ts';
+import { warnOfFleet } from '../submission/fleet-warnings.ts';
 import { fieldsFromFlags, jobOptions, scratchOption } from '../submission/job-flags.ts';
 import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
 import { printTable } from '../table.ts';
@@ -29,6 +31,12 @@ const NOT_FOR_SCHEDULES = ['--at', '--after', '--inherit', '--name'];
 
 const report = (options: Globals, schedule: Schedule) => printResult(options, schedule, scheduleText(schedule));
 
+async function reportSaved(client: Client, saving: Promise<Schedule>, options: Globals): Promise<void> {
+  const schedule = await saving.catch(withFlagNames);
+  report(options, schedule);
+  await warnOfFleet(client, [schedule.job]);
+}
+
 async function add(name: string, cron: string, words: string[], options: Options): Promise<void> {
   const { zone: timeZone = machineZone(), overlap, missed, paused } = options;
   const flags = fieldsFromFlags(options);
@@ -38,19 +46,20 @@ async function add(name: string, cron: string, words: string[], options: Options
   }
   const job = jobFromPrompt(prompt || undefined, flags) as JobInput;
   const input = { name, cron, timeZone, overlap, missed, paused, job };
-  report(options, await connect(options).schedules.create(input).catch(withFlagNames));
+  const client = connect(options);
+  await reportSaved(client, client.schedules.create(input), options);
 }
 
 async function change(name: string, words: string[], options: Options): Promise<void> {
-  const { schedules } = connect(options);
+  const client = connect(options);
   const { rename, cron, zone: timeZone, overlap, missed } = options;
-  const before = await schedules.get(name);
+  const before = await client.schedules.get(name);
   const job = changedJob(before.job, await wordsOrStdin(words), fieldsFromFlags(options), options.without);
   const changes = { name: rename, cron, timeZone, overlap, missed, job };
   if (Object.values(changes).every((value) => value === undefined)) {
     throw new UsageError('Nothing to change was given. See: bifrost schedule change --help');
   }
-  report(options, await schedules.change(before.id, changes).catch(withFlagNames));
+  await reportSaved(client, client.schedules.change(before.id, changes), options);
 }
 
 /** What needs a look: a fault, or a latest tick that made no job. */

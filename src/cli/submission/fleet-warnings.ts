@@ -1,28 +1,66 @@
 // What would keep a job waiting all night. `why` tells of it only once the job is pending, which may be after bedtime.
+import type { Client } from '../../client/client.ts';
 import { runsCommands } from '../../protocol/capabilities.ts';
 import { isInside } from '../../protocol/folders.ts';
-import type { Job } from '../../protocol/job.ts';
+import type { Payload } from '../../protocol/job-request.ts';
 import type { Runner } from '../../protocol/runner.ts';
 import { shellWord } from '../../protocol/text.ts';
+import { tell } from '../terminal.ts';
 
-const hasFolder = ({ roots }: Runner, { payload: { project, cwd } }: Job): boolean =>
+/** A job's record, or the job of a schedule. */
+interface Wanted {
+  payload: Payload;
+  runner?: string | null;
+  labels?: string[];
+}
+
+type Need = [isMet: (runner: Runner) => boolean, warning: string];
+
+const hasFolder = ({ roots }: Runner, { project, cwd }: Payload): boolean =>
   roots?.some(({ name, path, alias = path }) =>
     project ? name === project : !cwd || isInside(cwd, path) || isInside(cwd, alias),
   ) ?? true;
 
-function* warningsOn(job: Job, fleet: Runner[]): Generator<string> {
-  const { project, cwd = '' } = job.payload;
-  const named = fleet.filter(({ name }) => name === (job.runner ?? name));
-  const near = named.filter((runner) => hasFolder(runner, job));
-  if (job.status === 'scheduled' && named.length > 0 && near.length === 0) {
-    const [what, root] = project ? [`the project ${project}`, `${project}=PATH`] : [cwd, cwd];
-    yield `No runner allows ${what}. On the machine that has it, run: bifrost root add ${shellWord(root)}`;
-  }
-  if (runsCommands(job.payload) && !(near.length ? near : named).some(({ backends }) => backends.includes('shell'))) {
-    yield 'No runner allows verify or setup commands, so jobs that have them will wait. Start one with BIFROST_SHELL=1.';
+function needsOf({ payload, runner, labels = [] }: Wanted): Need[] {
+  const { project, cwd = '', backend, fallback = [] } = payload;
+  const [place, root] = project ? [`the project ${project}`, `${project}=PATH`] : [cwd, cwd];
+  const allowing = backend === 'shell' ? 'Start one with BIFROST_SHELL=1.' : 'On its machine, run: bifrost doctor';
+  return [
+    [() => true, 'No runner has connected yet. Start one with: bifrost runner'],
+    [({ name }) => name === (runner ?? name), `No runner is named ${runner}. See them with: bifrost runners`],
+    [
+      (each) => labels.every((label) => each.labels.includes(label)),
+      `No runner has the labels ${labels.join(', ')}. Start one with BIFROST_LABELS=${shellWord(labels.join(','))}.`,
+    ],
+    [
+      (each) => hasFolder(each, payload),
+      `No runner allows ${place}. On the machine that has it, run: bifrost root add ${shellWord(root)}`,
+    ],
+    [
+      ({ backends }) => !backend || [{ backend }, ...fallback].some((choice) => backends.includes(choice.backend)),
+      `No runner that could take the job has the backend ${backend}. ${allowing}`,
+    ],
+    [
+      ({ backends }) => !runsCommands(payload) || backends.includes('shell'),
+      'No runner allows verify or setup commands, so jobs that have them will wait. Start one with BIFROST_SHELL=1.',
+    ],
+  ];
+}
+
+/** Each need narrows the fleet, so that it takes one runner to meet them all. */
+function* warningsOn(job: Wanted, fleet: Runner[]): Generator<string> {
+  let able = fleet;
+  for (const [isMet, warning] of needsOf(job)) {
+    const left = able.filter(isMet);
+    if (left.length > 0) able = left;
+    else yield warning;
+    if (fleet.length === 0) return;
   }
 }
 
-export const fleetWarnings = (jobs: Job[], fleet: Runner[]): string[] => [
-  ...new Set(jobs.flatMap((job) => [...warningsOn(job, fleet)])),
-];
+/** The jobs are safely stored by now, so a fault here is no fault of the command. */
+export async function warnOfFleet(client: Client, jobs: Wanted[]): Promise<void> {
+  const fleet = jobs.length > 0 && (await client.runners.list().catch(() => undefined));
+  if (!fleet) return;
+  for (const warning of new Set(jobs.flatMap((job) => [...warningsOn(job, fleet)]))) tell(`warning: ${warning}`);
+}

@@ -11,7 +11,7 @@ import type { Globals } from '../program.ts';
 import { aligned } from '../table.ts';
 import { oneLine, print, printJson, tell } from '../terminal.ts';
 import { fromNow, localTime, machineZone } from '../time-text.ts';
-import { fleetWarnings } from './fleet-warnings.ts';
+import { warnOfFleet } from './fleet-warnings.ts';
 
 export interface QueuedOptions extends Globals {
   follow?: boolean;
@@ -59,14 +59,16 @@ function* listAnnouncement(jobs: Job[], whys: (Why | undefined)[]): Generator<st
 }
 
 async function report(client: Client, jobs: Job[], options: QueuedOptions): Promise<(Job & { why?: Why })[]> {
-  const [fleet, whys] = await Promise.all([
-    client.runners.list().catch(() => undefined),
-    Promise.all(jobs.slice(0, MAX_EXPLAINED).map((job) => whyOf(client, job))),
-  ]);
+  const whys = await Promise.all(jobs.slice(0, MAX_EXPLAINED).map((job) => whyOf(client, job)));
   const [only] = jobs.length === 1 ? jobs : [];
   const lines = only ? announcement(only, whys[0], options.follow) : listAnnouncement(jobs, whys);
   (options.follow || options.json ? tell : print)(withOwnName([...lines].join('\n')));
-  for (const warning of fleet ? fleetWarnings(jobs, fleet) : []) tell(`warning: ${warning}`);
+  // Behind a time, another job or a paused queue, and far down a list, nothing has yet said what a job lacks.
+  const isUnexplained = (why?: Why) => !why || ['scheduled', 'dependency', 'paused'].includes(why.code);
+  await warnOfFleet(
+    client,
+    jobs.filter((_, index) => isUnexplained(whys[index])),
+  );
   if (!options.follow) {
     if (whys.some((why) => why?.code === 'failed')) process.exitCode = EXIT.failed;
     return jobs.map((job, index) => ({ ...job, why: whys[index] }));

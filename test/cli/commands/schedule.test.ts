@@ -49,6 +49,14 @@ test('change --without takes flags off the job, and adds none that it never had'
   expectError(await bifrost(['schedule', 'change', 'deps', '--without', 'verfy']), 2, 'Did you mean "verify"?');
 });
 
+test('a schedule whose job no runner could take is warned of, when it is added or changed', async () => {
+  const cwd = newFolder('far');
+  const warning = `warning: No runner allows ${cwd}.`;
+  expect((await bifrost(['schedule', 'add', 'far', '@yearly', 'Go'], { cwd })).stderr).toContain(warning);
+  expect((await bifrost(['schedule', 'change', 'far', '--scratch'])).stderr).toBe('');
+  expect((await bifrost(['schedule', 'change', 'far', '--cwd', cwd])).stderr).toContain(warning);
+});
+
 test('a runner does the job of each tick, until the schedule is paused', async () => {
   const { id } = await json(['schedule', 'add', 'often', '*/2 * * * * *', '--backend', 'shell', 'echo tick']);
   const done = async () =>

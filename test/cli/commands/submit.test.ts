@@ -1,7 +1,7 @@
 import { copyFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { expectError, sandboxWithUp } from '../sandbox.ts';
+import { expectError, ownSandbox, sandboxWithUp } from '../sandbox.ts';
 
 const { bifrost, json, start, up, folder, home, root, newFolder } = sandboxWithUp();
 
@@ -139,10 +139,21 @@ test('the example is queued with its chain and its own folders, and a folder tha
   expect((await bifrost(['show', redeem.id])).stdout).toMatch(`It comes after ${schema.id.slice(0, 8)}`);
 });
 
-test('it warns when no runner that could take the job allows its verification', async () => {
-  const { stderr, exitCode } = await bifrost(['submit', 'Go', '--verify', 'true', '--runner', 'other', ...LATER]);
-  expect(stderr).toMatch(/^warning: No runner allows verify or setup.*BIFROST_SHELL=1/);
-  expect(exitCode).toBe(0);
+test('a job for later is warned now of whatever no runner has', async () => {
+  const sandbox = ownSandbox();
+  const { client } = await sandbox.serve();
+  const warnings = async (...flags) => (await sandbox.bifrost(['submit', 'Go', ...flags, ...LATER])).stderr;
+  expect(await warnings('--labels', 'gpu')).toMatch(/^warning: No runner has connected yet[^\n]*\n$/);
+
+  await sandbox.runner({ env: { CODEX_PATH: '/absent/codex' } });
+  await expect.poll(async () => (await client.health()).online).toBe(true);
+  expect(await warnings()).toBe('');
+  expect(await warnings('--runner', 'other')).toMatch(/^warning: No runner is named other/);
+  expect(await warnings('--labels', 'gpu')).toMatch(/^warning: .*BIFROST_LABELS=gpu/);
+  expect(await warnings('--backend', 'codex')).toMatch(/^warning: .*the backend codex/);
+  expect(await warnings('--backend', 'codex', '--fallback', 'claude')).toBe('');
+  expect(await warnings('--backend', 'shell')).toMatch(/^warning: .*BIFROST_SHELL=1/);
+  expect(await warnings('--verify', 'true')).toMatch(/^warning: No runner allows verify or setup.*BIFROST_SHELL=1/);
 });
 
 test.each([
