@@ -1,28 +1,10 @@
 import type { Command } from 'commander';
 import { connect } from '../connection.ts';
 import { examples, JOB_ID } from '../help.ts';
+import { fileStats } from '../patch-stats.ts';
 import type { Globals } from '../program.ts';
 import { printTable } from '../table.ts';
 import { print, printJson, printPiece, tell } from '../terminal.ts';
-
-/** The lines that each file of a patch gains and loses. */
-function fileStats(patch: string) {
-  const files: { path: string; insertions: number; deletions: number }[] = [];
-  let inHunks = false;
-  for (const line of patch.split('\n')) {
-    const file = files.at(-1);
-    if (line.startsWith('diff --git ')) {
-      // The header names the file twice, unless it was renamed, and then a later line has the new name.
-      const names = line.slice('diff --git '.length);
-      files.push({ path: names.slice(0, names.length >> 1).replace('a/', ''), insertions: 0, deletions: 0 });
-      inHunks = false;
-    } else if (line.startsWith('@@')) inHunks = true;
-    else if (file && line.startsWith('rename to ')) file.path = line.slice('rename to '.length);
-    else if (file && inHunks && line.startsWith('+')) file.insertions++;
-    else if (file && inHunks && line.startsWith('-')) file.deletions++;
-  }
-  return files;
-}
 
 async function diff(id: string, options: Globals & { stat?: boolean }): Promise<void> {
   const { jobs } = connect(options);
