@@ -35,6 +35,20 @@ test('a wrong clock and releases that are out of step are named', async () => {
   expect(of('versions')).toMatch(/^note: This command is at .*\nfault: The runner old is at 0\.9\.0, behind/);
 });
 
+test('jobs are one finding for each cause, however else they differ', async () => {
+  const sandbox = ownSandbox();
+  const { client } = await sandbox.serve();
+  await sandbox.runner();
+  await expect.poll(async () => (await client.health()).online).toBe(true);
+  await client.runners.drain('laptop');
+  const job = (payload) => ({ type: 'session', payload: { prompt: 'Go', ...payload } });
+  await client.jobs.submitAll([job({}), job({ model: 'haiku' }), job({ worktree: { setup: 'make' } })]);
+  expect((await visitDoctor(sandbox)).of('jobs').split(/\n(?=fault)/)).toEqual([
+    expect.stringMatching(/^fault: Job \w+ and 1 like it are stuck.*draining/),
+    expect.stringMatching(/^fault: Job \w+ is stuck.*BIFROST_SHELL/s),
+  ]);
+});
+
 test('a held backend, stuck jobs and a dead runner are named, and the report has no secret and no prompt', async () => {
   const sandbox = ownSandbox();
   const { client, token } = await sandbox.serve({ env: { BIFROST_HEARTBEAT_SECONDS: '0.5' } });

@@ -1,3 +1,4 @@
+import { runsCommands } from '../../../protocol/capabilities.ts';
 import type { Job } from '../../../protocol/job.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import { shortId } from '../../../protocol/text.ts';
@@ -24,31 +25,38 @@ const MAX_QUESTIONS = 25;
 
 const awaitsPerson = ({ status, autoRetry }: Job) => status === 'rate_limited' && !autoRetry;
 
-/** Jobs that ask for the same things wait for the same reason, so the oldest speaks for them. */
-function alike(jobs: Job[]): [Job, ...Job[]][] {
-  const groups = new Map<string, [Job, ...Job[]]>();
-  for (const job of jobs) {
-    const { status, backend, model, runner, runnerName, labels, payload } = job;
-    const { cwd, project, verify } = payload;
-    const key = JSON.stringify([status, backend, model, runner, runnerName, labels, cwd, project, Boolean(verify)]);
-    if (!groups.get(key)?.push(job)) groups.set(key, [job]);
+function groupedBy<Item>(items: Item[], keyOf: (item: Item) => unknown[]): [Item, ...Item[]][] {
+  const groups = new Map<string, [Item, ...Item[]]>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
   }
   return [...groups.values()];
+}
+
+/** Jobs that ask for the same things wait for the same reason, so the oldest speaks for them. */
+function wishesOf({ status, backend, model, runner, runnerName, labels, payload }: Job): unknown[] {
+  return [status, backend, model, runner, runnerName, labels, payload.cwd, payload.project, runsCommands(payload)];
 }
 
 export const checkJobs = signedIn(async ({ client }) => {
   const status: Job['status'][] = ['pending', 'running', 'rate_limited'];
   const { jobs, nextCursor } = await client.jobs.page({ status, order: 'asc', limit: LIMITS.pageMax });
-  const groups = alike(jobs.filter((job) => job.status === 'pending' || job.stale || awaitsPerson(job)));
-  const findings = await Promise.all(
-    groups.slice(0, MAX_QUESTIONS).map(async ([job, ...others]) => {
-      const { code, summary, fix } = await client.jobs.why(job.id);
-      if (MOVING.includes(code) && !awaitsPerson(job)) return [];
-      const id = shortId(job.id);
-      const who = others.length ? `Job ${id} and ${others.length} like it are` : `Job ${id} is`;
-      return fault(`${who} stuck. ${summary}`, fix ?? `See: bifrost why ${id}`);
+  const groups = groupedBy(
+    jobs.filter((job) => job.status === 'pending' || job.stale || awaitsPerson(job)),
+    wishesOf,
+  );
+  const stuck = await Promise.all(
+    groups.slice(0, MAX_QUESTIONS).map(async (alike) => {
+      const why = await client.jobs.why(alike[0].id);
+      return MOVING.includes(why.code) && !awaitsPerson(alike[0]) ? [] : alike.map((job) => ({ job, why }));
     }),
   );
+  const findings = groupedBy(stuck.flat(), ({ why }) => [why.summary, why.fix]).map(([{ job, why }, ...others]) => {
+    const id = shortId(job.id);
+    const who = others.length ? `Job ${id} and ${others.length} like it are` : `Job ${id} is`;
+    return fault(`${who} stuck. ${why.summary}`, why.fix ?? `See: bifrost why ${id}`);
+  });
   const isAll = !nextCursor && groups.length <= MAX_QUESTIONS;
-  return orFine(findings.flat(), isAll ? `None is stuck (${jobs.length} checked).` : 'The oldest are not stuck.');
+  return orFine(findings, isAll ? `None is stuck (${jobs.length} checked).` : 'The oldest are not stuck.');
 });
