@@ -21,6 +21,7 @@ const schema = {
 };
 
 export default async function ({ subject, target = 90, maxRounds = 5 }: Inputs, ctx: ProcessContext) {
+  if (!subject) throw new Error(`Say what to improve: --inputs '{"subject": "the README"}'`);
   for (let round = 1; ; round++) {
     const prompt = `Score this from 0 to 100, and say what would raise the score most:\n${subject}`;
     const { value: review } = await ctx.task<Review>(

@@ -10,6 +10,7 @@ interface Inputs {
 }
 
 export default async function ({ goal, parts }: Inputs, ctx: ProcessContext) {
+  if (!goal || !Array.isArray(parts)) throw new Error('The inputs need a goal, and a list of parts.');
   const plan = await ctx.task('plan', {
     type: 'research',
     payload: { topic: `Plan this change, part by part (${parts.join(', ')}):\n${goal}` },
