@@ -3,6 +3,7 @@ import { cpus, loadavg, totalmem } from 'node:os';
 
 const SECTIONS = {
   queues: () => import('./sections/queues.ts'),
+  profile: () => import('./sections/profile.ts'),
   flow: () => import('./sections/flow.ts'),
   runs: () => import('./sections/runs.ts'),
   history: () => import('./sections/history.ts'),

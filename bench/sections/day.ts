@@ -10,6 +10,7 @@ import { startMeteredPlane } from '../bifrost/metered-plane.ts';
 import { repeat, rounded, verdict } from '../figures.ts';
 
 const [DAY_SECONDS, JOBS, JOB_SECONDS, CRON_TICKS] = [86_400, 200, 600, 288];
+const SLOTS = 2;
 const SAMPLE_SECONDS = 120;
 const RUNNERS = ['one', 'two', 'three'];
 
@@ -63,11 +64,12 @@ export default async function day() {
     const cron = await sample(() => fetch(`${url}/cron`));
     dashboard.terminate();
 
-    // Idle cost is counted for the whole day, although a runner sends no heartbeat while it reports on a job.
+    // A runner sends no heartbeat while it reports on a job. It is idle the longest if its jobs run side by side.
+    const idleSeconds = DAY_SECONDS - (JOBS * JOB_SECONDS) / SLOTS / RUNNERS.length;
     const perDay = (count: string) => {
       const startAndEnd = shortJobs[count] / (3 * RUNNERS.length);
       const running = Math.max(0, longJobs[count] / RUNNERS.length - startAndEnd) * (JOB_SECONDS / SAMPLE_SECONDS);
-      return JOBS * (startAndEnd + running) + idle[count] * (DAY_SECONDS / SAMPLE_SECONDS) + CRON_TICKS * cron[count];
+      return JOBS * (startAndEnd + running) + idle[count] * (idleSeconds / SAMPLE_SECONDS) + CRON_TICKS * cron[count];
     };
     const total = Object.fromEntries(Object.keys(idle).map((count) => [count, perDay(count)]));
     console.table({ 'nine short jobs': shortJobs, 'three long jobs': longJobs, idle, cron });

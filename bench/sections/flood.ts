@@ -3,19 +3,32 @@ import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { LIMITS } from '../../src/protocol/limits.ts';
 import { createSandbox, until } from '../../test/e2e/harness.ts';
+import { startInspectedPlane } from '../bifrost/inspected-plane.ts';
 import { repeat, rounded, verdict } from '../figures.ts';
 
 const peakMegabytes = (pid: number) =>
   Math.round(Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024);
 
+const ROUNDS = 10;
+
 export default async function flood() {
   const sandbox = createSandbox();
+  const plane = await startInspectedPlane(sandbox.newFolder('plane'));
+  const { client, url, token, inspect } = plane;
+
+  /** workerd collects all garbage only for a snapshot. */
+  async function heldMegabytes() {
+    await inspect('HeapProfiler.takeHeapSnapshot');
+    const { usedSize, backingStorageSize } = await inspect('Runtime.getHeapUsage');
+    return rounded((usedSize + backingStorageSize) / 2 ** 20);
+  }
+
   try {
-    const { client, url, token, planePids } = await sandbox.serve();
-    const runner = await sandbox.runner({ env: { BIFROST_SHELL: '1' } });
+    const env = { BIFROST_URL: url, BIFROST_TOKEN: token, BIFROST_SHELL: '1' };
+    const runner = await sandbox.runner({ env, online: false });
     const command = `sleep 1; yes ${'x'.repeat(199)} | head -c 1000000000`;
-    // Memory that is flat stays where the first gigabyte left it.
-    const rounds = await repeat(10, async () => {
+    const held: number[] = [];
+    const rounds = await repeat(ROUNDS, async (round) => {
       const { id } = await client.jobs.submit({ type: 'workflow', payload: { backend: 'shell', command } });
       const viewer = connect(Number(new URL(url).port), '127.0.0.1').pause();
       viewer.write(`GET /jobs/${id}/stream HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer ${token}\r\n\r\n`);
@@ -23,22 +36,22 @@ export default async function flood() {
         'the job to be done',
         async () => (await client.jobs.page({ status: ['running', 'pending'] })).jobs.length === 0,
       );
-      const plane = peakMegabytes(planePids().workerd);
+      const peak = peakMegabytes(plane.pid);
+      if (round === 0 || round === ROUNDS - 1) held.push(await heldMegabytes());
       viewer.destroy();
-      return { plane, log: Buffer.byteLength(await client.jobs.log(id)) };
+      return { peak, log: Buffer.byteLength(await client.jobs.log(id)) };
     });
-    const [peaks, log, peak] = [
-      rounds.map(({ plane }) => plane),
-      Math.max(...rounds.map((round) => round.log)),
-      peakMegabytes(runner.pid),
-    ];
-    verdict(`The runner peaked at ${peak} MB (under 200)`, peak < 200);
-    verdict(
-      `The plane's peak after each gigabyte: ${peaks.join(', ')} MB (the last within a quarter of the first)`,
-      peaks.at(-1) <= 1.25 * peaks[0],
-    );
+    const peaks = rounds.map(({ peak }) => peak);
+    const log = Math.max(...rounds.map((round) => round.log));
+    const runnerPeak = peakMegabytes(runner.pid);
+    const isFlat = (figures: number[]) => figures.at(-1) <= 1.25 * figures[0];
+    const rule = 'MB (the last within a quarter of the first)';
+    verdict(`The runner peaked at ${runnerPeak} MB (under 200)`, runnerPeak < 200);
+    verdict(`The plane holds, after the first and the last gigabyte: ${held.join(', ')} ${rule}`, isFlat(held));
+    verdict(`workerd's peak after each gigabyte, garbage included: ${peaks.join(', ')} ${rule}`, isFlat(peaks));
     verdict(`The stored log: ${rounded(log / 1e6)} MB (at most 10)`, log <= 2 * LIMITS.logHalfBytes);
   } finally {
     await sandbox.close();
+    await plane.close();
   }
 }
