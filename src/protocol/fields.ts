@@ -43,7 +43,9 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape, nested?: { und
   });
   return z.preprocess(
     (value: z.input<typeof strict>) =>
-      isPlainObject(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value,
+      isPlainObject(value) && Object.values(value).includes(null)
+        ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null))
+        : value,
     strict,
   );
 }

@@ -23,7 +23,8 @@ function wantedFolder({ folder, payload: { project, cwd } }: Assignment, roots: 
 export function resolveFolder(assignment: Assignment, roots: Root[], home: string, writes: boolean): string {
   const wanted = wantedFolder(assignment, roots);
   // The workspace is ours, so it comes back if somebody has cleared it away.
-  if (wanted === join(realPathOrSame(home), workspaceFolder(''))) mkdirSync(wanted, { recursive: true });
+  if (!isFolder(wanted) && wanted === join(realPathOrSame(home), workspaceFolder('')))
+    mkdirSync(wanted, { recursive: true });
   const folder = realPathOrSame(wanted);
   const exists = isFolder(folder);
   const isInRoot = ({ path, alias }: Root) => isInside(folder, path) || (!exists && alias && isInside(folder, alias));

@@ -69,6 +69,8 @@ export class TurnLoop {
         await interlude();
         this.#memory = undefined;
       }
+      // Requests that have reached the machine by now join this turn, instead of each paying for a commit.
+      await scheduler.wait(0);
       const group = this.#nextGroup();
       try {
         unfinished = await this.#takeTurn(group);

@@ -76,7 +76,9 @@ export class WaitingJobs {
     const entry = this.#kept.get(job.id);
     if (!entry) return;
     const { queue } = entry;
-    queue.kept.splice(queue.kept.indexOf(entry), 1);
+    // `shift` takes the usual one, the first, without moving the rest.
+    if (queue.kept[0] === entry) queue.kept.shift();
+    else queue.kept.splice(queue.kept.indexOf(entry), 1);
     this.#kept.delete(job.id);
     this.#chars -= entry.weight;
     const isEmpty = queue.kept.length === 0 && !queue.keptThrough;
