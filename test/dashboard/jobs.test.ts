@@ -88,6 +88,15 @@ test('filters live in the URL, hold for jobs that change, and several jobs are s
   expect(await statusOf(other)).toBe('pending');
 });
 
+test('a filter by a runner that has left the fleet is shown, and can be lifted', async () => {
+  await submit('Elsewhere', '@say Hello');
+  const page = await dashboard.open('/remote?runner=retired');
+  await page.getByText('No job matches').waitFor();
+  expect(await page.getByLabel('Filter by runner').inputValue()).toBe('retired');
+  await page.getByLabel('Filter by runner').selectOption('Any runner');
+  await textOf(row(page, 'Elsewhere')).toContain('laptop');
+});
+
 test('a failed job is resubmitted with another model, and followed up in its session', async () => {
   const { id } = await submit('Wrong model', ['@once fail model', '@say Fine now']);
   const page = await dashboard.open(`/remote/${id.slice(0, 8)}`);

@@ -71,7 +71,7 @@ export function JobFilters() {
       value={params.get(name) ?? ''}
       onChange={({ target }) => set(name, target.value)}
     >
-      <Options blank={`Any ${name}`} options={options} />
+      <Options blank={`Any ${name}`} options={options} chosen={params.get(name)} />
     </select>
   );
 

@@ -57,21 +57,28 @@ interface Choices {
   options: readonly string[];
   /** What choosing none of them is called. */
   blank?: string;
+  /** What each option is called, where its value does not say enough. */
+  words?: Record<string, string>;
 }
 
-export const Options = ({ options, blank }: Choices) => (
+/** What is `chosen` is offered even if it is not among the options, such as a runner that has been forgotten. */
+export const Options = ({ options, blank, words, chosen }: Choices & { chosen?: string | null }) => (
   <>
     {blank && <option value="">{blank}</option>}
-    {options.map((option) => (
-      <option key={option}>{option}</option>
+    {[...new Set(chosen ? [...options, chosen] : options)].map((option) => (
+      <option key={option} value={option}>
+        {words?.[option] ?? option}
+      </option>
     ))}
   </>
 );
 
-export function Select({ name, label, hint, options, blank, ...rest }: Labelled & Choices & ComponentProps<'select'>) {
+type SelectProps = Labelled & Choices & ComponentProps<'select'> & { defaultValue?: string };
+
+export function Select({ name, label, hint, options, blank, words, ...rest }: SelectProps) {
   const control = (props: ControlProps) => (
     <select {...props} {...rest}>
-      <Options options={options} blank={blank} />
+      <Options options={options} blank={blank} words={words} chosen={rest.defaultValue} />
     </select>
   );
   return <Field name={name} label={label} hint={hint} control={control} />;
