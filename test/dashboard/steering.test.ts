@@ -89,6 +89,65 @@ test('a schedule is made, paused and run', async () => {
   await textOf(card(page, 'Output')).toContain('Reviewed');
 });
 
+async function changeSchedule(name, job) {
+  const { id } = await client().schedules.create({ name, cron: '0 2 1 1 *', job });
+  const page = await dashboard.open('/schedules');
+  await press(card(page, name), 'Change');
+  await page.getByText('More options').click();
+  async function save() {
+    await press(page, 'Save');
+    await page.getByRole('dialog').waitFor({ state: 'hidden' });
+    return (await client().schedules.get(id)).job;
+  }
+  return { page, save };
+}
+
+const ELABORATE = {
+  type: 'workflow',
+  title: 'Review',
+  priority: 0,
+  runner: 'not-yet-connected',
+  labels: ['gpu', 'eu'],
+  portable: true,
+  maxAttempts: 7,
+  autoRetry: false,
+  payload: {
+    command: '/review',
+    prompt: 'Longer than a list shows.\n'.repeat(200),
+    backend: 'claude',
+    model: 'opus',
+    effort: 'high',
+    permissions: 'read',
+    project: 'shop',
+    cwd: 'api',
+    timeoutSeconds: 100,
+    inactivitySeconds: 30,
+    exclusive: false,
+    fallback: [{ backend: 'codex' }],
+    budget: { costUsd: 2.5, tokens: 9000 },
+    worktree: { base: 'main', push: true },
+    verify: { command: 'npm ci\nnpm test', rounds: 2 },
+  },
+};
+
+test("a change to one field of a schedule's job leaves the rest, even what the form does not show", async () => {
+  const { page, save } = await changeSchedule('elaborate', ELABORATE);
+  await page.getByLabel('Model').fill('sonnet');
+  expect(await save()).toEqual({ ...ELABORATE, payload: { ...ELABORATE.payload, model: 'sonnet' } });
+});
+
+test("a schedule's job loses what is cleared, and what its new type and backend do not take", async () => {
+  const { fallback, budget, worktree, verify } = ELABORATE.payload;
+  const payload = { topic: 'Queues', depth: 'deep', model: 'opus', fallback, budget, worktree, verify };
+  const { page, save } = await changeSchedule('simplified', { type: 'research', labels: ['gpu'], payload });
+  await page.getByRole('radio', { name: 'Workflow' }).check();
+  await page.getByLabel('Command').fill('make');
+  await page.getByLabel('Backend').selectOption('shell');
+  await page.getByLabel('Work on a branch').uncheck();
+  for (const label of ['Verify with', "Runner's labels"]) await page.getByLabel(label).clear();
+  expect(await save()).toEqual({ type: 'workflow', payload: { command: 'make', backend: 'shell' } });
+});
+
 test('settings are saved, and a blank field clears one', async () => {
   const page = await dashboard.open('/settings');
   const budgets = card(page, 'Budgets');

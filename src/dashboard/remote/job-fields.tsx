@@ -1,10 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import { AGENT_BACKENDS, BACKENDS, type Backend, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
+import type { JobRequest } from '../../protocol/job-request.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, JOB_TYPES, type JobType, RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
 import { useRunners } from '../plane/use-runners.ts';
 import { Checkbox, Select, TextArea, TextField } from '../ui/field.tsx';
 import { inWords } from '../ui/format.ts';
 import { Segments } from '../ui/segments.tsx';
+import { jobValues } from './job-input.ts';
 import { usualModels } from './usual-models.ts';
 
 const TYPE_NAMES = Object.fromEntries(JOB_TYPE_NAMES.map((type) => [type, inWords(type)]));
@@ -24,33 +26,47 @@ const TASKS: Record<JobType, { field: string; label: string; hint: string }> = {
 interface Props {
   /** The job's path within a larger request. */
   prefix?: string;
+  /** The job that the fields start from. */
+  job?: JobRequest;
   /** Further fields, for under "More options". */
   children?: ReactNode;
 }
 
-export function JobFields({ prefix = '', children }: Props) {
-  const [type, setType] = useState<JobType>('session');
-  const [chosenBackend, setBackend] = useState<Backend | ''>('');
+export function JobFields({ prefix = '', job, children }: Props) {
+  const [type, setType] = useState<JobType>(job?.type ?? 'session');
+  const [chosenBackend, setBackend] = useState<Backend | ''>(job?.payload.backend ?? '');
   const runners = useRunners().data ?? [];
   const roots = runners.flatMap((runner) => runner.roots ?? []);
   const { shell, readOnly, timeoutSeconds } = JOB_TYPES[type];
   const backend = chosenBackend === 'shell' && !shell ? '' : chosenBackend;
   const isShell = backend === 'shell';
   const { field, label, hint } = TASKS[type];
-  const payload = `${prefix}payload.`;
+  const initial = job ? jobValues(job) : {};
+  const at = (path: string) => ({ name: prefix + path, defaultValue: initial[path] });
+  const tickAt = (path: string) => ({ name: prefix + path, defaultChecked: Boolean(initial[path]) });
+  // The API takes a prompt in place of a topic or a command, or beside one.
+  const hasSecondText = field !== 'prompt' && type === job?.type && job.payload.prompt !== undefined;
+  // A one-line field would drop the line breaks of a script.
+  const VerifyField = initial['payload.verify']?.includes('\n') ? TextArea : TextField;
   return (
     <>
       <Segments label="Type" options={TYPE_NAMES} value={type} onChange={(chosen) => setType(chosen as JobType)} />
       <input type="hidden" name={`${prefix}type`} value={type} />
-      <TextArea name={payload + field} label={label} hint={hint} />
+      <TextArea
+        name={`${prefix}payload.${field}`}
+        label={label}
+        hint={hint}
+        defaultValue={initial[`payload.${TASKS[job?.type ?? type].field}`]}
+      />
+      {hasSecondText && <TextArea {...at('payload.prompt')} label="Prompt" />}
       <div className="fields">
-        {type === 'research' && <Select name={`${payload}depth`} label="Depth" options={RESEARCH_DEPTHS} />}
-        {type === 'clara' && <Select name={`${payload}mode`} label="Mode" options={CLARA_MODES} />}
+        {type === 'research' && <Select {...at('payload.depth')} label="Depth" options={RESEARCH_DEPTHS} />}
+        {type === 'clara' && <Select {...at('payload.mode')} label="Mode" options={CLARA_MODES} />}
         {type === 'autopilot' && (
-          <TextField name={`${payload}maxIterations`} label="Most rounds" inputMode="numeric" placeholder="Default" />
+          <TextField {...at('payload.maxIterations')} label="Most rounds" inputMode="numeric" placeholder="Default" />
         )}
         <Select
-          name={`${payload}backend`}
+          name={`${prefix}payload.backend`}
           label="Backend"
           blank="Default"
           options={shell ? BACKENDS : AGENT_BACKENDS}
@@ -58,7 +74,7 @@ export function JobFields({ prefix = '', children }: Props) {
           onChange={({ target }) => setBackend(target.value as Backend)}
         />
         <TextField
-          name={`${payload}model`}
+          {...at('payload.model')}
           label="Model"
           placeholder="Default"
           disabled={isShell}
@@ -66,49 +82,49 @@ export function JobFields({ prefix = '', children }: Props) {
         />
       </div>
       <TextField
-        name={`${payload}cwd`}
+        {...at('payload.cwd')}
         label="Folder"
         placeholder="The runner's first root"
         suggestions={roots.map(({ path }) => path)}
       />
-      <Checkbox name={`${payload}worktree`} label="Work on a branch of its own, in a git worktree" />
+      <Checkbox {...tickAt('payload.worktree')} label="Work on a branch of its own, in a git worktree" />
       <details className="more-fields">
         <summary>More options</summary>
         <div className="fields">
-          <TextField name={`${prefix}title`} label="Title" placeholder="The first line" />
-          <TextField name={`${payload}verify`} label="Verify with" placeholder="Such as npm test" />
+          <TextField {...at('title')} label="Title" placeholder="The first line" />
+          <VerifyField {...at('payload.verify')} label="Verify with" placeholder="Such as npm test" />
           <TextField
-            name={`${payload}timeoutSeconds`}
+            {...at('payload.timeoutSeconds')}
             label="Time limit"
             placeholder={`${timeoutSeconds / 60}`}
             hint="In minutes."
           />
           <Select
-            name={`${payload}permissions`}
+            {...at('payload.permissions')}
             label="Permissions"
             blank="Default"
             options={PERMISSIONS}
             disabled={isShell || readOnly}
           />
-          <Select name={`${payload}effort`} label="Effort" blank="Default" options={EFFORTS} disabled={isShell} />
+          <Select {...at('payload.effort')} label="Effort" blank="Default" options={EFFORTS} disabled={isShell} />
           <TextField
-            name={`${payload}budget.costUsd`}
+            {...at('payload.budget.costUsd')}
             label="Budget"
             placeholder="US dollars"
             inputMode="decimal"
             disabled={isShell}
           />
-          <Select name={`${prefix}runner`} label="Runner" blank="Any" options={runners.map(({ name }) => name)} />
+          <Select {...at('runner')} label="Runner" blank="Any" options={runners.map(({ name }) => name)} />
           <Select
-            name={`${payload}project`}
+            {...at('payload.project')}
             label="Project"
             blank="None"
             options={[...new Set(roots.map(({ name }) => name))]}
           />
-          <TextField name={`${prefix}labels`} label="Runner's labels" placeholder="With commas" />
-          <TextField name={`${prefix}priority`} label="Priority" placeholder="Higher goes first" />
+          <TextField {...at('labels')} label="Runner's labels" placeholder="With commas" />
+          <TextField {...at('priority')} label="Priority" placeholder="Higher goes first" />
           {children}
-          <Checkbox name={`${prefix}portable`} label="May change runner" />
+          <Checkbox {...tickAt('portable')} label="May change runner" />
         </div>
       </details>
     </>

@@ -1,5 +1,12 @@
-import type { JobInput } from '../../protocol/job-request.ts';
+// Between a job request and the fields of `JobFields`, each of which is named by its path in the request.
+import type { JobInput, JobRequest } from '../../protocol/job-request.ts';
 import type { Values } from '../ui/form.tsx';
+
+const PLAIN_FIELDS = ['type', 'title', 'priority', 'runner'] as const;
+const PLAIN_PAYLOAD_FIELDS = [
+  ...['prompt', 'topic', 'command', 'mode', 'depth', 'maxIterations'],
+  ...['backend', 'model', 'effort', 'permissions', 'project'],
+] as const;
 
 const ifGiven = <Result>(value: string | undefined, convert: (value: string) => Result) =>
   value === undefined ? undefined : convert(value.trim());
@@ -9,23 +16,58 @@ const list = (text: string) => text.split(',').flatMap((entry) => entry.trim() |
 /** What is no number goes on as it was typed, for the plane to name. */
 const minutesAsSeconds = (text: string) => (Number(text) > 0 ? Math.round(Number(text) * 60) : text);
 
-/** The request that the fields of `JobFields` describe. `prefix` is the job's path within a larger request. */
-export function jobInput(values: Values, prefix = ''): JobInput {
+/** Two decimals are enough to give the same seconds back. */
+const secondsAsMinutes = (seconds: number) => Number((seconds / 60).toFixed(2));
+
+/** What the fields start from when they change a job. */
+export function jobValues({ payload, ...job }: JobRequest): Values {
+  const { cwd, timeoutSeconds, budget, verify, worktree } = payload;
+  const shown = {
+    ...Object.fromEntries(PLAIN_FIELDS.map((name) => [name, job[name]])),
+    ...Object.fromEntries(PLAIN_PAYLOAD_FIELDS.map((name) => [`payload.${name}`, payload[name]])),
+    labels: job.labels?.join(', '),
+    portable: job.portable ? 'on' : undefined,
+    'payload.cwd': cwd,
+    'payload.timeoutSeconds': timeoutSeconds && secondsAsMinutes(timeoutSeconds),
+    'payload.budget.costUsd': budget?.costUsd,
+    'payload.verify': typeof verify === 'object' ? verify.command : verify,
+    'payload.worktree': worktree ? 'on' : undefined,
+  };
+  return Object.fromEntries(Object.entries(shown).map(([name, value]) => [name, value?.toString()]));
+}
+
+/**
+ * The request that the fields describe. `prefix` is the job's path within a larger request.
+ * Whatever the `earlier` job has that no field shows is kept.
+ */
+export function jobInput(values: Values, prefix = '', earlier?: JobRequest): JobInput {
   const of = (name: string) => values[prefix + name];
-  const asTyped = (path: string, names: string[]) => Object.fromEntries(names.map((name) => [name, of(path + name)]));
+  const asTyped = (path: string, names: readonly string[]) =>
+    Object.fromEntries(names.map((name) => [name, of(path + name)]));
+  const { verify, worktree, budget, fallback, resumeSessionId, ...rest } = earlier?.payload ?? {};
+  const costUsd = ifGiven(of('payload.budget.costUsd'), String);
+  const forAgents = {
+    fallback,
+    resumeSessionId,
+    budget: costUsd || budget?.tokens ? { ...budget, costUsd } : undefined,
+  };
   return {
-    ...asTyped('', ['type', 'title', 'priority', 'runner']),
+    ...earlier,
+    ...asTyped('', PLAIN_FIELDS),
     scheduledAt: ifGiven(of('scheduledAt'), (local) => new Date(local).toJSON() ?? local),
     labels: ifGiven(of('labels'), list),
     after: ifGiven(of('after'), list),
     portable: ifGiven(of('portable'), Boolean),
     payload: {
-      ...asTyped('payload.', ['prompt', 'topic', 'command', 'mode', 'depth', 'maxIterations', 'verify']),
-      ...asTyped('payload.', ['backend', 'model', 'effort', 'permissions', 'project']),
+      ...rest,
+      ...asTyped('payload.', PLAIN_PAYLOAD_FIELDS),
+      ...(of('payload.backend') !== 'shell' && forAgents),
       cwd: ifGiven(of('payload.cwd'), String),
       timeoutSeconds: ifGiven(of('payload.timeoutSeconds'), minutesAsSeconds),
-      budget: ifGiven(of('payload.budget.costUsd'), (costUsd) => ({ costUsd })),
-      worktree: ifGiven(of('payload.worktree'), Boolean),
+      verify: ifGiven(of('payload.verify'), (command) =>
+        typeof verify === 'object' ? { ...verify, command } : command,
+      ),
+      worktree: ifGiven(of('payload.worktree'), () => worktree || true),
     },
   } as unknown as JobInput;
 }

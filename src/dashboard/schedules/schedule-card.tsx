@@ -2,6 +2,7 @@ import { Pause, Pencil, Play, Trash2 } from 'lucide-react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { Schedule } from '../../protocol/schedule.ts';
+import { cutEnd } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Advice } from '../ui/advice.tsx';
@@ -17,10 +18,12 @@ import { Ago, Countdown } from '../ui/time.tsx';
 import { cronInWords } from './cron-words.ts';
 import { ScheduleForm } from './schedule-form.tsx';
 
+const TASK_CHARS = 120;
+
 function ScheduleActions({ schedule }: { schedule: Schedule }) {
   const { id, name, paused } = schedule;
-  const { run, change, remove } = client.schedules;
-  const edit = () => showDialog(`Change ${name}`, <ScheduleForm schedule={schedule} />);
+  const { get, run, change, remove } = client.schedules;
+  const edit = async () => showDialog(`Change ${name}`, <ScheduleForm schedule={await get(id)} />);
   const askToRemove = () =>
     confirm('Remove', name, 'It makes no more jobs. Those that it has made stay.', () => remove(id));
   return (
@@ -32,7 +35,7 @@ function ScheduleActions({ schedule }: { schedule: Schedule }) {
         aria-label={paused ? 'Resume' : 'Pause'}
         action={() => change(id, { paused: !paused })}
       />
-      <Button look="quiet" icon={Pencil} aria-label="Change" onClick={edit} />
+      <ActionButton look="quiet" icon={Pencil} aria-label="Change" action={edit} />
       <Button look="quiet" icon={Trash2} aria-label="Remove" onClick={askToRemove} />
     </>
   );
@@ -52,7 +55,7 @@ export function ScheduleCard({ schedule }: { schedule: Schedule }) {
       <Facts
         facts={{
           When: `${cronInWords(cron) ?? cron} (${timeZone})`,
-          [inWords(job.type)]: job.title ?? mode ?? topic ?? command ?? prompt,
+          [inWords(job.type)]: cutEnd(job.title ?? mode ?? topic ?? command ?? prompt ?? '', TASK_CHARS),
           Next: nextRunAt && (
             <>
               {dayAndTime(nextRunAt)}, <Countdown to={nextRunAt} />

@@ -8,15 +8,22 @@ import { Select, TextField } from '../ui/field.tsx';
 import { Form, type Values } from '../ui/form.tsx';
 import { cronInWords } from './cron-words.ts';
 
-/** Makes a schedule, or changes the name and the timing of one. */
+const OVERLAP_WORDS: Record<Schedule['overlap'], string> = {
+  skip: 'Skip this time',
+  allow: 'Start another',
+  replace: 'Replace it',
+};
+const MISSED_WORDS: Record<Schedule['missed'], string> = { once: 'Make up with one job', skip: 'Skip them' };
+
+/** Makes a schedule, or changes one. That must have been read by itself, since a list cuts its job's texts short. */
 export function ScheduleForm({ schedule }: { schedule?: Schedule }) {
   const [cron, setCron] = useState(schedule?.cron ?? '0 2 * * *');
 
   async function save(values: Values) {
-    const { name = '', timeZone, overlap, missed } = values;
-    const timing = { name, cron, timeZone, overlap, missed } as Omit<ScheduleInput, 'job'>;
-    if (schedule) await client.schedules.change(schedule.id, timing);
-    else await client.schedules.create({ ...timing, job: jobInput(values, 'job.') });
+    const { name, timeZone, overlap, missed } = values;
+    const job = jobInput(values, 'job.', schedule?.job);
+    const request = { name, cron, timeZone, overlap, missed, job } as ScheduleInput;
+    await (schedule ? client.schedules.change(schedule.id, request) : client.schedules.create(request));
     closeDialog();
   }
 
@@ -38,21 +45,23 @@ export function ScheduleForm({ schedule }: { schedule?: Schedule }) {
           suggestions={Intl.supportedValuesOf('timeZone')}
         />
       </div>
-      <div className="fields">
+      <div className="fields wide-fields">
         <Select
           name="overlap"
           label="If its last job is unfinished"
           options={OVERLAP_RULES}
+          words={OVERLAP_WORDS}
           defaultValue={schedule?.overlap}
         />
         <Select
           name="missed"
           label="Times missed in an outage"
           options={MISSED_RULES}
+          words={MISSED_WORDS}
           defaultValue={schedule?.missed}
         />
       </div>
-      {!schedule && <JobFields prefix="job." />}
+      <JobFields prefix="job." job={schedule?.job} />
     </Form>
   );
 }
