@@ -5,34 +5,13 @@ import type { Job } from '../../protocol/job.ts';
 import { counted } from '../../protocol/text.ts';
 import type { Diffstat } from '../../protocol/work.ts';
 import { client } from '../plane/client.ts';
+import { Button } from '../ui/button.tsx';
 import { Card } from '../ui/card.tsx';
 import { Loaded } from '../ui/states.tsx';
+import { type FileDiff, filesOf } from './patch.ts';
 
 /** A longer diff starts with its files folded, and a longer file is shown this many lines at a time. */
 const SHOWN_LINES = 1000;
-
-interface FileDiff {
-  name: string;
-  lines: string[];
-}
-
-const filesOf = (patch: string): FileDiff[] =>
-  patch.split(/^diff --git /m).flatMap((section) => {
-    if (!section.trim()) return [];
-    const [header = '', ...lines] = section.trimEnd().split('\n');
-    const name = header.slice(header.search(/ "?b\//) + 1).replace(/^("?)b\//, '$1');
-    return [
-      {
-        name,
-        lines: lines.slice(
-          Math.max(
-            0,
-            lines.findIndex((line) => line.startsWith('@@')),
-          ),
-        ),
-      },
-    ];
-  });
 
 const TONES: Record<string, string> = { '+': 'good', '-': 'bad', '@': 'plain' };
 
@@ -66,9 +45,7 @@ function File({ name, lines, startsOpen }: FileDiff & { startsOpen: boolean }) {
         </pre>
       )}
       {lines.length > shown && (
-        <button type="button" className="button" onClick={() => setShown(shown + SHOWN_LINES)}>
-          Show more of the {counted(lines.length, 'line')}
-        </button>
+        <Button onClick={() => setShown(shown + SHOWN_LINES)}>Show more of the {counted(lines.length, 'line')}</Button>
       )}
     </details>
   );
