@@ -48,6 +48,19 @@ test("the form shows the plane's messages at their fields, and keeps what was ty
   expect(job).toMatchObject({ type: 'research', priority: 5, payload: { topic: '@say Queues', depth: 'standard' } });
 });
 
+test('a refusal that belongs to no field is in view, however long the form is', async () => {
+  const page = await dashboard.open('/remote', { viewport: { width: 390, height: 600 } });
+  await press(page, 'New job');
+  await page.getByText('More options').click();
+  await page.getByLabel("Runner's labels").fill('gpu, ?');
+  await page.getByLabel('Prompt').fill('@say Hello');
+  await page.keyboard.press('Control+Enter');
+  const refusal = page.getByRole('dialog').getByRole('alert');
+  await textOf(refusal).toContain('cannot be "?"');
+  const { y, height } = await refusal.boundingBox();
+  expect(y + height).toBeLessThan(600);
+});
+
 test('a rate-limited job counts down, and goes on when asked to', async () => {
   const page = await dashboard.open('/remote');
   await submit('Limited', ['@say Begun', '@limit 1800', '@say Finished'], { payload: { backend: 'codex' } });

@@ -3,6 +3,7 @@ import './form.css';
 import { useMutation } from '@tanstack/react-query';
 import { createContext, type ReactNode, useEffect, useRef, useState } from 'react';
 import { Problem } from '../../client/client.ts';
+import { Advice } from './advice.tsx';
 import { Button } from './button.tsx';
 import { Notice } from './notice.tsx';
 
@@ -52,8 +53,12 @@ export function Form({ submit, look = 'primary', onSubmit, children }: Props) {
       }}
     >
       <FieldErrors value={errors}>{children}</FieldErrors>
-      {error && !hasPlacedAll && <Notice tone="bad">{error.message}</Notice>}
       <div className="form-end">
+        {error && !hasPlacedAll && (
+          <Notice tone="bad">
+            <Advice text={error.message} />
+          </Notice>
+        )}
         <Button type="submit" look={look} aria-busy={isPending}>
           {submit}
         </Button>
