@@ -1,13 +1,13 @@
 import { lazy, Suspense } from 'react';
-import { Link, Route, Switch, useLocation } from 'wouter';
+import { Route, Switch, useLocation } from 'wouter';
 import { OverviewPage } from './overview/overview-page.tsx';
 import { access } from './plane/session.ts';
 import { RemotePage } from './remote/remote-page.tsx';
 import { Shell } from './shell/shell.tsx';
 import { SignIn } from './shell/sign-in.tsx';
 import { Boundary } from './ui/boundary.tsx';
-import { Page } from './ui/page.tsx';
-import { Empty, Failure, Loading } from './ui/states.tsx';
+import { NotFound } from './ui/not-found.tsx';
+import { Failure, Loading } from './ui/states.tsx';
 
 const JobPage = lazy(() => import('./job/job-page.tsx'));
 const ChannelsPage = lazy(() => import('./channels/channels-page.tsx'));
@@ -39,11 +39,9 @@ function Pages() {
           <Route path="/fleet" component={FleetPage} />
           <Route path="/schedules" component={SchedulesPage} />
           <Route path="/settings" component={SettingsPage} />
-          <Page title="Not found">
-            <Empty title="The dashboard has no such page">
-              <Link href="/">Go to the overview</Link>
-            </Empty>
-          </Page>
+          <NotFound title="The dashboard has no such page" href="/">
+            Go to the overview
+          </NotFound>
         </Switch>
       </Suspense>
     </Boundary>

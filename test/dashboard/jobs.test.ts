@@ -161,3 +161,13 @@ test('no script, image or javascript: link survives in what an agent writes', as
   expect(await page.locator('.markdown a').evaluateAll((links) => links.map(({ href }) => href))).toEqual([image]);
   expect(await page.evaluate('window.hit')).toBeUndefined();
 });
+
+test.each([
+  ['/remote', 'Show all jobs'],
+  ['/runs', 'Show all runs'],
+])('an id that %s does not have leads back to the list', async (list, link) => {
+  const page = await dashboard.open('/');
+  await page.goto(`${dashboard.plane.url}${list}/deadbeef`);
+  await page.getByRole('link', { name: link }).click();
+  expect(new URL(page.url()).pathname).toBe(list);
+});

@@ -39,7 +39,7 @@ export default function FleetPage() {
             <div className="card">
               <Empty icon={Server} title="No runner has connected yet">
                 Jobs wait until one does.{' '}
-                {isAdmin ? 'Add a runner gives the command that starts it.' : 'An admin can add one.'}
+                {isAdmin ? 'Choose Add a runner for the command that starts one.' : 'An admin can add one.'}
               </Empty>
             </div>
           )

@@ -9,6 +9,7 @@ import { stateOf } from '../remote/job-state.ts';
 import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
+import { isNotFound, NotFound } from '../ui/not-found.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
@@ -66,9 +67,17 @@ function JobView({ job }: { job: Job }) {
 }
 
 export default function JobPage({ id }: { id: string }) {
+  const query = useJob(id);
+  if (isNotFound(query.error)) {
+    return (
+      <NotFound title={`This plane has no job ${id}`} href="/remote">
+        Show all jobs
+      </NotFound>
+    );
+  }
   // The feed names a job by its whole id, so a prefix is swapped for that.
   return (
-    <Loaded query={useJob(id)}>
+    <Loaded query={query}>
       {(job) => (job.id === id ? <JobView job={job} /> : <Redirect to={`/remote/${job.id}`} replace />)}
     </Loaded>
   );

@@ -13,6 +13,7 @@ import { confirm } from '../ui/confirm.tsx';
 import { Excerpt } from '../ui/excerpt.tsx';
 import { Facts } from '../ui/facts.tsx';
 import { dayAndTime } from '../ui/format.ts';
+import { isNotFound, NotFound } from '../ui/not-found.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
@@ -95,5 +96,12 @@ function RunView({ run }: { run: RunDetail }) {
 
 export default function RunPage({ id }: { id: string }) {
   const query = useQuery({ queryKey: ['runs', 'one', id], queryFn: () => client.runs.get(id) });
+  if (isNotFound(query.error)) {
+    return (
+      <NotFound title={`This plane has no run ${id}`} href="/runs">
+        Show all runs
+      </NotFound>
+    );
+  }
   return <Loaded query={query}>{(run) => <RunView run={run} />}</Loaded>;
 }

@@ -1,6 +1,7 @@
 import './states.css';
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Advice } from './advice.tsx';
 import { Button } from './button.tsx';
 import { Notice } from './notice.tsx';
 
@@ -28,7 +29,7 @@ export const Empty = ({ icon: Icon, title, children }: EmptyProps) => (
 
 export const Failure = ({ error, retry }: { error: string; retry: () => unknown }) => (
   <Notice tone="bad" action={<Button onClick={() => retry()}>Try again</Button>}>
-    {error}
+    <Advice text={error} />
   </Notice>
 );
 
