@@ -3,11 +3,12 @@ import { Route, Switch, useLocation } from 'wouter';
 import { OverviewPage } from './overview/overview-page.tsx';
 import { access } from './plane/session.ts';
 import { RemotePage } from './remote/remote-page.tsx';
+import { PageFailure } from './shell/page-failure.tsx';
 import { Shell } from './shell/shell.tsx';
 import { SignIn } from './shell/sign-in.tsx';
 import { Boundary } from './ui/boundary.tsx';
 import { NotFound } from './ui/not-found.tsx';
-import { Failure, Loading } from './ui/states.tsx';
+import { Loading } from './ui/states.tsx';
 
 const JobPage = lazy(() => import('./job/job-page.tsx'));
 const ChannelsPage = lazy(() => import('./channels/channels-page.tsx'));
@@ -17,17 +18,10 @@ const FleetPage = lazy(() => import('./fleet/fleet-page.tsx'));
 const SchedulesPage = lazy(() => import('./schedules/schedules-page.tsx'));
 const SettingsPage = lazy(() => import('./settings/settings-page.tsx'));
 
-const pageFailure = (error: Error) => (
-  <Failure
-    error={`This page could not be shown (${error.message}). The plane may be down, or have been upgraded.`}
-    retry={() => location.reload()}
-  />
-);
-
 function Pages() {
   const [path] = useLocation();
   return (
-    <Boundary resetOn={path} fallback={pageFailure}>
+    <Boundary resetOn={path} fallback={(error) => <PageFailure error={error} />}>
       <Suspense fallback={<Loading />}>
         <Switch>
           <Route path="/" component={OverviewPage} />

@@ -50,3 +50,13 @@ test('losing the plane looks different, heals, and leaves no gap in the output',
   await textOf(row(list, 'Survivor')).toContain('Done');
   await toneOf(page).toBe('good');
 });
+
+test('a page that is first opened while the plane is down shows once it is back', async () => {
+  const page = await dashboard.open('/remote');
+  await dashboard.plane.stop();
+  await toneOf(page).toBe('warn');
+  await page.getByRole('link', { name: 'Schedules' }).click();
+  await textOf(page.getByRole('alert')).toContain('This page could not be shown');
+  await dashboard.plane.restart();
+  await textOf(page.getByRole('main')).toContain('No schedules yet');
+});
