@@ -29,11 +29,11 @@ export const JobRow = memo(({ job, isSelected, onSelect }: Props) => (
       <Badge state={stateOf(job)} />
     </div>
     <div className="job-title">
-      <Link href={`/remote/${job.id}`} className="plain-link one-line">
+      <Link href={`/remote/${job.id}`} className="plain-link one-line" title={job.title}>
         {job.title}
       </Link>
-      <JobNote job={job} />
     </div>
+    <JobNote job={job} />
     <span className="job-agent one-line">{agentOf(job)}</span>
     <span className="job-runner one-line">{job.runnerName}</span>
     <span className="job-took">{job.startedAt && <Elapsed from={job.startedAt} to={job.completedAt} />}</span>

@@ -20,6 +20,10 @@ const components: Components = {
   a: ({ href, children }) => <Outside href={href}>{children}</Outside>,
   img: ({ src, alt }) => <Outside href={src}>[image{alt && `: ${alt}`}]</Outside>,
   input: ({ checked }) => (checked ? '☑' : '☐'),
+  table: ({ children }) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <table tabIndex={0}>{children}</table>
+  ),
   // The page has its own first two levels.
   h1: 'h3',
   h2: 'h3',
