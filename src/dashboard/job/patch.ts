@@ -2,10 +2,11 @@
 
 export interface FileDiff {
   name: string;
-  /** Its hunks. A file that has none, such as a binary one, has git's words about it instead. */
+  /** Its hunks. A file that has none has a few words about its change instead. */
   lines: string[];
 }
 
+const BINARY = 'GIT binary patch';
 const ESCAPED_BYTES = /(?:\\[0-7]{3})+|\\(["\\])/g;
 
 const fromOctal = (escapes: string): string =>
@@ -26,13 +27,18 @@ function nameOf(header: string, notes: string[]): string {
   return notes.some((note) => note.startsWith('deleted file')) ? `${name} (deleted)` : name;
 }
 
+function fileOf(section: string): FileDiff {
+  const [header = '', ...lines] = section.split('\n');
+  const start = lines.findIndex((line) => line.startsWith('@@') || line === BINARY);
+  if (start < 0) return { name: nameOf(header, lines), lines };
+  const name = nameOf(header, lines.slice(0, start));
+  return { name, lines: lines[start] === BINARY ? ['Binary, or not in UTF-8.'] : lines.slice(start) };
+}
+
+/** A patch that was cut ends in a `#` line which says so. The job's warnings say the same. */
 export const filesOf = (patch: string): FileDiff[] =>
   patch
+    .replace(/\n(# .*\n)?$/, '')
     .split(/(?:^|\n)diff --git /)
     .slice(1)
-    .map((section) => {
-      const [header = '', ...lines] = section.replace(/\n$/, '').split('\n');
-      const firstHunk = lines.findIndex((line) => line.startsWith('@@'));
-      if (firstHunk < 0) return { name: nameOf(header, lines), lines };
-      return { name: nameOf(header, lines.slice(0, firstHunk)), lines: lines.slice(firstHunk) };
-    });
+    .map(fileOf);

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { filesOf } from '../../../src/dashboard/job/patch.ts';
 
 /** What git makes of the step from one set of files to another. */
-function changes(before: Record<string, string>, after: Record<string, string>) {
+function changes(before: Record<string, string>, after: Record<string, string>, ending = '') {
   const home = mkdtempSync(join(tmpdir(), 'bifrost-patch-'));
   onTestFinished(() => rmSync(home, { recursive: true }));
   const git = (...args) =>
@@ -21,7 +21,7 @@ function changes(before: Record<string, string>, after: Record<string, string>) 
     git('add', '.');
     return git('write-tree').trim();
   });
-  return filesOf(git('diff', ...trees));
+  return filesOf(git('diff', '--binary', ...trees) + ending);
 }
 
 test.each(['plain.ts', 'größe 日本.md', 'a "quoted" \\123.txt', 'plan b/notes.txt'])('%s keeps its name', (name) => {
@@ -31,7 +31,15 @@ test.each(['plain.ts', 'größe 日本.md', 'a "quoted" \\123.txt', 'plan b/note
 test('a file that is new, deleted or renamed says so', () => {
   const files = changes({ gone: 'one\n', früher: 'two\n' }, { 'logo.png': '\0', moved: 'two\n' });
   expect(files.map(({ name }) => name)).toEqual(['gone (deleted)', 'logo.png (new)', 'früher → moved']);
-  expect(files[1].lines.at(-1)).toContain('Binary files');
+});
+
+test('a binary file is not shown as its encoded bytes', () => {
+  expect(changes({ logo: '\0a' }, { logo: '\0b' })).toEqual([{ name: 'logo', lines: ['Binary, or not in UTF-8.'] }]);
+});
+
+test('the note at the end of a cut patch is no line of its last file', () => {
+  const [{ lines }] = changes({}, { notes: '# Title\n' }, '# The stored diff leaves out files.\n');
+  expect(lines).toEqual(['@@ -0,0 +1 @@', '+# Title']);
 });
 
 test('a line of a file cannot pass for the start of another file', () => {
