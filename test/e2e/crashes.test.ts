@@ -15,9 +15,8 @@ test('a killed runner is named, and at its next start ends its orphans and resum
   await runner.kill();
 
   await fleet.reaches(job, { status: 'running', stale: true });
-  const { online, lastHeartbeatAt } = await record();
-  expect(online).toBe(false);
-  expect(await fleet.jobs.why(job.id)).toMatchObject({ code: 'stale', summary: like(lastHeartbeatAt.slice(0, 10)) });
+  expect((await record()).online).toBe(false);
+  expect(await fleet.jobs.why(job.id)).toMatchObject({ code: 'stale', summary: like(`${name}, is offline`) });
   expect(agents.alive()).toEqual(orphans);
 
   await runner.restart();

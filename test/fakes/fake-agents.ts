@@ -32,6 +32,8 @@ export function fakeAgents(home: string) {
     environment: {
       HOME: home,
       PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+      // Codex gives a reset as a clock time, which is ambiguous where the clocks go back.
+      TZ: 'UTC',
       CLAUDE_PATH: FAKE_CLI,
       GEMINI_PATH: FAKE_CLI,
       CODEX_PATH: FAKE_CLI,

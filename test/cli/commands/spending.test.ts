@@ -5,7 +5,8 @@ const { bifrost, json, up } = sandboxWithUp();
 const printed = async (args, options) => (await bifrost(args, options)).stdout;
 
 test('usage shows an unknown cost as unknown, and a total that lacks it as a floor', async () => {
-  await Promise.all(['claude', 'codex'].map((backend) => bifrost(['submit', `For ${backend}`, '-b', backend, '-f'])));
+  // One after the other, so that the rows keep their order if midnight falls between the two.
+  for (const backend of ['claude', 'codex']) await bifrost(['submit', `For ${backend}`, '-b', backend, '-f']);
   expect(await printed(['usage', '--by', 'Backend'])).toMatch(
     /\nclaude .* \$0\.\d\d\ncodex .* unknown\nTotal .* at least \$0\.\d\d\n/,
   );
@@ -22,10 +23,12 @@ test('usage shows an unknown cost as unknown, and a total that lacks it as a flo
 });
 
 test("a day's cap takes this machine's zone once, keeps its other half, and holds jobs until it is lifted", async () => {
-  await bifrost(['budget', '--day-cost', '$50', '--reserve', '20%'], { env: { TZ: 'Asia/Tokyo' } });
+  // Midnight would lift the cap, so the zone is one where that is hours away.
+  const TZ = new Date().getUTCHours() < 12 ? 'Asia/Tokyo' : 'America/Denver';
+  await bifrost(['budget', '--day-cost', '$50', '--reserve', '20%'], { env: { TZ } });
   await bifrost(['submit', 'Spend', '-f']);
   expect(await printed(['budget', '--day-tokens', '1'], { env: { TZ: 'Europe/Oslo' } })).toMatch(
-    /^Cap a day +\$50\.00 or 1 token\n.*Reserve +20%.*Asia\/Tokyo.*\nReached /s,
+    new RegExp(String.raw`^Cap a day +\$50\.00 or 1 token\n.*Reserve +20%.*${TZ}.*\nReached `, 's'),
   );
   const job = await json(['submit', 'Held']);
   expect(job.why.code).toBe('budget');

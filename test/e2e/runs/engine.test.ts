@@ -7,6 +7,7 @@ import { processFile, useWorkshop } from './workshop.ts';
 const shop = useWorkshop();
 
 test('parallel branches of several steps finish on one slot, in the run’s folder', async () => {
+  const before = Date.now();
   const run = await shop.start(`
     const branch = async (name) => {
       const first = await ctx.task(name + ':1', sh('printf ' + name));
@@ -14,12 +15,11 @@ test('parallel branches of several steps finish on one slot, in the run’s fold
       return (await ctx.task(name + ':2', sh('printf ' + first.output + '-$PWD'))).output;
     };
     ctx.log('begun');
-    return { outputs: await Promise.all(['a', 'b', 'c'].map(branch)), year: (await ctx.now('now')).getFullYear() };`);
+    return { outputs: await Promise.all(['a', 'b', 'c'].map(branch)), now: (await ctx.now('now')).getTime() };`);
   const { output, completionProof } = await run.reaches({ state: 'completed' });
-  expect(output).toEqual({
-    outputs: ['a', 'b', 'c'].map((name) => `${name}-${run.folder}`),
-    year: new Date().getFullYear(),
-  });
+  expect(output.outputs).toEqual(['a', 'b', 'c'].map((name) => `${name}-${run.folder}`));
+  expect(output.now).toBeGreaterThanOrEqual(before);
+  expect(output.now).toBeLessThanOrEqual(Date.now());
   expect(await run.events('RUN_COMPLETED')).toMatchObject([{ hash: completionProof }]);
   expect(await run.events('PROCESS_LOADED')).toHaveLength(1);
   expect(await shop.runs.verify(run.id)).toMatchObject({ ok: true });
