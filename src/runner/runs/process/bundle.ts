@@ -5,8 +5,10 @@ import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type BuildFailure, build, type Loader, type Plugin, stop, transform } from 'esbuild';
 import type { Source } from './messages.ts';
+import { PORTING_ADVICE } from './porting.ts';
 
 const OWN_PLACE = /import\.meta|__dirname|__filename/;
+const MISSING_SDK = /Could not resolve "@a5c-ai\/babysitter/;
 
 /** A bundled file must still find itself where it lies. */
 async function withOwnPlace(text: string, path: string): Promise<string> {
@@ -80,6 +82,7 @@ export async function bundle({ entry, bundleFile }: Source): Promise<string> {
     const faults = (error as BuildFailure).errors?.map(({ location, text }) =>
       location ? `${location.file}:${location.line}:${location.column + 1}: ${text}` : text,
     );
+    if (faults?.some((fault) => MISSING_SDK.test(fault))) faults.push(PORTING_ADVICE);
     throw faults ? new BuildError(`The process does not build. ${faults.join('\n')}`) : error;
   } finally {
     await stop();

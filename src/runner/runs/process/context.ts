@@ -8,6 +8,7 @@ import type { StepKind } from '../../../protocol/run-journal.ts';
 import { cutMiddle } from '../../../protocol/text.ts';
 import { ownFrames, StepError } from './failure.ts';
 import type { Start, StepResult } from './messages.ts';
+import { PORTING_ADVICE } from './porting.ts';
 import type { Replay } from './replay.ts';
 
 type Method = StepRequest['type'];
@@ -39,7 +40,10 @@ export function createContext(
 ): ProcessContext {
   function ask(type: Method, key: unknown, details: object): string {
     const request = check(StepRequest, asJson({ ...details, type, key, afterSeq: replay.afterSeq }), 'The step');
-    if (request.errors) throw new TypeError(`ctx.${type}(${quoted(key)}): ${request.errors[0]?.message}`);
+    if (request.errors) {
+      const advice = typeof key === 'string' ? '' : ` ${PORTING_ADVICE}`;
+      throw new TypeError(`ctx.${type}(${quoted(key)}): ${request.errors[0]?.message}${advice}`);
+    }
     replay.claim(request.value.key);
     send(request.value);
     return request.value.key;
@@ -57,7 +61,7 @@ export function createContext(
     return result;
   }
 
-  return {
+  const context: ProcessContext = {
     runId,
     folder,
     task: async <Value>(key: string, job: unknown, options?: object) =>
@@ -77,4 +81,10 @@ export function createContext(
       ask('log', key, { message: typeof message === 'string' ? cutMiddle(message, LIMITS.errorChars) : message, data });
     },
   };
+  // It is not enumerable, so that a process can still spread or print its context.
+  return Object.defineProperty(context, 'parallel', {
+    get() {
+      throw new TypeError(`There is no ctx.parallel. Use Promise.all. ${PORTING_ADVICE}`);
+    },
+  });
 }
