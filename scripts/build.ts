@@ -1,6 +1,6 @@
 // Builds dist/node (the command and the runner) and dist/worker (the bundle that `wrangler deploy` would upload).
 // Wrangler first has Vite build dist/dashboard: see [build] in wrangler.toml.
-// A build may run beside a running `up`, so programs are replaced and never cleared.
+// A build may run beside a running `up`, so programs are replaced and never cleared, except by prepack.ts.
 import { readdirSync } from 'node:fs';
 import { build } from 'esbuild';
 import { execa } from 'execa';

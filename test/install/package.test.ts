@@ -1,5 +1,5 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -42,6 +42,25 @@ test('installed from the tarball, it runs a job, serves the dashboard, and packs
   const withNpm = { ...env, ...Object.fromEntries([...(await Promise.all(settings)), ...network]) };
   const { report } = await sandbox.json(['deploy', '--dry-run'], { program, env: withNpm });
   expect(report).toMatch(/Total Upload.*COORDINATOR.*ASSETS/s);
+});
+
+test('a pack ships nothing that an earlier build left behind', async () => {
+  const sandbox = ownSandbox();
+  // A copy, since other tests are running the checkout's own programs.
+  const [copy, packed] = [sandbox.newFolder('copy'), sandbox.newFolder('packed')];
+  const { stdout: files } = await execa({ cwd: inPackage(), lines: true })`git ls-files -co --exclude-standard`;
+  for (const file of files.filter((file) => existsSync(inPackage(file)))) cpSync(inPackage(file), join(copy, file));
+  symlinkSync(inPackage('node_modules'), join(copy, 'node_modules'));
+  for (const file of ['dist/node/left-behind.js', 'dist/types/left-behind.d.ts']) {
+    mkdirSync(dirname(join(copy, file)), { recursive: true });
+    writeFileSync(join(copy, file), '');
+  }
+
+  await npm(['pack', '--pack-destination', packed], copy);
+  const { stdout: shipped } = await execa({ cwd: packed })`tar -tzf ${readdirSync(packed)[0]}`;
+  expect(shipped).toContain('dist/node/bifrost.js');
+  expect(shipped).toContain('dist/types/src/client/index.entry.d.ts');
+  expect(shipped).not.toContain('left-behind');
 });
 
 test('installed from a git URL, it builds itself, runs a job and serves the dashboard', async () => {
