@@ -9,8 +9,8 @@ useEmptyPlane();
 const report = async (query = '') => Report.parse(await ok('GET', `/api/report${query}`));
 const titles = (jobs) => jobs.map(({ title }) => title);
 const usage = (costUsd) => ({ inputTokens: 100, outputTokens: 10, cachedTokens: 0, costUsd });
-const work = (files, passed) => ({
-  branch: 'bifrost/x',
+const work = (files, passed, branch = `bifrost/${files}`) => ({
+  branch,
   diffstat: { files, insertions: files, deletions: 0 },
   ...(passed && { verification: { command: 'npm test', passed, rounds: 1, output: '' } }),
 });
@@ -73,6 +73,29 @@ test('a failed job that was retried leaves the failures to its retry, and its co
   expect(await report()).toMatchObject({ failed: [], counts: { failed: 0, done: 1 }, spend: [{ costUsd: 7 }] });
 });
 
+test('a branch is listed and counted once, as its last follow-up left it, and all of its cost counts', async () => {
+  const runner = await ScriptedRunner.started();
+  async function finished(job, folder, done) {
+    await runner.poll();
+    await runner.finish(job, { folder, work: done, outcome: { result: 'done', usage: usage(1) } });
+    return job;
+  }
+  const followUp = (job) => ok('POST', `${JOBS}/${job.id}/resume`, { prompt: 'And more' });
+  const first = await finished(await submit(), '/trees/shop', work(1, true, 'fix'));
+  const namesake = await finished(await submit(), '/trees/billing', work(1, true, 'fix'));
+  const second = await followUp(first);
+  expect((await report()).branches).toMatchObject([{ id: first.id }, { id: namesake.id }]);
+
+  await finished(second, '/trees/shop', work(2, true, 'fix'));
+  const third = await finished(await followUp(second), '/trees/shop', work(3, false, 'fix'));
+  expect(await report()).toMatchObject({
+    branches: [{ id: namesake.id }, { id: third.id }],
+    finished: [],
+    counts: { done: 2, branches: 2, verified: 1 },
+    spend: [{ jobs: 4, costUsd: 4 }],
+  });
+});
+
 test('a job that failed before any agent started has spent nothing, not an unknown amount', async () => {
   const runner = await ScriptedRunner.started();
   const job = await submit();
@@ -105,6 +128,7 @@ test('with 100,000 jobs it reads a bounded number of rows, and says what it left
     id: "printf('%016x', n)",
     status: "iif(n % 2, 'done', 'scheduled')",
     queue: 'NULL',
+    work: `iif(n % 100 = 1, NULL, json_object('branch', 'bifrost/' || n))`,
     completed_at: `iif(n % 2, ${Date.now()} - n, NULL)`,
   };
   await env.DB.prepare(
@@ -121,7 +145,7 @@ test('with 100,000 jobs it reads a bounded number of rows, and says what it left
   });
   expect([found.finished.length, found.open.length]).toEqual([10, 10]);
   const reads = batch.mock.settledResults.flatMap(({ value }) => value.map(({ meta }) => meta.rows_read));
-  expect(Math.max(...reads)).toBeLessThan(60_000);
+  expect(Math.max(...reads)).toBeLessThan(90_000);
   expect(reads.length).toBeGreaterThan(0);
 });
 

@@ -14,6 +14,13 @@ const hasChanges = sql`(work->>'branch' IS NOT NULL AND coalesce(work->>'$.diffs
 const isToReview = sql`(status = 'done' AND ${hasChanges})`;
 /** A failed job's retry or follow-up is newer than its end, so it is in the same report, and stands for it there. */
 const isSuperseded = sql`(+status = 'failed' AND successor_id IS NOT NULL)`;
+/** A follow-up's diff holds the earlier work on its branch, so the last job that got done there stands for all. */
+const isFollowedUp = (since: number) => sql`(work->>'branch' IS NOT NULL AND jobs.seq IN (
+  SELECT seq FROM (
+    SELECT seq, row_number() OVER (
+      PARTITION BY runner_name, folder, work->>'branch' ORDER BY completed_at DESC, seq DESC) AS place
+    FROM jobs WHERE completed_at >= ${since} AND +status = 'done' AND work->>'branch' IS NOT NULL)
+  WHERE place > 1))`;
 const cost = sql`usage->>'costUsd'`;
 const wasRefused = sql`(coalesce(error_kind, '') IN ('setup', 'permission') AND session_id IS NULL)`;
 /** An agent that ended without a word of its usage has spent an unknown amount, not nothing. */
@@ -44,7 +51,7 @@ export async function coveredSince(db: Database, since: number): Promise<number>
   return beyond ? (last?.at ?? since) : since;
 }
 
-const tallies = (db: Database, covered: SQL) =>
+const tallies = (db: Database, covered: SQL, since: number) =>
   db
     .select({
       status: jobs.status,
@@ -53,7 +60,7 @@ const tallies = (db: Database, covered: SQL) =>
       verified: howMany(sql`${isToReview} AND work->>'$.verification.passed'`).as('verified'),
     })
     .from(jobs)
-    .where(and(covered, not(isSuperseded)))
+    .where(and(covered, not(isSuperseded), not(isFollowedUp(since))))
     .groupBy(sql`+status`);
 
 const spend = (db: Database, covered: SQL) =>
@@ -110,12 +117,12 @@ export async function readReport(db: Database, since: number, limit: number) {
       .orderBy(desc(jobs.completedAt), desc(jobs.seq))
       .limit(limit);
   const [byStatus, byModel, dearest, waits, branches, finished, failed, cancelled, open] = await db.batch([
-    tallies(db, covered),
+    tallies(db, covered, since),
     spend(db, covered),
     costliest(db, covered, limit),
     limitWaits(db, covered),
-    ended(endedAs('done'), hasChanges),
-    ended(endedAs('done'), not(hasChanges)),
+    ended(endedAs('done'), hasChanges, not(isFollowedUp(since))),
+    ended(endedAs('done'), not(hasChanges), not(isFollowedUp(since))),
     ended(endedAs('failed'), not(isSuperseded)),
     ended(endedAs('cancelled')),
     db
