@@ -7,7 +7,9 @@ import { realPathOrSame } from '../files.ts';
 import { Git } from './git.ts';
 
 /** The first that takes settings from the environment, which is what keeps a repository's code from running. */
-const OLDEST_GIT = '2.31';
+export const OLDEST_GIT = '2.31';
+
+export const isTooOld = (version: string): boolean => version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0;
 
 export interface Repository {
   /** The top of the user's checkout. */
@@ -22,7 +24,7 @@ async function requireGit(git: Git): Promise<void> {
     if (errorCode(error) !== 'ENOENT') throw error;
     throw new Refusal('setup', "A worktree needs git, which is not on the runner's PATH. Install it.");
   });
-  if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0) {
+  if (isTooOld(version)) {
     throw new Refusal(
       'setup',
       `A worktree needs git ${OLDEST_GIT} or later, and the runner has ${version}. Update it.`,

@@ -35,6 +35,17 @@ test('an old Node and a missing git are named', async () => {
   expectError(await sandbox.bifrost(['up'], { program }), 1, /Node v18\.20\.8 is too old.*20\.19/);
 });
 
+test.each([
+  ['2.9.5', /^fault: .*git version 2\.9\.5, which is too old.*=> Install git 2\.31 or later/],
+  ['2.30.1 (Apple Git-130)', /^fault: .*too old/],
+  ['2.31.0.windows.1', /^ok: git version 2\.31\.0/],
+])('git %s is held against the oldest that worktrees support', async (version, finding) => {
+  const sandbox = ownSandbox();
+  const PATH = sandbox.newFolder('bin');
+  script(PATH, 'git', `echo 'git version ${version}'`);
+  expect((await visitDoctor(sandbox, { env: { PATH } })).of('git')).toMatch(finding);
+});
+
 test('a CLI that is misplaced or broken is a fault, and one that is not installed only if there is no other', async () => {
   const sandbox = ownSandbox();
   const PATH = sandbox.newFolder('bin');

@@ -1,4 +1,5 @@
-import { type Check, fault, fine } from '../finding.ts';
+import { isTooOld, OLDEST_GIT } from '../../../runner/worktree/repository.ts';
+import { type Check, type Finding, fault, fine } from '../finding.ts';
 import { findProgram, jobEnvironment, versionOf } from '../program-version.ts';
 
 const INSTALL: Partial<Record<NodeJS.Platform, string>> = {
@@ -6,10 +7,15 @@ const INSTALL: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'winget install Git.Git',
 };
 
+function judge(said: string, path: string): Finding {
+  if (!isTooOld(/\d[\d.]*/.exec(said)?.[0] ?? '0')) return fine(said);
+  return fault(`${path} is ${said}, which is too old for worktrees.`, `Install git ${OLDEST_GIT} or later.`);
+}
+
 export const checkGit: Check = async ({ settings }) => {
   const environment = jobEnvironment(settings);
   const path = findProgram('git', environment);
-  if (path) return [fine(await versionOf(path, environment))];
+  if (path) return [judge(await versionOf(path, environment), path)];
   const fix = `Install it, as with: ${INSTALL[process.platform] ?? 'sudo apt install git'}`;
   return [fault('git is not on PATH. Worktrees need it, and so do most agents.', fix)];
 };
