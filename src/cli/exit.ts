@@ -1,6 +1,7 @@
 // How a command ends when something is wrong: one line on stderr, and an exit code that scripts can tell apart.
 import { PlaneUnreachable } from '../client/faults.ts';
 import { PROBLEMS, Problem } from '../protocol/problem.ts';
+import { BadSetting } from '../runner/errors.ts';
 import { jsonText, tell } from './terminal.ts';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, unreachable: 3, denied: 4, interrupted: 130 } as const;
@@ -19,7 +20,7 @@ interface Verdict {
 }
 
 function verdictOn(error: Error): Verdict {
-  if (error instanceof UsageError) return { exitCode: EXIT.usage, code: 'usage' };
+  if (error instanceof UsageError || error instanceof BadSetting) return { exitCode: EXIT.usage, code: 'usage' };
   if (error instanceof PlaneUnreachable) {
     const advice = error.reason === 'refused' ? 'Check BIFROST_URL, or start a plane with: bifrost up' : undefined;
     return { exitCode: EXIT.unreachable, code: 'unreachable', advice };

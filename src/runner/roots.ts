@@ -9,6 +9,7 @@ import { Name, quoted } from '../protocol/fields.ts';
 import { isInside } from '../protocol/folders.ts';
 import { Root } from '../protocol/runner.ts';
 import { shellWord } from '../protocol/text.ts';
+import { BadSetting } from './errors.ts';
 import { readOptionalText, realPathOrSame } from './files.ts';
 
 const SCRATCH = 'scratch';
@@ -53,10 +54,11 @@ function rootAt(typedPath: string, cwd: string, name?: string): Root {
 /** Reads `[NAME=]PATH`. A name has no slash, so `./a=b` is a path. */
 function parseRoot(typed: string, cwd: string): Root {
   const [, name, path] = /^([^=\\/]*)=(.*)$/s.exec(typed) ?? [];
-  if (!(path ?? typed).trim()) throw new Error(`The root ${quoted(typed)} has no folder. Write it as [NAME=]PATH.`);
+  if (!(path ?? typed).trim())
+    throw new BadSetting(`The root ${quoted(typed)} has no folder. Write it as [NAME=]PATH.`);
   if (path === undefined) return rootAt(typed, cwd);
   const checked = Name.safeParse(name);
-  if (!checked.success) throw new Error(`A root's name ${checked.error.issues[0]?.message}`);
+  if (!checked.success) throw new BadSetting(`A root's name ${checked.error.issues[0]?.message}`);
   return rootAt(path.trim(), cwd, checked.data);
 }
 

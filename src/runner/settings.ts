@@ -5,6 +5,7 @@ import { PERMISSIONS, type Permissions } from '../protocol/backends.ts';
 import { check, Name, oneOf, quoted, wholeNumber } from '../protocol/fields.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Environment } from './agents/turn.ts';
+import { BadSetting } from './errors.ts';
 
 export interface RunnerSettings {
   name: string;
@@ -50,7 +51,7 @@ const Variables = z.object({
 export function parseSettings(environment: Environment, shellByDefault: boolean): RunnerSettings {
   const typed = Object.entries(environment).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
   const checked = check(Variables, { BIFROST_RUNNER_NAME: hostname(), ...Object.fromEntries(typed) }, 'A setting');
-  if (checked.errors) throw new Error(checked.errors.map(({ message }) => message).join(' '));
+  if (checked.errors) throw new BadSetting(checked.errors.map(({ message }) => message).join(' '));
   const { value } = checked;
   return {
     name: value.BIFROST_RUNNER_NAME,

@@ -91,13 +91,22 @@ describe('starting', () => {
   test.each([
     [{ BIFROST_PORT: '70000' }, 2, 'BIFROST_PORT (--port) must be a number from 0 to 65535, not "70000".'],
     [{ BIFROST_HEARTBEAT_SECONDS: 'often' }, 1, 'BIFROST_HEARTBEAT_SECONDS must be a number from 0.1 to 3600'],
-    [{ BIFROST_SLOTS: '0' }, 1, 'BIFROST_SLOTS must be a whole number'],
+    [{ BIFROST_SLOTS: '0' }, 2, 'BIFROST_SLOTS must be a whole number'],
     [{ BIFROST_TOKEN: 'hemmelig-nøkkel' }, 1, 'BIFROST_TOKEN can hold only'],
     [{ BIFROST_HOME: `${PROGRAM}/home` }, 1, 'Set BIFROST_HOME to a folder'],
   ])('the setting %j gets one line, and leaves nothing running', async (env, exitCode, words) => {
     const sandbox = ownSandbox();
     expectError(await sandbox.bifrost(['up'], { env }), exitCode, words);
     expect(sandbox.livePids()).toEqual([]);
+  });
+
+  test.each([
+    ['--port', 'abc', 'BIFROST_PORT'],
+    ['--slots', 'abc', 'BIFROST_SLOTS'],
+    ['--permissions', 'most', 'BIFROST_PERMISSIONS'],
+    ['--root', 'shop=', 'has no folder'],
+  ])('%s %s is bad input', async (flag, value, words) => {
+    expectError(await ownSandbox().bifrost(['up', flag, value]), 2, words);
   });
 
   test('a taken port gets one line', async () => {

@@ -86,7 +86,7 @@ test.skipIf(!has('python3'))('a plist parser reads the launchd agent as it was m
 test('--print, a bad setting and a runner with no token write nothing', async () => {
   const { bifrost, home } = ownSandbox();
   expect((await bifrost(['service', '--manager', 'pm2', '--print'])).stdout).toContain('"bifrost-api"');
-  expectError(await bifrost(['service', '--slots', 'many']), 1, 'BIFROST_SLOTS');
+  expectError(await bifrost(['service', '--slots', 'many']), 2, 'BIFROST_SLOTS');
   expectError(await bifrost(['service', 'runner']), 2, 'no token');
   expect(existsSync(home)).toBe(false);
 });
