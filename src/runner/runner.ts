@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import type { Permissions } from '../protocol/backends.ts';
 import type { Root } from '../protocol/runner.ts';
+import { counted } from '../protocol/text.ts';
 import type { Backends } from './agents/find.ts';
 import { Daemon } from './daemon.ts';
 import { errorCode, errorMessage } from './errors.ts';
@@ -50,7 +51,8 @@ async function start(options: RunnerOptions): Promise<RunningRunner> {
   const unlock = lockRunner(folder, name);
   try {
     const orphans = await endOrphans(folder);
-    if (orphans > 0) options.log.warn(`Ended the processes of ${orphans} job(s) that an earlier runner left behind.`);
+    if (orphans > 0)
+      options.log.warn(`Ended the processes of ${counted(orphans, 'job')} that an earlier runner left behind.`);
     const spool = new Spool(folder);
     const daemon = new Daemon(address, owner, spool, options.log);
     const connected = new Promise<void>((resolve) => {

@@ -29,7 +29,7 @@ test("a root's defaults prepare a job, whose diff applies exactly and whose work
   repo.write({ '../patch': (await bifrost('diff', job.id)).stdout });
   repo.git('apply', '--index', join(folder, '../patch'));
   expect(repo.git('write-tree')).toBe(repo.git('rev-parse', `${job.commit}^{tree}`));
-  expect((await bifrost('diff', job.id, '--stat')).stdout).toMatch(/\+2 +-0 +new file\n.*1 file\(s\), \+2 -0\n$/);
+  expect((await bifrost('diff', job.id, '--stat')).stdout).toMatch(/\+2 +-0 +new file\n.*1 file, \+2 -0\n$/);
   expect((await bifrost('worktree', 'list')).stdout).toContain(job.branch);
   expect(JSON.parse((await bifrost('worktree', 'clean', '--json')).stdout)).toEqual({
     removed: [job.folder],

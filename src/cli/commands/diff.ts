@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { counted } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { examples, JOB_ID } from '../help.ts';
 import { fileStats } from '../patch-stats.ts';
@@ -15,7 +16,8 @@ async function diff(id: string, options: Globals & { stat?: boolean }): Promise<
   else if (options.stat) {
     const rows = fileStats(patch).map(({ path, insertions, deletions }) => [`+${insertions}`, `-${deletions}`, path]);
     await printTable(['ADDED', 'REMOVED', 'FILE'], rows);
-    if (diffstat) print(`${branch}: ${diffstat.files} file(s), +${diffstat.insertions} -${diffstat.deletions}`);
+    if (diffstat)
+      print(`${branch}: ${counted(diffstat.files, 'file')}, +${diffstat.insertions} -${diffstat.deletions}`);
   } else if (process.stdout.isTTY) await printPiece(patch);
   // In a pipe every byte counts, for git apply.
   else await new Promise((resolve) => process.stdout.write(patch, resolve));

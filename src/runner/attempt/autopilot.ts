@@ -7,7 +7,7 @@ import {
   RUNAWAY_AVERAGE_MS,
   RUNAWAY_ROUNDS,
 } from '../../protocol/loop.ts';
-import { shortId } from '../../protocol/text.ts';
+import { counted, shortId } from '../../protocol/text.ts';
 import { DEFAULT_MAX_ITERATIONS } from '../../protocol/work.ts';
 import { failed } from '../agents/endings.ts';
 import type { TurnEnd } from '../agents/turn.ts';
@@ -48,7 +48,7 @@ export async function autopilot(
       const why =
         stopReason === 'runaway'
           ? `The loop was stopped as a runaway: its last ${RUNAWAY_ROUNDS} rounds averaged under ${RUNAWAY_AVERAGE_MS / 1000} s and changed no file.`
-          : `The loop reached its limit of ${most} round(s) (maxIterations), and the agent had not declared the task complete.`;
+          : `The loop reached its limit of ${counted(most, 'round')} (maxIterations), and the agent had not declared the task complete.`;
       return failed('iterations', `${why} Read its last message, then go on with: ${resume}`);
     }
     progress.nextRound(nextRoundPrompt(iterations + 1, most), { loop });

@@ -24,7 +24,7 @@ test("an echo of the prompt and another job's promise prove nothing", async () =
   const { run } = workshop();
   const { lastMessage } = await run('@promise', {}, AUTOPILOT);
   const job = await run(['@echo', '@next', `@say ${lastMessage}`], { maxIterations: 2 }, AUTOPILOT);
-  expect(job).toMatchObject(failedAs('iterations', /limit of 2 round.*bifrost resume/));
+  expect(job).toMatchObject(failedAs('iterations', /limit of 2 rounds .*bifrost resume/));
   expect(job.work).toEqual({ iterations: 2, stopReason: 'max_iterations' });
 });
 
