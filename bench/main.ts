@@ -1,4 +1,5 @@
 // npm run bench [-- SECTION...]. docs/performance.md has the method.
+import { execFileSync } from 'node:child_process';
 import { cpus, loadavg, totalmem } from 'node:os';
 
 const SECTIONS = {
@@ -16,8 +17,12 @@ const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SEC
 const unknown = chosen.find((name) => !(name in SECTIONS));
 if (unknown) throw new Error(`There is no section "${unknown}". The sections: ${Object.keys(SECTIONS).join(', ')}.`);
 
-console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`);
-for (const name of chosen) {
-  console.log(`\n## ${name} (load ${loadavg()[0].toFixed(1)})`);
-  await (await SECTIONS[name]()).default();
+if (chosen.length > 1) {
+  // A process each, since one that has grown starts programs more slowly, which would flatter the comparisons.
+  for (const name of chosen)
+    execFileSync(process.execPath, [...process.execArgv, process.argv[1], name], { stdio: 'inherit' });
+} else {
+  const machine = `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`;
+  console.log(`\n## ${chosen[0]} (${machine}, load ${loadavg()[0].toFixed(1)})`);
+  await (await SECTIONS[chosen[0]]()).default();
 }

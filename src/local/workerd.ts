@@ -1,5 +1,6 @@
 // Runs the built Worker on workerd, through Miniflare.
 import { Miniflare, type WorkerdStructuredLog, type WorkerOptions } from 'miniflare';
+import { counted } from '../protocol/text.ts';
 import { DATABASES, withDatabase } from './database.ts';
 import { applyMigrations } from './migrations.ts';
 import { inPackage } from './package-root.ts';
@@ -34,7 +35,7 @@ const dashboardFiles: WorkerOptions = {
 export async function startWorkerd(config: WorkerdConfig, log: (level: Level, message: string) => void) {
   // The database is opened alone first, so that no request or alarm meets it before it is migrated.
   const migrated = await withDatabase(config.dataFolder, (run) => applyMigrations(run, inPackage('migrations')));
-  if (migrated.length) log('info', `Applied ${migrated.length} migration(s)`);
+  if (migrated.length) log('info', `Applied ${counted(migrated.length, 'migration')}`);
 
   const plane: WorkerOptions = {
     ...WORKER,

@@ -151,6 +151,8 @@ export interface Orders {
   stop?: (Lease & { reason: string })[];
   /** All jobs of this runner that have a viewer. It replaces the previous list. */
   watched?: string[];
+  /** Jobs that have a new viewer, who lacks their unacknowledged output: report on each that has some. */
+  joined?: string[];
   /** Jobs whose unacknowledged output somebody is waiting for: report on each now, even with no chunks. */
   flush?: string[];
   /** In a reply, every run that is this runner's to hold. In a push, those that have news. */

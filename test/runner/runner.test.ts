@@ -107,6 +107,21 @@ test('a viewer gets what came before it as a block, and the rest live', async ()
   await expect.poll(() => plane.live).toMatchObject([{ jobId: 'job-1', chunks: [{ seq: 2, text: 'after\n' }] }]);
 });
 
+test('a further viewer makes the runner hand in what it has, and costs no report if it has nothing', async () => {
+  const { plane, job, app } = await connected();
+  const chunksOf = (jobId) => plane.reports(jobId).flatMap(({ chunks }) => chunks);
+  const [talker, quiet] = [job(`${UNTIL_RELEASED}; echo late; sleep 600`), { ...job('sleep 600'), jobId: 'job-2' }];
+  plane.orders = { watched: ['job-1', 'job-2'] };
+  plane.push({ ...plane.orders, start: [talker, quiet] });
+  await expect.poll(() => [...plane.reports('job-1'), ...plane.reports('job-2')]).toHaveLength(2);
+  writeFileSync(join(app, 'released'), '');
+  await expect.poll(() => plane.live).toHaveLength(1);
+  expect(chunksOf('job-1')).toEqual([]);
+  plane.push({ joined: ['job-1', 'job-2'] });
+  await expect.poll(() => chunksOf('job-1'), { timeout: 10_000 }).toMatchObject([{ text: 'late\n' }]);
+  expect(plane.reports('job-2')).toHaveLength(1);
+});
+
 test('a lease that cannot be recorded is handed back, and the runner is unavailable until its disk works', async () => {
   const { plane, job, ledger, home } = await connected();
   const open = join(home, 'runners', 'one', 'open');

@@ -9,6 +9,7 @@ import {
   JOBS,
   ok,
   runSql,
+  send,
   session,
   submit,
   tokenFor,
@@ -52,6 +53,11 @@ async function costsWith(history) {
       await runner.exchange();
     },
     get: () => get(`${JOBS}/${jobs[0].id}`, { token })(),
+    'open a stream': async () => {
+      const reader = (await send('GET', `${JOBS}/${jobs[1].id}/stream`)).body.getReader();
+      await reader.read();
+      await reader.cancel();
+    },
     why: () => get(`${JOBS}/${jobs[1].id}/why`)(),
     list: get(JOBS),
     'list by status': get(`${JOBS}?status=running,done,failed`),
@@ -82,6 +88,7 @@ test('each operation costs what it did', async () => {
       "finish and start the next: 2 trips, 5 queries, 19 read, 11 written",
       "heartbeat after hibernation: 2 trips, 13 queries, 26 read, 1 written",
       "get: 2 trips, 2 queries, 3 read, 0 written",
+      "open a stream: 2 trips, 2 queries, 4 read, 0 written",
       "why: 3 trips, 5 queries, 7 read, 0 written",
       "list: 2 trips, 2 queries, 52 read, 0 written",
       "list by status: 2 trips, 2 queries, 109 read, 0 written",

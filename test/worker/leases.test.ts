@@ -231,3 +231,11 @@ test('a runner that has forgotten a lease is told whether it had run', async () 
     { jobId: silent.id, hasRun: false },
   ]);
 });
+
+test('where an error advises a retry, why offers the session as the other way', async () => {
+  const job = await submit();
+  const runner = await ScriptedRunner.started();
+  const error = `It broke. Once that is put right: bifrost retry ${job.id.slice(0, 8)}`;
+  await runner.failWith(job, 'agent', { error }, { sessionId: 's1' });
+  expect((await why(job)).fix).toMatch(/as the error says, or .*: bifrost resume/);
+});

@@ -56,7 +56,7 @@ test('a stream replays, follows live output before it is stored, and ends with t
   const { job, runner } = await connected();
   await runner.report(job, { chunks: lines(1, 2) });
   const viewer = await watch(job);
-  await expect.poll(() => runner.pushes).toMatchObject([{ watched: [job.id], flush: [job.id] }]);
+  await expect.poll(() => runner.pushes).toMatchObject([{ watched: [job.id], joined: [job.id] }]);
   runner.live(job, lines(3, 3));
   await expect.poll(viewer.text).toBe(joined(lines(1, 3)));
   expect((await show(job)).output).toBe(joined(lines(1, 2)));

@@ -101,12 +101,12 @@ export class Reporting {
     return this.leases.all.filter(({ isClosed }) => !isClosed);
   }
 
-  private obey({ stop = [], watched, flush = [] }: Orders): void {
+  private obey({ stop = [], watched, joined = [], flush = [] }: Orders): void {
     for (const order of stop) {
       const held = this.leases.get(order);
       if (held) this.leases.stop(held, order.reason);
     }
-    const newlyWatched = watched?.filter((jobId) => !this.watched.has(jobId)) ?? [];
+    const newlyWatched = [...joined, ...(watched?.filter((jobId) => !this.watched.has(jobId)) ?? [])];
     if (watched) this.watched = new Set(watched);
     for (const { lease, outbox } of this.unclosed) {
       if (flush.includes(lease.jobId) || (outbox.hasOutput && newlyWatched.includes(lease.jobId))) outbox.dueWithin(0);

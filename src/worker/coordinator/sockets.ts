@@ -20,7 +20,7 @@ export async function connect(peer: Peer, turns: TurnLoop, switchboard: Switchbo
   if (peer.kind === 'viewer') {
     // The runner holds the output since the last block, so a viewer that joins in between gets it from there.
     const runner = memory.running.get(peer.jobId)?.runnerName;
-    if (runner) switchboard.push(runner, { watched: watchedOn(runner, memory, switchboard), flush: [peer.jobId] });
+    if (runner) switchboard.push(runner, { watched: watchedOn(runner, memory, switchboard), joined: [peer.jobId] });
   }
   return response;
 }

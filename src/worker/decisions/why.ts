@@ -93,7 +93,10 @@ function fixForFailure(job: JobRow): string {
   const retry = `bifrost retry ${shortId(job.id)}`;
   if (job.errorKind === 'model') return `Run it with another model: ${retry} --model MODEL`;
   const needsMending = ['spawn', 'auth', 'billing', 'permission', 'setup', 'dependency'].includes(job.errorKind ?? '');
-  return needsMending ? `Mend what the error names, then: ${retry}` : carryOnAdvice(job);
+  if (needsMending) return `Mend what the error names, then: ${retry}`;
+  return job.sessionId && job.error?.includes(retry)
+    ? `Start afresh as the error says, or carry on in the same session: bifrost resume ${shortId(job.id)}`
+    : carryOnAdvice(job);
 }
 
 function whyStale(job: JobRow, holder: RunnerRow, { variables, now }: Situation): Why {

@@ -9,14 +9,13 @@ import { why } from '../decisions/why.ts';
 import { type RouteContext, route } from '../http/route.ts';
 import { eventRecord } from '../records.ts';
 import { eventsAfter } from '../store/events.ts';
-import { findJob } from '../store/job-lookup.ts';
 import { patchOf } from '../store/patches.ts';
 import type { JobRow } from '../store/schema/jobs.ts';
 import { Feed } from '../streams/feed.ts';
 import { follow } from '../streams/follow.ts';
 import { LogCursor } from '../streams/log-cursor.ts';
 import { eventStreamResponse, logResponse } from '../streams/responses.ts';
-import { readableJob, recordOf } from './job-access.ts';
+import { readableJob } from './job-access.ts';
 import { JOB } from './jobs.ts';
 import { readSituation } from './situation.ts';
 
@@ -89,8 +88,7 @@ export const jobViewRoutes = [
       const { id, seq } = await readableJob(context, context.param('id'));
       const { webSocket } = await coordinator.openSocket({ kind: 'viewer', jobId: id, tokenId: caller.tokenId });
       const feed = new Feed(webSocket as WebSocket);
-      const readJob = async () => recordOf(db, await findJob(db, id));
-      return eventStreamResponse(follow({ db, jobSeq: seq, readJob, cursor, feed }), () => feed.close());
+      return eventStreamResponse(follow({ db, job: { id, seq }, cursor, feed }), () => feed.close());
     },
   ),
 ];

@@ -1,7 +1,10 @@
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import type { StreamEvent } from '../../protocol/output.ts';
+import { jobRecord } from '../records.ts';
 import type { Database } from '../store/database.ts';
+import { rereadJob } from '../store/job-lookup.ts';
+import type { JobRow } from '../store/schema/jobs.ts';
 import { type Feed, type FeedMessage, type JobState, statusOf } from './feed.ts';
 import type { LogCursor, Positioned } from './log-cursor.ts';
 
@@ -12,8 +15,7 @@ type OutputMessage = Extract<FeedMessage, { type: 'output' }>;
 
 export interface Watched {
   db: Database;
-  jobSeq: number;
-  readJob: () => Promise<Job>;
+  job: Pick<JobRow, 'id' | 'seq'>;
   cursor: LogCursor;
   /** Opened before the first read of D1, so that nothing falls between the two. */
   feed: Feed;
@@ -25,7 +27,7 @@ const asEvents = (pieces: Positioned[]): StreamEvent[] =>
 const bySeq = (a: OutputMessage, b: OutputMessage): number => (a.chunks[0]?.seq ?? 0) - (b.chunks[0]?.seq ?? 0);
 
 /** A job's stream: what is stored, then what happens, until it ends. An empty list is a sign of life. */
-export async function* follow({ db, jobSeq, readJob, cursor, feed }: Watched): AsyncGenerator<StreamEvent[]> {
+export async function* follow({ db, job: watched, cursor, feed }: Watched): AsyncGenerator<StreamEvent[]> {
   let told = '';
   function ifChanged(state: JobState): StreamEvent[] {
     const isNew = JSON.stringify(state) !== told;
@@ -50,9 +52,10 @@ export async function* follow({ db, jobSeq, readJob, cursor, feed }: Watched): A
   let isBehind = true;
   for (;;) {
     if (isBehind) {
-      const job = await readJob();
+      const { job: row, isHolderOnline } = await rereadJob(db, watched);
+      const job = jobRecord(row, () => !isHolderOnline);
       if (told === '') yield ifChanged(statusOf(job));
-      for await (const pieces of cursor.stored(db, jobSeq)) yield asEvents(pieces);
+      if (row.logBytes > 0) for await (const pieces of cursor.stored(db, row.seq)) yield asEvents(pieces);
       if (isFinal(job.status)) return yield ending(job);
       yield ifChanged(statusOf(job));
     }
