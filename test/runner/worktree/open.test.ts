@@ -145,6 +145,7 @@ test("a root's defaults prepare a worktree with the shell off, where a job's own
   repo.write({ '.env': 'KEY=1' });
   addRoot(home, app, app, { setup: 'cp .env node_modules', copy: ['.env'] });
   addRoot(home, `renamed=${app}`, app);
+  owner.refresh();
   const job = await run('@sh test -e ../node_modules', { worktree: true, cwd: join(app, 'src') });
   expect(job).toMatchObject({ result: 'done', work: { diffstat: { files: 0 } } });
   expect(owner.roots).toContainEqual({ name: 'renamed', path: app });
