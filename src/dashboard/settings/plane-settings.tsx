@@ -15,13 +15,7 @@ function BudgetFields({ name, per, settings }: { name: 'jobBudget' | 'dayBudget'
         inputMode="decimal"
         defaultValue={costUsd}
       />
-      <TextField
-        name={`${name}.tokens`}
-        label={`Tokens a ${per}`}
-        placeholder="No cap"
-        inputMode="numeric"
-        defaultValue={tokens}
-      />
+      <TextField name={`${name}.tokens`} label={`Tokens a ${per}`} placeholder="No cap" defaultValue={tokens} />
     </div>
   );
 }
