@@ -2,4 +2,4 @@
 // of earlier builds. `npm pack --ignore-scripts` skips it, and so is safe beside a running `up`.
 import { rmSync } from 'node:fs';
 
-for (const folder of ['dist/node', 'dist/types']) rmSync(folder, { recursive: true, force: true });
+for (const folder of ['dist/node', 'dist/types', 'dist/bench']) rmSync(folder, { recursive: true, force: true });
