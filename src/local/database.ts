@@ -20,11 +20,15 @@ const SQL_WORKER = `export default {
   },
 };`;
 
-/** A Worker that runs SQL. List it after another, so that only who knows its random host name reaches it. */
+/**
+ * A Worker that runs SQL. List it after another, so that only who knows its random name reaches it: Miniflare routes
+ * by host, and also by a header that names a Worker.
+ */
 export function sqlWorker(): { options: WorkerOptions; on(miniflare: Miniflare): RunSql } {
-  const host = `${randomUUID()}.invalid`;
+  const name = randomUUID();
+  const host = `${name}.invalid`;
   return {
-    options: { name: 'sql', routes: [`${host}/*`], modules: true, script: SQL_WORKER, d1Databases: DATABASES },
+    options: { name, routes: [`${host}/*`], modules: true, script: SQL_WORKER, d1Databases: DATABASES },
     on:
       (miniflare) =>
       async (...statements) => {
