@@ -221,6 +221,20 @@ test('an operator can move a job away from its runner only once that is offline'
   expect(await second.poll()).toEqual([job.id]);
 });
 
+test('a runner can be forgotten as soon as the job that waited for it is cancelled', async () => {
+  const job = await submit();
+  const runner = await ScriptedRunner.started();
+  await runner.exchange({
+    reports: [{ jobId: job.id, lease: 1, outcome: { result: 'handed_back' } }],
+    profile: { ...runner.profile, unavailable: 'It is shutting down.' },
+    leaving: true,
+  });
+  await evictCoordinator();
+  expect((await call('DELETE', '/api/runners/laptop')).body.detail).toContain('It holds jobs');
+  await ok('DELETE', `/jobs/${job.id}`);
+  expect(await ok('DELETE', '/api/runners/laptop')).toMatchObject({ name: 'laptop' });
+});
+
 test('a runner that has forgotten a lease is told whether it had run', async () => {
   const [reported, silent] = [await submit(), await submit()];
   const runner = await ScriptedRunner.started();

@@ -9,6 +9,7 @@ import { afterCrash } from '../decisions/aftermath.ts';
 import { isLockout } from '../decisions/holds.ts';
 import { newRunner } from '../decisions/new-runner.ts';
 import { runnerRecord } from '../records.ts';
+import { firstInQueues } from '../store/queues.ts';
 import { deleteRunner } from '../store/runners.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
 import { allowTrialNow, releaseHolds } from './holds.ts';
@@ -96,11 +97,12 @@ export function drain(turn: Turn, name: string, draining: boolean): Runner {
   return record(turn, runner);
 }
 
-export function forget(turn: Turn, name: string): Runner {
+export async function forget(turn: Turn, name: string): Promise<Runner> {
+  // Memory may still list a queue that has emptied, so D1 is asked.
+  const queues = [...turn.memory.queues.values()].filter(({ needs }) => needs.boundTo === name).map(({ key }) => key);
+  const waiting = await firstInQueues(turn.db, queues, 1);
   const runner = knownRunner(turn, name);
-  const hasJobs =
-    turn.memory.runningOn(name).size > 0 ||
-    [...turn.memory.queues.values()].some(({ needs }) => needs.boundTo === name);
+  const hasJobs = turn.memory.runningOn(name).size > 0 || waiting.length > 0;
   if (runner.online || hasJobs) {
     const first = runner.online
       ? 'It is online: stop it first.'
