@@ -20,7 +20,7 @@ export interface Queue {
 }
 
 /** Waiting jobs are kept up to about this many characters, which is some 7,000 ordinary ones. */
-const KEPT_CHARS = 16_000_000;
+export const KEPT_CHARS = 16_000_000;
 
 const weightOf = (job: JobRow): number =>
   2000 + taskOf(job.payload).length + (job.output?.length ?? 0) + (job.inputs.length > 0 ? 30_000 : 0);
