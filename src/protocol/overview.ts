@@ -14,7 +14,7 @@ export const Span = z.object({
 });
 export type Span = z.infer<typeof Span>;
 
-export const OverviewJob = z.object({
+const OverviewJob = z.object({
   id: z.string(),
   title: z.string(),
   status: z.enum(JOB_STATUSES),
@@ -22,7 +22,6 @@ export const OverviewJob = z.object({
   costUsd: z.number().nullable(),
   spans: z.array(Span),
 });
-export type OverviewJob = z.infer<typeof OverviewJob>;
 
 export const Overview = z.object({
   from: instant,

@@ -13,7 +13,7 @@ import { listJobs } from '../store/job-list.ts';
 import { offlineRunnerNames } from '../store/runners.ts';
 import { readableJob, recordOf, scopeOf } from './job-access.ts';
 
-export const JOBS = '/api/remote-jobs';
+const JOBS = '/api/remote-jobs';
 export const JOB = `${JOBS}/{id}`;
 
 const byId = { id: z.string().optional() };
