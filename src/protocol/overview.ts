@@ -14,7 +14,8 @@ export const Span = z.object({
 });
 export type Span = z.infer<typeof Span>;
 
-const OverviewJob = z.object({
+/** Exported, since that names it in the OpenAPI document. */
+export const OverviewJob = z.object({
   id: z.string(),
   title: z.string(),
   status: z.enum(JOB_STATUSES),
