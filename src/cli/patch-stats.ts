@@ -1,15 +1,8 @@
+import { unquotedPath } from '../protocol/git-path.ts';
+
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', v: '\v', f: '\f', r: '\r' };
 
-/** Git puts a name that is not plain ASCII in quotes, with each such byte in octal. */
-function unquoted(name: string): string {
-  if (!name.startsWith('"')) return name;
-  const bytes = name
-    .slice(1, -1)
-    .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
-      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
-    );
-  return Buffer.from(bytes, 'latin1').toString();
-}
+const unquoted = (path: string): string => unquotedPath(path, ESCAPES);
 
 /** The lines that each file of a patch gains and loses. */
 export function fileStats(patch: string) {

@@ -1,4 +1,5 @@
 // A patch from git, file by file.
+import { unquotedPath } from '../../protocol/git-path.ts';
 
 export interface FileDiff {
   name: string;
@@ -7,22 +8,14 @@ export interface FileDiff {
 }
 
 const BINARY = 'GIT binary patch';
-const ESCAPED_BYTES = /(?:\\[0-7]{3})+|\\(["\\])/g;
-
-const fromOctal = (escapes: string): string =>
-  new TextDecoder().decode(Uint8Array.from(escapes.slice(1).split('\\'), (digits) => Number.parseInt(digits, 8)));
-
-/** Git quotes a path that has unusual characters, and writes each byte beyond ASCII in octal. */
-const unquoted = (path: string): string =>
-  path.startsWith('"') ? path.slice(1, -1).replace(ESCAPED_BYTES, (escapes, mark) => mark ?? fromOctal(escapes)) : path;
 
 function nameOf(header: string, notes: string[]): string {
   const [from, to] = ['rename from ', 'rename to '].map((start) =>
     notes.find((note) => note.startsWith(start))?.slice(start.length),
   );
-  if (from && to) return `${unquoted(from)} → ${unquoted(to)}`;
+  if (from && to) return `${unquotedPath(from)} → ${unquotedPath(to)}`;
   // Any other header has the same path twice, as `a/PATH b/PATH`.
-  const name = unquoted(header.slice((header.length + 1) / 2)).slice('b/'.length);
+  const name = unquotedPath(header.slice((header.length + 1) / 2)).slice('b/'.length);
   if (notes.some((note) => note.startsWith('new file'))) return `${name} (new)`;
   return notes.some((note) => note.startsWith('deleted file')) ? `${name} (deleted)` : name;
 }
