@@ -18,3 +18,7 @@ export function isInside(folder: string, root: string): boolean {
   const inner = segments(folder);
   return segments(root).every((name, depth) => inner[depth] === name);
 }
+
+/** By the root's real path, or by the one that its owner wrote. */
+export const isInRoot = (folder: string, { path, alias }: { path: string; alias?: string }): boolean =>
+  isInside(folder, path) || (alias !== undefined && isInside(folder, alias));

@@ -1,7 +1,7 @@
 // What would keep a job waiting all night. `why` tells of it only once the job is pending, which may be after bedtime.
 import type { Client } from '../../client/client.ts';
 import { runsCommands } from '../../protocol/capabilities.ts';
-import { isInside } from '../../protocol/folders.ts';
+import { isInRoot } from '../../protocol/folders.ts';
 import type { Payload } from '../../protocol/job-request.ts';
 import type { Runner } from '../../protocol/runner.ts';
 import { shellWord } from '../../protocol/text.ts';
@@ -17,9 +17,7 @@ interface Wanted {
 type Need = [isMet: (runner: Runner) => boolean, warning: string];
 
 const hasFolder = ({ roots }: Runner, { project, cwd }: Payload): boolean =>
-  roots?.some(({ name, path, alias = path }) =>
-    project ? name === project : !cwd || isInside(cwd, path) || isInside(cwd, alias),
-  ) ?? true;
+  roots?.some((root) => (project ? root.name === project : !cwd || isInRoot(cwd, root))) ?? true;
 
 function needsOf({ payload, runner, labels = [] }: Wanted): Need[] {
   const { project, cwd = '', backend, fallback = [] } = payload;

@@ -1,6 +1,6 @@
 import type { Backend, Permissions } from '../../protocol/backends.ts';
 import { capabilitiesFor, runsCommands } from '../../protocol/capabilities.ts';
-import { isInside } from '../../protocol/folders.ts';
+import { isInRoot } from '../../protocol/folders.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
 import type { Choice, JobRow } from '../store/schema/jobs.ts';
 import type { RunnerRow } from '../store/schema/runners.ts';
@@ -59,9 +59,7 @@ export const REQUIREMENTS = {
   folder: ({ project, cwd }, { profile: { roots } }) => {
     if (!roots) return true;
     if (project) return roots.some((root) => root.name === project);
-    return (
-      !cwd || roots.some(({ path, alias }) => isInside(cwd, path) || (alias !== undefined && isInside(cwd, alias)))
-    );
+    return !cwd || roots.some((root) => isInRoot(cwd, root));
   },
   shell: (needs, runner) => !needs.runsCommands || hasBackend(runner, 'shell'),
 } satisfies Record<string, (needs: Needs, runner: RunnerRow) => boolean>;

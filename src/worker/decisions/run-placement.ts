@@ -1,5 +1,5 @@
 // Which runners can take a run, and why none can.
-import { isInside } from '../../protocol/folders.ts';
+import { isInRoot } from '../../protocol/folders.ts';
 import type { Why } from '../../protocol/job.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { iso } from '../records.ts';
@@ -17,8 +17,7 @@ interface Requirement {
 
 export const folderOfEntry = (entry: string): string => entry.replace(/[\\/][^\\/]*$/, '') || '/';
 
-const allows = ({ profile: { roots = [] } }: RunnerRow, wanted: string) =>
-  roots.some(({ path, alias }) => isInside(wanted, path) || (alias !== undefined && isInside(wanted, alias)));
+const allows = ({ profile: { roots = [] } }: RunnerRow, wanted: string) => roots.some((root) => isInRoot(wanted, root));
 
 const addRoot = (folder: string) => `On the machine that has it, run: bifrost root add ${shellWord(folder)}`;
 
