@@ -53,7 +53,6 @@ export class Turn {
   readonly #jobs = new Map<string, JobRow>();
   readonly #reads = new Map<string, Promise<JobRow>>();
   readonly #created = new Set<JobRow>();
-  /** A created job may be here too, but is written whole. */
   readonly #changed = new Map<JobRow, Set<keyof JobRow>>();
   readonly #runners = new Set<RunnerRow>();
   readonly #writes: Write[] = [];
@@ -70,7 +69,7 @@ export class Turn {
   ) {}
 
   get changedJobs(): JobRow[] {
-    return [...new Set([...this.#created, ...this.#changed.keys()])];
+    return [...this.#created, ...this.#changed.keys()];
   }
 
   get changedRunners(): RunnerRow[] {
@@ -154,10 +153,9 @@ export class Turn {
 
   async commit(): Promise<void> {
     const { db } = this;
-    const updates = new Map([...this.#changed].filter(([job]) => !this.#created.has(job)));
     await commit(db, [
       ...insertJobs(db, [...this.#created]),
-      ...updateJobs(db, updates),
+      ...updateJobs(db, this.#changed),
       ...appendEvents(db, this.events),
       ...appendBlocks(db, this.blocks),
       ...insertSubmissions(db, this.submissions),
@@ -166,16 +164,17 @@ export class Turn {
       ...saveRunners(db, [...this.#runners]),
       ...this.#writes,
     ]);
-    for (const job of updates.keys()) job.version += 1;
+    for (const job of this.#changed.keys()) job.version += 1;
     for (const job of this.#jobs.values()) this.memory.waiting.file(job);
     for (const effect of this.#effects) effect();
   }
 
-  /** The fields of the job that this turn has changed. */
+  /** The fields of the job that this turn has changed. They are not kept for a new job, which is written whole. */
   #touch(job: JobRow): Set<keyof JobRow> {
     job.updatedAt = this.now;
     const changed = this.#changed.get(job) ?? new Set<keyof JobRow>(['updatedAt']);
-    this.#changed.set(this.adopt(job), changed);
+    this.adopt(job);
+    if (!this.#created.has(job)) this.#changed.set(job, changed);
     return changed;
   }
 
