@@ -1,4 +1,4 @@
-import { wholeNumber } from '../../protocol/fields.ts';
+import { SeqCursor } from '../../protocol/filters.ts';
 import { JobHistory } from '../../protocol/history.ts';
 import { Why } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
@@ -51,7 +51,7 @@ export const jobViewRoutes = [
       ...view,
       paths: [`${JOB}/events`],
       summary: "A job's history: the channel #job-ID",
-      query: { cursor: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional() },
+      query: { cursor: SeqCursor.optional() },
       result: JobHistory,
     },
     async (context) => {

@@ -1,6 +1,6 @@
 import { and, eq, gt, inArray, lte, sql } from 'drizzle-orm';
 import type { Notification } from '../../protocol/notification.ts';
-import { insertRows, overTuples } from './bulk.ts';
+import { insertRows, overTuples, TUPLES } from './bulk.ts';
 import { asWrite, type Database, listOf, type Write } from './database.ts';
 import { type OutboxRow, outbox, type TargetRow, targets } from './schema/outbox.ts';
 
@@ -41,7 +41,7 @@ export const addToOutbox = (
     db,
     `INSERT INTO outbox (target_id, webhook_id, refusals, due_at, notification)
      SELECT target.value, entry.value->>0, 0, 0, entry.value->>1
-     FROM json_each(?) AS entry, json_each(entry.value->2) AS target`,
+     FROM ${TUPLES} AS entry, json_each(entry.value->2) AS target`,
     entries.map(({ webhookId, notification, targetIds }) => [webhookId, notification, targetIds]),
   );
 

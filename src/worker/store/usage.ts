@@ -1,5 +1,5 @@
 import { gte, sql } from 'drizzle-orm';
-import { overTuples } from './bulk.ts';
+import { overTuples, TUPLES } from './bulk.ts';
 import type { Database, Write } from './database.ts';
 import { type DailyUsageRow, dailyUsage } from './schema/usage.ts';
 
@@ -11,7 +11,7 @@ export const addDailyUsage = (db: Database, rows: DailyUsageRow[]): Write[] =>
     db,
     `INSERT INTO daily_usage (day, backend, model, leases, input_tokens, output_tokens, cached_tokens, cost_usd, unpriced)
      SELECT value->>0, value->>1, value->>2, value->>3, value->>4, value->>5, value->>6, value->>7, value->>8
-     FROM json_each(?) WHERE true
+     FROM ${TUPLES} WHERE true
      ON CONFLICT DO UPDATE SET
        leases = leases + excluded.leases,
        unpriced = unpriced + excluded.unpriced,
