@@ -1,8 +1,8 @@
 import { lazy, Suspense } from 'react';
 import { Route, Switch, useLocation } from 'wouter';
+import { JobsPage } from './jobs/jobs-page.tsx';
 import { OverviewPage } from './overview/overview-page.tsx';
 import { access } from './plane/session.ts';
-import { RemotePage } from './remote/remote-page.tsx';
 import { PageFailure } from './shell/page-failure.tsx';
 import { Shell } from './shell/shell.tsx';
 import { SignIn } from './shell/sign-in.tsx';
@@ -25,7 +25,7 @@ function Pages() {
       <Suspense fallback={<Loading />}>
         <Switch>
           <Route path="/" component={OverviewPage} />
-          <Route path="/remote" component={RemotePage} />
+          <Route path="/remote" component={JobsPage} />
           <Route path="/remote/:id">{({ id }) => <JobPage key={id} id={id} />}</Route>
           <Route path="/channels/:id?">{({ id }) => <ChannelsPage id={id} />}</Route>
           <Route path="/runs" component={RunsPage} />

@@ -1,6 +1,6 @@
 import type { Job } from '../../protocol/job.ts';
+import { RetryTime } from '../jobs/retry-time.tsx';
 import { useWhy } from '../plane/queries.ts';
-import { RetryTime } from '../remote/retry-time.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Notice } from '../ui/notice.tsx';
 

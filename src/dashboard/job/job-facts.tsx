@@ -1,7 +1,7 @@
 import { Link } from 'wouter';
 import type { Job } from '../../protocol/job.ts';
 import { dollars, shortId } from '../../protocol/text.ts';
-import { agentOf } from '../remote/job-state.ts';
+import { agentOf } from '../jobs/job-state.ts';
 import { Facts } from '../ui/facts.tsx';
 import { compact, dayAndTime, inWords } from '../ui/format.ts';
 import { Elapsed } from '../ui/time.tsx';

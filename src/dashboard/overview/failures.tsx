@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link } from 'wouter';
+import { QuickAction } from '../jobs/job-actions.tsx';
 import { client } from '../plane/client.ts';
-import { QuickAction } from '../remote/job-actions.tsx';
 import { StateIcon } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
 import { Ago } from '../ui/time.tsx';

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useSearchParams } from 'wouter';
+import { NewJobButton } from '../jobs/new-job.tsx';
 import { client } from '../plane/client.ts';
-import { NewJobButton } from '../remote/new-job.tsx';
 import { PendingApprovals } from '../runs/pending-approvals.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';

@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import { MISSED_RULES, OVERLAP_RULES, type Schedule, type ScheduleInput } from '../../protocol/schedule.ts';
+import { JobFields } from '../jobs/job-fields.tsx';
+import { jobInput } from '../jobs/job-input.ts';
 import { client } from '../plane/client.ts';
-import { JobFields } from '../remote/job-fields.tsx';
-import { jobInput } from '../remote/job-input.ts';
 import { closeDialog } from '../ui/dialog.tsx';
 import { Select, TextField } from '../ui/field.tsx';
 import { Form, type Values } from '../ui/form.tsx';

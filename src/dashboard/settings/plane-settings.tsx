@@ -1,6 +1,6 @@
 import { AGENT_BACKENDS, AGENT_CLIS } from '../../protocol/backends.ts';
 import type { Settings } from '../../protocol/plane-settings.ts';
-import { usualModels } from '../remote/usual-models.ts';
+import { usualModels } from '../jobs/usual-models.ts';
 import { Select, TextField } from '../ui/field.tsx';
 import { SettingsCard } from './settings-card.tsx';
 

@@ -23,7 +23,7 @@ const NoJobs = ({ isFiltered }: { isFiltered: boolean }) => (
   </div>
 );
 
-export function RemotePage() {
+export function JobsPage() {
   const filter = useListFilter();
   const list = useJobs(filter);
   return (
