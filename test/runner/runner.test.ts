@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { problem } from '../../src/protocol/problem.ts';
-import { addRoot } from '../../src/runner/roots.ts';
+import { addRoot } from '../../src/runner/workspace/roots.ts';
 import { assignment, scratchFolders } from './scratch.ts';
 import { machineFor, scriptedPlane } from './scripted-plane.ts';
 

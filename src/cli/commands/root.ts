@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { addRoot, type RootDefaults, removeRoot, storedRoots } from '../../runner/roots.ts';
+import { addRoot, type RootDefaults, removeRoot, storedRoots } from '../../runner/workspace/roots.ts';
 import { examples, repeated } from '../help.ts';
 import type { Globals } from '../program.ts';
 import { environmentWith, homeOf } from '../settings.ts';

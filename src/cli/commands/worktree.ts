@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { counted, shortId } from '../../protocol/text.ts';
-import { cleanUp } from '../../runner/worktree/clean-up.ts';
-import { allRecords, isHeld } from '../../runner/worktree/records.ts';
+import { cleanUp } from '../../runner/workspace/worktree/clean-up.ts';
+import { allRecords, isHeld } from '../../runner/workspace/worktree/records.ts';
 import { examples } from '../help.ts';
 import type { Globals } from '../program.ts';
 import { environmentWith, homeOf } from '../settings.ts';

@@ -5,7 +5,7 @@ import { hasPromise, promiseInstruction, RUNAWAY_AVERAGE_MS, RUNAWAY_ROUNDS } fr
 import { Problem } from '../../protocol/problem.ts';
 import type { SessionLoop } from '../../protocol/session-loop.ts';
 import { counted } from '../../protocol/text.ts';
-import { fingerprint } from '../../runner/attempt/fingerprint.ts';
+import { fingerprint } from '../../runner/workspace/fingerprint.ts';
 import { oneLine } from '../terminal.ts';
 import { babysitArguments } from './babysit-arguments.ts';
 

@@ -7,13 +7,13 @@ import { shortId } from '../../protocol/text.ts';
 import type { TurnEnd } from '../agents/turn.ts';
 import { errorMessage } from '../errors.ts';
 import { type Owner, SHELL_IS_OFF } from '../owner/owner.ts';
-import { GitError } from '../worktree/git.ts';
+import { Refusal } from '../refusal.ts';
+import { resolveFolder } from '../workspace/folder.ts';
+import { GitError } from '../workspace/git/git.ts';
 import type { Attempt, Reporter, TurnSettings } from './context.ts';
-import { resolveFolder } from './folder.ts';
 import { JobWorktree } from './job-worktree.ts';
 import { Progress } from './progress.ts';
 import { taskPrompt } from './prompt.ts';
-import { Refusal } from './refusal.ts';
 import { Rounds } from './rounds.ts';
 
 /** A shell job that ends within this time tells its folder, output and outcome in one exchange. */

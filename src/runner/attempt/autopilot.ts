@@ -11,9 +11,9 @@ import { counted, shortId } from '../../protocol/text.ts';
 import { DEFAULT_MAX_ITERATIONS } from '../../protocol/work.ts';
 import { failed } from '../agents/endings.ts';
 import type { TurnEnd } from '../agents/turn.ts';
+import { fingerprint } from '../workspace/fingerprint.ts';
 import type { Attempt, TurnSettings } from './context.ts';
 import type { Conversation } from './conversation.ts';
-import { fingerprint } from './fingerprint.ts';
 import type { JobWorktree } from './job-worktree.ts';
 import { nextRoundPrompt } from './prompt.ts';
 

@@ -4,7 +4,7 @@ import { JOB_TYPES } from '../../protocol/job-types.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
 import { verifyOptions } from '../../protocol/work.ts';
 import { readOptionalText } from '../files.ts';
-import { Refusal } from './refusal.ts';
+import { Refusal } from '../refusal.ts';
 
 export const CONTINUE_PROMPT =
   'You were interrupted. Continue the task from where you stopped, and do not repeat work that is done.';

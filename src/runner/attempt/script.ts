@@ -4,8 +4,8 @@ import prettyMs from 'pretty-ms';
 import { Tail } from '../agents/lines.ts';
 import { runTurn } from '../agents/run-turn.ts';
 import { Secrets } from '../agents/secrets.ts';
+import { Refusal } from '../refusal.ts';
 import type { Reporter, TurnSettings } from './context.ts';
-import { Refusal } from './refusal.ts';
 
 const KEPT_CHARS = 6000;
 

@@ -6,7 +6,7 @@ import { nearMiss, quoted } from '../../protocol/fields.ts';
 import { HOOK_LIMITS, HOOK_NAMES, type HookName } from '../../protocol/run-hooks.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { errorCode, errorMessage } from '../errors.ts';
-import { isFolder } from '../roots.ts';
+import { isFolder } from '../workspace/roots.ts';
 
 export interface HookPlaces {
   /** The run's folder. */

@@ -9,7 +9,7 @@ import { isInside } from '../../protocol/folders.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { isApiKey, readEnvFile } from '../env-file.ts';
 import { readOptionalText, realPathOrSame } from '../files.ts';
-import { rootsFile, type StoredRoot, storedRoots, storeRoots } from '../roots.ts';
+import { rootsFile, type StoredRoot, storedRoots, storeRoots } from '../workspace/roots.ts';
 
 /** Undoes what has changed since the guard was set, and says what that was. */
 export type Guard = () => string | undefined;

@@ -10,6 +10,7 @@ import { isApiKey, readEnvFile } from '../env-file.ts';
 import { errorMessage } from '../errors.ts';
 import { realPathOrSame } from '../files.ts';
 import type { Log } from '../log.ts';
+import { parseSettings, type RunnerSettings } from '../settings.ts';
 import {
   allRoots,
   isFolder,
@@ -20,8 +21,7 @@ import {
   storedRoots,
   workspaceFolder,
   worktreesFolder,
-} from '../roots.ts';
-import { parseSettings, type RunnerSettings } from '../settings.ts';
+} from '../workspace/roots.ts';
 import { guardsFor } from './guards.ts';
 
 export const SHELL_IS_OFF = 'Shell jobs are off on this runner. To allow them, start it with BIFROST_SHELL=1.';

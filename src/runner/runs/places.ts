@@ -7,7 +7,7 @@ import type { ProcessMessage } from '../../protocol/run-exchange.ts';
 import { cutMiddle, shellWord } from '../../protocol/text.ts';
 import { realPathOrSame } from '../files.ts';
 import type { Owner } from '../owner/owner.ts';
-import { isFolder, isPrivate } from '../roots.ts';
+import { isFolder, isPrivate } from '../workspace/roots.ts';
 
 const failed = (error: string): ProcessMessage => ({
   type: 'failed',

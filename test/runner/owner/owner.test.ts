@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Owner } from '../../../src/runner/owner/owner.ts';
-import { addRoot, rootsFile, storedRoots } from '../../../src/runner/roots.ts';
+import { addRoot, rootsFile, storedRoots } from '../../../src/runner/workspace/roots.ts';
 import { recordingLog, scratchFolders } from '../scratch.ts';
 
 function machine(envText, environment = {}) {

@@ -1,4 +1,4 @@
-import { isTooOld, OLDEST_GIT } from '../../../runner/worktree/repository.ts';
+import { isTooOld, OLDEST_GIT } from '../../../runner/workspace/git/repository.ts';
 import { type Check, type Finding, fault, fine } from '../finding.ts';
 import { findProgram, jobEnvironment, versionOf } from '../program-version.ts';
 

@@ -1,7 +1,7 @@
 import type { Root } from '../../../protocol/runner.ts';
 import { shellWord } from '../../../protocol/text.ts';
-import { isFolder, startingRoots, storedRoots } from '../../../runner/roots.ts';
 import { parseSettings } from '../../../runner/settings.ts';
+import { isFolder, startingRoots, storedRoots } from '../../../runner/workspace/roots.ts';
 import { advice, type Check, type Finding, fault, orFine } from '../finding.ts';
 import { writeFault } from '../writable.ts';
 

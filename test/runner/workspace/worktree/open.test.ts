@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { addRoot } from '../../../src/runner/roots.ts';
-import { allRecords } from '../../../src/runner/worktree/records.ts';
-import { gitRepository } from '../../fakes/git-repository.ts';
-import { failedAs, workshop } from '../attempt/workshop.ts';
+import { addRoot } from '../../../../src/runner/workspace/roots.ts';
+import { allRecords } from '../../../../src/runner/workspace/worktree/records.ts';
+import { gitRepository } from '../../../fakes/git-repository.ts';
+import { failedAs, workshop } from '../../attempt/workshop.ts';
 
 test("a job works on a branch of its own, and the user's checkout, index and branch stay as they were", async () => {
   const { run, repo, app, agents } = workshop();

@@ -7,8 +7,8 @@ import type { Root } from '../../protocol/runner.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { errorCode } from '../errors.ts';
 import { realPathOrSame } from '../files.ts';
-import { isFolder, isPrivate, workspaceFolder } from '../roots.ts';
-import { Refusal } from './refusal.ts';
+import { Refusal } from '../refusal.ts';
+import { isFolder, isPrivate, workspaceFolder } from './roots.ts';
 
 function wantedFolder({ folder, payload: { project, cwd } }: Assignment, roots: Root[]): string {
   if (folder) return folder;

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { LIMITS } from '../../../src/protocol/limits.ts';
-import { jsonBytes } from '../../../src/protocol/text.ts';
-import { failedAs, workshop } from '../attempt/workshop.ts';
+import { LIMITS } from '../../../../src/protocol/limits.ts';
+import { jsonBytes } from '../../../../src/protocol/text.ts';
+import { failedAs, workshop } from '../../attempt/workshop.ts';
 
 const COMMIT = 'git -c user.name=Agent -c user.email=agent@example.com commit -q';
 

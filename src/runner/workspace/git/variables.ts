@@ -2,7 +2,7 @@
 // name. The owner's global and system config still count.
 import { devNull } from 'node:os';
 import { delimiter, isAbsolute } from 'node:path';
-import type { Environment } from '../agents/turn.ts';
+import type { Environment } from '../../agents/turn.ts';
 
 export type Setting = [key: string, value: string];
 

@@ -2,8 +2,15 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { addRoot, allRoots, removeRoot, rootsFile, startingRoots, storedRoots } from '../../src/runner/roots.ts';
-import { scratchFolders } from './scratch.ts';
+import {
+  addRoot,
+  allRoots,
+  removeRoot,
+  rootsFile,
+  startingRoots,
+  storedRoots,
+} from '../../../src/runner/workspace/roots.ts';
+import { scratchFolders } from '../scratch.ts';
 
 const names = (roots) => roots.map(({ name }) => name);
 

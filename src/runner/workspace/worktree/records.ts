@@ -4,11 +4,11 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { readOptionalText, realPathOrSame } from '../files.ts';
+import { readOptionalText, realPathOrSame } from '../../files.ts';
+import { isLiveClaim, ownClaim } from '../../spool/lock.ts';
+import { inTurn } from '../git/repository.ts';
 import { isFolder, worktreesFolder } from '../roots.ts';
-import { isLiveClaim, ownClaim } from '../spool/lock.ts';
 import { slug } from './branch-name.ts';
-import { inTurn } from './repository.ts';
 
 const WorktreeRecord = z.object({
   path: z.string(),

@@ -1,9 +1,9 @@
 import { devNull } from 'node:os';
-import { shellWord } from '../../protocol/text.ts';
-import { errorMessage } from '../errors.ts';
+import { shellWord } from '../../../protocol/text.ts';
+import { errorMessage } from '../../errors.ts';
 import type { Git } from './git.ts';
-import { ignoredKeys } from './git-variables.ts';
 import type { Repository } from './repository.ts';
+import { ignoredKeys } from './variables.ts';
 
 const NETWORK_MS = 300_000;
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { resolveFolder } from '../../../src/runner/attempt/folder.ts';
+import { resolveFolder } from '../../../src/runner/workspace/folder.ts';
 import { assignment, scratchFolders } from '../scratch.ts';
 
 function machine() {

@@ -5,12 +5,12 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { Name, quoted } from '../protocol/fields.ts';
-import { isInside } from '../protocol/folders.ts';
-import { Root } from '../protocol/runner.ts';
-import { shellWord } from '../protocol/text.ts';
-import { BadSetting } from './errors.ts';
-import { readOptionalText, realPathOrSame } from './files.ts';
+import { Name, quoted } from '../../protocol/fields.ts';
+import { isInside } from '../../protocol/folders.ts';
+import { Root } from '../../protocol/runner.ts';
+import { shellWord } from '../../protocol/text.ts';
+import { BadSetting } from '../errors.ts';
+import { readOptionalText, realPathOrSame } from '../files.ts';
 
 const SCRATCH = 'scratch';
 

@@ -1,12 +1,12 @@
 // Which commits a job's branch starts from.
-import type { Input } from '../../protocol/exchange.ts';
-import { quoted } from '../../protocol/fields.ts';
-import { shortId } from '../../protocol/text.ts';
-import { Refusal } from '../attempt/refusal.ts';
-import { errorMessage } from '../errors.ts';
+import type { Input } from '../../../protocol/exchange.ts';
+import { quoted } from '../../../protocol/fields.ts';
+import { shortId } from '../../../protocol/text.ts';
+import { errorMessage } from '../../errors.ts';
+import { Refusal } from '../../refusal.ts';
+import { fetchBranch } from '../git/remote.ts';
+import type { Repository } from '../git/repository.ts';
 import type { Checkout } from './checkout.ts';
-import { fetchBranch } from './remote.ts';
-import type { Repository } from './repository.ts';
 
 export interface Inherited {
   branch: string;

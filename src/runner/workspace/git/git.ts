@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { Tail } from '../agents/lines.ts';
-import type { Environment } from '../agents/turn.ts';
-import { drain } from '../process/drain.ts';
-import { type ConfigEntry, plainVariables, type Setting, safeVariables } from './git-variables.ts';
+import { Tail } from '../../agents/lines.ts';
+import type { Environment } from '../../agents/turn.ts';
+import { drain } from '../../process/drain.ts';
+import { type ConfigEntry, plainVariables, type Setting, safeVariables } from './variables.ts';
 
 /** Output past this is dropped, and git is stopped. */
 const OUTPUT_BYTES = 64 * 2 ** 20;

@@ -1,9 +1,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cleanUp } from '../../../src/runner/worktree/clean-up.ts';
-import { readRecord } from '../../../src/runner/worktree/records.ts';
-import { workshop } from '../attempt/workshop.ts';
+import { cleanUp } from '../../../../src/runner/workspace/worktree/clean-up.ts';
+import { readRecord } from '../../../../src/runner/workspace/worktree/records.ts';
+import { workshop } from '../../attempt/workshop.ts';
 
 test('clean-up removes a worktree only if all of its work is on a branch', async () => {
   const { script, start, repo, environment, ledger, entries } = workshop();

@@ -2,8 +2,8 @@
 // inside any repository that an agent has left there, under that repository's config.
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment } from '../agents/turn.ts';
-import { Git } from './git.ts';
+import type { Environment } from '../../agents/turn.ts';
+import { Git } from '../git/git.ts';
 import type { WorktreeRecord } from './records.ts';
 
 export class Checkout {

@@ -1,15 +1,17 @@
 // Gets a job its worktree: the one that it had, or a new one, prepared.
 import { existsSync, renameSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Input } from '../../protocol/exchange.ts';
-import { quoted } from '../../protocol/fields.ts';
-import { shortId } from '../../protocol/text.ts';
-import { Refusal } from '../attempt/refusal.ts';
+import type { Input } from '../../../protocol/exchange.ts';
+import { quoted } from '../../../protocol/fields.ts';
+import { shortId } from '../../../protocol/text.ts';
+import { Refusal } from '../../refusal.ts';
+import { Git } from '../git/git.ts';
+import { fetchBranch } from '../git/remote.ts';
+import { checkedOutAt, inTurn, type Repository } from '../git/repository.ts';
+import { ignoredKeys } from '../git/variables.ts';
 import { Checkout } from './checkout.ts';
 import { discard } from './clean-up.ts';
 import { type Copying, copyInto } from './copy.ts';
-import { Git } from './git.ts';
-import { ignoredKeys } from './git-variables.ts';
 import {
   isRegistered,
   letGo,
@@ -19,8 +21,6 @@ import {
   worktreePath,
   writeRecord,
 } from './records.ts';
-import { fetchBranch } from './remote.ts';
-import { checkedOutAt, inTurn, type Repository } from './repository.ts';
 import { baseCommit, type Inherited, inheritedCommits, mergeAll } from './starting-point.ts';
 
 const HOLD_POLL_MS = 250;

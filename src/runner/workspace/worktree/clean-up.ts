@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Environment } from '../agents/turn.ts';
-import { errorMessage } from '../errors.ts';
+import type { Environment } from '../../agents/turn.ts';
+import { errorMessage } from '../../errors.ts';
+import { inTurn } from '../git/repository.ts';
 import { Checkout } from './checkout.ts';
 import { allRecords, isRegistered, letGo, readRecord, tryToHold, type WorktreeRecord, writeRecord } from './records.ts';
-import { inTurn } from './repository.ts';
 
 /** A follow-up within this time finds its worktree as it was left, and need not wait for setup. */
 const KEEP_IDLE_MS = 3 * 24 * 3600 * 1000;

@@ -2,10 +2,10 @@
 import { constants, existsSync, lstatSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { quoted } from '../../protocol/fields.ts';
-import { isInside } from '../../protocol/folders.ts';
-import { Refusal } from '../attempt/refusal.ts';
-import { realPathOrSame } from '../files.ts';
+import { quoted } from '../../../protocol/fields.ts';
+import { isInside } from '../../../protocol/folders.ts';
+import { realPathOrSame } from '../../files.ts';
+import { Refusal } from '../../refusal.ts';
 import type { Checkout } from './checkout.ts';
 import { staysInside } from './links.ts';
 

@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { LIMITS } from '../../protocol/limits.ts';
-import { jsonBytes } from '../../protocol/text.ts';
-import type { Diffstat } from '../../protocol/work.ts';
+import { LIMITS } from '../../../protocol/limits.ts';
+import { jsonBytes } from '../../../protocol/text.ts';
+import type { Diffstat } from '../../../protocol/work.ts';
+import { type Git, GitError } from '../git/git.ts';
+import type { Setting } from '../git/variables.ts';
 import type { Checkout } from './checkout.ts';
-import { type Git, GitError } from './git.ts';
-import type { Setting } from './git-variables.ts';
 
 const DIFF = ['diff-tree', '-r', '-M', '--no-ext-diff', '--no-textconv'];
 const NOTE_BYTES = 1000;

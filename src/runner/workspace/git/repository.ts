@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import type { Environment } from '../agents/turn.ts';
-import { Refusal } from '../attempt/refusal.ts';
-import { errorCode, errorMessage } from '../errors.ts';
-import { realPathOrSame } from '../files.ts';
+import type { Environment } from '../../agents/turn.ts';
+import { errorCode, errorMessage } from '../../errors.ts';
+import { realPathOrSame } from '../../files.ts';
+import { Refusal } from '../../refusal.ts';
 import { Git } from './git.ts';
 
 /** The first that takes settings from the environment, which is what keeps a repository's code from running. */
