@@ -56,6 +56,8 @@ export const Outcome = z.object({
   resetAt: z.number().optional(),
   /** The limit is on this job's model alone, not on the whole account. */
   modelOnly: z.boolean().optional(),
+  /** With a limit: no agent has answered in this job yet, so another runner can start it afresh and nothing is lost. */
+  untouched: z.boolean().optional(),
   exitCode: z.int().optional(),
   /** Of this lease alone. */
   usage: Usage.optional(),
