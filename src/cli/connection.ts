@@ -5,9 +5,9 @@ import { type Client, createClient } from '../client/client.ts';
 import { planeUrl } from '../client/transport.ts';
 import { localUrl } from '../local/address.ts';
 import { UsageError } from './exit.ts';
+import { addressOf, type Environment, environmentWith, homeOf } from './machine-settings.ts';
 import type { Globals } from './program.ts';
 import { quickFetch } from './quick-fetch.ts';
-import { addressOf, type Environment, environmentWith, homeOf } from './settings.ts';
 
 export interface Connection {
   url: string;

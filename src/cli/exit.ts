@@ -2,7 +2,7 @@
 import { PlaneUnreachable } from '../client/faults.ts';
 import { PROBLEMS, Problem } from '../protocol/problem.ts';
 import { BadSetting } from '../runner/errors.ts';
-import { jsonText, tell } from './terminal.ts';
+import { jsonText, tell } from './output/terminal.ts';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, unreachable: 3, denied: 4, interrupted: 130 } as const;
 

@@ -13,7 +13,7 @@ import {
 import { inBatches } from '../../protocol/batches.ts';
 import { jsonBytes } from '../../protocol/text.ts';
 import { UsageError } from '../exit.ts';
-import { jsonText } from '../terminal.ts';
+import { jsonText } from '../output/terminal.ts';
 import type { ArchiveSource } from './source.ts';
 
 const OPENING = `{"format":"${ARCHIVE_FORMAT}"`;

@@ -3,7 +3,7 @@ import { createWriteStream, rmSync, statSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { EXIT, UsageError } from '../exit.ts';
-import { fileFault } from '../file-fault.ts';
+import { fileFault } from '../input/file-fault.ts';
 
 /** The file gets its name only once it is whole, so a failed export never replaces a good one. */
 async function replaceFile(path: string, lines: AsyncIterable<string>): Promise<void> {

@@ -1,6 +1,6 @@
 import type { ArchivePage, Manifest } from '../../protocol/archive.ts';
 import { counted } from '../../protocol/text.ts';
-import { tell } from '../terminal.ts';
+import { tell } from '../output/terminal.ts';
 
 const TELL_EVERY_MS = 2000;
 

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { UsageError } from '../exit.ts';
-import { fileFault } from '../file-fault.ts';
+import { fileFault } from '../input/file-fault.ts';
 
 const HEAD_BYTES = 100;
 

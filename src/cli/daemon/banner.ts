@@ -5,9 +5,9 @@ import { VERSION } from '../../protocol/version.ts';
 import type { RunningRunner } from '../../runner/runner.ts';
 import { loginFile } from '../connection.ts';
 import { withOwnName } from '../invocation.ts';
+import { aligned } from '../output/table.ts';
+import { jsonText, print } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
-import { aligned } from '../table.ts';
-import { jsonText, print } from '../terminal.ts';
 import type { LocalPlane } from './plane-service.ts';
 
 type Line = [name: string, value: string];

@@ -2,8 +2,8 @@
 import { delimiter, resolve } from 'node:path';
 import { readEnvFile } from '../../runner/env-file.ts';
 import { EXIT } from '../exit.ts';
+import { createHome, type Environment, environmentWith } from '../machine-settings.ts';
 import type { Globals } from '../program.ts';
-import { createHome, type Environment, environmentWith } from '../settings.ts';
 import { createLog, type DaemonLog } from './log.ts';
 
 export interface DaemonFlags extends Globals {

@@ -7,7 +7,7 @@ import { shellWord } from '../../protocol/text.ts';
 import type { RunningRunner } from '../../runner/runner.ts';
 import { loginFile } from '../connection.ts';
 import { isInCheckout } from '../invocation.ts';
-import { defaultHome } from '../settings.ts';
+import { defaultHome } from '../machine-settings.ts';
 
 /** How to start this very program from another terminal, where npm's additions to PATH are gone. */
 function programCommand(): string {

@@ -1,7 +1,7 @@
 import { SECRET_NAME } from '../../runner/agents/secrets.ts';
 import type { Log } from '../../runner/log.ts';
-import type { Environment } from '../settings.ts';
-import { jsonText, printable, type Style, styled } from '../terminal.ts';
+import type { Environment } from '../machine-settings.ts';
+import { jsonText, printable, type Style, styled } from '../output/terminal.ts';
 
 export interface DaemonLog extends Log {
   /** Keeps one more secret out of the log. */

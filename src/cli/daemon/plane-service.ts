@@ -5,9 +5,9 @@ import { isLoopback, networkUrl } from '../../local/address.ts';
 import { startPlane } from '../../local/plane.ts';
 import { readOptionalText } from '../../runner/files.ts';
 import { startOf } from '../../runner/process/process-table.ts';
+import { newAdminToken, writeSecret } from '../auth/credentials.ts';
 import { type Connection, clientOf, connectionFile } from '../connection.ts';
-import { newAdminToken, writeSecret } from '../credentials.ts';
-import { addressOf } from '../settings.ts';
+import { addressOf } from '../machine-settings.ts';
 import type { Daemon } from './daemon.ts';
 
 export interface LocalPlane {

@@ -4,7 +4,7 @@ import { type RunningRunner, startRunner } from '../../runner/runner.ts';
 import { connectionOf } from '../connection.ts';
 import { UsageError } from '../exit.ts';
 import { commaList, repeated } from '../help.ts';
-import type { Environment } from '../settings.ts';
+import type { Environment } from '../machine-settings.ts';
 import type { Daemon } from './daemon.ts';
 
 export const addRunnerOptions = (command: Command): Command =>

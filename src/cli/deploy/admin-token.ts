@@ -3,7 +3,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readOptionalText } from '../../runner/files.ts';
-import { newAdminToken, writeSecret } from '../credentials.ts';
+import { newAdminToken, writeSecret } from '../auth/credentials.ts';
 
 export function adminTokenIn(folder: string) {
   const file = join(folder, 'token');

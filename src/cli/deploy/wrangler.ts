@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { execa, type Options } from 'execa';
 import { devDependencies } from '../../../package.json';
 import { inPackage } from '../../local/package-root.ts';
-import { printable } from '../terminal.ts';
+import { printable } from '../output/terminal.ts';
 
 export const WRANGLER_PACKAGE = `wrangler@${devDependencies.wrangler}`;
 

@@ -5,7 +5,7 @@ import { AGENT_CLIS } from '../../protocol/backends.ts';
 import { VERSION } from '../../protocol/version.ts';
 import { isApiKey } from '../../runner/env-file.ts';
 import { errorMessage } from '../../runner/errors.ts';
-import { writeSecret } from '../credentials.ts';
+import { writeSecret } from '../auth/credentials.ts';
 import type { Examination } from './examine.ts';
 import { SETTING_NAMES } from './setting-names.ts';
 

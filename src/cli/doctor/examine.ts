@@ -4,8 +4,8 @@ import { Secrets } from '../../runner/agents/secrets.ts';
 import { errorMessage } from '../../runner/errors.ts';
 import { clientOf, connectionOf } from '../connection.ts';
 import { settingsFrom } from '../daemon/daemon.ts';
+import { environmentWith, homeOf } from '../machine-settings.ts';
 import type { Globals } from '../program.ts';
-import { environmentWith, homeOf } from '../settings.ts';
 import { CHECKS } from './check-list.ts';
 import { type Check, type Finding, faultFrom, fine, type Patient } from './finding.ts';
 

@@ -1,6 +1,6 @@
 import type { Client } from '../../client/client.ts';
 import type { Health, Runner } from '../../protocol/runner.ts';
-import type { Environment } from '../settings.ts';
+import type { Environment } from '../machine-settings.ts';
 
 export interface Finding {
   /** False for a fault. A finding that is ok and has a fix is advice. */

@@ -4,8 +4,8 @@ import which from 'which';
 import type { Backend } from '../../protocol/backends.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import { childEnvironment } from '../../runner/agents/environment.ts';
-import type { Environment } from '../settings.ts';
-import { oneLine } from '../terminal.ts';
+import type { Environment } from '../machine-settings.ts';
+import { oneLine } from '../output/terminal.ts';
 
 const PATIENCE_MS = 20_000;
 

@@ -3,7 +3,7 @@ import type { Client } from '../../client/client.ts';
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { cutMiddle } from '../../protocol/text.ts';
-import { printable } from '../terminal.ts';
+import { printable } from '../output/terminal.ts';
 
 const RESULT_CHARS = 12_000;
 const REMARK_CHARS = 2000;

@@ -4,8 +4,8 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { cutEnd } from '../../protocol/text.ts';
 import { VERSION } from '../../protocol/version.ts';
 import { connect } from '../connection.ts';
+import { jsonText, printable } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
-import { jsonText, printable } from '../terminal.ts';
 import { TOOLS } from './tools.ts';
 
 const ERROR_CHARS = 4000;

@@ -1,7 +1,7 @@
 import type { Client } from '../../client/client.ts';
 import { logFormatter } from '../../protocol/output.ts';
 import { tail } from '../../protocol/text.ts';
-import { printable } from '../terminal.ts';
+import { printable } from '../output/terminal.ts';
 import { jobSummary } from './job-summary.ts';
 
 const LOG_CHARS = 8000;

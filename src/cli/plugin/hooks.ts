@@ -6,7 +6,7 @@ import { Problem } from '../../protocol/problem.ts';
 import type { SessionLoop } from '../../protocol/session-loop.ts';
 import { counted } from '../../protocol/text.ts';
 import { fingerprint } from '../../runner/workspace/fingerprint.ts';
-import { oneLine } from '../terminal.ts';
+import { oneLine } from '../output/terminal.ts';
 import { babysitArguments } from './babysit-arguments.ts';
 
 /** What Claude Code writes to a hook's stdin, as far as it is used here. */

@@ -1,4 +1,4 @@
-import { type Style, styled } from '../terminal.ts';
+import { type Style, styled } from '../output/terminal.ts';
 import type { Entry, Outline } from './outline.ts';
 
 const MARKS: Record<Entry['tone'], [mark: string, style?: Style]> = {

@@ -3,11 +3,11 @@ import { win32 } from 'node:path';
 import type { Job } from '../../protocol/job.ts';
 import { type ExplainedJob, REPORT_MAX_JOBS, type Report } from '../../protocol/report.ts';
 import { counted, cutEnd, shortId } from '../../protocol/text.ts';
-import { elapsed, statusText } from '../job-view.ts';
-import { costText, spendText, totalOf } from '../spend-text.ts';
-import { oneLine } from '../terminal.ts';
-import { duration, localTime, machineZone } from '../time-text.ts';
-import { branchText, changesText, iterationsText, verificationText } from '../work-text.ts';
+import { elapsed, statusText } from '../jobs/view.ts';
+import { oneLine } from '../output/terminal.ts';
+import { duration, localTime, machineZone } from '../output/time-text.ts';
+import { costText, spendText, totalOf } from '../spending/spend-text.ts';
+import { branchText, changesText, iterationsText, verificationText } from '../worktrees/work-text.ts';
 
 const TITLE_CHARS = 90;
 const QUOTE_CHARS = 200;

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { z } from 'zod';
 import { check } from '../../protocol/fields.ts';
 import { UsageError } from '../exit.ts';
-import { readTextFile, wordsOrStdin } from '../text-input.ts';
+import { readTextFile, wordsOrStdin } from '../input/text-input.ts';
 
 export const RUN_ID = [
   '<id>',

@@ -2,11 +2,11 @@
 import type { RunDetail, RunState, Task } from '../../protocol/run.ts';
 import type { StepStatus } from '../../protocol/run-journal.ts';
 import { withOwnName } from '../invocation.ts';
-import { whyText } from '../job-view.ts';
+import { whyText } from '../jobs/view.ts';
+import { aligned, type Cell, printTable } from '../output/table.ts';
+import { jsonText, printResult, type Style } from '../output/terminal.ts';
+import { duration, fromNow } from '../output/time-text.ts';
 import type { Globals } from '../program.ts';
-import { aligned, type Cell, printTable } from '../table.ts';
-import { jsonText, printResult, type Style } from '../terminal.ts';
-import { duration, fromNow } from '../time-text.ts';
 
 const STYLES: Partial<Record<RunState | StepStatus, Style>> = {
   running: 'cyan',

@@ -3,8 +3,8 @@ import type { Client } from '../../client/client.ts';
 import { isTransient } from '../../client/faults.ts';
 import { isLive, type RunDetail } from '../../protocol/run.ts';
 import { EXIT } from '../exit.ts';
-import { whyText } from '../job-view.ts';
-import { tell } from '../terminal.ts';
+import { whyText } from '../jobs/view.ts';
+import { tell } from '../output/terminal.ts';
 
 export const WAIT = ['--wait', 'wait for the run to end, and exit with 1 unless it completes'] as const;
 

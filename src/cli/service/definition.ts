@@ -7,7 +7,7 @@ import { childEnvironment } from '../../runner/agents/environment.ts';
 import { findBackends } from '../../runner/agents/find.ts';
 import { isApiKey } from '../../runner/env-file.ts';
 import { realPathOrSame } from '../../runner/files.ts';
-import { type Environment, homeOf } from '../settings.ts';
+import { type Environment, homeOf } from '../machine-settings.ts';
 
 export const MODES = ['up', 'serve', 'runner'] as const;
 export type Mode = (typeof MODES)[number];

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { isAbsoluteFolder } from '../../protocol/folders.ts';
 import { JOB_TYPES, type JobType } from '../../protocol/job-types.ts';
 import { UsageError } from '../exit.ts';
-import { absolutePath } from '../settings.ts';
+import { absolutePath } from '../machine-settings.ts';
 import { type Fields, isFields, overlay } from './overlay.ts';
 
 export interface Overrides {

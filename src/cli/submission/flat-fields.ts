@@ -2,7 +2,7 @@
 import type { Option } from 'commander';
 import { nearMiss, quoted } from '../../protocol/fields.ts';
 import { squeezed } from '../../protocol/text.ts';
-import { yesOrNo } from '../typed-words.ts';
+import { yesOrNo } from '../input/typed-words.ts';
 import { JOB_FLAGS } from './job-flags.ts';
 import { type Fields, fromPaths } from './overlay.ts';
 

@@ -5,7 +5,7 @@ import { isInRoot } from '../../protocol/folders.ts';
 import type { Payload } from '../../protocol/job-request.ts';
 import type { Runner } from '../../protocol/runner.ts';
 import { shellWord } from '../../protocol/text.ts';
-import { tell } from '../terminal.ts';
+import { tell } from '../output/terminal.ts';
 
 /** A job's record, or the job of a schedule. */
 interface Wanted {

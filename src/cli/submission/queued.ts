@@ -4,13 +4,13 @@ import type { Client } from '../../client/client.ts';
 import type { Job, Why } from '../../protocol/job.ts';
 import { counted, cutEnd, shortId } from '../../protocol/text.ts';
 import { EXIT } from '../exit.ts';
-import { exitCodeOf, follow } from '../follow.ts';
 import { withOwnName } from '../invocation.ts';
-import { whyText } from '../job-view.ts';
+import { exitCodeOf, follow } from '../jobs/follow.ts';
+import { whyText } from '../jobs/view.ts';
+import { aligned } from '../output/table.ts';
+import { oneLine, print, printJson, tell } from '../output/terminal.ts';
+import { fromNow, localTime, machineZone } from '../output/time-text.ts';
 import type { Globals } from '../program.ts';
-import { aligned } from '../table.ts';
-import { oneLine, print, printJson, tell } from '../terminal.ts';
-import { fromNow, localTime, machineZone } from '../time-text.ts';
 import { warnOfFleet } from './fleet-warnings.ts';
 
 export interface QueuedOptions extends Globals {

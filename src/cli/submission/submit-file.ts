@@ -5,7 +5,7 @@ import type { CreateOptions } from '../../client/jobs.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { UsageError } from '../exit.ts';
-import { readTextFile } from '../text-input.ts';
+import { readTextFile } from '../input/text-input.ts';
 import { jobFromFile, type Overrides } from './draft.ts';
 import { type FieldFault, inFlagTerms, reworded } from './flag-faults.ts';
 import { type JobFile, parseJobFile } from './job-file.ts';

@@ -10,7 +10,7 @@ import { findBackends } from '../../../runner/agents/find.ts';
 import { gemini } from '../../../runner/agents/gemini.ts';
 import { errorMessage } from '../../../runner/errors.ts';
 import { readOptionalText } from '../../../runner/files.ts';
-import type { Environment } from '../../settings.ts';
+import type { Environment } from '../../machine-settings.ts';
 import { advice, type Check, type Finding, fault, faultFrom, fine, type Patient } from '../finding.ts';
 import { jobEnvironment, versionOf } from '../program-version.ts';
 

@@ -1,4 +1,4 @@
-import { duration } from '../../time-text.ts';
+import { duration } from '../../output/time-text.ts';
 import { type Check, fault, fine } from '../finding.ts';
 
 const TOLERANCE_MS = 60_000;

@@ -1,6 +1,6 @@
 import type { Hold } from '../../../protocol/runner.ts';
 import { shellWord } from '../../../protocol/text.ts';
-import { fromNow } from '../../time-text.ts';
+import { fromNow } from '../../output/time-text.ts';
 import { advice, type Finding, fault, orFine, signedIn } from '../finding.ts';
 
 /** A limit lifts by itself. A refused login or an unpaid bill needs a person. */

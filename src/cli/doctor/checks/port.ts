@@ -2,7 +2,7 @@ import { checkAddress, isLoopbackUrl } from '../../../local/address.ts';
 import { claimHome, liveHolders } from '../../../local/ownership.ts';
 import { errorMessage } from '../../../runner/errors.ts';
 import { startOf } from '../../../runner/process/process-table.ts';
-import { addressOf } from '../../settings.ts';
+import { addressOf } from '../../machine-settings.ts';
 import { type Check, fault, faultFrom, fine } from '../finding.ts';
 
 /** Whether a local plane has its port, or could get it. */

@@ -1,6 +1,6 @@
 import type { Runner } from '../../../protocol/runner.ts';
 import { counted, shellWord } from '../../../protocol/text.ts';
-import { fromNow } from '../../time-text.ts';
+import { fromNow } from '../../output/time-text.ts';
 import { advice, type Finding, fault, faultFrom, fine, signedIn } from '../finding.ts';
 
 /** A laptop that is shut is no fault while another runner is up and no job is left on it. */

@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { planeVariables } from '../../../local/variables.ts';
 import { errorMessage } from '../../../runner/errors.ts';
 import { parseSettings } from '../../../runner/settings.ts';
-import { addressOf, type Environment } from '../../settings.ts';
+import { addressOf, type Environment } from '../../machine-settings.ts';
 import { advice, type Check, type Finding, fault, orFine } from '../finding.ts';
 import { SETTING_NAMES } from '../setting-names.ts';
 

@@ -1,0 +1,44 @@
+import { isUtf8 } from 'node:buffer';
+import { createReadStream } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { LIMITS } from '../../protocol/limits.ts';
+import { UsageError } from '../exit.ts';
+import { fileFault } from './file-fault.ts';
+
+async function readBytes(source: Readable, name: string): Promise<Buffer> {
+  const pieces: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const piece of source) {
+      pieces.push(piece);
+      size += piece.length;
+      if (size > LIMITS.bodyBytes) break;
+    }
+  } catch (error) {
+    throw new UsageError(`Cannot read ${name}: ${fileFault(error)}.`);
+  }
+  if (size > LIMITS.bodyBytes) {
+    throw new UsageError(
+      `${name} is over the limit of ${LIMITS.bodyBytes} bytes. Put long material in a file that the prompt names.`,
+    );
+  }
+  return Buffer.concat(pieces);
+}
+
+/** UTF-8 text, without its byte order mark and with every line ending in a line feed. */
+async function readText(source: Readable, name: string): Promise<string> {
+  const bytes = await readBytes(source, name);
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new UsageError(`${name} is not UTF-8 text. Save it again as UTF-8.`);
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
+}
+
+export const readTextFile = (path: string): Promise<string> => readText(createReadStream(path), path);
+
+/** For a program's output, which may have stray bytes. */
+export const readStdinLoosely = async (): Promise<string> => String(await readBytes(process.stdin, 'Standard input'));
+
+const readStdin = (): Promise<string> => readText(process.stdin, 'Standard input');
+
+/** The words of a command line as one text, or stdin for `-`. */
+export const wordsOrStdin = async (words: string[]): Promise<string> =>
+  words.length === 1 && words[0] === '-' ? (await readStdin()).trimEnd() : words.join(' ');

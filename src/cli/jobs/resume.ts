@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+import { connect } from '../connection.ts';
+import { examples, JOB_ID } from '../help.ts';
+import { wordsOrStdin } from '../input/text-input.ts';
+import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
+
+export default (command: Command) =>
+  command
+    .description('retry a rate-limited job now, or follow up on a finished one in the same agent session')
+    .argument(...JOB_ID)
+    .argument('[prompt...]', 'the follow-up, or - to read it from stdin')
+    .addOption(followOption())
+    .addHelpText('after', examples('resume 3f2a', 'resume 3f2a "Now add a test for it" --follow'))
+    .action(async (id: string, words: string[], options: QueuedOptions) => {
+      const client = connect(options);
+      const prompt = words.length ? await wordsOrStdin(words) : undefined;
+      await reportQueued(client, await client.jobs.resume(id, { prompt }), options);
+    });

@@ -1,0 +1,96 @@
+// A job in words.
+import type { Job, Why } from '../../protocol/job.ts';
+import type { JobStatus } from '../../protocol/job-status.ts';
+import { counted, shortId } from '../../protocol/text.ts';
+import { aligned, type Cell } from '../output/table.ts';
+import type { Style } from '../output/terminal.ts';
+import { duration, fromNow } from '../output/time-text.ts';
+import { spendText } from '../spending/spend-text.ts';
+import { branchText, changesText, iterationsText, verificationText } from '../worktrees/work-text.ts';
+
+const STYLES: Partial<Record<JobStatus, Style>> = {
+  running: 'cyan',
+  rate_limited: 'yellow',
+  done: 'green',
+  failed: 'red',
+};
+
+export function statusText({ status, stale, errorKind }: Job): string {
+  const detail = stale ? 'stale' : status === 'failed' && errorKind;
+  return detail ? `${status} (${detail})` : status;
+}
+
+export const statusCell = (job: Job): Cell => ({ text: statusText(job), style: STYLES[job.status] });
+
+export const whyText = ({ summary, fix }: Why): string => (fix ? `${summary}\n${fix}` : summary);
+
+export const elapsed = ({ startedAt, completedAt }: Job) =>
+  startedAt && completedAt && duration(Date.parse(completedAt) - Date.parse(startedAt));
+
+const workFields = (job: Job): [string, string | null][] => [
+  ['Branch', branchText(job)],
+  ['Review', job.diffstat?.files ? `bifrost diff ${shortId(job.id)}` : null],
+  ['Verification', verificationText(job)],
+  ['Loop', iterationsText(job)],
+];
+
+/** For a list: what the job waits for, or what it has to show. */
+export function noteText(job: Job): string {
+  const { status, after, verification } = job;
+  const wakeAt = job.retryAt ?? (status === 'scheduled' ? job.scheduledAt : null);
+  if (wakeAt && Date.parse(wakeAt) > Date.now()) return fromNow(wakeAt);
+  if (status === 'scheduled' && after[0]) return `after ${shortId(after[0])}${after[1] ? ` +${after.length - 1}` : ''}`;
+  const rounds = job.iterations && counted(job.iterations, 'iteration');
+  return [changesText(job), verification?.passed && 'verified', rounds].filter(Boolean).join(', ');
+}
+
+/** How a final job ended. */
+export function outcomeText(job: Job): string {
+  const facts = [elapsed(job), job.usage && spendText(job.usage)].filter(Boolean).join(', ');
+  const headline = `Job ${shortId(job.id)} ${statusText(job)}${facts && ` after ${facts}`}`;
+  return [
+    ...job.warnings.map((warning) => `warning: ${warning}`),
+    job.error ? `${headline}: ${job.error}` : headline,
+    ...[aligned(workFields(job))].filter(Boolean),
+  ].join('\n');
+}
+
+const when = (instant: string | null) => instant && `${instant} (${fromNow(instant)})`;
+
+/** `why` is for a job that is not final. */
+export function jobText(job: Job, why?: Why): string {
+  const { prompt, topic, command, mode, cwd, project } = job.payload;
+  const task = [mode, topic, command, prompt].filter(Boolean).join('\n');
+  const fields = aligned([
+    ['Job', job.id],
+    ['Title', job.title],
+    ['Name', job.name],
+    ['Status', statusText(job)],
+    ['Why', why && whyText(why)],
+    ['Error', job.error],
+    ['Warnings', job.warnings.join('\n')],
+    ...workFields(job),
+    ['Commit', job.commit],
+    ['Failed check', job.verification?.passed === false && job.errorKind !== 'verify' && job.verification.output],
+    ['After', job.after.map(shortId).join(', ')],
+    ['Inherits', job.inherit.join(', ')],
+    ['Type', job.type],
+    ['Backend', job.model ? `${job.backend} (${job.model})` : job.backend],
+    ['Runner', job.runnerName ?? job.runner],
+    ['Folder', job.folder ?? [project, cwd].filter(Boolean).join('/')],
+    ['Labels', job.labels.join(', ')],
+    ['Priority', job.priority || null],
+    ['Attempt', job.attempt > 0 && `${job.attempt} of ${job.maxAttempts}`],
+    ['Session', job.sessionId],
+    ['Parent', job.parentId],
+    ['Created', when(job.createdAt)],
+    ['Scheduled', when(job.scheduledAt)],
+    ['Started', when(job.startedAt)],
+    ['Retry', when(job.retryAt)],
+    ['Ended', when(job.completedAt)],
+    ['Usage', job.usage && spendText(job.usage)],
+    ['Exit code', job.exitCode],
+    ['Task', task !== job.title && task],
+  ]);
+  return job.output ? `${fields}\n\n${job.output.trimEnd()}` : fields;
+}
