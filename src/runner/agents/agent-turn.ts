@@ -1,9 +1,9 @@
 // What is known of an agent's turn so far. A CLI's reader tells it each event, in terms that all the CLIs share.
 import { capReached } from '../../protocol/budget.ts';
 import { SessionId } from '../../protocol/job-request.ts';
+import { type Complaint, RetryWatch } from '../failures/retry-watch.ts';
 import type { TurnContext } from './adapter.ts';
 import { failed } from './endings.ts';
-import { type Complaint, RetryWatch } from './retry-watch.ts';
 import { describeDenial, mayHaveChanged, type ToolCall } from './tool-use.ts';
 import type { Quota } from './turn.ts';
 import { type Tokens, UsageMeter } from './usage-meter.ts';

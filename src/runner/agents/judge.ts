@@ -1,12 +1,12 @@
 // How an agent's turn ended. The CLI's own last word counts first, then why we stopped it, then what it left behind.
 import { AGENT_CLIS } from '../../protocol/backends.ts';
 import { cutMiddle, tail } from '../../protocol/text.ts';
+import { type Complaint, interpret } from '../failures/retry-watch.ts';
+import { possibleCauses, withoutFrames } from '../failures/stderr.ts';
 import type { Exit } from '../process/child.ts';
 import type { AgentCli, TurnContext } from './adapter.ts';
 import type { AgentTurn } from './agent-turn.ts';
 import { cliFailure, describeExit, failed } from './endings.ts';
-import { type Complaint, interpret } from './retry-watch.ts';
-import { possibleCauses, withoutFrames } from './stderr.ts';
 import type { TurnEnd } from './turn.ts';
 
 const SHOWN_CHARS = 2000;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { isInside } from '../../protocol/folders.ts';
-import { settingsFolders } from './protected-paths.ts';
-import type { TurnRequest } from './turn.ts';
+import { isInside } from '../../../protocol/folders.ts';
+import { settingsFolders } from '../confinement.ts';
+import type { TurnRequest } from '../turn.ts';
 
 const SANDBOXES = { read: 'read-only', edit: 'workspace-write', full: 'danger-full-access' };
 const PROFILE = 'bifrost-workspace-write';

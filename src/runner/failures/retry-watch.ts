@@ -1,11 +1,11 @@
 // A CLI retries errors by itself. Short retries are left alone. A long one would hold a slot for nothing,
 // and so would a CLI that hangs after its last error.
 import type { ErrorKind } from '../../protocol/job-status.ts';
-import { explainFailure } from '../failures/explain.ts';
-import { isConnectionFault } from '../failures/kind.ts';
+import type { TurnRequest } from '../agents/turn.ts';
 import type { RunningClock } from '../process/running-clock.ts';
+import { explainFailure } from './explain.ts';
+import { isConnectionFault } from './kind.ts';
 import { isDetail, isStackFrame, withoutFrames } from './stderr.ts';
-import type { TurnRequest } from './turn.ts';
 
 const PATIENCE_MS = 60_000;
 /** For errors that waiting does not mend. It is time enough for a CLI to refresh a login. */

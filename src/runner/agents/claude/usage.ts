@@ -1,8 +1,8 @@
 // How Claude tells of tokens and of its account's quota.
 import { z } from 'zod';
-import { count } from './event-fields.ts';
-import type { Quota } from './turn.ts';
-import type { Tokens } from './usage-meter.ts';
+import { count } from '../event-fields.ts';
+import type { Quota } from '../turn.ts';
+import type { Tokens } from '../usage-meter.ts';
 
 /** Claude's own input figure leaves out what was written to the cache or read from it. */
 const tokens = (fresh: number, written: number, read: number, outputTokens: number): Tokens => ({

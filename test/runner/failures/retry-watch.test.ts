@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { RetryWatch } from '../../../src/runner/agents/retry-watch.ts';
+import { RetryWatch } from '../../../src/runner/failures/retry-watch.ts';
 
 /** The watch at `atSeconds`, after the lines `[seconds, text, announced wait in ms]`. */
 function watched(retries, atSeconds) {

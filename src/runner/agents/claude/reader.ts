@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import type { ErrorKind } from '../../protocol/job-status.ts';
-import type { AgentCli } from './adapter.ts';
-import type { AgentTurn } from './agent-turn.ts';
-import { claudePermissions } from './claude-permissions.ts';
-import { ApiUsage, fullestWindow, QuotaWindow, SessionUsage } from './claude-usage.ts';
-import { count, fieldsOf, listOf, words } from './event-fields.ts';
-import { type Complaint, interpret } from './retry-watch.ts';
-import { subjectOf, type ToolCall } from './tool-use.ts';
-import type { TurnRequest } from './turn.ts';
+import type { ErrorKind } from '../../../protocol/job-status.ts';
+import { type Complaint, interpret } from '../../failures/retry-watch.ts';
+import type { AgentCli } from '../adapter.ts';
+import type { AgentTurn } from '../agent-turn.ts';
+import { count, fieldsOf, listOf, words } from '../event-fields.ts';
+import { subjectOf, type ToolCall } from '../tool-use.ts';
+import type { TurnRequest } from '../turn.ts';
+import { claudePermissions } from './confinement.ts';
+import { ApiUsage, fullestWindow, QuotaWindow, SessionUsage } from './usage.ts';
 
 const Block = z.object({
   type: words,

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { AgentCli } from './adapter.ts';
-import type { AgentTurn } from './agent-turn.ts';
-import { count, fieldsOf, words } from './event-fields.ts';
-import { EDIT_TOOLS, geminiPermissions, SHELL_TOOL } from './gemini-permissions.ts';
-import { droppingAsides } from './stderr.ts';
-import { subjectOf, type ToolCall } from './tool-use.ts';
+import { droppingAsides } from '../../failures/stderr.ts';
+import type { AgentCli } from '../adapter.ts';
+import type { AgentTurn } from '../agent-turn.ts';
+import { count, fieldsOf, words } from '../event-fields.ts';
+import { subjectOf, type ToolCall } from '../tool-use.ts';
+import { EDIT_TOOLS, geminiPermissions, SHELL_TOOL } from './confinement.ts';
 
 const Fault = z.object({ type: words, message: words }).nullish().catch(null);
 

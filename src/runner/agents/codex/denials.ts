@@ -3,9 +3,9 @@ import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { parseEvent, words } from './event-fields.ts';
-import type { ToolCall } from './tool-use.ts';
-import type { Environment } from './turn.ts';
+import { parseEvent, words } from '../event-fields.ts';
+import type { ToolCall } from '../tool-use.ts';
+import type { Environment } from '../turn.ts';
 
 const READ_BYTES = 8 * 2 ** 20;
 

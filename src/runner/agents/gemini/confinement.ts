@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
-import { isInside } from '../../protocol/folders.ts';
-import type { TurnContext } from './adapter.ts';
-import { settingsFolders } from './protected-paths.ts';
-import { regexLiteral } from './secrets.ts';
-import type { TurnRequest } from './turn.ts';
+import { isInside } from '../../../protocol/folders.ts';
+import type { TurnContext } from '../adapter.ts';
+import { settingsFolders } from '../confinement.ts';
+import { regexLiteral } from '../secrets.ts';
+import type { TurnRequest } from '../turn.ts';
 
 const APPROVAL_MODES = { read: 'default', edit: 'auto_edit', full: 'yolo' };
 export const EDIT_TOOLS = ['write_file', 'replace'];

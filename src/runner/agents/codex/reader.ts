@@ -1,12 +1,12 @@
 import { parse } from 'shell-quote';
 import { z } from 'zod';
-import type { AgentCli } from './adapter.ts';
-import type { AgentTurn } from './agent-turn.ts';
-import { SANDBOX_REFUSAL, unreportedDenials } from './codex-denials.ts';
-import { codexPermissions } from './codex-permissions.ts';
-import { count, fieldsOf, listOf, words } from './event-fields.ts';
-import { subjectOf, type ToolCall } from './tool-use.ts';
-import type { TurnRequest } from './turn.ts';
+import type { AgentCli } from '../adapter.ts';
+import type { AgentTurn } from '../agent-turn.ts';
+import { count, fieldsOf, listOf, words } from '../event-fields.ts';
+import { subjectOf, type ToolCall } from '../tool-use.ts';
+import type { TurnRequest } from '../turn.ts';
+import { codexPermissions } from './confinement.ts';
+import { SANDBOX_REFUSAL, unreportedDenials } from './denials.ts';
 
 const Item = z.object({
   id: words,

@@ -1,7 +1,7 @@
 // A project's commands, skills and subagents as a plugin for one turn, without the rights that they grant themselves.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Scratch } from './scratch.ts';
+import type { Scratch } from '../scratch.ts';
 
 const FRONT_MATTER = /^\s*---[^\S\n]*\n(.*?)\n---[^\S\n]*(?:\n|$)/s;
 /** Notably not `allowed-tools` or `hooks`. Front matter is often not valid YAML, so it is read by the line. */

@@ -1,7 +1,7 @@
-import { byteLength } from '../../protocol/text.ts';
-import type { Adapter, Command, TurnContext } from './adapter.ts';
-import { describeExit, failed } from './endings.ts';
-import { Tail } from './lines.ts';
+import { byteLength } from '../../../protocol/text.ts';
+import type { Adapter, Command, TurnContext } from '../adapter.ts';
+import { describeExit, failed } from '../endings.ts';
+import { Tail } from '../lines.ts';
 
 /** Linux refuses an argument of more than 128 KiB. */
 const ARGUMENT_BYTES = 100_000;

@@ -1,7 +1,7 @@
-import type { Invocation, TurnContext } from './adapter.ts';
-import { projectPlugin, promptForPlugin } from './claude-project.ts';
-import { settingsFolders } from './protected-paths.ts';
-import type { TurnRequest } from './turn.ts';
+import type { Invocation, TurnContext } from '../adapter.ts';
+import { settingsFolders } from '../confinement.ts';
+import type { TurnRequest } from '../turn.ts';
+import { projectPlugin, promptForPlugin } from './project-plugin.ts';
 
 const WEB_TOOLS = ['WebSearch', 'WebFetch'];
 const EDIT_TOOLS = ['Write', 'Edit', 'NotebookEdit'];
