@@ -1,8 +1,8 @@
-import { app } from './app.ts';
-import { coordinatorOf } from './coordinator/stub.ts';
+import { coordinatorOf } from './engine/stub.ts';
 import type { Env } from './env.ts';
+import { app } from './http/app.ts';
 
-export { Coordinator } from './coordinator/coordinator.ts';
+export { Coordinator } from './engine/coordinator.ts';
 
 export default {
   fetch: app.fetch,

@@ -3,7 +3,7 @@ import { Validator } from '@seriousme/openapi-schema-validator';
 import { expect, test } from 'vitest';
 import { referencePage } from '../../scripts/reference-page.ts';
 import { openApiDocument } from '../../src/worker/http/openapi.ts';
-import { ROUTES } from '../../src/worker/routes/index.ts';
+import { ROUTES } from '../../src/worker/http/routes.ts';
 
 const document = JSON.parse(JSON.stringify(openApiDocument(ROUTES)));
 const operations = Object.entries(document.paths).flatMap(([path, methods]) =>

@@ -1,7 +1,7 @@
 // Dispatch from a backlog that the coordinator's memory has no room for, held against a plain list of the jobs.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { KEPT_CHARS } from '../../src/worker/coordinator/waiting-jobs.ts';
+import { KEPT_CHARS } from '../../src/worker/dispatch/waiting-jobs.ts';
 import { evictCoordinator, JOBS, ok, session, submit, useEmptyPlane } from './plane.ts';
 import { ScriptedRunner } from './scripted-runner.ts';
 

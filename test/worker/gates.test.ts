@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nextDayAt } from '../../src/worker/decisions/days.ts';
+import { nextDayAt } from '../../src/worker/usage/days.ts';
 import {
   claim,
   evictCoordinator,

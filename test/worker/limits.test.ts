@@ -1,6 +1,6 @@
 import { env } from 'cloudflare:workers';
 import { expect, test } from 'vitest';
-import { MAX_STRIKES } from '../../src/worker/decisions/aftermath.ts';
+import { MAX_STRIKES } from '../../src/worker/dispatch/aftermath.ts';
 import {
   evictCoordinator,
   HOUR,

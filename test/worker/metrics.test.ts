@@ -1,7 +1,7 @@
 import { env } from 'cloudflare:workers';
 import { expect, test } from 'vitest';
-import { openDatabase } from '../../src/worker/store/database.ts';
-import { jobFigures } from '../../src/worker/store/metrics.ts';
+import { openDatabase } from '../../src/worker/db/database.ts';
+import { jobFigures } from '../../src/worker/reports/metrics-store.ts';
 import { call, HOUR, JOBS, MINUTE, ok, pass, patch, session, submit, tokenFor, useEmptyPlane } from './plane.ts';
 import { ScriptedRunner } from './scripted-runner.ts';
 

@@ -1,8 +1,8 @@
 import { createExecutionContext } from 'cloudflare:test';
 import { env } from 'cloudflare:workers';
 import { expect, test } from 'vitest';
+import { ROUTES } from '../../src/worker/http/routes.ts';
 import worker from '../../src/worker/index.ts';
-import { ROUTES } from '../../src/worker/routes/index.ts';
 import { ADMIN, call, claim, JOBS, ok, patch, session, submit, tokenFor, useEmptyPlane } from './plane.ts';
 import { ScriptedRunner } from './scripted-runner.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { frontOf, WaitingJobs } from '../../src/worker/coordinator/waiting-jobs.ts';
-import { byPlace } from '../../src/worker/decisions/placement.ts';
+import { byPlace } from '../../src/worker/dispatch/placement.ts';
+import { frontOf, WaitingJobs } from '../../src/worker/dispatch/waiting-jobs.ts';
 
 const ROOM_FOR_FOUR = 8100;
 

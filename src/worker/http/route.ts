@@ -5,13 +5,13 @@ import { fields } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Role } from '../../protocol/token.ts';
-import type { Caller } from '../caller.ts';
-import type { Idempotency } from '../coordinator/idempotency.ts';
-import { type CoordinatorStub, coordinatorOf } from '../coordinator/stub.ts';
+import type { Caller } from '../auth/caller.ts';
+import { authenticate } from '../auth/identify.ts';
+import { type Database, openDatabase } from '../db/database.ts';
+import { type CoordinatorStub, coordinatorOf } from '../engine/stub.ts';
 import type { Env } from '../env.ts';
+import type { Idempotency } from '../jobs/idempotency.ts';
 import { sha256 } from '../secrets.ts';
-import { type Database, openDatabase } from '../store/database.ts';
-import { authenticate } from './authenticate.ts';
 import { parseJson, queryOf, readBody, validate } from './input.ts';
 
 const MAX_KEY_CHARS = 255;

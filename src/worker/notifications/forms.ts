@@ -2,7 +2,7 @@
 // so it goes where the receiver shows it as it is, and never into a header.
 import type { Notification, NotificationFormat } from '../../protocol/notification.ts';
 import { cutEnd } from '../../protocol/text.ts';
-import type { TargetRow } from '../store/schema/outbox.ts';
+import type { TargetRow } from './schema.ts';
 
 interface Form {
   headers: Record<string, string>;

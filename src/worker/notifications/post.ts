@@ -2,8 +2,8 @@
 import type { Notification } from '../../protocol/notification.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import { VERSION } from '../../protocol/version.ts';
-import type { TargetRow } from '../store/schema/outbox.ts';
 import { formOf } from './forms.ts';
+import type { TargetRow } from './schema.ts';
 import { signedHeaders } from './signature.ts';
 
 export const POST_TIMEOUT_MS = 10_000;

@@ -3,10 +3,10 @@ import type { Job } from '../../protocol/job.ts';
 import type { Notice } from '../../protocol/notice.ts';
 import type { Notification } from '../../protocol/notification.ts';
 import { counted, cutEnd, cutMiddle, shellWord, shortId } from '../../protocol/text.ts';
-import { startAgain } from '../decisions/why.ts';
-import { iso } from '../records.ts';
-import type { RunnerRow } from '../store/schema/runners.ts';
-import type { ScheduleRow } from '../store/schema/schedules.ts';
+import { startAgain } from '../dispatch/why.ts';
+import type { RunnerRow } from '../fleet/schema.ts';
+import type { ScheduleRow } from '../schedules/schema.ts';
+import { iso } from '../time.ts';
 
 export type News = Omit<Notification, 'timestamp'>;
 

@@ -1,10 +1,10 @@
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import type { StreamEvent } from '../../protocol/output.ts';
-import { jobRecord } from '../records.ts';
-import type { Database } from '../store/database.ts';
-import { rereadJob } from '../store/job-lookup.ts';
-import type { JobRow } from '../store/schema/jobs.ts';
+import type { Database } from '../db/database.ts';
+import { jobRecord } from '../jobs/record.ts';
+import type { JobRow } from '../jobs/schema.ts';
+import { rereadJob } from '../jobs/store.ts';
 import { type Feed, type FeedMessage, type JobState, statusOf } from './feed.ts';
 import type { LogCursor, Positioned } from './log-cursor.ts';
 

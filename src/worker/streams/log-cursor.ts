@@ -1,8 +1,8 @@
 import { quoted } from '../../protocol/fields.ts';
 import type { Chunk, Output } from '../../protocol/output.ts';
 import { problem } from '../../protocol/problem.ts';
-import { unseenBlocks } from '../store/blocks.ts';
-import type { Database } from '../store/database.ts';
+import type { Database } from '../db/database.ts';
+import { unseenBlocks } from './store.ts';
 
 const OMITTED: Output = { type: 'note', text: "Output is left out here: the plane keeps a long log's start and end." };
 

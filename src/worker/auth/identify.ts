@@ -1,0 +1,68 @@
+import { problem } from '../../protocol/problem.ts';
+import type { Database } from '../db/database.ts';
+import type { Env } from '../env.ts';
+import { isSameSecret, sha256 } from '../secrets.ts';
+import type { Caller } from './caller.ts';
+import { requireOwnOrigin, sessionSecret } from './cookie.ts';
+import type { TokenRow } from './schema.ts';
+import { liveSession, tokenWithHash } from './store.ts';
+
+export interface Identity {
+  caller: Caller;
+  tokenName: string;
+  /** When the sign-in ends. Null for a request that carries the token itself. */
+  expiresAt: number | null;
+}
+
+/** `BIFROST_TOKEN`, which has no row. */
+const ADMIN = { id: 'admin', name: 'admin', role: 'admin', runner: null } as const;
+
+const identityOf = (
+  { id, name, role, runner }: Pick<TokenRow, keyof typeof ADMIN>,
+  expiresAt: number | null = null,
+): Identity => ({ caller: { tokenId: id, role, runner }, tokenName: name, expiresAt });
+
+export function adminToken(env: Env): string {
+  const token = env.BIFROST_TOKEN?.trim();
+  if (token) return token;
+  throw problem(
+    'not_configured',
+    'This plane has no admin token, so it refuses every request. Set one: wrangler secret put BIFROST_TOKEN (for wrangler dev, put BIFROST_TOKEN in .dev.vars).',
+  );
+}
+
+/** The admin token is part of the hash, so changing it ends every sign-in and link. */
+export const sessionHash = (secret: string, env: Env): Promise<string> => sha256(`${secret} ${adminToken(env)}`);
+
+/** `advice` is what a refusal tells its reader to do. */
+export async function identifyToken(secret: string, env: Env, db: Database, advice: string): Promise<Identity> {
+  if (isSameSecret(secret, adminToken(env))) return identityOf(ADMIN);
+  const token = await tokenWithHash(db, await sha256(secret));
+  if (token && token.revokedAt === null) return identityOf(token);
+  const what = token ? `The token "${token.name}" has been revoked.` : 'This plane does not know that token.';
+  throw problem('unauthorized', `${what} ${advice}`);
+}
+
+export async function identifySession(secret: string, env: Env, db: Database): Promise<Identity> {
+  const found = await liveSession(db, await sessionHash(secret, env), Date.now());
+  const token = found?.tokenId === ADMIN.id ? ADMIN : found?.token;
+  if (found && token) return identityOf(token, found.expiresAt);
+  throw problem('unauthorized', 'This sign-in has ended. For a new link, run: bifrost open');
+}
+
+export async function identify(request: Request, env: Env, db: Database): Promise<Identity> {
+  const token = /^Bearer +(.+)$/i.exec(request.headers.get('authorization') ?? '')?.[1];
+  if (token) {
+    return identifyToken(token, env, db, 'Set BIFROST_TOKEN to its admin token, or to one from: bifrost token create');
+  }
+  const secret = sessionSecret(request);
+  if (!secret) {
+    throw problem('unauthorized', 'This route needs a token. Send the header "Authorization: Bearer TOKEN".');
+  }
+  // Another origin cannot read the answer to a GET, but it could read a socket.
+  if (!['GET', 'HEAD'].includes(request.method) || request.headers.has('upgrade')) requireOwnOrigin(request);
+  return identifySession(secret, env, db);
+}
+
+export const authenticate = async (request: Request, env: Env, db: Database): Promise<Caller> =>
+  (await identify(request, env, db)).caller;

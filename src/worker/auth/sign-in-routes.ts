@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { FEED_PATH } from '../../protocol/feed.ts';
+import { problem } from '../../protocol/problem.ts';
+import { DASHBOARD_ROLES, Session, SignInCode, SignInRequest } from '../../protocol/session.ts';
+import { requireUpgrade } from '../http/input.ts';
+import { type RouteContext, requireRole, route } from '../http/route.ts';
+import { randomHex } from '../secrets.ts';
+import { iso } from '../time.ts';
+import { requireOwnOrigin, sessionCookie, sessionSecret } from './cookie.ts';
+import { type Identity, identify, identifySession, identifyToken, sessionHash } from './identify.ts';
+import { deleteSession, insertSession, redeemLink } from './store.ts';
+
+const LINK_MS = 15 * 60_000;
+const SESSION_MS = 30 * 86_400_000;
+const NEW_LINK = 'For a new link, run: bifrost open';
+
+const paths = ['/api/session'];
+const roles = DASHBOARD_ROLES;
+
+const sessionRecord = ({ caller, tokenName, expiresAt }: Identity): Session => ({
+  name: tokenName,
+  role: caller.role as Session['role'],
+  expiresAt: expiresAt === null ? null : iso(expiresAt),
+  now: iso(Date.now()),
+});
+
+async function signIn({ request, env, db, body }: RouteContext<unknown, SignInRequest>): Promise<Response> {
+  if (request.headers.has('origin')) requireOwnOrigin(request);
+  const { code, token } = body();
+  const now = Date.now();
+  const secret = randomHex(32);
+  const cookie = { hash: await sessionHash(secret, env), expiresAt: now + SESSION_MS };
+  if (token) {
+    const { caller } = await identifyToken(token, env, db, `Paste another token. ${NEW_LINK}`);
+    await insertSession(db, { ...cookie, kind: 'cookie', tokenId: requireRole(caller, roles).tokenId }, now);
+  } else if (!code) {
+    throw problem('unauthorized', `Signing in takes a token, or the code of a link. ${NEW_LINK}`);
+  } else if (!(await redeemLink(db, await sessionHash(code, env), cookie, now))) {
+    throw problem('unauthorized', `This link has been used, or is over ${LINK_MS / 60_000} minutes old. ${NEW_LINK}`);
+  }
+  const headers = { 'set-cookie': sessionCookie(request, secret, SESSION_MS) };
+  return Response.json(sessionRecord(await identifySession(secret, env, db)), { status: 201, headers });
+}
+
+async function signOut({ request, env, db, coordinator, caller }: RouteContext): Promise<Response> {
+  const secret = sessionSecret(request);
+  if (secret) await deleteSession(db, await sessionHash(secret, env));
+  // The browser's other tabs lose their feed. Browsers that are still signed in connect again.
+  await coordinator.hangUpOnDashboards(caller.tokenId);
+  return Response.json({}, { headers: { 'set-cookie': sessionCookie(request, '', 0) } });
+}
+
+export const sessionRoutes = [
+  route(
+    {
+      method: 'post',
+      paths: ['/api/sign-in-links'],
+      summary: 'Make a single-use link that signs a browser in with this token',
+      roles,
+      statuses: [201],
+      result: SignInCode,
+    },
+    async ({ db, env, caller: { tokenId } }) => {
+      const now = Date.now();
+      const code = randomHex(16);
+      const expiresAt = now + LINK_MS;
+      await insertSession(db, { hash: await sessionHash(code, env), kind: 'link', tokenId, expiresAt }, now);
+      return { code, expiresAt: iso(expiresAt) };
+    },
+  ),
+
+  route(
+    {
+      method: 'post',
+      paths,
+      summary: "Sign a browser in with a link's code or a token, and set its cookie",
+      roles: 'anyone',
+      body: SignInRequest,
+      maxBodyBytes: 10_000,
+      statuses: [201],
+      result: Session,
+    },
+    signIn,
+  ),
+
+  route({ method: 'get', paths, summary: 'Who is signed in', roles, result: Session }, async ({ request, env, db }) =>
+    sessionRecord(await identify(request, env, db)),
+  ),
+
+  route({ method: 'delete', paths, summary: 'Sign out', roles, result: z.object({}) }, signOut),
+
+  route(
+    { method: 'get', paths: [FEED_PATH], summary: "A dashboard's socket", roles, internal: true, result: z.unknown() },
+    async ({ request, caller, coordinator }) => {
+      requireUpgrade(request);
+      return coordinator.openSocket({ kind: 'dashboard', tokenId: caller.tokenId });
+    },
+  ),
+];

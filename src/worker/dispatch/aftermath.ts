@@ -1,0 +1,164 @@
+// What follows when a lease ends: the job's next status, and any hold on the backend.
+import { type Budget, capReached } from '../../protocol/budget.ts';
+import type { Outcome } from '../../protocol/exchange.ts';
+import { type ErrorKind, isFinal } from '../../protocol/job-status.ts';
+import type { Hold } from '../../protocol/runner.ts';
+import { cutEnd, shortId } from '../../protocol/text.ts';
+import { backoffMs } from '../backoff.ts';
+import { covers, isLockout, withHold } from '../fleet/rules.ts';
+import type { RunnerRow } from '../fleet/schema.ts';
+import type { Choice, JobRow } from '../jobs/schema.ts';
+import { iso } from '../time.ts';
+import { spentBy } from './gates.ts';
+import { needsOf, sameChoice } from './needs.ts';
+import { opensAt, suitedRunners } from './placement.ts';
+
+/** More than a week of refusals at the longest backoff, so a weekly limit that states no reset is outlasted. */
+export const MAX_STRIKES = 450;
+/** A key does not mend itself as soon as a limit lifts, so its first trial waits 2⁴ times as long. */
+const LOCKOUT_HEAD_START = 4;
+/** No provider's window is longer. A later reset is a misreading, and is tried at this distance instead. */
+export const MAX_RESET_MS = 35 * 24 * 3_600_000;
+
+export type Verdict =
+  | { status: 'done' }
+  | { status: 'failed'; errorKind: ErrorKind; error: string }
+  | { status: 'pending'; reason: string; spendsAttempt?: true; unbinds?: boolean; switchTo?: Choice }
+  | { status: 'rate_limited'; errorKind: ErrorKind; error: string; retryAt: number };
+
+export interface Aftermath {
+  verdict: Verdict;
+  /** The runner's holds from now on, where they change. */
+  holds?: Hold[];
+  /** The provider turned the job away, which counts towards its backoff. */
+  strike?: true;
+}
+
+export interface Circumstances {
+  job: JobRow;
+  runner: RunnerRow;
+  runners: readonly RunnerRow[];
+  now: number;
+  firstWaitSeconds: number;
+  jitter: number;
+  budget: Budget | null;
+}
+
+export function aftermath(outcome: Outcome, circumstances: Circumstances): Aftermath {
+  const { job, budget } = circumstances;
+  const followed = whatFollows(outcome, circumstances);
+  const cap = !isFinal(followed.verdict.status) && capReached(budget, spentBy(job));
+  if (!cap) return followed;
+  const error = `It was interrupted, and has already spent ${cap}. ${carryOnAdvice(job)}`;
+  return { ...followed, verdict: { status: 'failed', errorKind: 'budget', error } };
+}
+
+function whatFollows(outcome: Outcome, circumstances: Circumstances): Aftermath {
+  const { job } = circumstances;
+  const { result, errorKind = 'agent' } = outcome;
+  const error = outcome.error || `The runner reported "${result}" and gave no reason.`;
+  if (result === 'done') return { verdict: { status: 'done' } };
+  if (result === 'handed_back') return { verdict: { status: 'pending', reason: error } };
+  if (result === 'crashed') return { verdict: afterCrash(job, error) };
+
+  const isRefusal = ['rate_limit', 'overloaded', 'auth', 'billing'].includes(errorKind);
+  if (!isRefusal) return { verdict: { status: 'failed', errorKind, error } };
+  if (job.strikes >= MAX_STRIKES) {
+    const gaveUp = `${error}\nBifrost gave up after ${MAX_STRIKES} refusals in a row. Try again with: bifrost retry ${shortId(job.id)}`;
+    return { verdict: { status: 'failed', errorKind, error: gaveUp } };
+  }
+  if (errorKind === 'auth' || errorKind === 'billing') return afterLockout(errorKind, error, circumstances);
+  return errorKind === 'overloaded' ? afterOverload(error, circumstances) : afterLimit(outcome, error, circumstances);
+}
+
+export function afterCrash(job: JobRow, reason: string): Verdict {
+  if (job.attempt < job.maxAttempts) return { status: 'pending', reason, spendsAttempt: true };
+  const error = `${reason} That was attempt ${job.attempt} of ${job.maxAttempts}. ${carryOnAdvice(job)}`;
+  return { status: 'failed', errorKind: 'runner_lost', error };
+}
+
+export const carryOnAdvice = (job: JobRow): string =>
+  job.sessionId
+    ? `Carry on with: bifrost resume ${shortId(job.id)}`
+    : `Run it again with: bifrost retry ${shortId(job.id)}`;
+
+/** The trials that this backend has failed in a row, this job's included. */
+function failedTrials({ job, runner }: Circumstances): number {
+  const tried = runner.holds.find((hold) => hold.trialJobId === job.id);
+  return tried ? tried.strikes + 1 : 0;
+}
+
+function holdsWith(
+  { job, runner, now }: Circumstances,
+  hold: Pick<Hold, 'kind' | 'model' | 'strikes'> & { error: string; until: number },
+): Hold[] {
+  const { error, until, ...rest } = hold;
+  const added = { ...rest, backend: job.backend, reason: cutEnd(error, 500), since: iso(now), until: iso(until) };
+  return withHold(runner.holds, { ...added, trialJobId: null });
+}
+
+/** The first job to meet a bad key fails, so that somebody hears of it. The rest are put back. */
+function afterLockout(kind: 'auth' | 'billing', error: string, circumstances: Circumstances): Aftermath {
+  const { job, runner, now, firstWaitSeconds, jitter } = circumstances;
+  const strikes = failedTrials(circumstances);
+  const until = now + backoffMs(strikes + LOCKOUT_HEAD_START, firstWaitSeconds, jitter);
+  const isKnown = runner.holds.some((hold) => covers(hold, job) && isLockout(hold));
+  // A job that has done nothing here yet may go elsewhere, and need not keep its folder from others.
+  const unbinds = !job.leases.some((lease) => lease.answered);
+  return {
+    verdict: isKnown ? { status: 'pending', reason: error, unbinds } : { status: 'failed', errorKind: kind, error },
+    holds: holdsWith(circumstances, { kind, model: null, error, until, strikes }),
+    strike: true,
+  };
+}
+
+/** An overload says nothing of the account, so it holds nothing. Fallbacks are tried forwards only, or they would loop. */
+function afterOverload(error: string, { job, runners, now, firstWaitSeconds, jitter }: Circumstances): Aftermath {
+  const suited = suitedRunners(needsOf(job), runners);
+  const later = job.choices.slice(job.choices.findIndex((choice) => sameChoice(choice, job)) + 1);
+  const switchTo = later.find((choice) => opensAt(choice, suited) <= now);
+  const retryAt = now + backoffMs(job.strikes, firstWaitSeconds, jitter);
+  return {
+    verdict: switchTo
+      ? { status: 'pending', reason: error, switchTo }
+      : { status: 'rate_limited', errorKind: 'overloaded', error, retryAt },
+    strike: true,
+  };
+}
+
+function afterLimit({ resetAt, modelOnly }: Outcome, message: string, circumstances: Circumstances): Aftermath {
+  const { job, runner, runners, now, firstWaitSeconds, jitter } = circumstances;
+  const strikes = Math.max(job.strikes, failedTrials(circumstances));
+  const backoff = (count: number) => now + backoffMs(count, firstWaitSeconds, jitter);
+  // A limit that is still there at its stated reset may state the same time again.
+  const earliest = strikes > 0 ? backoff(strikes - 1) : now;
+  const until =
+    resetAt === undefined ? backoff(strikes) : Math.max(earliest, Math.min(Math.ceil(resetAt), now + MAX_RESET_MS));
+  const error =
+    resetAt === undefined
+      ? `${message}\nIt states no reset time that Bifrost can read, so Bifrost backs off.`
+      : message;
+  const holds = holdsWith(circumstances, {
+    kind: 'rate_limit',
+    model: modelOnly ? job.model : null,
+    error,
+    until,
+    strikes,
+  });
+
+  const needs = needsOf(job);
+  const suited = suitedRunners(
+    needs,
+    runners.map((other) => (other === runner ? { ...runner, holds } : other)),
+  );
+  const others = needs.choices.slice(1);
+  const switchTo = others.find((choice) => opensAt(choice, suited) <= now);
+  const retryAt = Math.min(until, ...others.map((choice) => opensAt(choice, suited)));
+  return {
+    verdict: switchTo
+      ? { status: 'pending', reason: message, switchTo }
+      : { status: 'rate_limited', errorKind: 'rate_limit', error, retryAt },
+    holds,
+    strike: true,
+  };
+}

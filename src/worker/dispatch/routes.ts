@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { EXCHANGE_PATH, Exchange, SOCKET_PATH } from '../../protocol/exchange.ts';
+import { Name } from '../../protocol/fields.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { actingRunner } from '../auth/caller.ts';
+import { requireUpgrade } from '../http/input.ts';
+import { route } from '../http/route.ts';
+
+const forRunners = { roles: ['admin', 'runner'], internal: true, result: z.unknown() } as const;
+
+export const internalRoutes = [
+  route(
+    {
+      ...forRunners,
+      method: 'post',
+      paths: [EXCHANGE_PATH],
+      summary: "A runner's exchange, by polling",
+      body: Exchange,
+      maxBodyBytes: LIMITS.exchangeBytes,
+    },
+    async ({ caller, coordinator, body }) => {
+      const message = body();
+      actingRunner(caller, message.runner);
+      return coordinator.run('exchange', message);
+    },
+  ),
+
+  route(
+    { ...forRunners, method: 'get', paths: [SOCKET_PATH], summary: "A runner's socket", query: { runner: Name } },
+    async ({ request, caller, coordinator, query }) => {
+      requireUpgrade(request);
+      return coordinator.openSocket({
+        kind: 'runner',
+        runner: actingRunner(caller, query.runner),
+        tokenId: caller.tokenId,
+      });
+    },
+  ),
+];

@@ -1,0 +1,25 @@
+import { BACKENDS } from '../../protocol/backends.ts';
+import type { Runner } from '../../protocol/runner.ts';
+import { iso } from '../time.ts';
+import type { RunnerRow } from './schema.ts';
+export function runnerRecord(
+  { name, online, draining, lastHeartbeatAt, profile, holds }: RunnerRow,
+  activeJobs: number,
+): Runner {
+  return {
+    name,
+    online,
+    lastHeartbeatAt: iso(lastHeartbeatAt),
+    version: profile.version ?? null,
+    slots: profile.slots ?? null,
+    activeJobs,
+    backends: profile.backends ?? [...BACKENDS],
+    missing: profile.missing ?? {},
+    labels: profile.labels ?? [],
+    roots: profile.roots ?? null,
+    permissions: profile.permissions ?? null,
+    unavailable: profile.unavailable ?? null,
+    draining,
+    holds,
+  };
+}

@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { ReleaseRequest, Runner } from '../../protocol/runner.ts';
+import { ROLES } from '../../protocol/token.ts';
+import { actingRunner } from '../auth/caller.ts';
+import { type RouteContext, route } from '../http/route.ts';
+import { unknownRunner } from './commands.ts';
+import { runnerRecord } from './record.ts';
+import { runnersWithLoad } from './store.ts';
+
+const RUNNER = '/api/runners/{name}';
+
+async function visibleRunners({ db, caller }: RouteContext): Promise<Runner[]> {
+  const { runners, loadOf } = await runnersWithLoad(db);
+  return runners
+    .filter(({ name }) => name === (caller.runner ?? name))
+    .map((runner) => runnerRecord(runner, loadOf(runner)));
+}
+
+export const runnerRoutes = [
+  route(
+    {
+      method: 'get',
+      paths: ['/api/runners'],
+      summary: 'List runners',
+      roles: ROLES,
+      result: z.object({ runners: z.array(Runner) }),
+    },
+    async (context) => ({ runners: await visibleRunners(context) }),
+  ),
+
+  route({ method: 'get', paths: [RUNNER], summary: 'Get a runner', roles: ROLES, result: Runner }, async (context) => {
+    const runner = (await visibleRunners(context)).find(({ name }) => name === context.param('name'));
+    if (!runner) throw unknownRunner(context.param('name'));
+    return runner;
+  }),
+
+  route(
+    { method: 'delete', paths: [RUNNER], summary: 'Forget an offline runner', roles: ['admin'], result: Runner },
+    async ({ coordinator, param }) => coordinator.run('forget', param('name')),
+  ),
+
+  route(
+    {
+      method: 'post',
+      paths: [`${RUNNER}/release`],
+      summary: "Lift a runner's cooldowns and holds",
+      roles: ['admin', 'runner'],
+      body: ReleaseRequest,
+      result: Runner,
+    },
+    async ({ caller, coordinator, param, body }) =>
+      coordinator.run('release', actingRunner(caller, param('name')), body().backend),
+  ),
+
+  route(
+    {
+      method: 'post',
+      paths: [`${RUNNER}/drain`],
+      summary: 'Give a runner no new jobs',
+      roles: ['admin', 'runner'],
+      result: Runner,
+    },
+    ({ caller, coordinator, param }) => coordinator.run('drain', actingRunner(caller, param('name')), true),
+  ),
+
+  route(
+    {
+      method: 'delete',
+      paths: [`${RUNNER}/drain`],
+      summary: 'Give a drained runner jobs again',
+      roles: ['admin'],
+      result: Runner,
+    },
+    ({ coordinator, param }) => coordinator.run('drain', param('name'), false),
+  ),
+];

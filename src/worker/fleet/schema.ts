@@ -1,0 +1,17 @@
+import { integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Hold, RunnerProfile } from '../../protocol/runner.ts';
+
+// No column that a heartbeat writes is indexed: D1 bills each index touched as a row written.
+export const runners = sqliteTable('runners', {
+  name: text().primaryKey(),
+  online: integer({ mode: 'boolean' }).notNull(),
+  draining: integer({ mode: 'boolean' }).notNull(),
+  lastHeartbeatAt: integer().notNull(),
+  /** After the plane's own outage, silence counts against the runner only from this time on. */
+  graceUntil: integer().notNull(),
+  /** Null for a runner that claims its jobs by PATCH. */
+  spoolId: text(),
+  profile: text({ mode: 'json' }).$type<RunnerProfile>().notNull(),
+  holds: text({ mode: 'json' }).$type<Hold[]>().notNull(),
+});
+export type RunnerRow = typeof runners.$inferSelect;

@@ -1,0 +1,37 @@
+// Which jobs a caller may read. A runner's token sees its runner's jobs and those that it could claim.
+import type { Job } from '../../protocol/job.ts';
+import { problem } from '../../protocol/problem.ts';
+import { shortId } from '../../protocol/text.ts';
+import type { Database } from '../db/database.ts';
+import { needsOfQueue, unmetRequirement } from '../dispatch/needs.ts';
+import { queueFronts } from '../dispatch/store.ts';
+import { newRunner } from '../fleet/rules.ts';
+import { runnerNamed } from '../fleet/store.ts';
+import type { RouteContext } from '../http/route.ts';
+import type { RunnerScope } from './list.ts';
+import { jobRecord } from './record.ts';
+import type { JobRow } from './schema.ts';
+import { findJob } from './store.ts';
+
+async function claimTest(db: Database, name: string): Promise<(queue: string) => boolean> {
+  const runner = (await runnerNamed(db, name)) ?? newRunner(name);
+  return (queue) => !unmetRequirement(needsOfQueue(queue), runner);
+}
+
+export async function scopeOf({ db, caller: { runner } }: RouteContext): Promise<RunnerScope | undefined> {
+  if (runner === null) return undefined;
+  const [canClaim, fronts] = await Promise.all([claimTest(db, runner), queueFronts(db)]);
+  return { runner, queues: fronts.map(({ queue }) => queue).filter(canClaim) };
+}
+
+export async function readableJob({ db, caller: { runner } }: RouteContext, id: string): Promise<JobRow> {
+  const job = await findJob(db, id);
+  if (runner === null || job.runnerName === runner) return job;
+  if (job.queue !== null && (await claimTest(db, runner))(job.queue)) return job;
+  throw problem('forbidden', `Job ${shortId(job.id)} is not for the runner "${runner}", whose token this is.`);
+}
+
+export async function recordOf(db: Database, job: JobRow): Promise<Job> {
+  const holder = job.boundTo === null ? undefined : await runnerNamed(db, job.boundTo);
+  return jobRecord(job, () => !holder?.online);
+}

@@ -1,0 +1,79 @@
+// What a user can do to a job that exists: cancel it, resume it, retry it.
+
+import type { Job } from '../../protocol/job.ts';
+import type { ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
+import { isFinal } from '../../protocol/job-status.ts';
+import { problem } from '../../protocol/problem.ts';
+import { shortId } from '../../protocol/text.ts';
+import type { Turn } from '../engine/cycle.ts';
+import { allowTrialNow } from '../fleet/holds.ts';
+import { covers } from '../fleet/rules.ts';
+import { followUpOf, retryOf } from './descendants.ts';
+import { earlierSubmission, type Idempotency } from './idempotency.ts';
+import type { JobDraft } from './new-job.ts';
+import type { JobRow } from './schema.ts';
+import { findSubmission } from './store.ts';
+import { submit } from './submit.ts';
+import { cancel, enqueue } from './transitions.ts';
+
+export async function cancelJob(turn: Turn, id: string): Promise<Job> {
+  const job = await turn.findJob(id);
+  // Asking twice is harmless, since the first answer may have been lost.
+  if (job.status !== 'cancelled') cancel(turn, job);
+  return turn.record(job);
+}
+
+async function succeed(
+  turn: Turn,
+  parent: JobRow,
+  draft: JobDraft,
+  idempotency: Idempotency | undefined,
+): Promise<Job> {
+  const [job] = (await submit(turn, [draft], idempotency)) as [Job];
+  if (parent.status !== 'done') turn.change(parent, { successorId: job.id });
+  return job;
+}
+
+/** The jobs that stand for these now: each itself, or the last in the line of its retries. */
+async function latestOf(turn: Turn, ids: string[]): Promise<string[]> {
+  const found = await turn.findJobs(ids);
+  const jobs = ids.flatMap((id) => found.get(id) ?? []);
+  const next = jobs.map((job) => job.successorId ?? job.id);
+  return jobs.some((job) => job.successorId !== null) ? latestOf(turn, next) : next;
+}
+
+export async function resumeJob(
+  turn: Turn,
+  id: string,
+  request: ResumeRequest,
+  idempotency?: Idempotency,
+): Promise<{ job: Job; isNew: boolean }> {
+  const job = await turn.findJob(id);
+  const stored = idempotency && (await findSubmission(turn.db, idempotency.tokenId, idempotency.key));
+  const earlier = idempotency && earlierSubmission(turn, idempotency, stored);
+  if (earlier?.firstSeq === job.seq) return { job: turn.record(job), isNew: false };
+  if (isFinal(job.status)) return { job: await succeed(turn, job, followUpOf(job, request), idempotency), isNew: true };
+  if (job.status !== 'rate_limited' || request.prompt !== undefined) {
+    const rule =
+      job.status === 'rate_limited'
+        ? 'Resume it without a prompt, and send the follow-up once it has ended.'
+        : 'Only a job that is rate_limited or has ended can be resumed.';
+    throw problem('not_resumable', `Job ${shortId(job.id)} is ${job.status}. ${rule}`);
+  }
+  allowTrialNow(turn, turn.memory.runners.get(job.runnerName ?? ''), (hold) => covers(hold, job));
+  enqueue(turn, job, 'Asked to try again now.');
+  if (idempotency) turn.submissions.push({ ...idempotency, firstSeq: job.seq, count: 1, createdAt: turn.now });
+  return { job: turn.record(job), isNew: false };
+}
+
+export async function retryJob(turn: Turn, id: string, request: RetryRequest, idempotency?: Idempotency): Promise<Job> {
+  const job = await turn.findJob(id);
+  if (!isFinal(job.status)) {
+    const first = `${job.status === 'rate_limited' ? 'resume' : 'cancel'} ${shortId(job.id)}`;
+    throw problem(
+      'not_resumable',
+      `Job ${shortId(job.id)} is ${job.status}, and only a job that has ended can be retried. Try: bifrost ${first}`,
+    );
+  }
+  return succeed(turn, job, retryOf(job, request, await latestOf(turn, job.after)), idempotency);
+}

@@ -1,0 +1,82 @@
+// A final job never changes. A follow-up or a retry is a new job that starts from it.
+import type { JobRequest, ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { problem } from '../../protocol/problem.ts';
+import { cutMiddle, jsonBytes, shortId, tail } from '../../protocol/text.ts';
+import { type JobDraft, taskOf } from './new-job.ts';
+import type { JobRow } from './schema.ts';
+
+/** How much of a task, and of the output so far, a handover note gets. */
+export const HANDOVER_CHARS = 8000;
+
+function requestOf({
+  type,
+  payload,
+  title,
+  priority,
+  runner,
+  labels,
+  portable,
+  maxAttempts,
+  autoRetry,
+}: JobRow): JobRequest {
+  return { type, payload, title, priority, runner: runner ?? undefined, labels, portable, maxAttempts, autoRetry };
+}
+
+export function followUpOf(job: JobRow, { prompt }: ResumeRequest): JobDraft {
+  if (job.backend === 'shell') {
+    const detail = `Job ${shortId(job.id)} is a shell job, which has no session. Run it again with: bifrost retry ${shortId(job.id)}`;
+    throw problem('not_resumable', detail);
+  }
+  if (job.after.length > 0 && job.status !== 'done' && job.sessionId === null && !job.work?.branch) {
+    const detail = `Job ${shortId(job.id)} never began, and needs the jobs that it came after. Run: bifrost retry ${shortId(job.id)}`;
+    throw problem('not_resumable', detail);
+  }
+  const { topic: _topic, command: _command, ...kept } = job.payload;
+  const payload = {
+    ...kept,
+    prompt: prompt ?? 'Carry on with the task from where you stopped.',
+    backend: job.backend,
+    model: job.model ?? undefined,
+    resumeSessionId: job.sessionId ?? undefined,
+  };
+  if (jsonBytes(payload) > LIMITS.payloadBytes) {
+    throw problem(
+      'too_large',
+      `prompt is over the limit of ${LIMITS.payloadBytes} bytes. Put long material in a file that it names.`,
+    );
+  }
+  const task = [job.parent?.task, taskOf(job.payload)].filter(Boolean).join('\n\n');
+  return {
+    ...requestOf(job),
+    payload,
+    title: prompt ? undefined : job.title,
+    // The session and the edits are on that machine.
+    runner: job.runnerName ?? job.runner ?? undefined,
+    folder: job.folder,
+    work: job.work?.branch ? { branch: job.work.branch } : null,
+    parentId: job.id,
+    parent: { task: cutMiddle(task, HANDOVER_CHARS), output: tail(job.output ?? '', HANDOVER_CHARS) },
+  };
+}
+
+export function retryOf(job: JobRow, { backend, model }: RetryRequest, after: string[]): JobDraft {
+  if (job.backend === 'shell' && (backend || model)) {
+    throw problem(
+      'invalid_request',
+      `Job ${shortId(job.id)} is a shell job, which takes no other backend and no model.`,
+    );
+  }
+  const original = job.choices[0] ?? job;
+  const payload = { ...job.payload, backend: backend ?? original.backend };
+  // A model's name and a session mean nothing to another CLI.
+  if (payload.backend !== original.backend) Object.assign(payload, { model: undefined, resumeSessionId: undefined });
+  if (model) payload.model = model;
+  // A follow-up's retry stays a follow-up. Any other starts clean.
+  const followed = job.parent && {
+    parent: job.parent,
+    folder: job.folder,
+    work: job.work?.branch ? { branch: job.work.branch } : null,
+  };
+  return { ...requestOf(job), payload, parentId: job.id, after, inherit: job.inherit, ...followed };
+}

@@ -1,0 +1,26 @@
+// A request that comes again under its `Idempotency-Key` is answered as before, and changes nothing.
+import { quoted } from '../../protocol/fields.ts';
+import { problem } from '../../protocol/problem.ts';
+import type { Turn } from '../engine/cycle.ts';
+import type { SubmissionRow } from './schema.ts';
+
+export type Idempotency = Pick<SubmissionRow, 'tokenId' | 'key' | 'bodyHash'>;
+
+/** `earlierHash` is that of the request which first had the key. */
+export function requireSameRequest({ key, bodyHash }: Idempotency, earlierHash: string | null): void {
+  if (earlierHash === bodyHash) return;
+  const detail = `The Idempotency-Key ${quoted(key)} was used for a different request. Use a new key for a new request.`;
+  throw problem('idempotency_mismatch', detail);
+}
+
+/** What the same request has already done, in D1 (`stored`) or in this turn. */
+export function earlierSubmission(
+  turn: Turn,
+  idempotency: Idempotency,
+  stored: SubmissionRow | undefined,
+): SubmissionRow | undefined {
+  const { tokenId, key } = idempotency;
+  const earlier = stored ?? turn.submissions.find((other) => other.tokenId === tokenId && other.key === key);
+  if (earlier) requireSameRequest(idempotency, earlier.bodyHash);
+  return earlier;
+}

@@ -1,0 +1,84 @@
+import type { JobEvent } from '../../protocol/history.ts';
+import type { Job } from '../../protocol/job.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { cutEnd } from '../../protocol/text.ts';
+import { iso, isoOrNull } from '../time.ts';
+import type { EventRow, JobRow } from './schema.ts';
+
+export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): Job {
+  return {
+    id: job.id,
+    type: job.type,
+    title: job.title,
+    status: job.status,
+    payload: job.payload,
+    backend: job.backend,
+    model: job.model,
+    priority: job.priority,
+    scheduledAt: isoOrNull(job.scheduledAt),
+    runner: job.runner,
+    labels: job.labels,
+    portable: job.portable,
+    maxAttempts: job.maxAttempts,
+    autoRetry: job.autoRetry,
+    name: job.name,
+    after: job.after,
+    inherit: job.inherit,
+    output: job.output,
+    lastMessage: job.lastMessage,
+    branch: job.work?.branch ?? null,
+    commit: job.work?.commit ?? null,
+    diffstat: job.work?.diffstat ?? null,
+    pushed: job.work?.pushed ?? null,
+    verification: job.work?.verification ?? null,
+    iterations: job.work?.iterations ?? null,
+    stopReason: job.work?.stopReason ?? null,
+    error: job.error,
+    errorKind: job.errorKind,
+    exitCode: job.exitCode,
+    sessionId: job.sessionId,
+    retryAt: isoOrNull(job.retryAt),
+    attempt: job.attempt,
+    runnerName: job.runnerName,
+    folder: job.folder,
+    stale: job.boundTo !== null && isOffline(job.boundTo),
+    parentId: job.parentId,
+    runId: job.runId,
+    scheduleId: job.scheduleId,
+    warnings: job.warnings,
+    usage: job.usage,
+    createdAt: iso(job.createdAt),
+    startedAt: isoOrNull(job.startedAt),
+    completedAt: isoOrNull(job.completedAt),
+    updatedAt: iso(job.updatedAt),
+  };
+}
+
+const cut = (text: string) => cutEnd(text, LIMITS.previewChars);
+
+export function payloadPreview(whole: Job['payload']): Job['payload'] {
+  const payload = { ...whole };
+  for (const field of ['prompt', 'topic', 'command'] as const) payload[field] &&= cut(payload[field]);
+  return payload;
+}
+
+/** A record with its long texts cut short, for lists. */
+export function preview(job: Job): Job {
+  return {
+    ...job,
+    payload: payloadPreview(job.payload),
+    output: job.output && cut(job.output),
+    lastMessage: job.lastMessage && cut(job.lastMessage),
+    error: job.error && cut(job.error),
+    verification: job.verification && { ...job.verification, output: cut(job.verification.output) },
+  };
+}
+
+export const eventRecord = ({ seq, type, at, status, text, data }: EventRow): JobEvent => ({
+  seq,
+  type,
+  at: iso(at),
+  status,
+  text,
+  data,
+});

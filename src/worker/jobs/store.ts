@@ -1,0 +1,169 @@
+import { and, between, count, eq, gt, gte, inArray, isNotNull, lt, sql } from 'drizzle-orm';
+import { quoted } from '../../protocol/fields.ts';
+import { problem } from '../../protocol/problem.ts';
+import { columnName, insertRows, overTuples, TUPLES } from '../db/bulk.ts';
+import type { Write } from '../db/database.ts';
+import { type Database, listOf, prepared } from '../db/database.ts';
+import { runners } from '../fleet/schema.ts';
+import {
+  type DependencyRow,
+  dependencies,
+  type EventRow,
+  events,
+  type JobRow,
+  jobs,
+  patches,
+  type SubmissionRow,
+  submissions,
+} from './schema.ts';
+
+const unknownJob = (typed: string) =>
+  problem('not_found', `No job has the id ${quoted(typed)}. See the jobs with: bifrost list`);
+
+const firstTwoBetween = prepared((db) =>
+  db
+    .select()
+    .from(jobs)
+    .where(and(gte(jobs.id, sql.placeholder('from')), lt(jobs.id, sql.placeholder('to'))))
+    .limit(2)
+    .prepare(),
+);
+
+/** The job with this id, or with an id that starts so if there is only one. */
+export async function findJob(db: Database, typed: string): Promise<JobRow> {
+  const prefix = typed
+    .trim()
+    .toLowerCase()
+    .replace(/^#?job-/, '');
+  const matches = prefix ? await firstTwoBetween(db).all({ from: prefix, to: `${prefix}~` }) : [];
+  const [job, other] = matches;
+  if (!job) throw unknownJob(typed);
+  if (other) {
+    const detail = `More than one job's id starts with ${quoted(typed)}, such as ${job.id} and ${other.id}. Give more of it.`;
+    throw problem('ambiguous_id', detail);
+  }
+  return job;
+}
+
+const withHolder = prepared((db) =>
+  db
+    .select({ job: jobs, isHolderOnline: runners.online })
+    .from(jobs)
+    .leftJoin(runners, eq(runners.name, jobs.boundTo))
+    .where(eq(jobs.seq, sql.placeholder('seq')))
+    .prepare(),
+);
+
+/** The job as it is now, and whether the runner that it is bound to is online. */
+export async function rereadJob(db: Database, { seq, id }: Pick<JobRow, 'seq' | 'id'>) {
+  const found = await withHolder(db).get({ seq });
+  if (!found) throw unknownJob(id);
+  return found;
+}
+
+export const jobsWithIds = (db: Database, ids: string[]): Promise<JobRow[]> =>
+  db
+    .select()
+    .from(jobs)
+    .where(inArray(jobs.id, listOf(ids)));
+
+export const jobsFrom = (db: Database, firstSeq: number, howMany: number): Promise<JobRow[]> =>
+  db
+    .select()
+    .from(jobs)
+    .where(between(jobs.seq, firstSeq, firstSeq + howMany - 1))
+    .orderBy(jobs.seq);
+
+export const runningJobs = (db: Database) => db.select().from(jobs).where(eq(jobs.status, 'running'));
+
+export const runningCounts = (db: Database) =>
+  db
+    .select({ runner: jobs.runnerName, jobs: count() })
+    .from(jobs)
+    .where(eq(jobs.status, 'running'))
+    .groupBy(jobs.runnerName);
+
+export const folderLocks = (db: Database) =>
+  db
+    .select({ id: jobs.id, boundTo: jobs.boundTo, lockedFolder: jobs.lockedFolder })
+    .from(jobs)
+    .where(isNotNull(jobs.lockedFolder));
+
+/**
+ * Columns to name only where they have changed: SQLite rewrites the index of every column that is named, and the
+ * output is long. Jobs that agree on these share one statement, which keeps a turn within D1's limit on queries.
+ */
+const COSTLY = ['status', 'queue', 'wakeAt', 'lockedFolder', 'completedAt', 'runnerName', 'output'] as const;
+
+export const insertJobs = (db: Database, rows: JobRow[]): Write[] => insertRows(db, jobs, rows);
+
+/**
+ * Writes the changed fields of each job, if its row still has the version that was read. A row that has moved on gets
+ * a null version, which the schema refuses, so the whole batch rolls back with the events that went with it.
+ */
+export function updateJobs(db: Database, changes: Map<JobRow, Set<keyof JobRow>>): Write[] {
+  const alike = Map.groupBy(changes, ([, fields]) => COSTLY.filter((field) => fields.has(field)).join());
+  return [...alike.values()].flatMap((group) => {
+    const fields = [...new Set(group.flatMap(([, changed]) => [...changed]))].sort();
+    const statement = `
+      UPDATE jobs SET
+        version = CASE WHEN jobs.version = change.value->>1 THEN jobs.version + 1 END,
+        ${fields.map((field, place) => `${columnName(field)} = change.value->>${place + 2}`).join(', ')}
+      FROM ${TUPLES} AS change WHERE jobs.seq = change.value->>0`;
+    return overTuples(
+      db,
+      statement,
+      group.map(([job]) => [job.seq, job.version, ...fields.map((field) => job[field])]),
+    );
+  });
+}
+
+export const appendEvents = (db: Database, rows: EventRow[]): Write[] => insertRows(db, events, rows);
+
+export const eventsAfter = (db: Database, jobSeq: number, after: number, limit: number): Promise<EventRow[]> =>
+  db
+    .select()
+    .from(events)
+    .where(and(eq(events.jobSeq, jobSeq), gt(events.seq, after)))
+    .orderBy(events.seq)
+    .limit(limit);
+
+export const savePatch = (db: Database, jobSeq: number, text: string): Write[] =>
+  insertRows(db, patches, [{ jobSeq, text }], 'jobSeq');
+
+export const patchOf = async (db: Database, jobSeq: number): Promise<string | undefined> =>
+  (await db.select().from(patches).where(eq(patches.jobSeq, jobSeq)).get())?.text;
+
+export const findSubmission = (db: Database, tokenId: string, key: string): Promise<SubmissionRow | undefined> =>
+  db
+    .select()
+    .from(submissions)
+    .where(and(eq(submissions.tokenId, tokenId), eq(submissions.key, key)))
+    .get();
+
+export const insertSubmissions = (db: Database, rows: SubmissionRow[]): Write[] => insertRows(db, submissions, rows);
+
+export const insertDependencies = (db: Database, rows: DependencyRow[]): Write[] => insertRows(db, dependencies, rows);
+
+/**
+ * The waiting jobs that come after any of `done`, and those that come after any of `undone`, however far down a chain:
+ * a failure runs to the chain's end, and must not cost a query a link.
+ */
+export const dependentsOf = (db: Database, done: number[], undone: number[]): Promise<JobRow[]> =>
+  db
+    .select()
+    .from(jobs)
+    .where(
+      and(
+        inArray(
+          jobs.seq,
+          sql`(
+            WITH RECURSIVE doomed(seq) AS (
+              SELECT job_seq FROM dependencies WHERE on_seq IN ${listOf(undone)}
+              UNION SELECT job_seq FROM dependencies JOIN doomed ON on_seq = doomed.seq
+            ) SELECT seq FROM doomed UNION SELECT job_seq FROM dependencies WHERE on_seq IN ${listOf(done)})`,
+        ),
+        // The plus keeps SQLite from walking the index of statuses instead.
+        eq(sql`+${jobs.status}`, 'scheduled'),
+      ),
+    );

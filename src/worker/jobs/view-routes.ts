@@ -1,0 +1,93 @@
+import { SeqCursor } from '../../protocol/filters.ts';
+import { JobHistory } from '../../protocol/history.ts';
+import { Why } from '../../protocol/job.ts';
+import { isFinal } from '../../protocol/job-status.ts';
+import { problem } from '../../protocol/problem.ts';
+import { shortId } from '../../protocol/text.ts';
+import { ROLES } from '../../protocol/token.ts';
+import { readSituation } from '../dispatch/situation.ts';
+import { why } from '../dispatch/why.ts';
+import { type RouteContext, route } from '../http/route.ts';
+import { Feed } from '../streams/feed.ts';
+import { follow } from '../streams/follow.ts';
+import { LogCursor } from '../streams/log-cursor.ts';
+import { eventStreamResponse, logResponse } from '../streams/responses.ts';
+import { readableJob } from './access.ts';
+import { eventRecord } from './record.ts';
+import { JOB } from './routes.ts';
+import type { JobRow } from './schema.ts';
+import { eventsAfter, patchOf } from './store.ts';
+
+const EVENTS_PER_PAGE = 1000;
+
+const view = { method: 'get', roles: ROLES } as const;
+
+/** The job, once its runner has handed in the output since the last block. */
+async function flushedJob(context: RouteContext): Promise<JobRow> {
+  const job = await readableJob(context, context.param('id'));
+  if (job.status === 'running' && job.runnerName) await context.coordinator.flush(job.runnerName, job.id);
+  return job;
+}
+
+export const jobViewRoutes = [
+  route(
+    { ...view, paths: [`${JOB}/diff`], summary: "The patch of a job's branch", result: 'text/plain' },
+    async (context) => {
+      const job = await readableJob(context, context.param('id'));
+      const patch = await patchOf(context.db, job.seq);
+      if (patch !== undefined) return new Response(patch, { headers: { 'content-type': 'text/plain; charset=utf-8' } });
+      const reason = !job.payload.worktree
+        ? 'Only a job with a worktree has one.'
+        : job.work?.commit
+          ? `It has expired, but the branch ${job.work.branch} is on ${job.runnerName}.`
+          : `Its work ${isFinal(job.status) ? 'was never committed' : 'has not been committed yet'}.`;
+      throw problem('not_found', `Job ${shortId(job.id)} has no diff. ${reason}`);
+    },
+  ),
+
+  route(
+    {
+      ...view,
+      paths: [`${JOB}/events`],
+      summary: "A job's history: the channel #job-ID",
+      query: { cursor: SeqCursor.optional() },
+      result: JobHistory,
+    },
+    async (context) => {
+      const job = await flushedJob(context);
+      const rows = await eventsAfter(context.db, job.seq, context.query.cursor ?? 0, EVENTS_PER_PAGE);
+      const nextCursor = rows.length === EVENTS_PER_PAGE ? String(rows.at(-1)?.seq) : null;
+      return { channel: `#job-${job.id}`, events: rows.map(eventRecord), nextCursor };
+    },
+  ),
+
+  route(
+    { ...view, paths: [`${JOB}/log`], summary: "A job's output as plain text", result: 'text/plain' },
+    async (context) => logResponse(new LogCursor().stored(context.db, (await flushedJob(context)).seq)),
+  ),
+
+  route(
+    { ...view, paths: [`${JOB}/why`], summary: 'Why a job is in its state, and what would move it on', result: Why },
+    async (context) => {
+      const [job, situation] = await Promise.all([readableJob(context, context.param('id')), readSituation(context)]);
+      return why(job, situation);
+    },
+  ),
+
+  route(
+    {
+      ...view,
+      paths: [`${JOB}/stream`, '/jobs/{id}/stream'],
+      summary: "A job's output as server-sent events: it replays, follows and ends with the job",
+      result: 'text/event-stream',
+    },
+    async (context) => {
+      const { request, db, coordinator, caller } = context;
+      const cursor = new LogCursor(request.headers.get('last-event-id') ?? '');
+      const { id, seq } = await readableJob(context, context.param('id'));
+      const { webSocket } = await coordinator.openSocket({ kind: 'viewer', jobId: id, tokenId: caller.tokenId });
+      const feed = new Feed(webSocket as WebSocket);
+      return eventStreamResponse(follow({ db, job: { id, seq }, cursor, feed }), () => feed.close());
+    },
+  ),
+];

@@ -1,0 +1,71 @@
+// Which runner holds a run, and what it is told of it.
+import { inBatches } from '../../protocol/batches.ts';
+import type { DeliveredEvent, RunOrder } from '../../protocol/run-exchange.ts';
+import type { RunBook } from './book.ts';
+import { runEventRecord } from './chain.ts';
+import { canTake } from './placement.ts';
+import type { ProcessLease, RunEventRow, RunRow } from './schema.ts';
+import { needsProcess } from './state.ts';
+import { PAGE_BYTES } from './store.ts';
+
+export const isHeldBy = ({ lease: { holder } }: RunRow, other: NonNullable<ProcessLease['holder']>): boolean =>
+  holder?.runner === other.runner && holder.instance === other.instance;
+
+/** Leases are given only in replies, which a runner cannot get late. A restarted runner gets new ones. */
+export function grantLeases(book: RunBook): void {
+  const { runners, isOffline } = book.turn.memory;
+  for (const [name, { instance }] of book.statements) {
+    const runner = runners.get(name);
+    const holder = { runner: name, instance };
+    for (const run of book.awake) {
+      const earlier = run.lease.holder?.runner ?? name;
+      const isFree = earlier === name ? !isHeldBy(run, holder) : isOffline(earlier);
+      if (isFree && runner && canTake(runner, run)) {
+        book.changeLease(run, { holder, number: run.lease.number + 1, taken: 0 });
+      }
+    }
+  }
+}
+
+function delivered(book: RunBook, row: RunEventRow): DeliveredEvent {
+  const event = runEventRecord(row);
+  const job = event.type === 'EFFECT_RESOLVED' && book.job(event.data.jobId);
+  return job ? { ...event, job: book.turn.record(job) } : event;
+}
+
+/** With as many of the events after `seen` as are at hand and fit. */
+export function orderFor(book: RunBook, run: RunRow, seen: number, backlog: RunEventRow[] = []): RunOrder {
+  const following = [...backlog, ...(book.news.get(run) ?? [])]
+    .filter(({ seq }) => seq > seen)
+    .filter(({ seq }, place) => seq === seen + place + 1);
+  const [page = []] = inBatches(following, PAGE_BYTES, ({ bytes }) => bytes);
+  const { id: runId, processId, entry, exportName, folder, createdAt, lease } = run;
+  return {
+    runId,
+    lease: lease.number,
+    processId,
+    entry,
+    exportName,
+    folder,
+    createdAt,
+    needsProcess: needsProcess(run),
+    hookedSeq: lease.hookedSeq,
+    taken: lease.taken,
+    head: run.eventCount,
+    events: page.map((row) => delivered(book, row)),
+  };
+}
+
+/** Tells the runners that get no reply from this turn. One that misses it catches up at its next exchange. */
+export function pushRunNews(book: RunBook): void {
+  const { switchboard, memory } = book.turn;
+  const changed = [...book.changed].filter(({ awake }) => awake);
+  for (const runner of memory.allRunners) {
+    if (book.statements.has(runner.name)) continue;
+    const runs = changed
+      .filter(({ lease }) => lease.holder?.runner === runner.name)
+      .map((run) => orderFor(book, run, book.storedCount(run)));
+    const runIsWaiting = changed.some((run) => !run.lease.holder && canTake(runner, run));
+    if (runs.length > 0 || runIsWaiting) switchboard.push(runner.name, { runs, runIsWaiting });
+  }
+}

@@ -1,0 +1,119 @@
+// How a step begins and ends, and how a run ends.
+import { quoted } from '../../protocol/fields.ts';
+import { isFinal } from '../../protocol/job-status.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { StepRequest } from '../../protocol/run-exchange.ts';
+import { isVeto } from '../../protocol/run-hooks.ts';
+import type { EventData, StepKind } from '../../protocol/run-journal.ts';
+import { RUN_LIMITS } from '../../protocol/run-limits.ts';
+import { cutEnd, cutMiddle, jsonBytes, shortId } from '../../protocol/text.ts';
+import { createJob } from '../jobs/submit.ts';
+import { cancel } from '../jobs/transitions.ts';
+import { iso } from '../time.ts';
+import type { RunBook } from './book.ts';
+import type { RunRow, StepRow } from './schema.ts';
+import { DEFAULT_RETRIES, taskRequest } from './tasks.ts';
+
+type Result = Pick<EventData['EFFECT_RESOLVED'], 'status' | 'value' | 'error' | 'posted'>;
+type Definition = Omit<EventData['EFFECT_REQUESTED'], 'effectId' | 'key' | 'kind' | 'afterSeq'>;
+
+/** A job that is still going is stopped, since nobody waits for it any more. */
+export function resolveStep(book: RunBook, run: RunRow, step: StepRow, result: Result): void {
+  const { turn } = book;
+  const { id: effectId, key, kind } = step;
+  const job = book.job(step.jobId);
+  if (job && !isFinal(job.status)) {
+    const reason = result.posted ? 'A result was posted for its task.' : `Its run, ${shortId(run.id)}, has ended.`;
+    cancel(turn, job, reason);
+  }
+  const data = {
+    effectId,
+    key,
+    kind,
+    jobId: step.jobId ?? undefined,
+    durationMs: turn.now - step.requestedAt,
+    ...result,
+  };
+  book.append(run, { type: 'EFFECT_RESOLVED', data }, job && jsonBytes(turn.record(job)));
+}
+
+export function requestStep(book: RunBook, run: RunRow, effectId: string, request: StepRequest): void {
+  const { turn } = book;
+  const { key, afterSeq } = request;
+  const earlier = book.steps.get(effectId);
+  if (earlier && !earlier.reopened) return;
+  if (!earlier && run.steps >= RUN_LIMITS.steps) {
+    const error = `A run can have ${RUN_LIMITS.steps} steps and log lines, and ${quoted(key)} is one more. Split the work into several runs.`;
+    failRun(book, run, error);
+    return;
+  }
+  const begin = (kind: StepKind, definition: Definition, result?: Result) => {
+    book.append(run, { type: 'EFFECT_REQUESTED', data: { effectId, key, kind, afterSeq, ...definition } });
+    const step = book.steps.get(effectId);
+    if (step && result) resolveStep(book, run, step, result);
+  };
+
+  switch (request.type) {
+    case 'task': {
+      const { schema, retries = DEFAULT_RETRIES } = request;
+      const draft = taskRequest(request.job, schema, run.folder);
+      if (draft.error !== undefined) begin('task', { title: key }, { status: 'error', error: draft.error });
+      else {
+        const title = cutEnd(`${run.processId}: ${key}`, LIMITS.titleChars);
+        const job = createJob(turn, { title, ...draft.value, runId: run.id });
+        begin('task', { title: job.title, jobId: job.id, ...(schema !== undefined && { schema, retries }) });
+      }
+      break;
+    }
+    case 'breakpoint':
+      begin('breakpoint', { title: request.question, inputs: request.context });
+      turn.notices.push({
+        event: 'approval_needed',
+        runId: run.id,
+        title: run.processId,
+        text: request.question,
+        effectId,
+      });
+      break;
+    case 'sleep':
+    case 'sleepUntil': {
+      const wakeAt = request.type === 'sleep' ? turn.now + Math.ceil(request.ms) : Date.parse(request.time);
+      begin('sleep', { title: `until ${iso(wakeAt)}`, wakeAt: iso(wakeAt) });
+      turn.dueBy('runs', Math.max(wakeAt, turn.now));
+      break;
+    }
+    case 'now':
+      begin('now', { title: iso(turn.now) }, { status: 'ok', value: iso(turn.now) });
+      break;
+    case 'hook': {
+      const { name, payload, outcomes } = request;
+      const veto = outcomes.find(isVeto);
+      const error = veto && `The ${name} hook ${veto.path} vetoed. ${veto.reason}`;
+      begin('hook', { title: name, inputs: payload }, { status: veto ? 'error' : 'ok', value: outcomes, error });
+      break;
+    }
+    case 'log':
+      book.append(run, { type: 'PROCESS_LOG', data: { key, message: request.message, data: request.data } });
+  }
+}
+
+/** Takes `readPending` first. */
+export function cancelPending(book: RunBook, run: RunRow): void {
+  const pending = book.stepsOf(run).filter(({ status }) => status === 'pending');
+  for (const step of pending) resolveStep(book, run, step, { status: 'cancelled' });
+}
+
+/** Takes `readPending` first. */
+export function completeRun(book: RunBook, run: RunRow, output: unknown = null): void {
+  cancelPending(book, run);
+  book.append(run, { type: 'RUN_COMPLETED', data: { output } });
+  const text = output === null ? '' : cutEnd(JSON.stringify(output), LIMITS.previewChars);
+  book.turn.notices.push({ event: 'run_completed', runId: run.id, title: run.processId, text });
+}
+
+/** Its other tasks go on, so that `run:iterate` finds them done. */
+export function failRun(book: RunBook, run: RunRow, message: string, effectIds: string[] = []): void {
+  const error = cutMiddle(message, LIMITS.errorChars);
+  book.append(run, { type: 'RUN_FAILED', data: { error, effectIds } });
+  book.turn.notices.push({ event: 'run_failed', runId: run.id, title: run.processId, text: error });
+}

@@ -1,0 +1,40 @@
+import { and, eq, gt, lt, sql } from 'drizzle-orm';
+import { LIMITS } from '../../protocol/limits.ts';
+import { insertRows } from '../db/bulk.ts';
+import { asWrite, type Database, type Write } from '../db/database.ts';
+import { type BlockRow, blocks, type JobRow } from '../jobs/schema.ts';
+
+const PAGE_BYTES = 2_000_000;
+
+export const appendBlocks = (db: Database, rows: BlockRow[]): Write[] => insertRows(db, blocks, rows);
+
+/** Drops the blocks that lie neither in the log's head nor in its tail. */
+export const dropMiddleBlocks = (db: Database, job: JobRow): Write =>
+  asWrite(
+    db,
+    db
+      .delete(blocks)
+      .where(
+        and(
+          eq(blocks.jobSeq, job.seq),
+          gt(sql`${blocks.start} + ${blocks.bytes}`, LIMITS.logHalfBytes),
+          lt(blocks.start, job.logBytes - LIMITS.logHalfBytes),
+        ),
+      ),
+  );
+
+/** The next page of blocks for a reader that has `seen` each lease up to a chunk. */
+export async function unseenBlocks(db: Database, jobSeq: number, seen: Record<number, number>) {
+  const page = await db
+    .select({ lease: blocks.lease, chunks: blocks.chunks, bytes: blocks.bytes })
+    .from(blocks)
+    .where(
+      sql`rowid IN (
+        SELECT id FROM (
+          SELECT rowid AS id, sum(bytes) OVER (ORDER BY lease, last_seq) - bytes AS before FROM blocks
+          WHERE job_seq = ${jobSeq} AND last_seq > coalesce(${JSON.stringify(seen)} ->> ('$."' || lease || '"'), 0)
+        ) WHERE before < ${PAGE_BYTES})`,
+    )
+    .orderBy(blocks.lease, blocks.lastSeq);
+  return { page, more: page.reduce((sum, block) => sum + block.bytes, 0) >= PAGE_BYTES };
+}
