@@ -77,3 +77,7 @@ export const Work = z.object({
   stopReason: z.string().max(64),
 });
 export type Work = z.infer<typeof Work>;
+
+/** The warning of a job that is done in name only. The report lists such a job among what needs a person. */
+export const ENDED_ON_A_QUESTION =
+  'The agent changed nothing and ended on a question. Read its last message, and answer with: bifrost resume ID "ANSWER"';
