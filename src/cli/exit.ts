@@ -1,5 +1,7 @@
 // How a command ends when something is wrong: one line on stderr, and an exit code that scripts can tell apart.
+
 import { PlaneUnreachable } from '../client/faults.ts';
+import { NotUtf8 } from '../protocol/decode.ts';
 import { PROBLEMS, Problem } from '../protocol/problem.ts';
 import { BadSetting } from '../runner/errors.ts';
 import { jsonText, tell } from './output/terminal.ts';
@@ -20,7 +22,8 @@ interface Verdict {
 }
 
 function verdictOn(error: Error): Verdict {
-  if (error instanceof UsageError || error instanceof BadSetting) return { exitCode: EXIT.usage, code: 'usage' };
+  if ([UsageError, BadSetting, NotUtf8].some((kind) => error instanceof kind))
+    return { exitCode: EXIT.usage, code: 'usage' };
   if (error instanceof PlaneUnreachable) {
     const advice = error.reason === 'refused' ? 'Check BIFROST_URL, or start a plane with: bifrost up' : undefined;
     return { exitCode: EXIT.unreachable, code: 'unreachable', advice };

@@ -1,17 +1,29 @@
 import { readFileSync, realpathSync } from 'node:fs';
+import { decodeText, withLineFeeds } from '../protocol/decode.ts';
 import { errorCode, errorMessage } from './errors.ts';
 
 // A folder counts as no file: `.env` is also a usual name for a Python virtual environment.
 const NO_SUCH_FILE = ['ENOENT', 'ENOTDIR', 'EISDIR'];
 
-/** The text of a file that its owner may or may not have written. */
-export function readOptionalText(path: string): string | undefined {
+function readOptionalBytes(path: string): Buffer | undefined {
   try {
-    return new TextDecoder().decode(readFileSync(path));
+    return readFileSync(path);
   } catch (error) {
     if (NO_SUCH_FILE.includes(errorCode(error) ?? '')) return undefined;
     throw new Error(`Cannot read ${path} (${errorMessage(error)}). Let this user read it, or remove it.`);
   }
+}
+
+/** The text of a file that Bifrost may have written, and that a crash may have cut anywhere. */
+export function readOptionalText(path: string): string | undefined {
+  const bytes = readOptionalBytes(path);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+/** The text of a file that the runner's owner may have written. Throws unless it is UTF-8. */
+export function readOwnersText(path: string): string | undefined {
+  const bytes = readOptionalBytes(path);
+  return bytes && withLineFeeds(decodeText(bytes, path));
 }
 
 /** The path with symlinks resolved, or as it is when there is nothing there. */

@@ -53,8 +53,11 @@ async function requireOpening(source: ArchiveSource): Promise<void> {
   if (head.toString('hex').startsWith(GZIP_OPENING)) {
     throw new UsageError(`${source.name} is compressed. Unpack it with gunzip, and import what that gives.`);
   }
-  if (String(head).replaceAll('\0', '').includes(OPENING)) {
+  if (head.includes(0) && String(head).replaceAll('\0', '').includes(OPENING)) {
     throw new UsageError(`${source.name} was saved as UTF-16. Export again with a file's name in place of "- >".`);
+  }
+  if (head.includes(OPENING)) {
+    throw new UsageError(`${source.name} has other text before the archive. Delete all that comes before ${OPENING}`);
   }
   const what = head.length === 0 ? 'is empty' : 'is not a Bifrost archive';
   throw new UsageError(`${source.name} ${what}. Nothing was changed. Make one with: bifrost export FILE`);

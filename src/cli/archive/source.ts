@@ -7,7 +7,7 @@ import type { Readable } from 'node:stream';
 import { UsageError } from '../exit.ts';
 import { fileFault } from '../input/file-fault.ts';
 
-const HEAD_BYTES = 100;
+const HEAD_BYTES = 64_000;
 
 export interface ArchiveSource {
   name: string;

@@ -1,6 +1,6 @@
-import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
+import { decodeText, withLineFeeds } from '../../protocol/decode.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { UsageError } from '../exit.ts';
 import { fileFault } from './file-fault.ts';
@@ -25,12 +25,8 @@ async function readBytes(source: Readable, name: string): Promise<Buffer> {
   return Buffer.concat(pieces);
 }
 
-/** UTF-8 text, without its byte order mark and with every line ending in a line feed. */
-async function readText(source: Readable, name: string): Promise<string> {
-  const bytes = await readBytes(source, name);
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new UsageError(`${name} is not UTF-8 text. Save it again as UTF-8.`);
-  return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
-}
+const readText = async (source: Readable, name: string): Promise<string> =>
+  withLineFeeds(decodeText(await readBytes(source, name), name));
 
 export const readTextFile = (path: string): Promise<string> => readText(createReadStream(path), path);
 

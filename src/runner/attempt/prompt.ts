@@ -3,7 +3,8 @@ import type { Assignment } from '../../protocol/exchange.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
 import { verifyOptions } from '../../protocol/work.ts';
-import { readOptionalText } from '../files.ts';
+import { errorMessage } from '../errors.ts';
+import { readOwnersText } from '../files.ts';
 import { Refusal } from '../refusal.ts';
 
 export const CONTINUE_PROMPT =
@@ -22,9 +23,17 @@ function fenced(text: string): string {
   return `${fence}\n${text}\n${fence}`;
 }
 
+function ownTemplate(file: string): string | undefined {
+  try {
+    return readOwnersText(file)?.trim();
+  } catch (error) {
+    throw new Refusal('setup', errorMessage(error));
+  }
+}
+
 function template({ type }: Assignment, home: string): string {
   const file = join(templatesFolder(home), `${type}.md`);
-  const own = readOptionalText(file)?.replaceAll('\r\n', '\n').trim();
+  const own = ownTemplate(file);
   if (!own) return JOB_TYPES[type].template;
   if (/\{\{ *task *\}\}/i.test(own)) return own;
   throw new Refusal(

@@ -1,9 +1,11 @@
 // Makes one module of an entry and the local files that it imports, so that what runs is exactly what was hashed.
+
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type BuildFailure, build, type Loader, type Plugin, stop, transform } from 'esbuild';
+import { decodeText } from '../../../protocol/decode.ts';
 import type { Source } from './messages.ts';
 import { PORTING_ADVICE } from './porting.ts';
 
@@ -35,7 +37,7 @@ const readingInto = (sources: Map<string, Buffer>): Plugin => ({
     onLoad({ filter: /./, namespace: 'file' }, async ({ path }) => {
       const bytes = await readFile(path);
       sources.set(path, bytes);
-      return { contents: await withOwnPlace(bytes.toString(), path), loader: 'default' };
+      return { contents: await withOwnPlace(decodeText(bytes, path), path), loader: 'default' };
     });
   },
 });
