@@ -17,8 +17,10 @@ export const Usage = z.object({
   outputTokens: tokens,
   /** The part of `inputTokens` that was read from the provider's cache. */
   cachedTokens: tokens,
-  /** Null where the CLI reports no cost. */
+  /** The sum of the costs that are known, and null if none is. */
   costUsd: z.number().nonnegative().nullable(),
+  /** How many of its parts have an unknown cost. With any, `costUsd` is "at least". */
+  unpriced: z.int().nonnegative().optional(),
 });
 export type Usage = z.infer<typeof Usage>;
 
@@ -62,7 +64,12 @@ export const Job = z.object({
   /** The real path that the runner worked in. */
   folder: z.string().nullable(),
   stale: z.boolean(),
+  /** The job that it follows up or retries. */
   parentId: z.string().nullable(),
+  /** It carries on an earlier job's session. Any other job with a parent is a retry. */
+  isFollowUp: z.boolean().optional(),
+  /** The latest retry or follow-up of a job that did not get done. */
+  successorId: z.string().nullable().optional(),
   runId: z.string().nullable(),
   scheduleId: z.string().nullable(),
   warnings: z.array(z.string()),
@@ -81,6 +88,11 @@ export const JobFilter = z.object({
   status: someOf(JOB_STATUSES).optional(),
   type: oneOf(JOB_TYPE_NAMES).optional(),
   runner: Name.optional(),
+  /** A job's whole id, for its follow-ups and retries. */
+  parent: z.string().max(64).optional(),
+  /** For the jobs that have ended since then. */
+  since: Instant.optional(),
+  /** A part of the title or the name in any letter case, or the start of the id. */
   q: z.string().max(LIMITS.titleChars).optional(),
   order: oneOf(['desc', 'asc']).optional(),
   limit: wholeNumber(1, LIMITS.pageMax).optional(),

@@ -5,6 +5,7 @@ import { pageCursor, SeqCursor, someOf } from './filters.ts';
 import { isAbsoluteFolder } from './folders.ts';
 import { Job, Why } from './job.ts';
 import { Folder } from './job-request.ts';
+import { JOB_STATUSES } from './job-status.ts';
 import { LIMITS } from './limits.ts';
 import { STEP_KINDS, STEP_STATUSES } from './run-journal.ts';
 import { RUN_LIMITS } from './run-limits.ts';
@@ -47,6 +48,7 @@ export const Run = z.object({
   iteration: z.int(),
   /** Its source changed, and it waits for `run:iterate`. */
   paused: z.boolean(),
+  /** Its steps and its log lines: what counts against the limit. */
   steps: z.int(),
   pendingSteps: z.int(),
   error: z.string().nullable(),
@@ -54,6 +56,8 @@ export const Run = z.object({
   createdAt: instant,
   updatedAt: instant,
   completedAt: instant.nullable(),
+  /** It is live, and will not move on by itself: it needs an approval, `run:iterate`, a runner or some other fix. */
+  needsPerson: z.boolean().optional(),
 });
 export type Run = z.infer<typeof Run>;
 
@@ -74,6 +78,10 @@ export const Task = z.object({
   error: z.string().nullable(),
   requestedAt: instant,
   resolvedAt: instant.nullable(),
+  /** These three are there while it is pending. `jobStatus` is for a step of the kind `task`. */
+  jobStatus: z.enum(JOB_STATUSES).optional(),
+  why: Why.optional(),
+  needsPerson: z.boolean().optional(),
 });
 export type Task = z.infer<typeof Task>;
 
@@ -95,7 +103,14 @@ export const RunFilter = z.object({
 });
 export type RunFilter = z.output<typeof RunFilter>;
 
-export const RunPage = z.object({ runs: z.array(Run), nextCursor: z.string().nullable() });
+export const ListedRun = Run.extend({
+  /** How many steps have each status. Log lines are no steps. */
+  stepCounts: z.record(z.enum(STEP_STATUSES), z.int()).optional(),
+  why: Why.optional(),
+});
+export type ListedRun = z.infer<typeof ListedRun>;
+
+export const RunPage = z.object({ runs: z.array(ListedRun), nextCursor: z.string().nullable() });
 export type RunPage = z.infer<typeof RunPage>;
 
 export const JournalFilter = z.object({
@@ -132,6 +147,8 @@ export const TaskDetail = Task.extend({
     })
     .nullable(),
   job: Job.nullable(),
+  /** Each time that it was asked for, oldest first. `error` is why that one did not stand. */
+  attempts: z.array(Task.pick({ jobId: true, error: true, requestedAt: true, resolvedAt: true })).optional(),
 });
 export type TaskDetail = z.infer<typeof TaskDetail>;
 

@@ -3,10 +3,11 @@ import { win32 } from 'node:path';
 import type { Job } from '../../protocol/job.ts';
 import { type ExplainedJob, REPORT_MAX_JOBS, type Report } from '../../protocol/report.ts';
 import { counted, cutEnd, shortId } from '../../protocol/text.ts';
+import { costText } from '../../protocol/usage.ts';
 import { elapsed, statusText } from '../jobs/view.ts';
 import { oneLine } from '../output/terminal.ts';
 import { duration, localTime, machineZone } from '../output/time-text.ts';
-import { costText, spendText, totalOf } from '../spending/spend-text.ts';
+import { spendText, totalOf } from '../spending/spend-text.ts';
 import { branchText, changesText, iterationsText, verificationText } from '../worktrees/work-text.ts';
 
 const TITLE_CHARS = 90;

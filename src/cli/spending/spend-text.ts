@@ -1,26 +1,17 @@
-// Tokens and money in words. An unknown cost is never shown as nothing.
+// Tokens and money in words.
 import type { Usage } from '../../protocol/job.ts';
-import { counted, dollars } from '../../protocol/text.ts';
+import { counted } from '../../protocol/text.ts';
+import { addUsage, costText } from '../../protocol/usage.ts';
 
-/** `unpriced` counts the parts of it whose cost is unknown. */
-export type Spent = Usage & { unpriced?: number };
+const NOTHING: Usage = { inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: 0 };
 
-export function costText({ costUsd, unpriced }: Pick<Spent, 'costUsd' | 'unpriced'>): string {
-  if (costUsd === null) return 'unknown';
-  return unpriced ? `at least ${dollars(costUsd)}` : dollars(costUsd);
+export function totalOf(parts: Usage[]): Required<Usage> {
+  const { inputTokens, outputTokens, cachedTokens, costUsd, unpriced = 0 } = parts.reduce(addUsage, NOTHING);
+  const isUnknown = parts.length > 0 && parts.every((part) => part.costUsd === null);
+  return { inputTokens, outputTokens, cachedTokens, costUsd: isUnknown ? null : costUsd, unpriced };
 }
 
-export function totalOf(parts: Spent[]): Required<Spent> {
-  const sum = (of: (part: Spent) => number) => parts.reduce((total, part) => total + of(part), 0);
-  const isUnknown = parts.length > 0 && parts.every(({ costUsd }) => costUsd === null);
-  return {
-    inputTokens: sum((part) => part.inputTokens),
-    outputTokens: sum((part) => part.outputTokens),
-    cachedTokens: sum((part) => part.cachedTokens),
-    costUsd: isUnknown ? null : sum((part) => part.costUsd ?? 0),
-    unpriced: sum((part) => part.unpriced ?? Number(part.costUsd === null)),
-  };
+export function spendText(spent: Usage): string {
+  const cost = costText(spent).replace('unknown', 'cost unknown');
+  return `${counted(spent.inputTokens, 'token')} in, ${spent.outputTokens.toLocaleString('en')} out, ${cost}`;
 }
-
-export const spendText = (spent: Spent): string =>
-  `${counted(spent.inputTokens, 'token')} in, ${spent.outputTokens.toLocaleString('en')} out, ${spent.costUsd === null ? 'cost ' : ''}${costText(spent)}`;

@@ -1,7 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/client.ts';
+import type { Usage } from '../../protocol/job.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { counted, shortId } from '../../protocol/text.ts';
+import { costText } from '../../protocol/usage.ts';
 import type { DailyUsage, UsageReport } from '../../protocol/usage-report.ts';
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
@@ -9,7 +11,7 @@ import { commaList, examples } from '../help.ts';
 import { printTable } from '../output/table.ts';
 import { print, printJson } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
-import { costText, type Spent, totalOf } from './spend-text.ts';
+import { totalOf } from './spend-text.ts';
 
 const DIMENSIONS = ['day', 'backend', 'model'] as const;
 type Dimension = (typeof DIMENSIONS)[number];
@@ -20,7 +22,7 @@ interface Options extends Globals {
 }
 
 const AMOUNTS = ['TOKENS IN', 'CACHED', 'OUT', 'COST'];
-const amounts = (spent: Spent | null): string[] =>
+const amounts = (spent: Usage | null): string[] =>
   spent
     ? [
         ...[spent.inputTokens, spent.cachedTokens, spent.outputTokens].map((count) => count.toLocaleString('en')),
@@ -28,7 +30,7 @@ const amounts = (spent: Spent | null): string[] =>
       ]
     : ['-', '-', '-', 'unknown'];
 
-function printFootnote({ unpriced }: Spent): void {
+function printFootnote({ unpriced }: Usage): void {
   if (unpriced) print('\nSome of this work has no known cost, as its CLI reported none. The total leaves that out.');
 }
 
@@ -38,7 +40,7 @@ function grouped(rows: DailyUsage[], by: Dimension[]) {
     const key = JSON.stringify(Object.fromEntries(by.map((dimension) => [dimension, row[dimension]])));
     groups.set(key, [...(groups.get(key) ?? []), row]);
   }
-  return [...groups].map(([key, parts]): Spent & Partial<DailyUsage> => ({ ...JSON.parse(key), ...totalOf(parts) }));
+  return [...groups].map(([key, parts]): Usage & Partial<DailyUsage> => ({ ...JSON.parse(key), ...totalOf(parts) }));
 }
 
 async function byDimensions({ usage, ...period }: UsageReport, by: Dimension[], options: Options): Promise<void> {

@@ -63,7 +63,7 @@ export interface AgentCli {
   backend: AgentBackend;
   forgetsUnansweredPrompt: boolean;
   /** The figures that the CLI reports for the whole session, and not for the turn. */
-  runningTotals: readonly (keyof Usage)[];
+  runningTotals: readonly Exclude<keyof Usage, 'unpriced'>[];
   reportsCost: boolean;
   /** How it says that it cannot resume a session. */
   unknownSession: RegExp;

@@ -26,7 +26,7 @@ export class UsageMeter {
   }
 
   /** `earlier` is absent for a new session. `totals` are the figures of `reported` that run on across turns. */
-  ofTurn(earlier: SessionMemory | undefined, totals: readonly (keyof Usage)[]): Usage | undefined {
+  ofTurn(earlier: SessionMemory | undefined, totals: readonly Exclude<keyof Usage, 'unpriced'>[]): Usage | undefined {
     const { reported, streamed, sessionTokens } = this;
     if (!reported) return streamed;
     const usage = { ...reported };

@@ -34,10 +34,8 @@ export class Spending {
       : undefined;
   }
 
-  /** Earlier leases on a CLI that reports no cost must not hide the cost of this one. */
   private get total(): Usage | undefined {
     const { spent } = this.assignment;
-    const earlier = spent ? { ...spent, costUsd: spent.costUsd ?? 0 } : undefined;
-    return this.usage ? addUsage(earlier, this.usage) : earlier;
+    return this.usage ? addUsage(spent, this.usage) : (spent ?? undefined);
   }
 }
