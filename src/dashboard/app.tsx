@@ -2,7 +2,7 @@ import { lazy, Suspense } from 'react';
 import { Route, Switch, useLocation } from 'wouter';
 import { JobsPage } from './jobs/jobs-page.tsx';
 import { OverviewPage } from './overview/overview-page.tsx';
-import { access } from './plane/session.ts';
+import { access } from './plane/sign-in.ts';
 import { PageFailure } from './shell/page-failure.tsx';
 import { Shell } from './shell/shell.tsx';
 import { SignIn } from './shell/sign-in.tsx';

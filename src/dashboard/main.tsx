@@ -4,11 +4,11 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { App } from './app.tsx';
 import { cache } from './plane/cache.ts';
-import { startSession } from './plane/session.ts';
+import { checkSignIn } from './plane/sign-in.ts';
 import { applyTheme } from './shell/theme.ts';
 
 applyTheme();
-startSession();
+checkSignIn();
 
 createRoot(document.getElementById('app') as HTMLElement).render(
   <QueryClientProvider client={cache}>

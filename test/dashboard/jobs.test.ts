@@ -144,7 +144,7 @@ test("a job's verification and diff are shown", async () => {
   const { id } = await submit('Writes', ['@write notes.txt <b>new</b>', '@say Written'], { payload });
   const page = await dashboard.open(`/remote/${id}`);
   await textOf(card(page, 'Verification')).toMatch(/Passed.*cat notes.txt/s);
-  await textOf(card(page, 'Changes in 1 file')).toMatch(/notes.txt.*\+<b>new<\/b>/s);
+  await textOf(card(page, 'Changes in 1 file')).toMatch(/notes.txt.*new file.*<b>new<\/b>/s);
 });
 
 test('no script, image or javascript: link survives in what an agent writes', async () => {

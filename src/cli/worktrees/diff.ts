@@ -1,11 +1,14 @@
 import type { Command } from 'commander';
+import { closingNoteOf, filesOf } from '../../protocol/patch.ts';
 import { counted } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { examples, JOB_ID } from '../help.ts';
 import { printTable } from '../output/table.ts';
 import { print, printJson, printPiece, tell } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
-import { fileStats } from './patch-stats.ts';
+
+const fileStats = (patch: string) =>
+  filesOf(patch).map(({ path, insertions, deletions }) => ({ path, insertions, deletions }));
 
 async function diff(id: string, options: Globals & { stat?: boolean }): Promise<void> {
   const { jobs } = connect(options);
@@ -14,15 +17,15 @@ async function diff(id: string, options: Globals & { stat?: boolean }): Promise<
     printJson({ branch, commit, diffstat, ...(options.stat ? { files: fileStats(patch) } : { patch }) });
   } else if (!patch) tell(`The branch ${branch} has no changes.`);
   else if (options.stat) {
-    const rows = fileStats(patch).map(({ path, insertions, deletions }) => [`+${insertions}`, `-${deletions}`, path]);
+    const rows = filesOf(patch).map(({ path, insertions, deletions }) => [`+${insertions}`, `-${deletions}`, path]);
     await printTable(['ADDED', 'REMOVED', 'FILE'], rows);
     if (diffstat)
       print(`${branch}: ${counted(diffstat.files, 'file')}, +${diffstat.insertions} -${diffstat.deletions}`);
   } else if (process.stdout.isTTY) await printPiece(patch);
   // In a pipe every byte counts, for git apply.
   else await new Promise((resolve) => process.stdout.write(patch, resolve));
-  const note = patch.slice(patch.lastIndexOf('\n', patch.length - 2) + 1);
-  if (note.startsWith('# ') && !options.json) tell(note.slice(2).trimEnd());
+  const note = closingNoteOf(patch);
+  if (note && !options.json) tell(note);
 }
 
 export default (command: Command) =>

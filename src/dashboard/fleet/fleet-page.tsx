@@ -1,7 +1,7 @@
 import { Pause, Plus, Server } from 'lucide-react';
 import { client } from '../plane/client.ts';
 import { useSettings } from '../plane/queries.ts';
-import { useIsAdmin } from '../plane/session.ts';
+import { useIsAdmin } from '../plane/sign-in.ts';
 import { useRunners } from '../plane/use-runners.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Button } from '../ui/button.tsx';

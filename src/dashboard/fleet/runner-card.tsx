@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import type { Hold, Runner } from '../../protocol/runner.ts';
 import { agentOf } from '../jobs/job-state.ts';
 import { client } from '../plane/client.ts';
-import { useIsAdmin } from '../plane/session.ts';
+import { useIsAdmin } from '../plane/sign-in.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';

@@ -14,9 +14,9 @@ import { Notice } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Attempts } from './attempts.tsx';
-import { Diff } from './diff.tsx';
 import { Explanation } from './explanation.tsx';
 import { FollowUp } from './follow-up.tsx';
+import { JobDiff } from './job-diff.tsx';
 import { JobFacts } from './job-facts.tsx';
 import { Transcript } from './transcript.tsx';
 import { Verification } from './verification.tsx';
@@ -47,8 +47,8 @@ function JobView({ job }: { job: Job }) {
           <Transcript job={job} />
           {hasEnded && job.backend !== 'shell' && <FollowUp job={job} />}
           {job.verification && <Verification {...job.verification} />}
-          {hasEnded && job.diffstat && job.diffstat.files > 0 && <Diff job={job} diffstat={job.diffstat} />}
           {job.startedAt && <Attempts job={job} startedAt={job.startedAt} />}
+          {hasEnded && job.diffstat && job.diffstat.files > 0 && <JobDiff job={job} diffstat={job.diffstat} />}
         </div>
         <div className="stack">
           <Card title="Task">

@@ -6,7 +6,7 @@ import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { counted, shortId } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
-import { useIsAdmin } from '../plane/session.ts';
+import { useIsAdmin } from '../plane/sign-in.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { closeDialog, showDialog } from '../ui/dialog.tsx';
 import { Select, TextField } from '../ui/field.tsx';

@@ -3,7 +3,7 @@ import { pause } from '../../client/transport.ts';
 import { FEED_PATH } from '../../protocol/feed.ts';
 import { client } from './client.ts';
 import { hearNews, readEverythingAgain } from './news.ts';
-import { leaveIfRefused } from './session.ts';
+import { leaveIfRefused } from './sign-in.ts';
 import { createStore } from './store.ts';
 
 const PING_MS = 20_000;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { client } from '../plane/client.ts';
-import { useIsAdmin } from '../plane/session.ts';
+import { useIsAdmin } from '../plane/sign-in.ts';
 import { Card } from '../ui/card.tsx';
 import { Form, type Values } from '../ui/form.tsx';
 import { toast } from '../ui/toasts.tsx';

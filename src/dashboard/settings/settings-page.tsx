@@ -1,5 +1,5 @@
 import { useSettings } from '../plane/queries.ts';
-import { useIsAdmin } from '../plane/session.ts';
+import { useIsAdmin } from '../plane/sign-in.ts';
 import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { PlaneSettings } from './plane-settings.tsx';

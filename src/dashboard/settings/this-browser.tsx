@@ -3,7 +3,7 @@ import { LogOut, QrCode } from 'lucide-react';
 import { encode } from 'uqr';
 import { LoopbackNotice } from '../fleet/loopback-notice.tsx';
 import { client } from '../plane/client.ts';
-import { access, signOut } from '../plane/session.ts';
+import { access, signOut } from '../plane/sign-in.ts';
 import { chooseTheme, theme } from '../shell/theme.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Card } from '../ui/card.tsx';

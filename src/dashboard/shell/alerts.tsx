@@ -1,7 +1,7 @@
 import { client } from '../plane/client.ts';
 import { connection } from '../plane/feed.ts';
 import { useSettings } from '../plane/queries.ts';
-import { useIsAdmin } from '../plane/session.ts';
+import { useIsAdmin } from '../plane/sign-in.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Notice } from '../ui/notice.tsx';
 

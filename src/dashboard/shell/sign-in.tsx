@@ -1,5 +1,5 @@
 import './sign-in.css';
-import { signIn } from '../plane/session.ts';
+import { signIn } from '../plane/sign-in.ts';
 import { Advice } from '../ui/advice.tsx';
 import { Copyable } from '../ui/copyable.tsx';
 import { TextField } from '../ui/field.tsx';

@@ -60,7 +60,7 @@ async function enter(code: string | undefined): Promise<void> {
   await client.sessions.current().then(admit, (error) => leave(isRefusal(error) ? linkFault : error.message));
 }
 
-export function startSession(): void {
+export function checkSignIn(): void {
   void enter(takeCode());
   addEventListener('hashchange', () => {
     const code = takeCode();
