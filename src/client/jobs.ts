@@ -12,7 +12,7 @@ export interface CreateOptions {
 const JOBS = '/api/remote-jobs';
 
 // Browsers withhold crypto.randomUUID from pages that came over plain HTTP.
-const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
+export const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
 export const keyed = (body: unknown, { idempotencyKey = randomKey() }: CreateOptions = {}): Call => ({
   body,

@@ -9,8 +9,6 @@ import { LIMITS } from './limits.ts';
 import { jsonBytes } from './text.ts';
 import { Verify, Worktree } from './work.ts';
 
-const WEEK_SECONDS = 7 * 24 * 3600;
-
 // These two reach a CLI's arguments, so neither can start with a dash.
 export const Model = matching(/^[a-zA-Z0-9][\w.:/@[\]-]{0,199}$/, 'is a model name such as opus or gemini-2.5-pro');
 export const SessionId = matching(/^[a-zA-Z0-9][\w.:-]{0,199}$/, 'has only letters, digits and _ . : -');
@@ -33,8 +31,8 @@ export const Payload = fields({
   effort: oneOf(EFFORTS).optional(),
   permissions: oneOf(PERMISSIONS).optional(),
   resumeSessionId: SessionId.optional(),
-  timeoutSeconds: wholeNumber(1, WEEK_SECONDS).optional(),
-  inactivitySeconds: wholeNumber(1, WEEK_SECONDS).optional(),
+  timeoutSeconds: wholeNumber(1, LIMITS.timeoutSeconds).optional(),
+  inactivitySeconds: wholeNumber(1, LIMITS.timeoutSeconds).optional(),
   fallback: z
     .array(fields({ backend: oneOf(AGENT_BACKENDS), model: Model.optional() }))
     .max(5)

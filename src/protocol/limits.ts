@@ -6,6 +6,8 @@ export const LIMITS = {
   jsonDepth: 64,
   jobsPerRequest: 1000,
   titleChars: 200,
+  /** A job's time limits: a week. */
+  timeoutSeconds: 604_800,
   /** A record's `output`. A longer text keeps its head and tail. */
   outputChars: 100_000,
   /** A record's `lastMessage`. */

@@ -52,11 +52,11 @@ test('a refusal that belongs to no field is in view, however long the form is', 
   const page = await dashboard.open('/remote', { viewport: { width: 390, height: 600 } });
   await press(page, 'New job');
   await page.getByText('More options').click();
-  await page.getByLabel("Runner's labels").fill('gpu, ?');
+  await page.route('**/api/remote-jobs', (route) => route.abort());
   await page.getByLabel('Prompt').fill('@say Hello');
   await page.keyboard.press('Control+Enter');
   const refusal = page.getByRole('dialog').getByRole('alert');
-  await textOf(refusal).toContain('cannot be "?"');
+  await textOf(refusal).toContain(dashboard.plane.url);
   const { y, height } = await refusal.boundingBox();
   expect(y + height).toBeLessThan(600);
 });

@@ -29,7 +29,7 @@ async function create({ name }: Values): Promise<void> {
 export const askForRunner = () =>
   showDialog(
     'Add a runner',
-    <Form submit="Make its command" onSubmit={create}>
+    <Form id="new runner" submit="Make its command" onSubmit={create}>
       <TextField
         name="name"
         label="Name"

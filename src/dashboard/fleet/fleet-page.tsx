@@ -4,7 +4,6 @@ import { useSettings } from '../plane/queries.ts';
 import { useIsAdmin } from '../plane/sign-in.ts';
 import { useRunners } from '../plane/use-runners.ts';
 import { ActionButton } from '../ui/action-button.tsx';
-import { Button } from '../ui/button.tsx';
 import { Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { askForRunner } from './add-runner.tsx';
@@ -20,9 +19,9 @@ export default function FleetPage() {
           Pause the queue
         </ActionButton>
       )}
-      <Button look="primary" icon={Plus} onClick={askForRunner}>
+      <ActionButton look="primary" icon={Plus} action={askForRunner}>
         Add a runner
-      </Button>
+      </ActionButton>
     </>
   );
   return (

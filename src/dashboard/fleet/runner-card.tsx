@@ -7,7 +7,6 @@ import { useIsAdmin } from '../plane/sign-in.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';
-import { Button } from '../ui/button.tsx';
 import { Card } from '../ui/card.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { Facts } from '../ui/facts.tsx';
@@ -50,7 +49,7 @@ function RunnerActions({ runner: { name, online, draining } }: { runner: Runner 
   return (
     <>
       <ActionButton action={() => (draining ? undrain : drain)(name)}>{draining ? 'Undrain' : 'Drain'}</ActionButton>
-      {!online && <Button onClick={askToForget}>Forget</Button>}
+      {!online && <ActionButton action={askToForget}>Forget</ActionButton>}
     </>
   );
 }

@@ -2,14 +2,15 @@ import { navigate } from 'wouter/use-browser-location';
 import type { Job } from '../../protocol/job.ts';
 import { client } from '../plane/client.ts';
 import { TextArea } from '../ui/field.tsx';
-import { Form, type Values } from '../ui/form.tsx';
+import { Form, type Submission, type Values } from '../ui/form.tsx';
 
 export function FollowUp({ job }: { job: Job }) {
-  const send = async ({ prompt }: Values) => navigate(`/remote/${(await client.jobs.resume(job.id, { prompt })).id}`);
+  const send = async ({ prompt }: Values, once: Submission) =>
+    navigate(`/remote/${(await client.jobs.resume(job.id, { prompt }, once)).id}`);
   const where = job.sessionId ? 'in the same agent session' : "that is told this one's task and output";
   return (
     <div className="card card-body">
-      <Form submit="Send" onSubmit={send}>
+      <Form id={`follow-up ${job.id}`} submit="Send" onSubmit={send}>
         <TextArea
           name="prompt"
           label="Follow up"

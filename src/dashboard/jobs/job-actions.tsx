@@ -10,11 +10,13 @@ import { useIsAdmin } from '../plane/sign-in.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { closeDialog, showDialog } from '../ui/dialog.tsx';
 import { Select, TextField } from '../ui/field.tsx';
-import { Form, type Values } from '../ui/form.tsx';
+import { Form, type Submission, type Values } from '../ui/form.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { usualModels } from './usual-models.ts';
 
 const AT_ONCE = 4;
+
+const idsOf = (jobs: Job[]) => jobs.map(({ id }) => id).join();
 
 /** Throws if it worked for none. Otherwise it tells how it went, with the first failure. */
 async function forEach(jobs: Job[], past: string, change: (job: Job) => Promise<Job>): Promise<void> {
@@ -41,14 +43,18 @@ async function forEach(jobs: Job[], past: string, change: (job: Job) => Promise<
 }
 
 function askToResubmit(jobs: Job[]): void {
-  async function resubmit({ backend, model }: Values) {
+  async function resubmit({ backend, model }: Values, { idempotencyKey }: Submission) {
     const choice = { backend: backend as AgentBackend | undefined, model };
-    await forEach(jobs, 'Queued', (job) => client.jobs.retry(job.id, job.backend === 'shell' ? {} : choice));
+    await forEach(jobs, 'Queued', (job) =>
+      client.jobs.retry(job.id, job.backend === 'shell' ? {} : choice, {
+        idempotencyKey: `${idempotencyKey}-${job.id}`,
+      }),
+    );
     closeDialog();
   }
   showDialog(
     `Resubmit ${counted(jobs.length, 'job')}`,
-    <Form submit="Resubmit" onSubmit={resubmit}>
+    <Form id={`resubmit ${idsOf(jobs)}`} submit="Resubmit" onSubmit={resubmit}>
       <p>The task starts afresh, as a new job.</p>
       {jobs.some(({ backend }) => backend !== 'shell') && (
         <div className="fields">
@@ -67,7 +73,7 @@ function askToFail(jobs: Job[]): void {
   }
   showDialog(
     `Mark ${counted(jobs.length, 'job')} failed`,
-    <Form submit="Mark failed" look="danger" onSubmit={fail}>
+    <Form id={`fail ${idsOf(jobs)}`} submit="Mark failed" look="danger" onSubmit={fail}>
       <TextField name="error" label="Reason" hint="It goes on the record. An agent that is running is stopped." />
     </Form>,
   );

@@ -1,17 +1,16 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { AGENT_BACKENDS, BACKENDS, type Backend, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
-import type { JobRequest } from '../../protocol/job-request.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, JOB_TYPES, type JobType, RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
 import { useRunners } from '../plane/use-runners.ts';
 import { Checkbox, Select, TextArea, TextField } from '../ui/field.tsx';
+import { useForm, type Values } from '../ui/form.tsx';
 import { inWords } from '../ui/format.ts';
 import { Segments } from '../ui/segments.tsx';
-import { jobValues } from './job-input.ts';
 import { usualModels } from './usual-models.ts';
 
 const TYPE_NAMES = Object.fromEntries(JOB_TYPE_NAMES.map((type) => [type, inWords(type)]));
 
-const TASKS: Record<JobType, { field: string; label: string; hint: string }> = {
+const TASKS: Record<JobType, { field: 'prompt' | 'topic' | 'command'; label: string; hint: string }> = {
   session: { field: 'prompt', label: 'Prompt', hint: 'One agent session works on it.' },
   research: { field: 'topic', label: 'Topic', hint: 'The agent changes nothing, and writes a report.' },
   autopilot: { field: 'prompt', label: 'Prompt', hint: 'The agent goes on, round after round, until it is done.' },
@@ -23,58 +22,64 @@ const TASKS: Record<JobType, { field: string; label: string; hint: string }> = {
   },
 };
 
+type TaskField = (typeof TASKS)[JobType]['field'];
+
+/** The texts of a job whose type changes. A topic or a command can have a prompt beside it, and neither is lost. */
+function movedTexts(from: TaskField, to: TaskField, textOf: (field: TaskField) => string) {
+  const [lead = '', second = ''] = [...new Set<TaskField>([from, 'prompt'])].map(textOf).filter(Boolean);
+  if (to === 'prompt') return { [from]: '', prompt: [lead, second].filter(Boolean).join('\n\n') };
+  return { [from]: '', prompt: second, [to]: lead };
+}
+
 interface Props {
   /** The job's path within a larger request. */
   prefix?: string;
-  /** The job that the fields start from. */
-  job?: JobRequest;
   /** Further fields, for under "More options". */
   children?: ReactNode;
 }
 
-export function JobFields({ prefix = '', job, children }: Props) {
-  const [type, setType] = useState<JobType>(job?.type ?? 'session');
-  const [chosenBackend, setBackend] = useState<Backend | ''>(job?.payload.backend ?? '');
+export function JobFields({ prefix = '', children }: Props) {
+  const { saved, shown, edit } = useForm();
   const runners = useRunners().data ?? [];
   const roots = runners.flatMap((runner) => runner.roots ?? []);
-  const { shell, readOnly, timeoutSeconds } = JOB_TYPES[type];
-  const backend = chosenBackend === 'shell' && !shell ? '' : chosenBackend;
+  const at = (path: string) => prefix + path;
+  const typeIn = (values: Values) => (values[at('type')] ?? 'session') as JobType;
+  const type = typeIn(shown);
+  const backend = shown[at('payload.backend')] as Backend | undefined;
   const isShell = backend === 'shell';
+  const { shell, readOnly, timeoutSeconds } = JOB_TYPES[type];
   const { field, label, hint } = TASKS[type];
-  const initial = job ? jobValues(job) : {};
-  const at = (path: string) => ({ name: prefix + path, defaultValue: initial[path] });
-  const tickAt = (path: string) => ({ name: prefix + path, defaultChecked: Boolean(initial[path]) });
-  // The API takes a prompt in place of a topic or a command, or beside one.
-  const hasSecondText = field !== 'prompt' && type === job?.type && job.payload.prompt !== undefined;
+  const hadSecondText = TASKS[typeIn(saved)].field !== 'prompt' && saved[at('payload.prompt')] !== undefined;
   // A one-line field would drop the line breaks of a script.
-  const VerifyField = initial['payload.verify']?.includes('\n') ? TextArea : TextField;
+  const VerifyField = saved[at('payload.verify')]?.includes('\n') ? TextArea : TextField;
+
+  function changeType(chosen: JobType) {
+    const texts = movedTexts(field, TASKS[chosen].field, (name) => shown[at(`payload.${name}`)] ?? '');
+    const payload = { ...texts, ...(isShell && !JOB_TYPES[chosen].shell && { backend: '' }) };
+    const moved = Object.entries(payload).map(([name, text]) => [at(`payload.${name}`), text]);
+    edit({ [at('type')]: chosen, ...Object.fromEntries(moved) });
+  }
+
   return (
     <>
-      <Segments label="Type" options={TYPE_NAMES} value={type} onChange={(chosen) => setType(chosen as JobType)} />
-      <input type="hidden" name={`${prefix}type`} value={type} />
-      <TextArea
-        name={`${prefix}payload.${field}`}
-        label={label}
-        hint={hint}
-        defaultValue={initial[`payload.${TASKS[job?.type ?? type].field}`]}
-      />
-      {hasSecondText && <TextArea {...at('payload.prompt')} label="Prompt" />}
+      <Segments label="Type" options={TYPE_NAMES} value={type} onChange={changeType} />
+      <input type="hidden" name={at('type')} value={type} />
+      <TextArea name={at(`payload.${field}`)} label={label} hint={hint} />
+      {hadSecondText && field !== 'prompt' && <TextArea name={at('payload.prompt')} label="Prompt" />}
       <div className="fields">
-        {type === 'research' && <Select {...at('payload.depth')} label="Depth" options={RESEARCH_DEPTHS} />}
-        {type === 'clara' && <Select {...at('payload.mode')} label="Mode" options={CLARA_MODES} />}
+        {type === 'research' && <Select name={at('payload.depth')} label="Depth" options={RESEARCH_DEPTHS} />}
+        {type === 'clara' && <Select name={at('payload.mode')} label="Mode" options={CLARA_MODES} />}
         {type === 'autopilot' && (
-          <TextField {...at('payload.maxIterations')} label="Most rounds" inputMode="numeric" placeholder="Default" />
+          <TextField name={at('payload.maxIterations')} label="Most rounds" inputMode="numeric" placeholder="Default" />
         )}
         <Select
-          name={`${prefix}payload.backend`}
+          name={at('payload.backend')}
           label="Backend"
           blank="Default"
           options={shell ? BACKENDS : AGENT_BACKENDS}
-          value={backend}
-          onChange={({ target }) => setBackend(target.value as Backend)}
         />
         <TextField
-          {...at('payload.model')}
+          name={at('payload.model')}
           label="Model"
           placeholder="Default"
           disabled={isShell}
@@ -82,49 +87,49 @@ export function JobFields({ prefix = '', job, children }: Props) {
         />
       </div>
       <TextField
-        {...at('payload.cwd')}
+        name={at('payload.cwd')}
         label="Folder"
         placeholder="The runner's first root"
         suggestions={roots.map(({ path }) => path)}
       />
-      <Checkbox {...tickAt('payload.worktree')} label="Work on a branch of its own, in a git worktree" />
+      <Checkbox name={at('payload.worktree')} label="Work on a branch of its own, in a git worktree" />
       <details className="more-fields">
         <summary>More options</summary>
         <div className="fields">
-          <TextField {...at('title')} label="Title" placeholder="The first line" />
-          <VerifyField {...at('payload.verify')} label="Verify with" placeholder="Such as npm test" />
+          <TextField name={at('title')} label="Title" placeholder="The first line" />
+          <VerifyField name={at('payload.verify')} label="Verify with" placeholder="Such as npm test" />
           <TextField
-            {...at('payload.timeoutSeconds')}
+            name={at('payload.timeoutSeconds')}
             label="Time limit"
             placeholder={`${timeoutSeconds / 60}`}
             hint="In minutes."
           />
           <Select
-            {...at('payload.permissions')}
+            name={at('payload.permissions')}
             label="Permissions"
             blank="Default"
             options={PERMISSIONS}
             disabled={isShell || readOnly}
           />
-          <Select {...at('payload.effort')} label="Effort" blank="Default" options={EFFORTS} disabled={isShell} />
+          <Select name={at('payload.effort')} label="Effort" blank="Default" options={EFFORTS} disabled={isShell} />
           <TextField
-            {...at('payload.budget.costUsd')}
+            name={at('payload.budget.costUsd')}
             label="Budget"
             placeholder="US dollars"
             inputMode="decimal"
             disabled={isShell}
           />
-          <Select {...at('runner')} label="Runner" blank="Any" options={runners.map(({ name }) => name)} />
+          <Select name={at('runner')} label="Runner" blank="Any" options={runners.map(({ name }) => name)} />
           <Select
-            {...at('payload.project')}
+            name={at('payload.project')}
             label="Project"
             blank="None"
             options={[...new Set(roots.map(({ name }) => name))]}
           />
-          <TextField {...at('labels')} label="Runner's labels" placeholder="With commas" />
-          <TextField {...at('priority')} label="Priority" placeholder="Higher goes first" />
+          <TextField name={at('labels')} label="Runner's labels" placeholder="With commas" />
+          <TextField name={at('priority')} label="Priority" placeholder="Higher goes first" />
           {children}
-          <Checkbox {...tickAt('portable')} label="May change runner" />
+          <Checkbox name={at('portable')} label="May change runner" />
         </div>
       </details>
     </>

@@ -1,6 +1,8 @@
 // Between a job request and the fields of `JobFields`, each of which is named by its path in the request.
 import type { JobInput, JobRequest } from '../../protocol/job-request.ts';
-import type { Values } from '../ui/form.tsx';
+import { RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { fieldError, type Values } from '../ui/form.tsx';
 
 const PLAIN_FIELDS = ['type', 'title', 'priority', 'runner'] as const;
 const PLAIN_PAYLOAD_FIELDS = [
@@ -13,27 +15,38 @@ const ifGiven = <Result>(value: string | undefined, convert: (value: string) => 
 
 const list = (text: string) => text.split(',').flatMap((entry) => entry.trim() || []);
 
-/** What is no number goes on as it was typed, for the plane to name. */
-const minutesAsSeconds = (text: string) => (Number(text) > 0 ? Math.round(Number(text) * 60) : text);
+/** The plane would refuse it in seconds, which is not what was typed. */
+function minutesAsSeconds(field: string, text: string): number {
+  const seconds = Math.round(Number(text) * 60);
+  if (seconds >= 1 && seconds <= LIMITS.timeoutSeconds) return seconds;
+  throw fieldError(
+    field,
+    `must be a number of minutes, above 0 and up to ${LIMITS.timeoutSeconds / 60}, not "${text}".`,
+  );
+}
+
+/** What a `datetime-local` field holds, as an instant. What is no time goes on as it is, for the plane to name. */
+export const instantOf = (local: string): string => new Date(local).toJSON() ?? local;
 
 /** Two decimals are enough to give the same seconds back. */
 const secondsAsMinutes = (seconds: number) => Number((seconds / 60).toFixed(2));
 
 /** What the fields start from when they change a job. */
-export function jobValues({ payload, ...job }: JobRequest): Values {
+export function jobValues({ payload, ...job }: JobRequest, prefix = ''): Values {
   const { cwd, timeoutSeconds, budget, verify, worktree } = payload;
   const shown = {
     ...Object.fromEntries(PLAIN_FIELDS.map((name) => [name, job[name]])),
     ...Object.fromEntries(PLAIN_PAYLOAD_FIELDS.map((name) => [`payload.${name}`, payload[name]])),
     labels: job.labels?.join(', '),
     portable: job.portable ? 'on' : undefined,
+    'payload.depth': payload.depth ?? (job.type === 'research' ? RESEARCH_DEPTHS[0] : undefined),
     'payload.cwd': cwd,
     'payload.timeoutSeconds': timeoutSeconds && secondsAsMinutes(timeoutSeconds),
     'payload.budget.costUsd': budget?.costUsd,
     'payload.verify': typeof verify === 'object' ? verify.command : verify,
     'payload.worktree': worktree ? 'on' : undefined,
   };
-  return Object.fromEntries(Object.entries(shown).map(([name, value]) => [name, value?.toString()]));
+  return Object.fromEntries(Object.entries(shown).map(([name, value]) => [prefix + name, value?.toString()]));
 }
 
 /**
@@ -54,7 +67,7 @@ export function jobInput(values: Values, prefix = '', earlier?: JobRequest): Job
   return {
     ...earlier,
     ...asTyped('', PLAIN_FIELDS),
-    scheduledAt: ifGiven(of('scheduledAt'), (local) => new Date(local).toJSON() ?? local),
+    scheduledAt: ifGiven(of('scheduledAt'), instantOf),
     labels: ifGiven(of('labels'), list),
     after: ifGiven(of('after'), list),
     portable: ifGiven(of('portable'), Boolean),
@@ -63,7 +76,9 @@ export function jobInput(values: Values, prefix = '', earlier?: JobRequest): Job
       ...asTyped('payload.', PLAIN_PAYLOAD_FIELDS),
       ...(of('payload.backend') !== 'shell' && forAgents),
       cwd: ifGiven(of('payload.cwd'), String),
-      timeoutSeconds: ifGiven(of('payload.timeoutSeconds'), minutesAsSeconds),
+      timeoutSeconds: ifGiven(of('payload.timeoutSeconds'), (text) =>
+        minutesAsSeconds(`${prefix}payload.timeoutSeconds`, text),
+      ),
       verify: ifGiven(of('payload.verify'), (command) =>
         typeof verify === 'object' ? { ...verify, command } : command,
       ),

@@ -1,21 +1,21 @@
 import { Plus } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
 import { client } from '../plane/client.ts';
-import { Button } from '../ui/button.tsx';
+import { ActionButton } from '../ui/action-button.tsx';
 import { closeDialog, showDialog } from '../ui/dialog.tsx';
 import { TextField } from '../ui/field.tsx';
-import { Form, type Values } from '../ui/form.tsx';
+import { Form, type Submission, type Values } from '../ui/form.tsx';
 import { JobFields } from './job-fields.tsx';
 import { jobInput } from './job-input.ts';
 
-async function submit(values: Values): Promise<void> {
-  const { id } = await client.jobs.submit(jobInput(values));
+async function submit(values: Values, once: Submission): Promise<void> {
+  const { id } = await client.jobs.submit(jobInput(values), once);
   closeDialog();
   navigate(`/remote/${id}`);
 }
 
 const form = (
-  <Form submit="Submit" onSubmit={submit}>
+  <Form id="new job" saved={{ type: 'session' }} submit="Submit" onSubmit={submit}>
     <JobFields>
       <TextField name="scheduledAt" label="Not before" type="datetime-local" />
       <TextField name="after" label="After jobs" placeholder="Ids, with commas" />
@@ -24,7 +24,7 @@ const form = (
 );
 
 export const NewJobButton = () => (
-  <Button look="primary" icon={Plus} onClick={() => showDialog('New job', form)}>
+  <ActionButton look="primary" icon={Plus} action={() => showDialog('New job', form)}>
     New job
-  </Button>
+  </ActionButton>
 );

@@ -7,7 +7,6 @@ import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';
-import { Button } from '../ui/button.tsx';
 import { Card } from '../ui/card.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { showDialog } from '../ui/dialog.tsx';
@@ -36,7 +35,7 @@ function ScheduleActions({ schedule }: { schedule: Schedule }) {
         action={() => change(id, { paused: !paused })}
       />
       <ActionButton look="quiet" icon={Pencil} aria-label="Change" action={edit} />
-      <Button look="quiet" icon={Trash2} aria-label="Remove" onClick={askToRemove} />
+      <ActionButton look="quiet" icon={Trash2} aria-label="Remove" action={askToRemove} />
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { CalendarClock, Plus } from 'lucide-react';
 import { client } from '../plane/client.ts';
-import { Button } from '../ui/button.tsx';
+import { ActionButton } from '../ui/action-button.tsx';
 import { showDialog } from '../ui/dialog.tsx';
 import { Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
@@ -11,9 +11,9 @@ import { ScheduleForm } from './schedule-form.tsx';
 export default function SchedulesPage() {
   const query = useQuery({ queryKey: ['schedules'], queryFn: client.schedules.list });
   const add = (
-    <Button look="primary" icon={Plus} onClick={() => showDialog('New schedule', <ScheduleForm />)}>
+    <ActionButton look="primary" icon={Plus} action={() => showDialog('New schedule', <ScheduleForm />)}>
       New schedule
-    </Button>
+    </ActionButton>
   );
   return (
     <Page title="Schedules" actions={add}>

@@ -4,34 +4,20 @@ import { usualModels } from '../jobs/usual-models.ts';
 import { Select, TextField } from '../ui/field.tsx';
 import { SettingsCard } from './settings-card.tsx';
 
-function BudgetFields({ name, per, settings }: { name: 'jobBudget' | 'dayBudget'; per: string; settings: Settings }) {
-  const { costUsd, tokens } = settings[name] ?? {};
+function BudgetFields({ name, per }: { name: 'jobBudget' | 'dayBudget'; per: string }) {
   return (
     <div className="fields">
-      <TextField
-        name={`${name}.costUsd`}
-        label={`Dollars a ${per}`}
-        placeholder="No cap"
-        inputMode="decimal"
-        defaultValue={costUsd}
-      />
-      <TextField name={`${name}.tokens`} label={`Tokens a ${per}`} placeholder="No cap" defaultValue={tokens} />
+      <TextField name={`${name}.costUsd`} label={`Dollars a ${per}`} placeholder="No cap" inputMode="decimal" />
+      <TextField name={`${name}.tokens`} label={`Tokens a ${per}`} placeholder="No cap" />
     </div>
   );
 }
 
 export function PlaneSettings({ settings }: { settings: Settings }) {
-  const { defaultBackend, models, jobBudget, dayBudget, timeZone, reservePercent, logDays, recordDays } = settings;
   return (
     <>
-      <SettingsCard title="Agents" saved={[defaultBackend, models]}>
-        <Select
-          name="defaultBackend"
-          label="Default backend"
-          blank="Automatic"
-          options={AGENT_BACKENDS}
-          defaultValue={defaultBackend}
-        />
+      <SettingsCard title="Agents" settings={settings}>
+        <Select name="defaultBackend" label="Default backend" blank="Automatic" options={AGENT_BACKENDS} />
         <div className="fields">
           {AGENT_BACKENDS.map((backend) => (
             <TextField
@@ -40,14 +26,13 @@ export function PlaneSettings({ settings }: { settings: Settings }) {
               label={`${AGENT_CLIS[backend].title} model`}
               placeholder="By job type"
               suggestions={usualModels([backend])}
-              defaultValue={models?.[backend]}
             />
           ))}
         </div>
       </SettingsCard>
-      <SettingsCard title="Budgets" saved={[jobBudget, dayBudget, timeZone, reservePercent]}>
-        <BudgetFields name="jobBudget" per="job" settings={settings} />
-        <BudgetFields name="dayBudget" per="day" settings={settings} />
+      <SettingsCard title="Budgets" settings={settings}>
+        <BudgetFields name="jobBudget" per="job" />
+        <BudgetFields name="dayBudget" per="day" />
         <div className="fields">
           <TextField
             name="timeZone"
@@ -55,7 +40,6 @@ export function PlaneSettings({ settings }: { settings: Settings }) {
             placeholder="UTC"
             hint="Where a day begins."
             suggestions={Intl.supportedValuesOf('timeZone')}
-            defaultValue={timeZone}
           />
           <TextField
             name="reservePercent"
@@ -63,20 +47,13 @@ export function PlaneSettings({ settings }: { settings: Settings }) {
             placeholder="None"
             inputMode="numeric"
             hint="The percent of a quota left for you."
-            defaultValue={reservePercent}
           />
         </div>
       </SettingsCard>
-      <SettingsCard title="Retention" saved={[logDays, recordDays]}>
+      <SettingsCard title="Retention" settings={settings}>
         <div className="fields">
-          <TextField
-            name="logDays"
-            label="Days to keep logs"
-            placeholder="30"
-            hint="0 keeps them for ever."
-            defaultValue={logDays}
-          />
-          <TextField name="recordDays" label="Days to keep records" placeholder="For ever" defaultValue={recordDays} />
+          <TextField name="logDays" label="Days to keep logs" placeholder="30" hint="0 keeps them for ever." />
+          <TextField name="recordDays" label="Days to keep records" placeholder="For ever" />
         </div>
       </SettingsCard>
     </>

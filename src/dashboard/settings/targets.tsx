@@ -9,11 +9,10 @@ import {
 import { counted } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';
-import { Button } from '../ui/button.tsx';
 import { Card } from '../ui/card.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { closeDialog, showDialog } from '../ui/dialog.tsx';
-import { Checkbox, Select, TextField } from '../ui/field.tsx';
+import { Checkboxes, Select, TextField } from '../ui/field.tsx';
 import { Form, type Values } from '../ui/form.tsx';
 import { inWords } from '../ui/format.ts';
 import { Empty, Loaded } from '../ui/states.tsx';
@@ -21,39 +20,30 @@ import { Ago } from '../ui/time.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { showSecret } from './secret.tsx';
 
+const EVENT_WORDS = Object.fromEntries(NOTIFICATION_EVENTS.map((event) => [event, inWords(event)]));
+
 function TargetForm({ target }: { target?: Target }) {
-  async function save({ name, url, format, token }: Values, data: FormData) {
-    const request = { name, url, format, token, events: data.getAll('events') } as TargetRequest;
+  async function save({ name, url, format, token, events }: Values) {
+    const request = { name, url, format, token, events: events?.split(',') ?? [] } as TargetRequest;
     if (target) return client.notifications.change(target.id, request).then(closeDialog);
     const created = await client.notifications.create(request);
     if (created.format === 'webhook') showSecret(created.name, 'This secret signs its deliveries.', created.secret);
     else closeDialog();
   }
   return (
-    <Form submit="Save" onSubmit={save}>
-      <TextField name="name" label="Name" placeholder="phone" defaultValue={target?.name} />
+    <Form
+      id={`target ${target?.id}`}
+      saved={{ name: target?.name, format: target?.format, events: (target?.events ?? NOTIFICATION_EVENTS).join() }}
+      submit="Save"
+      onSubmit={save}
+    >
+      <TextField name="name" label="Name" placeholder="phone" />
       <TextField name="url" label="URL" type="url" placeholder={target ? 'Unchanged' : 'https://ntfy.sh/your-topic'} />
       <div className="fields">
-        <Select
-          name="format"
-          label="Format"
-          blank="By the URL"
-          options={NOTIFICATION_FORMATS}
-          defaultValue={target?.format}
-        />
+        <Select name="format" label="Format" blank="By the URL" options={NOTIFICATION_FORMATS} />
         <TextField name="token" label="Bearer token" type="password" placeholder={target ? 'Unchanged' : 'None'} />
       </div>
-      <fieldset className="fields" aria-label="Events">
-        {NOTIFICATION_EVENTS.map((event) => (
-          <Checkbox
-            key={event}
-            name="events"
-            value={event}
-            label={inWords(event)}
-            defaultChecked={target?.events.includes(event) ?? true}
-          />
-        ))}
-      </fieldset>
+      <Checkboxes name="events" label="Events" options={NOTIFICATION_EVENTS} words={EVENT_WORDS} />
     </Form>
   );
 }
@@ -87,8 +77,8 @@ function TargetEntry({ target }: { target: Target }) {
       </div>
       <div className="cluster">
         <ActionButton action={test}>Test</ActionButton>
-        <Button look="quiet" icon={Pencil} aria-label={`Change ${name}`} onClick={edit} />
-        <Button look="quiet" icon={Trash2} aria-label={`Remove ${name}`} onClick={remove} />
+        <ActionButton look="quiet" icon={Pencil} aria-label={`Change ${name}`} action={edit} />
+        <ActionButton look="quiet" icon={Trash2} aria-label={`Remove ${name}`} action={remove} />
       </div>
     </li>
   );
@@ -97,9 +87,9 @@ function TargetEntry({ target }: { target: Target }) {
 export function Targets() {
   const query = useQuery({ queryKey: ['notifications'], queryFn: client.notifications.list });
   const add = (
-    <Button icon={Plus} onClick={() => showDialog('New target', <TargetForm />)}>
+    <ActionButton icon={Plus} action={() => showDialog('New target', <TargetForm />)}>
       New target
-    </Button>
+    </ActionButton>
   );
   return (
     <Card title="Notifications" aside={add} flush>

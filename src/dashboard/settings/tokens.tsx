@@ -4,8 +4,8 @@ import { ROLES, type Role, type Token } from '../../protocol/token.ts';
 import { showJoinCommand } from '../fleet/add-runner.tsx';
 import { refresh } from '../plane/cache.ts';
 import { client } from '../plane/client.ts';
+import { ActionButton } from '../ui/action-button.tsx';
 import { Badge } from '../ui/badge.tsx';
-import { Button } from '../ui/button.tsx';
 import { Card } from '../ui/card.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { showDialog } from '../ui/dialog.tsx';
@@ -25,13 +25,12 @@ async function create({ name, role }: Values): Promise<void> {
 const askForToken = () =>
   showDialog(
     'New token',
-    <Form submit="Create" onSubmit={create}>
+    <Form id="new token" saved={{ role: 'client' }} submit="Create" onSubmit={create}>
       <TextField name="name" label="Name" placeholder="ci" />
       <Select
         name="role"
         label="Role"
         options={ROLES}
-        defaultValue="client"
         hint="A client submits, reads and stops jobs. A runner runs them. An admin can do everything."
       />
     </Form>,
@@ -49,7 +48,7 @@ function TokenEntry({ id, name, role, createdAt, revokedAt }: Token) {
           {role}, made <Ago at={createdAt} />
         </p>
       </div>
-      {revokedAt ? <Badge state="revoked" /> : <Button onClick={askToRevoke}>Revoke</Button>}
+      {revokedAt ? <Badge state="revoked" /> : <ActionButton action={askToRevoke}>Revoke</ActionButton>}
     </li>
   );
 }
@@ -57,9 +56,9 @@ function TokenEntry({ id, name, role, createdAt, revokedAt }: Token) {
 export function Tokens() {
   const query = useQuery({ queryKey: ['tokens'], queryFn: client.tokens.list, staleTime: 0 });
   const add = (
-    <Button icon={Plus} onClick={askForToken}>
+    <ActionButton icon={Plus} action={askForToken}>
       New token
-    </Button>
+    </ActionButton>
   );
   return (
     <Card title="Tokens" aside={add} flush>

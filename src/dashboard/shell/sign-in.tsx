@@ -20,7 +20,7 @@ export const SignIn = ({ reason }: { reason?: string }) => (
         )}
         <p>This command makes a link that signs you in. For a phone, add --qr.</p>
         <Copyable text="bifrost open" />
-        <Form submit="Sign in" onSubmit={({ token }) => signIn({ token })}>
+        <Form id="sign-in" submit="Sign in" onSubmit={({ token }) => signIn({ token })}>
           <TextField
             name="token"
             label="Or paste a token"

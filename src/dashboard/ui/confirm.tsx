@@ -5,7 +5,7 @@ import { Form } from './form.tsx';
 export function confirm(verb: string, name: string, consequence: string, action: () => Promise<unknown>): void {
   showDialog(
     `${verb} ${name}?`,
-    <Form submit={verb} look="danger" onSubmit={() => action().then(closeDialog)}>
+    <Form id={`${verb} ${name}`} submit={verb} look="danger" onSubmit={() => action().then(closeDialog)}>
       <p>{consequence}</p>
     </Form>,
   );

@@ -1,8 +1,8 @@
 import './dialog.css';
 import { X } from 'lucide-react';
-import { type ReactNode, useEffect, useId, useRef } from 'react';
+import { Fragment, type ReactNode, useEffect, useId, useRef } from 'react';
 import { createStore } from '../plane/store.ts';
-import { Button } from './button.tsx';
+import { ActionButton } from './action-button.tsx';
 
 // One dialog at a time, held outside the pages, since the row that opened it may leave a live list.
 const shown = createStore<{ title: string; content: ReactNode } | undefined>(undefined);
@@ -15,7 +15,13 @@ export function DialogHost() {
   const current = shown.use();
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
-  useEffect(() => closeDialog, []);
+  useEffect(() => {
+    addEventListener('popstate', closeDialog);
+    return () => {
+      removeEventListener('popstate', closeDialog);
+      closeDialog();
+    };
+  }, []);
   useEffect(() => {
     if (!current) return element.current?.close();
     element.current?.showModal();
@@ -29,13 +35,13 @@ export function DialogHost() {
       onClose={({ currentTarget }) => currentTarget.open || closeDialog()}
     >
       {current && (
-        <>
+        <Fragment key={current.title}>
           <header>
             <h2 id={titleId}>{current.title}</h2>
-            <Button look="quiet" icon={X} aria-label="Close" onClick={closeDialog} />
+            <ActionButton look="quiet" icon={X} aria-label="Close" action={closeDialog} />
           </header>
           {current.content}
-        </>
+        </Fragment>
       )}
     </dialog>
   );

@@ -1,5 +1,6 @@
-import { type ComponentProps, type ReactNode, use, useId } from 'react';
-import { FieldErrors } from './form.tsx';
+// The fields of a `Form`, which holds their values.
+import { type ChangeEvent, type ComponentProps, type ReactNode, useId } from 'react';
+import { useForm } from './form.tsx';
 
 interface Labelled {
   /** The field's path in the request, such as `payload.model`. */
@@ -8,22 +9,42 @@ interface Labelled {
   hint?: ReactNode;
 }
 
-type ControlProps = Pick<ComponentProps<'input'>, 'id' | 'name' | 'className' | 'aria-invalid' | 'aria-describedby'>;
+/** The error of a field or of a part of it, such as `labels[1]`, under the field's label. */
+function useError(name: string, label: string): string | undefined {
+  const error = useForm().errors.find(({ field }) => field === name || field.startsWith(`${name}[`));
+  return error && label + error.message.slice(error.field.length);
+}
+
+const Note = ({ id, error, hint }: { id: string; error?: string; hint?: ReactNode }) =>
+  (error || hint) && (
+    <p id={id} role={error && 'alert'} data-tone={error ? 'bad' : 'plain'} className="toned">
+      {error ?? hint}
+    </p>
+  );
+
+interface ControlProps
+  extends Pick<ComponentProps<'input'>, 'id' | 'name' | 'className' | 'aria-invalid' | 'aria-describedby'> {
+  value: string;
+  onChange: (event: ChangeEvent<{ value: string }>) => void;
+}
 
 function Field({ name, label, hint, control }: Labelled & { control: (props: ControlProps) => ReactNode }) {
   const id = useId();
-  const error = use(FieldErrors).find(({ field }) => field === name);
-  const note = error ? label + error.message.slice(name.length) : hint;
-  const described = note ? `${id}-note` : undefined;
+  const { shown, edit } = useForm();
+  const error = useError(name, label);
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      {control({ id, name, className: 'control', 'aria-invalid': Boolean(error), 'aria-describedby': described })}
-      {note && (
-        <p id={described} data-tone={error ? 'bad' : 'plain'} className="toned">
-          {note}
-        </p>
-      )}
+      {control({
+        id,
+        name,
+        className: 'control',
+        value: shown[name] ?? '',
+        onChange: ({ target }) => edit({ [name]: target.value }),
+        'aria-invalid': Boolean(error),
+        'aria-describedby': error || hint ? `${id}-note` : undefined,
+      })}
+      <Note id={`${id}-note`} error={error} hint={hint} />
     </div>
   );
 }
@@ -73,20 +94,55 @@ export const Options = ({ options, blank, words, chosen }: Choices & { chosen?: 
   </>
 );
 
-type SelectProps = Labelled & Choices & ComponentProps<'select'> & { defaultValue?: string };
-
-export function Select({ name, label, hint, options, blank, words, ...rest }: SelectProps) {
+export function Select({
+  name,
+  label,
+  hint,
+  options,
+  blank,
+  words,
+  ...rest
+}: Labelled & Choices & ComponentProps<'select'>) {
   const control = (props: ControlProps) => (
     <select {...props} {...rest}>
-      <Options options={options} blank={blank} words={words} chosen={rest.defaultValue} />
+      <Options options={options} blank={blank} words={words} chosen={props.value} />
     </select>
   );
   return <Field name={name} label={label} hint={hint} control={control} />;
 }
 
-export const Checkbox = ({ label, ...rest }: { label: string } & ComponentProps<'input'>) => (
-  <label className="checkbox">
-    <input type="checkbox" {...rest} />
-    {label}
-  </label>
-);
+/** Its value is `on` while it is ticked. */
+export function Checkbox({ name, label }: Labelled) {
+  const { shown, edit } = useForm();
+  const toggle = () => edit({ [name]: shown[name] ? '' : 'on' });
+  return (
+    <label className="checkbox">
+      <input type="checkbox" name={name} checked={Boolean(shown[name])} onChange={toggle} />
+      {label}
+    </label>
+  );
+}
+
+/** Any number of the options. Its value is those that are ticked, with commas. */
+export function Checkboxes({ name, label, options, words }: Labelled & Choices) {
+  const noteId = useId();
+  const { shown, edit } = useForm();
+  const error = useError(name, label);
+  const ticked = shown[name]?.split(',') ?? [];
+  const toggle = (option: string) =>
+    edit({ [name]: options.filter((each) => ticked.includes(each) !== (each === option)).join(',') });
+  return (
+    <fieldset className="field" tabIndex={-1} aria-invalid={Boolean(error)} aria-describedby={error && noteId}>
+      <legend>{label}</legend>
+      <div className="fields">
+        {options.map((option) => (
+          <label key={option} className="checkbox">
+            <input type="checkbox" name={name} checked={ticked.includes(option)} onChange={() => toggle(option)} />
+            {words?.[option] ?? option}
+          </label>
+        ))}
+      </div>
+      <Note id={noteId} error={error} />
+    </fieldset>
+  );
+}
