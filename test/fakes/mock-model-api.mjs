@@ -4,6 +4,8 @@
 //   MOCK_OK, MOCK_HANG
 //   MOCK_TOOL [FILE]       writes the file (mock-output.txt) with the CLI's own tool
 //   MOCK_RUN COMMAND       runs the rest of the line with the CLI's shell tool
+//   MOCK_CALL NAME JSON    calls the tool of that name with those arguments
+//   MOCK_SPOIL             is answered, and from then on the history that holds it is refused with a 400
 //   MOCK_TOOLQUOTA         MOCK_TOOL, then a quota error
 //   MOCK_QUOTA, MOCK_RETRYAFTER, MOCK_AUTH, MOCK_NOMODEL, MOCK_OVERLOAD, MOCK_BILLING
 // The error bodies approximate the vendors' own.
@@ -12,7 +14,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 
-const KEYWORD = /\bMOCK_(OK|TOOLQUOTA|TOOL|RUN|HANG|QUOTA|RETRYAFTER|AUTH|NOMODEL|OVERLOAD|BILLING)\b ?(.*)/;
+const KEYWORD = /\bMOCK_(OK|TOOLQUOTA|TOOL|RUN|CALL|SPOIL|HANG|QUOTA|RETRYAFTER|AUTH|NOMODEL|OVERLOAD|BILLING)\b ?(.*)/;
 const FILE = { path: 'mock-output.txt', content: 'written by the mock\n' };
 const [TOKENS_IN, TOKENS_OUT] = [120, 30];
 const TOOL_RESULT = Symbol('tool result');
@@ -60,7 +62,7 @@ const anthropic = {
       : null,
 
   reply({ req, res, body, resetSeconds }, { text, tool }) {
-    const [name, input] = tool?.command ? ['Bash', tool] : ['Write', tool];
+    const { name = tool?.input.command ? 'Bash' : 'Write', input } = tool ?? {};
     const block = tool ? { type: 'tool_use', id: newId('toolu'), name, input } : { type: 'text', text };
     const deltas = tool
       ? [{ type: 'input_json_delta', partial_json: JSON.stringify(input) }]
@@ -102,6 +104,7 @@ const anthropic = {
       RETRYAFTER: [429, 'rate_limit_error', 'Rate limit reached.', { 'retry-after': resetSeconds }],
       AUTH: [401, 'authentication_error', req.headers.authorization ? 'Invalid bearer token' : 'invalid x-api-key'],
       NOMODEL: [404, 'not_found_error', `model: ${body.model}`],
+      HISTORY: [400, 'invalid_request_error', 'messages.1.content.0: text content blocks must be non-empty'],
       OVERLOAD: [529, 'overloaded_error', 'Overloaded'],
       BILLING: [400, 'invalid_request_error', 'Your credit balance is too low to access the Anthropic API.'],
     }[kind];
@@ -117,7 +120,8 @@ const gemini = {
       .map((part) => (part.functionResponse ? TOOL_RESULT : part.text)),
 
   reply({ res, path }, { text, tool }) {
-    const call = { functionCall: { name: tool?.command ? 'run_shell_command' : 'write_file', args: tool } };
+    const { name = tool?.input.command ? 'run_shell_command' : 'write_file', input } = tool ?? {};
+    const call = { functionCall: { name, args: input } };
     const chunk = (part, last) => ({
       candidates: [{ index: 0, content: { role: 'model', parts: [part] }, ...(last && { finishReason: 'STOP' }) }],
       ...(last && {
@@ -161,6 +165,7 @@ const gemini = {
         'NOT_FOUND',
         `${path.match(/models\/[^:]+/)} is not found for API version v1beta, or is not supported for generateContent.`,
       ],
+      HISTORY: [400, 'INVALID_ARGUMENT', 'Please ensure that function call turn comes immediately after a user turn.'],
       OVERLOAD: [503, 'UNAVAILABLE', 'The model is overloaded. Please try again later.'],
       BILLING: [
         403,
@@ -184,14 +189,14 @@ const openai = {
         }),
 
   reply({ res }, { text, tool }) {
-    const cmd = tool?.command ?? `echo '${FILE.content.trim()}' > ${tool?.file_path}`;
+    const cmd = tool?.input.command ?? `echo '${FILE.content.trim()}' > ${tool?.input.file_path}`;
     const item = tool
       ? {
           type: 'function_call',
           id: newId('fc'),
           call_id: newId('call'),
-          name: 'exec_command',
-          arguments: JSON.stringify({ cmd }),
+          name: tool.name ?? 'exec_command',
+          arguments: JSON.stringify(tool.name ? tool.input : { cmd }),
         }
       : { type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text }] };
     const id = newId('resp');
@@ -215,6 +220,7 @@ const openai = {
         { plan_type: 'plus', resets_at: resetsAt(resetSeconds) },
       ],
       RETRYAFTER: [429, 'requests', 'rate_limit_exceeded', 'Rate limit reached.'],
+      HISTORY: [400, 'invalid_request_error', null, 'No tool output found for function call call_1.'],
       AUTH: [401, 'invalid_request_error', 'invalid_api_key', 'Incorrect API key provided.'],
       NOMODEL: [
         404,
@@ -244,17 +250,27 @@ const openai = {
   },
 };
 
+function toolOf(scenario, argument) {
+  if (scenario === 'RUN') return { input: { command: argument } };
+  if (scenario !== 'CALL') return { input: { file_path: argument || FILE.path, content: FILE.content } };
+  const [, name, json] = /^(\S+) (.*)/.exec(argument);
+  return { name, input: JSON.parse(json) };
+}
+
 /** Picks the next move from the conversation alone, so the server keeps no state. */
 function decide(items) {
   const newest = items.findLastIndex(isPrompt);
   const toolRan = items.includes(TOOL_RESULT, newest + 1);
   const [, scenario, argument] = items[newest]?.match(KEYWORD) ?? [];
-  const tool = scenario === 'RUN' ? { command: argument } : { file_path: argument || FILE.path, content: FILE.content };
+  if (items.slice(0, newest).some((item) => isPrompt(item) && item.includes('MOCK_SPOIL'))) return { error: 'HISTORY' };
+  const tool = toolOf(scenario, argument);
   switch (scenario) {
     case undefined:
       return { text: `Earlier user turns: ${Math.max(0, items.filter(isPrompt).length - 1)}` };
     case 'OK':
+    case 'SPOIL':
       return { text: 'Hello from the mock: café ✓' };
+    case 'CALL':
     case 'RUN':
     case 'TOOL':
       return toolRan ? { text: 'The tool call is finished.' } : { tool };
