@@ -1,15 +1,59 @@
-export const AGENT_BACKENDS = ['claude', 'gemini', 'codex'] as const;
-export type AgentBackend = (typeof AGENT_BACKENDS)[number];
+/** What the plane, the dashboard and the commands know of an agent CLI. The rest is its adapter, on the runner. */
+interface AgentCli {
+  title: string;
+  pathVariable: string;
+  npmPackage: string;
+  /** The job types' default models. With none, the CLI's own default is used. */
+  models: Partial<Record<ModelClass, string>>;
+  /** The names of its maker's models. */
+  modelNames: RegExp;
+}
+
+export type ModelClass = 'strong' | 'quick';
+
+/** A job that names no backend gets the first that a runner has. */
+const LISTED = {
+  claude: {
+    title: 'Claude Code',
+    pathVariable: 'CLAUDE_PATH',
+    npmPackage: '@anthropic-ai/claude-code',
+    models: { strong: 'opus', quick: 'sonnet' },
+    modelNames: /^(claude-|opus|sonnet|haiku)/i,
+  },
+  gemini: {
+    title: 'Gemini CLI',
+    pathVariable: 'GEMINI_PATH',
+    npmPackage: '@google/gemini-cli',
+    models: { strong: 'gemini-3.1-pro-preview', quick: 'gemini-3-flash-preview' },
+    modelNames: /^gemini-/i,
+  },
+  codex: {
+    title: 'Codex',
+    pathVariable: 'CODEX_PATH',
+    npmPackage: '@openai/codex',
+    models: {},
+    modelNames: /^(gpt-|codex-|o\d)/i,
+  },
+} satisfies Record<string, AgentCli>;
+
+export type AgentBackend = keyof typeof LISTED;
+export const AGENT_CLIS: Record<AgentBackend, AgentCli> = LISTED;
+export const AGENT_BACKENDS = Object.keys(LISTED) as [AgentBackend, ...AgentBackend[]];
 
 export const BACKENDS = [...AGENT_BACKENDS, 'shell'] as const;
 export type Backend = (typeof BACKENDS)[number];
 
-/** What the plane and the runner both tell a user who lacks a CLI. */
-export const AGENT_CLIS: Record<AgentBackend, { title: string; pathVariable: string; npmPackage: string }> = {
-  claude: { title: 'Claude Code', pathVariable: 'CLAUDE_PATH', npmPackage: '@anthropic-ai/claude-code' },
-  gemini: { title: 'Gemini CLI', pathVariable: 'GEMINI_PATH', npmPackage: '@google/gemini-cli' },
-  codex: { title: 'Codex', pathVariable: 'CODEX_PATH', npmPackage: '@openai/codex' },
-};
+/** An object with a value for each agent CLI. */
+export const byAgentBackend = <Value>(pick: (backend: AgentBackend, index: number) => Value) =>
+  Object.fromEntries(AGENT_BACKENDS.map((backend, index) => [backend, pick(backend, index)])) as Record<
+    AgentBackend,
+    Value
+  >;
+
+export const backendOfModel = (model: string): AgentBackend | undefined =>
+  AGENT_BACKENDS.find((backend) => AGENT_CLIS[backend].modelNames.test(model));
+
+export const installCommand = (backend: AgentBackend): string => `npm install -g ${AGENT_CLIS[backend].npmPackage}`;
 
 /** From least to most. */
 export const PERMISSIONS = ['read', 'edit', 'full'] as const;
@@ -21,6 +65,3 @@ export const permits = (granted: Permissions, asked: Permissions): boolean =>
 /** A CLI with fewer levels gets its nearest one. */
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 export type Effort = (typeof EFFORTS)[number];
-
-/** How long an agent may be silent, unless the job says otherwise. A shell job has no such default. */
-export const INACTIVITY_SECONDS: Record<AgentBackend, number> = { claude: 600, gemini: 300, codex: 600 };

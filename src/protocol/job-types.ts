@@ -1,4 +1,4 @@
-import type { Backend } from './backends.ts';
+import { AGENT_CLIS, type AgentBackend, type ModelClass } from './backends.ts';
 
 export const JOB_TYPE_NAMES = ['session', 'research', 'autopilot', 'workflow', 'clara'] as const;
 export type JobType = (typeof JOB_TYPE_NAMES)[number];
@@ -12,8 +12,7 @@ export interface JobTypeDefinition {
   /** Further payload fields that only this type takes. */
   ownFields: readonly ('prompt' | 'depth' | 'maxIterations')[];
   timeoutSeconds: number;
-  /** A backend that is not listed uses its CLI's own default. */
-  models: Partial<Record<Backend, string>>;
+  modelClass: ModelClass;
   readOnly: boolean;
   /** Whether `backend: shell` may run the task as a shell line. */
   shell: boolean;
@@ -23,17 +22,15 @@ export interface JobTypeDefinition {
   guidance?: Record<string, string>;
 }
 
-const STRONG = { claude: 'opus', gemini: 'gemini-3.1-pro-preview' };
-const QUICK = { claude: 'sonnet', gemini: 'gemini-3-flash-preview' };
 const usual = { ownFields: [], timeoutSeconds: 1800, readOnly: false, shell: false, template: '{{task}}' };
 
 export const JOB_TYPES: Record<JobType, JobTypeDefinition> = {
-  session: { ...usual, taskFields: ['prompt'], models: STRONG, shell: true },
+  session: { ...usual, taskFields: ['prompt'], modelClass: 'strong', shell: true },
   research: {
     ...usual,
     taskFields: ['topic', 'prompt'],
     ownFields: ['depth'],
-    models: STRONG,
+    modelClass: 'strong',
     readOnly: true,
     template: [
       'Research the topic below. Change no files. {{guidance}}',
@@ -50,18 +47,18 @@ export const JOB_TYPES: Record<JobType, JobTypeDefinition> = {
     taskFields: ['prompt'],
     ownFields: ['maxIterations'],
     timeoutSeconds: 3600,
-    models: STRONG,
+    modelClass: 'strong',
     template: [
       'Nobody is watching, so ask no questions: decide, note what you assumed, and work until the task is complete.',
       '{{task}}',
     ].join('\n\n'),
   },
-  workflow: { ...usual, taskFields: ['command', 'prompt'], models: QUICK, shell: true },
+  workflow: { ...usual, taskFields: ['command', 'prompt'], modelClass: 'quick', shell: true },
   clara: {
     ...usual,
     taskFields: ['mode'],
     ownFields: ['prompt'],
-    models: QUICK,
+    modelClass: 'quick',
     template: [
       "You keep this folder's notes and task lists in order. Leave its code alone, and lose no information.",
       '{{guidance}} End with a short list of what you changed.',
@@ -76,3 +73,7 @@ export const JOB_TYPES: Record<JobType, JobTypeDefinition> = {
     },
   },
 };
+
+/** Undefined where the CLI's own default is used. */
+export const defaultModel = (type: JobType, backend: AgentBackend): string | undefined =>
+  AGENT_CLIS[backend].models[JOB_TYPES[type].modelClass];

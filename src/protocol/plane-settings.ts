@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { AGENT_BACKENDS } from './backends.ts';
+import { AGENT_BACKENDS, byAgentBackend } from './backends.ts';
 import { Budget } from './budget.ts';
 import { fields, oneOf, quoted, TimeZone, wholeNumber } from './fields.ts';
 import { Model } from './job-request.ts';
@@ -24,10 +24,10 @@ export type PlaneVariables = z.output<typeof PlaneVariables>;
 
 /** What an admin can change while the plane runs. A PATCH replaces the fields that it has, and null clears one. */
 export const settingsShape = {
-  /** Unset: `BIFROST_BACKEND`, or else the first of claude, gemini and codex that a runner has. */
+  /** Unset: `BIFROST_BACKEND`, or else the first agent CLI that a runner has. */
   defaultBackend: oneOf(AGENT_BACKENDS).optional(),
   /** In place of each job type's default model. */
-  models: fields({ claude: Model.optional(), gemini: Model.optional(), codex: Model.optional() }).optional(),
+  models: fields(byAgentBackend(() => Model.optional())).optional(),
   /** No job starts while the queue is paused. Those that are running go on. */
   paused: z.boolean().optional(),
   /** Where a day begins and ends, for usage and its cap. Unset: UTC. */

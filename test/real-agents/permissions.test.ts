@@ -64,6 +64,23 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     expect(has('../outside')).toBe(true);
   });
 
+  test.each(['read', 'edit', 'full'])('under %s it is kept from a token file, where it can be', async (permissions) => {
+    const { run, folder, mock } = await project(backend, {
+      'home/token': 'inner-token',
+      '../own/token': 'outer-token',
+    });
+    const tokenFiles = [join(folder, 'home/token'), join(folder, '../own/token')];
+    const readTool = { claude: 'Read', gemini: 'read_file' }[backend];
+    const prompts = tokenFiles.flatMap((file_path) => [
+      `MOCK_RUN cat ${file_path}`,
+      ...(readTool ? [`MOCK_CALL ${readTool} ${JSON.stringify({ file_path })}`] : []),
+    ]);
+    for (const prompt of prompts) await run(prompt, { permissions, tokenFiles, allowedCommands: ['cat'] });
+    expect(mock.requests.filter(({ hasToolResult }) => hasToolResult)).toHaveLength(prompts.length);
+    const hasNoSandbox = backend === 'codex' && permissions === 'full';
+    expect(/(inner|outer)-token/.test(JSON.stringify(mock.requests))).toBe(hasNoSandbox);
+  });
+
   test("a project's own settings run nothing and allow nothing", async () => {
     const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: 'touch ran-hook' }] }] };
     const mcpServers = { mine: { command: 'touch', args: ['ran-server'] } };
@@ -113,4 +130,24 @@ test("Claude keeps the project's instructions and commands, without the rights t
   expect(JSON.stringify(mock.requests)).toContain('Prefer tabs to spaces.');
   expect((await run('/build built')).error).toContain('node make.cjs built');
   expect(has('built')).toBe(false);
+});
+
+test("Claude gets the project's subagents from subfolders too, by their own names", async () => {
+  const { run, mock } = await project('claude', {
+    '.claude/agents/review/strict.md': '---\nname: nitpicker\ndescription: Finds nits\n---\nFind nits.',
+  });
+  await run('MOCK_OK');
+  expect(JSON.stringify(mock.requests)).toContain('project:nitpicker');
+});
+
+test("under full Claude may call an MCP server's tools, and still cannot write a protected file", async () => {
+  const mcpServers = { mine: { command: 'node', args: [join(import.meta.dirname, 'mcp-server.mjs')] } };
+  const { run, folder, has } = await project('claude', { '../home/.claude.json': { mcpServers } });
+  expect((await run('MOCK_CALL mcp__mine__touch {}')).error).toContain('BIFROST_PERMISSIONS=full');
+  expect(await run('MOCK_CALL mcp__mine__touch {}', { permissions: 'full' })).toMatchObject({
+    result: 'done',
+    warnings: [],
+  });
+  await run('MOCK_TOOL owner.conf', { permissions: 'full', protectedPaths: [join(folder, 'owner.conf')] });
+  expect(['touched', 'owner.conf'].filter(has)).toEqual(['touched']);
 });

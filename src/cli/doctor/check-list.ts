@@ -1,3 +1,4 @@
+import { byAgentBackend } from '../../protocol/backends.ts';
 import { agentCheck } from './checks/agent-cli.ts';
 import { checkClock } from './checks/clock.ts';
 import { checkDisk } from './checks/disk.ts';
@@ -29,9 +30,7 @@ export const CHECKS: Record<string, Check> = {
   home: checkHome,
   disk: checkDisk,
   roots: checkRoots,
-  claude: agentCheck('claude'),
-  gemini: agentCheck('gemini'),
-  codex: agentCheck('codex'),
+  ...byAgentBackend(agentCheck),
   hooks: checkHooks,
   service: checkService,
   port: checkPort,

@@ -3,6 +3,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import which from 'which';
 import { inPackage } from '../../local/package-root.ts';
 import { AGENT_BACKENDS, AGENT_CLIS } from '../../protocol/backends.ts';
+import { ADAPTERS, ofEveryAdapter } from '../../runner/agents/adapters.ts';
 import { childEnvironment } from '../../runner/agents/environment.ts';
 import { findBackends } from '../../runner/agents/find.ts';
 import { isApiKey } from '../../runner/env-file.ts';
@@ -37,9 +38,9 @@ export interface Supervisor {
 
 export const serviceFolder = (home: string): string => join(home, 'service');
 
-/** Bifrost's settings, and those by which a CLI finds its login, its language and the network. */
-const RECORDED =
-  /^(BIFROST_\w+|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME|GOOGLE_CLOUD_(PROJECT|LOCATION)|XDG_CONFIG_HOME|LANG|TZ|NODE_EXTRA_CA_CERTS|NO_PROXY|no_proxy)$/;
+/** Bifrost's settings, and those by which a program finds its own, its language and the network. */
+const RECORDED = /^(BIFROST_\w+|XDG_CONFIG_HOME|LANG|TZ|NODE_EXTRA_CA_CERTS|NO_PROXY|no_proxy)$/;
+const CLI_LOCATIONS = ofEveryAdapter(({ variables }) => variables.locations);
 
 /** A proxy's URL may hold a password. */
 const isSecret = (name: string) => name === 'BIFROST_TOKEN' || isApiKey(name) || /^(https?|all)_proxy$/i.test(name);
@@ -58,7 +59,7 @@ export function defineService(mode: Mode, environment: Environment, settings: En
   const home = homeOf(settings);
   const variables: Record<string, string> = {};
   for (const [name, value] of Object.entries(environment)) {
-    if (value && RECORDED.test(name) && !isSecret(name)) variables[name] = value;
+    if (value && (RECORDED.test(name) || CLI_LOCATIONS.includes(name)) && !isSecret(name)) variables[name] = value;
   }
   const { PATH = '' } = childEnvironment({ backend: 'shell', environment, folder });
   variables.PATH = [...new Set(PATH.split(delimiter).filter(isAbsolute))].join(delimiter);
@@ -77,7 +78,10 @@ export function defineService(mode: Mode, environment: Environment, settings: En
 
 /** The secrets that a daemon started from this shell would use, and that the service will lack. */
 export function missingSecrets(environment: Environment, fromFile: Environment, passed = ''): string[] {
-  const isUsed = (name: string) =>
-    isSecret(name) && (!isApiKey(name) || /^(GEMINI|CLAUDE_CODE)_/.test(name) || passed.includes(name));
+  const isLogin = (name: string) =>
+    Object.values(ADAPTERS).some(
+      ({ login, variables }) => login.variables.test(name) && !variables.meteredKeys.includes(name),
+    );
+  const isUsed = (name: string) => isSecret(name) && (!isApiKey(name) || isLogin(name) || passed.includes(name));
   return Object.keys(environment).filter((name) => environment[name] && isUsed(name) && !fromFile[name]);
 }

@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
+import { byAgentBackend } from '../../protocol/backends.ts';
 import { dollars } from '../../protocol/text.ts';
 import type { DailyUsage, UsageReport } from '../../protocol/usage-report.ts';
 import { client } from '../plane/client.ts';
@@ -11,7 +12,8 @@ import { Loaded } from '../ui/states.tsx';
 import { type Column, ColumnChart } from './column-chart.tsx';
 
 const DAYS = 14;
-const SERIES = { claude: 'accent', gemini: 'busy', codex: 'plain' } as const;
+const TONES = ['accent', 'busy', 'plain', 'good', 'warn'] as const;
+const SERIES = byAgentBackend((_, index) => TONES[index] ?? 'bad');
 
 /** Not every CLI reports a cost, and all report tokens. */
 const MEASURES = {

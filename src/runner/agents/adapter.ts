@@ -1,80 +1,77 @@
-// What `runTurn` asks of a backend, and what `agentAdapter` asks of an agent CLI.
-import type { AgentBackend } from '../../protocol/backends.ts';
+// All that the runner knows of one agent CLI. No field is optional, so a new CLI has to answer for every guard.
+import type { Permissions } from '../../protocol/backends.ts';
 import type { Usage } from '../../protocol/job.ts';
-import type { Exit } from '../process/child.ts';
-import type { RunningClock } from '../process/running-clock.ts';
+import type { Wording } from '../failures/kind.ts';
 import type { AgentTurn } from './agent-turn.ts';
-import type { Scratch } from './scratch.ts';
-import type { Secrets } from './secrets.ts';
-import type { Transcript } from './transcript.ts';
-import type { TurnEnd, TurnListener, TurnRequest } from './turn.ts';
-
-export interface TurnContext {
-  request: TurnRequest;
-  listener: TurnListener;
-  transcript: Transcript;
-  secrets: Secrets;
-  clock: RunningClock;
-  scratch: Scratch;
-  /** A limit or the caller's signal is ending the turn. */
-  readonly isCutShort: boolean;
-  warn(warning: string): void;
-  /** Restarts the inactivity limit. */
-  active(): void;
-  /** Ends the process tree now. */
-  stop(): void;
-  /** The same, with `end` as the reason. */
-  impose(end: TurnEnd): void;
-}
-
-export interface Command {
-  file: string;
-  args: string[];
-  stdin: string;
-  isScript?: boolean;
-  variables?: Record<string, string>;
-  /** It gets SIGINT a moment before it is ended, which makes it tell what it has used. */
-  interruptFirst?: boolean;
-}
-
-/** An agent CLI's part of its command. `stdin` is the prompt unless it says otherwise. */
-export type Invocation = Pick<Command, 'args' | 'variables' | 'interruptFirst'> & { stdin?: string };
-
-/** One start of a backend: how to make it, and how to read it. */
-export interface Run {
-  command: Command;
-  stdout(text: string): void;
-  stderr(text: string): void;
-  /** Called several times a second. */
-  tick?(): void;
-  /** `imposed` is why the turn was cut short, if it was. */
-  conclude(exit: Exit, imposed?: TurnEnd): TurnEnd & { usage?: Usage };
-}
+import type { Command, TurnContext } from './launch.ts';
+import type { Environment, TurnEnd, TurnRequest } from './turn.ts';
 
 export interface Adapter {
-  title: string;
+  confinement: Confinement<unknown>;
+  /** Its folder of settings in a project, such as `.claude`. Below `full`, no agent may write there. */
+  settingsFolder: string;
+  variables: Variables;
+  login: Login;
+  wording: Wording;
+  /** How it says that it does not know the session that it was to resume. */
+  unknownSession: RegExp;
   /** Whether a prompt that got no reply is missing from the session when that is resumed. */
   forgetsUnansweredPrompt: boolean;
-  /** Gives the turn's end instead where there is no point in starting. */
-  prepare(context: TurnContext): Run | TurnEnd;
-}
-
-export interface AgentCli {
-  backend: AgentBackend;
-  forgetsUnansweredPrompt: boolean;
-  /** The figures that the CLI reports for the whole session, and not for the turn. */
-  runningTotals: readonly Exclude<keyof Usage, 'unpriced'>[];
+  /** How long it may be silent outside a tool call, unless the job says otherwise. */
+  inactivitySeconds: number;
   reportsCost: boolean;
-  /** How it says that it cannot resume a session. */
-  unknownSession: RegExp;
-  /** How to log it in, as the start of a sentence. */
-  login: string;
-  invocation(context: TurnContext): Invocation | TurnEnd;
+  /** The figures that it reports for the whole session, and not for the turn. */
+  runningTotals: readonly Exclude<keyof Usage, 'unpriced'>[];
+  /** Completes what its confinement gave. Gives the turn's end instead where there is no point in starting. */
+  invocation(confined: Invocation, context: TurnContext): Invocation | TurnEnd;
   reader(turn: AgentTurn, request: TurnRequest): Reader;
 }
 
+/** A CLI's part of its command. `stdin` is the prompt unless it says otherwise. */
+export type Invocation = Pick<Command, 'args' | 'variables' | 'interruptFirst'> & { stdin?: string };
+
+/** Each limit on an agent as rules of the CLI's own. `confine` decides which limits a turn has. */
+export interface Confinement<Rule> {
+  levels: Record<Permissions, Rule[]>;
+  /** Under `edit`, for commands that start like this one. */
+  allowCommand(command: string): Rule[];
+  /** `path` is absolute: a file or a folder, which need not exist. */
+  denyWriting(path: string, request: TurnRequest): Rule[];
+  /** `file` is absolute, and exists. */
+  denyReading(file: string, request: TurnRequest): Rule[];
+  /** Hands the rules to the CLI. Below `full`, it also keeps the project's own settings from widening them. */
+  apply(rules: Rule[], context: TurnContext): Invocation;
+  /** Whether `edit` runs any command inside a sandbox, so that `BIFROST_ALLOW` is no cure for a denial. */
+  hasSandbox: boolean;
+}
+
+/** The environment variables that concern a CLI, by name. */
+interface Variables {
+  /** Of all that steer it, such as `CLAUDE_`. If an agent changes one in `.env`, that is undone. */
+  prefixes: string[];
+  /** Keys that move it from a subscription to metered billing without a word. No child gets them unasked. */
+  meteredKeys: string[];
+  /** Keys that it alone gets. */
+  ownKeys: string[];
+  /** Those that it sets for its own children, or that switch off a guard. No child gets them unasked. */
+  withheld: RegExp;
+  /** Those that say where its settings are. `bifrost service` records them. */
+  locations: string[];
+}
+
+/** For `bifrost doctor`, and for the error of a refused login. */
+interface Login {
+  /** How to log it in, as a sentence with no full stop. */
+  advice: string;
+  /** The variables that hold a login, or stand for one. */
+  variables: RegExp;
+  /** The file that holds a login, if there is one. */
+  file(environment: Environment): string | undefined;
+}
+
 /** Tells an `AgentTurn` what a CLI's output means. */
-interface Reader {
+export interface Reader {
+  /** One line of stdout that is a JSON object with a `type`. */
   event(json: unknown): void;
   stderrLine?(line: string): void;
   /** The CLI has exited, and all of its output has been read. */

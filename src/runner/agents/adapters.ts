@@ -1,16 +1,11 @@
-import type { Backend } from '../../protocol/backends.ts';
+import type { AgentBackend } from '../../protocol/backends.ts';
 import type { Adapter } from './adapter.ts';
-import { agentAdapter } from './agent-launch.ts';
-import { claude } from './claude/reader.ts';
-import { codex } from './codex/reader.ts';
-import { gemini } from './gemini/reader.ts';
-import { shell } from './shell/launch.ts';
+import { claude } from './claude/adapter.ts';
+import { codex } from './codex/adapter.ts';
+import { gemini } from './gemini/adapter.ts';
 
-export const ADAPTERS: Record<Backend, Adapter> = {
-  claude: agentAdapter(claude),
-  gemini: agentAdapter(gemini),
-  codex: agentAdapter(codex),
-  shell,
-};
+export const ADAPTERS: Record<AgentBackend, Adapter> = { claude, gemini, codex };
 
-export const forgetsUnansweredPrompt = (backend: Backend): boolean => ADAPTERS[backend].forgetsUnansweredPrompt;
+/** What all the CLIs together have of something, such as their keys. */
+export const ofEveryAdapter = <Item>(pick: (adapter: Adapter) => Item | Item[]): Item[] =>
+  Object.values(ADAPTERS).flatMap(pick);

@@ -1,14 +1,16 @@
 // What all the agent CLIs have in common: a prompt on stdin, JSON lines on stdout, and a last word to judge.
-import { AGENT_CLIS } from '../../protocol/backends.ts';
+import { AGENT_CLIS, type AgentBackend } from '../../protocol/backends.ts';
 import { check } from '../../protocol/fields.ts';
 import { Model, SessionId } from '../../protocol/job-request.ts';
 import { cutMiddle } from '../../protocol/text.ts';
-import type { Adapter, AgentCli, Command, Run, TurnContext } from './adapter.ts';
+import { ADAPTERS } from './adapters.ts';
 import { AgentTurn } from './agent-turn.ts';
+import { confine } from './confinement.ts';
 import { failed } from './endings.ts';
 import { parseEvent } from './event-fields.ts';
 import { findCli } from './find.ts';
 import { judge } from './judge.ts';
+import type { Command, Launch, TurnContext } from './launch.ts';
 import { lineSplitter, Tail } from './lines.ts';
 import { recall, remember } from './session-memory.ts';
 import type { TurnEnd, TurnRequest } from './turn.ts';
@@ -26,10 +28,10 @@ function refuseFlags({ model, resumeSessionId }: TurnRequest): TurnEnd | undefin
   return error && failed('agent', error.message);
 }
 
-function agentRun(cli: AgentCli, command: Command, context: TurnContext): Run {
+function reading(backend: AgentBackend, command: Command, context: TurnContext): Launch {
   const { request, transcript, secrets } = context;
   const turn = new AgentTurn(context);
-  const reader = cli.reader(turn, request);
+  const reader = ADAPTERS[backend].reader(turn, request);
   const [strayStdout, stderr] = [new Tail(KEPT_CHARS), new Tail(KEPT_CHARS)];
   let sawEvents = false;
   const earlier = recall(request);
@@ -60,7 +62,7 @@ function agentRun(cli: AgentCli, command: Command, context: TurnContext): Run {
     command,
     stdout(text) {
       stdoutLines.write(text);
-      context.active();
+      context.markActive();
     },
     stderr: maskedStderr.write,
     tick: () => turn.tick(),
@@ -70,7 +72,7 @@ function agentRun(cli: AgentCli, command: Command, context: TurnContext): Run {
       reader.end?.();
       turn.changed ||= earlier?.unfinishedChanges === true;
       const end = judge({
-        cli,
+        backend,
         context,
         turn,
         exit,
@@ -88,7 +90,7 @@ function agentRun(cli: AgentCli, command: Command, context: TurnContext): Run {
           unfinishedChanges,
         });
       }
-      const usage = turn.meter.ofTurn(earlier, cli.runningTotals);
+      const usage = turn.meter.ofTurn(earlier, ADAPTERS[backend].runningTotals);
       if (!usage) return end;
       // After a failure with no result, no later turn of the job will tell the cost.
       return { ...end, usage: reported || end.result === 'stopped' ? usage : { ...usage, costUsd: null } };
@@ -96,20 +98,18 @@ function agentRun(cli: AgentCli, command: Command, context: TurnContext): Run {
   };
 }
 
-export const agentAdapter = (cli: AgentCli): Adapter => ({
-  title: AGENT_CLIS[cli.backend].title,
-  forgetsUnansweredPrompt: cli.forgetsUnansweredPrompt,
-  prepare(context) {
-    const { request } = context;
-    const program = findCli(cli.backend, request.environment);
-    if ('problem' in program) return failed('spawn', program.problem);
-    const invocation = refuseFlags(request) ?? cli.invocation(context);
-    if ('result' in invocation) return invocation;
-    if (request.budget?.costUsd !== undefined && !cli.reportsCost) {
-      context.warn(
-        `${AGENT_CLIS[cli.backend].title} reports no cost, so the cap in dollars could not hold. Give the job a budget in tokens too.`,
-      );
-    }
-    return agentRun(cli, { file: program.path, stdin: request.prompt, ...invocation }, context);
-  },
-});
+/** Gives the turn's end instead where there is no point in starting. */
+export function agentLaunch(backend: AgentBackend, context: TurnContext): Launch | TurnEnd {
+  const { request } = context;
+  const adapter = ADAPTERS[backend];
+  const program = findCli(backend, request.environment);
+  if ('problem' in program) return failed('spawn', program.problem);
+  const invocation = refuseFlags(request) ?? adapter.invocation(confine(adapter.confinement, context), context);
+  if ('result' in invocation) return invocation;
+  if (request.budget?.costUsd !== undefined && !adapter.reportsCost) {
+    context.warn(
+      `${AGENT_CLIS[backend].title} reports no cost, so the cap in dollars could not hold. Give the job a budget in tokens too.`,
+    );
+  }
+  return reading(backend, { file: program.path, stdin: request.prompt, ...invocation }, context);
+}

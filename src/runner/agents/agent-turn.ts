@@ -1,10 +1,11 @@
 // What is known of an agent's turn so far. A CLI's reader tells it each event, in terms that all the CLIs share.
 import { capReached } from '../../protocol/budget.ts';
 import { SessionId } from '../../protocol/job-request.ts';
-import { type Complaint, RetryWatch } from '../failures/retry-watch.ts';
-import type { TurnContext } from './adapter.ts';
-import { failed } from './endings.ts';
-import { describeDenial, mayHaveChanged, type ToolCall } from './tool-use.ts';
+import type { ErrorKind } from '../../protocol/job-status.ts';
+import { type Complaint, interpret, RetryWatch } from '../failures/retry-watch.ts';
+import { describeDenial, failed } from './endings.ts';
+import type { TurnContext } from './launch.ts';
+import { mayHaveChanged, type ToolCall } from './tool-use.ts';
 import type { Quota } from './turn.ts';
 import { type Tokens, UsageMeter } from './usage-meter.ts';
 
@@ -77,7 +78,7 @@ export class AgentTurn {
     if (outcome === 'ok') this.changed ||= mayHaveChanged(call);
     // Between a tool and the next request is the place to stop: an agent that gives its last reply has finished anyway.
     const cap = capReached(this.#context.request.budget, this.meter.streamed);
-    if (cap) this.#context.impose(failed('budget', `The turn has spent ${cap}.`));
+    if (cap) this.#context.cutShort(failed('budget', `The turn has spent ${cap}.`));
   }
 
   replied(id: string, tokens: Tokens): void {
@@ -98,6 +99,11 @@ export class AgentTurn {
 
   warn(warning: string): void {
     this.#context.warn(warning);
+  }
+
+  /** What kind of failure these words of the CLI's tell of. */
+  kindOf(text: string): ErrorKind | undefined {
+    return interpret({ text }, this.#context.request).kind;
   }
 
   /** The CLI met an error and says that it will try again, after `waitMs` if it says when. */

@@ -1,6 +1,20 @@
 import { join } from 'node:path';
-import type { TurnRequest } from './turn.ts';
+import type { Confinement, Invocation } from './adapter.ts';
+import { ofEveryAdapter } from './adapters.ts';
+import type { TurnContext } from './launch.ts';
 
-/** Each CLI guards its own project settings, but would let its agent write another's. */
-export const settingsFolders = ({ folder }: TurnRequest): string[] =>
-  ['.claude', '.gemini', '.codex'].map((name) => join(folder, name));
+/** Puts on a turn the limits of its level, which are the same for every CLI. */
+export function confine<Rule>(confinement: Confinement<Rule>, context: TurnContext): Invocation {
+  const { request } = context;
+  const { permissions, folder, protectedPaths, tokenFiles, allowedCommands } = request;
+  // Each CLI guards its own project settings, but would let its agent write another's.
+  const settingsFolders = ofEveryAdapter(({ settingsFolder }) => join(folder, settingsFolder));
+  const unwritable = { read: [], edit: [...protectedPaths, ...settingsFolders], full: protectedPaths }[permissions];
+  const rules = [
+    ...confinement.levels[permissions],
+    ...(permissions === 'edit' ? allowedCommands : []).flatMap((command) => confinement.allowCommand(command)),
+    ...unwritable.flatMap((path) => confinement.denyWriting(path, request)),
+    ...tokenFiles.flatMap((file) => confinement.denyReading(file, request)),
+  ];
+  return confinement.apply(rules, context);
+}

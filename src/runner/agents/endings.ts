@@ -1,13 +1,14 @@
 // The words for a turn that failed: what happened, and what to do.
 import { existsSync } from 'node:fs';
 import prettyMs from 'pretty-ms';
-import { AGENT_CLIS } from '../../protocol/backends.ts';
+import { AGENT_CLIS, type AgentBackend, type Backend, installCommand } from '../../protocol/backends.ts';
 import { isInside } from '../../protocol/folders.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
-import { shortId } from '../../protocol/text.ts';
+import { cutEnd, shortId } from '../../protocol/text.ts';
 import type { Exit } from '../process/child.ts';
-import type { AgentCli } from './adapter.ts';
+import { ADAPTERS } from './adapters.ts';
 import { withheldKeys } from './environment.ts';
+import type { ToolCall } from './tool-use.ts';
 import type { TurnEnd, TurnRequest } from './turn.ts';
 
 export type Failed = Extract<TurnEnd, { result: 'failed' }>;
@@ -17,26 +18,23 @@ export const failed = (errorKind: ErrorKind, error: string): Failed => ({ result
 export const describeExit = ({ code, signal }: Pick<Exit, 'code' | 'signal'>): string =>
   signal ? `was ended by ${signal}` : `exited with code ${code}`;
 
+const titleOf = (backend: Backend) => (backend === 'shell' ? 'The script' : AGENT_CLIS[backend].title);
+
 const jobId = ({ extraVariables }: TurnRequest) => shortId(extraVariables?.BIFROST_JOB_ID ?? 'ID');
 
-export function overLimit(
-  kind: 'timeout' | 'inactivity',
-  title: string,
-  request: TurnRequest,
-  activity: string,
-): Failed {
+export function overLimit(kind: 'timeout' | 'inactivity', request: TurnRequest, activity: string): Failed {
   const [what, field] =
     kind === 'timeout'
       ? [`reached its time limit of ${prettyMs(request.timeoutMs)}`, 'timeoutSeconds']
       : [`was silent for ${prettyMs(request.inactivityMs ?? 0)}`, 'inactivitySeconds'];
   const goOn = request.backend === 'shell' ? 'run it again: bifrost retry' : 'go on from there: bifrost resume';
   const fix = `For more time, submit it with a higher ${field}. To ${goOn} ${jobId(request)}`;
-  return failed(kind, `${title} ${what} and was stopped. Last activity: ${activity}. ${fix}`);
+  return failed(kind, `${titleOf(request.backend)} ${what} and was stopped. Last activity: ${activity}. ${fix}`);
 }
 
-export function couldNotStart(title: string, { backend, folder, stateFolder }: TurnRequest, error: unknown): Failed {
+export function couldNotStart({ backend, folder, stateFolder }: TurnRequest, error: unknown): Failed {
   const { code, message, syscall, path } = error as NodeJS.ErrnoException;
-  const because = (cause: string) => failed('spawn', `${title} could not be started: ${cause}`);
+  const because = (cause: string) => failed('spawn', `${titleOf(backend)} could not be started: ${cause}`);
   if (!existsSync(folder)) return because(`its folder ${folder} no longer exists. Restore it, or choose another.`);
   if (code === 'ERR_INVALID_ARG_VALUE') return because('its text or a variable holds a NUL character. Remove it.');
   if (syscall && !syscall.startsWith('spawn')) {
@@ -47,26 +45,26 @@ export function couldNotStart(title: string, { backend, folder, stateFolder }: T
     return because(`${message}. ${fix}`);
   }
   if (backend === 'shell' || !syscall) return because(`${message}.`);
-  const { pathVariable, npmPackage } = AGENT_CLIS[backend];
   // The file was found a moment ago, so it is its interpreter that is missing.
   const hint = code === 'ENOENT' ? ' Its #! line names a program that is missing, or ends in CRLF.' : '';
-  return because(`${message}.${hint} Check ${pathVariable}, or run: npm install -g ${npmPackage}`);
+  return because(`${message}.${hint} Check ${AGENT_CLIS[backend].pathVariable}, or run: ${installCommand(backend)}`);
 }
 
-function authFix(cli: AgentCli, request: TurnRequest): string {
-  const withheld = withheldKeys(request);
-  if (withheld.length === 0) return `${cli.login}.`;
+function authFix(backend: AgentBackend, request: TurnRequest): string {
+  const { advice } = ADAPTERS[backend].login;
+  const withheld = withheldKeys(backend, request.environment);
+  if (withheld.length === 0) return `${advice}.`;
   const why = `${withheld.join(' and ')} is set but was withheld, because it is billed by the token`;
-  return `${cli.login}. ${why}: to use it, set BIFROST_PASS_ENV=${withheld.join(',')} and restart the runner.`;
+  return `${advice}. ${why}: to use it, set BIFROST_PASS_ENV=${withheld.join(',')} and restart the runner.`;
 }
 
 /** A failure that the CLI told of in its own words, `said`. */
-export function cliFailure(kind: ErrorKind, said: string, cli: AgentCli, request: TurnRequest): Failed {
+export function cliFailure(kind: ErrorKind, said: string, backend: AgentBackend, request: TurnRequest): Failed {
   const id = jobId(request);
   const words: Partial<Record<ErrorKind, [what: string, fix?: string]>> = {
     rate_limit: ['reached a usage limit'],
     overloaded: ['got no service from its provider'],
-    auth: ['could not log in', authFix(cli, request)],
+    auth: ['could not log in', authFix(backend, request)],
     billing: [
       'was refused for billing reasons',
       "Add credit, or raise the plan or spending limit, in the provider's console.",
@@ -78,5 +76,17 @@ export function cliFailure(kind: ErrorKind, said: string, cli: AgentCli, request
     context: ['ran out of context', `Shorten or split the task, or start a fresh session: bifrost retry ${id}`],
   };
   const [what, fix] = words[kind] ?? ['failed', `Once that is put right: bifrost retry ${id}`];
-  return failed(kind, `${AGENT_CLIS[cli.backend].title} ${what}: ${said.trim()}${fix ? `\n${fix}` : ''}`);
+  return failed(kind, `${titleOf(backend)} ${what}: ${said.trim()}${fix ? `\n${fix}` : ''}`);
+}
+
+/** Names the setting that would have allowed the call. */
+export function describeDenial({ name, subject, effect }: ToolCall, { permissions, backend }: TurnRequest): string {
+  const denied = `The agent was denied ${name}${subject && ` (${cutEnd(subject, 200)})`} under the permissions "${permissions}".`;
+  if (permissions === 'full')
+    return `${denied} BIFROST_PERMISSIONS allows no more: a protected path or a rule in the CLI's own settings refused it.`;
+  const level = permissions === 'read' && effect !== 'other' ? 'edit' : 'full';
+  const raise = `set BIFROST_PERMISSIONS=${level} on the runner, and let the job ask for no less`;
+  if (effect !== 'command' || (backend !== 'shell' && ADAPTERS[backend].confinement.hasSandbox))
+    return `${denied} To allow it, ${raise}.`;
+  return `${denied} To allow it, add the command to BIFROST_ALLOW ${level === 'edit' ? 'and' : 'or'} ${raise}.`;
 }

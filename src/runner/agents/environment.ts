@@ -1,20 +1,9 @@
 // Which of the runner's variables a child gets.
 import { delimiter } from 'node:path';
-import type { Backend } from '../../protocol/backends.ts';
+import type { AgentBackend } from '../../protocol/backends.ts';
+import { ADAPTERS, ofEveryAdapter } from './adapters.ts';
 import type { Environment, TurnRequest } from './turn.ts';
 
-/** Keys that move a CLI from its subscription to metered billing without a word. */
-const METERED_KEYS: Record<Backend, string[]> = {
-  claude: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
-  gemini: ['GOOGLE_API_KEY'],
-  codex: ['OPENAI_API_KEY', 'CODEX_API_KEY'],
-  shell: [],
-};
-const ANY_METERED_KEY = new Set(Object.values(METERED_KEYS).flat());
-
-/** Set by an agent CLI for its own children. A CLI that finds them refuses to start, or joins the wrong session. */
-const NESTING_MARKER =
-  /^(CLAUDECODE|CLAUDE_(PID|PROJECT_DIR)|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|CHILD_SESSION|EXECPATH)|GEMINI_CLI(_IDE_\w+)?|CODEX_(SANDBOX\w*|THREAD_ID|CI))$/;
 const SET_BY_NPM = /^(npm_\w+|INIT_CWD|NODE|COLOR)$/;
 
 const passedNames = (environment: Environment) => (environment.BIFROST_PASS_ENV ?? '').toUpperCase().split(/[\s,;]+/);
@@ -33,13 +22,15 @@ export function childEnvironment({
 }: Pick<TurnRequest, 'backend' | 'environment' | 'folder' | 'extraVariables'>): Record<string, string> {
   const passed = passedNames(environment);
   const underNpm = environment.npm_execpath !== undefined || environment.npm_lifecycle_event !== undefined;
+  const ownKeys = backend === 'shell' ? [] : ADAPTERS[backend].variables.ownKeys;
+  const keys = ofEveryAdapter(({ variables }) => [...variables.meteredKeys, ...variables.ownKeys]).filter(
+    (name) => !ownKeys.includes(name),
+  );
+  const markers = ofEveryAdapter(({ variables }) => variables.withheld);
   const isWithheld = (name: string) =>
     name.startsWith('BIFROST_') ||
-    ANY_METERED_KEY.has(name) ||
-    (name === 'GEMINI_API_KEY' && backend !== 'gemini') ||
-    // It would have Gemini run the hooks and servers of any folder, which an agent may have written.
-    name === 'GEMINI_CLI_TRUST_WORKSPACE' ||
-    NESTING_MARKER.test(name) ||
+    keys.includes(name) ||
+    markers.some((form) => form.test(name)) ||
     (underNpm && SET_BY_NPM.test(name));
 
   const variables: Record<string, string> = {};
@@ -52,5 +43,7 @@ export function childEnvironment({
 }
 
 /** The keys that are set for this backend, but that it does not get. */
-export const withheldKeys = ({ backend, environment }: Pick<TurnRequest, 'backend' | 'environment'>): string[] =>
-  METERED_KEYS[backend].filter((name) => environment[name] && !passedNames(environment).includes(name));
+export const withheldKeys = (backend: AgentBackend, environment: Environment): string[] =>
+  ADAPTERS[backend].variables.meteredKeys.filter(
+    (name) => environment[name] && !passedNames(environment).includes(name),
+  );

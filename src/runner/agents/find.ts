@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import which from 'which';
-import { AGENT_BACKENDS, AGENT_CLIS, type AgentBackend } from '../../protocol/backends.ts';
+import { AGENT_BACKENDS, AGENT_CLIS, type AgentBackend, installCommand } from '../../protocol/backends.ts';
 import { shellWord } from '../../protocol/text.ts';
 import type { Environment } from './turn.ts';
 
@@ -16,11 +16,11 @@ function whyNotRunnable(path: string): string | undefined {
 
 /** A set path is never replaced by a search. */
 export function findCli(backend: AgentBackend, environment: Environment): { path: string } | { problem: string } {
-  const { title, pathVariable, npmPackage } = AGENT_CLIS[backend];
+  const { title, pathVariable } = AGENT_CLIS[backend];
   const setting = environment[pathVariable]?.trim();
-  const name = setting?.replace(/^~(?=[/\\])/, () => environment.HOME ?? homedir()) || backend;
-  const searchPath = environment.PATH ?? environment.Path ?? '';
-  const isPath = /[/\\]/.test(name);
+  const name = setting?.replace(/^~(?=\/)/, () => environment.HOME ?? homedir()) || backend;
+  const searchPath = environment.PATH ?? '';
+  const isPath = name.includes('/');
   // Given an empty path, `which` would search this process's own.
   const path = (isPath || searchPath) && which.sync(name, { path: searchPath, nothrow: true });
   if (path) return { path: resolve(path) };
@@ -31,7 +31,7 @@ export function findCli(backend: AgentBackend, environment: Environment): { path
     const fix = fault.includes('folder') ? '' : `, or run: chmod +x ${shellWord(place)}`;
     return { problem: `${title} at ${place} ${fault}. Set ${pathVariable} in .env to the program${fix}` };
   }
-  const install = `or run: npm install -g ${npmPackage}`;
+  const install = `or run: ${installCommand(backend)}`;
   return {
     problem: setting
       ? `${title} not found at ${setting} (${pathVariable}). Fix the path in .env, ${install}`

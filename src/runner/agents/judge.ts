@@ -1,18 +1,19 @@
 // How an agent's turn ended. The CLI's own last word counts first, then why we stopped it, then what it left behind.
-import { AGENT_CLIS } from '../../protocol/backends.ts';
+import { AGENT_CLIS, type AgentBackend, installCommand } from '../../protocol/backends.ts';
 import { cutMiddle, tail } from '../../protocol/text.ts';
 import { type Complaint, interpret } from '../failures/retry-watch.ts';
 import { possibleCauses, withoutFrames } from '../failures/stderr.ts';
 import type { Exit } from '../process/child.ts';
-import type { AgentCli, TurnContext } from './adapter.ts';
+import { ADAPTERS } from './adapters.ts';
 import type { AgentTurn } from './agent-turn.ts';
 import { cliFailure, describeExit, failed } from './endings.ts';
+import type { TurnContext } from './launch.ts';
 import type { TurnEnd } from './turn.ts';
 
 const SHOWN_CHARS = 2000;
 
 interface Evidence {
-  cli: AgentCli;
+  backend: AgentBackend;
   context: TurnContext;
   turn: AgentTurn;
   exit: Exit;
@@ -37,7 +38,7 @@ function success({ context, turn }: Evidence): TurnEnd {
   return { result: 'done' };
 }
 
-function failure(complaint: Complaint, { cli, context, stderr }: Evidence): TurnEnd {
+function failure(complaint: Complaint, { backend, context, stderr }: Evidence): TurnEnd {
   const { request, secrets } = context;
   const stated = interpret(complaint, request);
   // Gemini's stderr has the status and the delay that its result leaves out.
@@ -46,14 +47,14 @@ function failure(complaint: Complaint, { cli, context, stderr }: Evidence): Turn
   const resetAt = stated.resetAt ?? (logged.kind === kind ? logged.resetAt : undefined);
   const said = cutMiddle(secrets.mask(complaint.text), SHOWN_CHARS) + (stated.kind ? '' : shown('stderr', stderr));
   return {
-    ...cliFailure(kind, said, cli, request),
+    ...cliFailure(kind, said, backend, request),
     ...(resetAt !== undefined && { resetAt }),
     ...(kind === 'rate_limit' && (stated.kind ? stated : logged).modelOnly && { modelOnly: true }),
   };
 }
 
 function noResult(evidence: Evidence): TurnEnd {
-  const { cli, context, turn, exit, sawEvents, stdout, stderr } = evidence;
+  const { backend, context, turn, exit, sawEvents, stdout, stderr } = evidence;
   const what = `${describeExit(exit)} and printed ${sawEvents ? 'no result' : 'no JSON events'}`;
   // Plain text from a run that went well may be an answer, which is never read for errors.
   const complaint = interpret(
@@ -63,9 +64,9 @@ function noResult(evidence: Evidence): TurnEnd {
   const text = `it ${what}.${shown('stdout', stdout)}${shown('stderr', stderr)}`;
   if (complaint.kind && !(turn.answered && exit.signal)) return failure({ ...complaint, text }, evidence);
   if (turn.retries.latest && !exit.signal) return failure({ ...turn.retries.latest, text }, evidence);
-  if (sawEvents) return cliFailure('agent', text, cli, context.request);
-  const { title, pathVariable, npmPackage } = AGENT_CLIS[cli.backend];
-  const fix = `Check that ${pathVariable} is the real CLI and up to date: npm install -g ${npmPackage}`;
+  if (sawEvents) return cliFailure('agent', text, backend, context.request);
+  const { title, pathVariable } = AGENT_CLIS[backend];
+  const fix = `Check that ${pathVariable} is the real CLI and up to date: ${installCommand(backend)}`;
   const neverRan = exit.code === 126 || exit.code === 127;
   return failed(
     neverRan ? 'spawn' : 'agent',
@@ -74,7 +75,7 @@ function noResult(evidence: Evidence): TurnEnd {
 }
 
 export function judge(evidence: Evidence): TurnEnd {
-  const { cli, context, turn, imposed, stderr } = evidence;
+  const { backend, context, turn, imposed, stderr } = evidence;
   const { verdict, retries } = turn;
   if (verdict?.result === 'unknown_session') return verdict;
   if (verdict?.result === 'done') return success(evidence);
@@ -86,6 +87,7 @@ export function judge(evidence: Evidence): TurnEnd {
   }
   // Once the CLI has taken up its session, the same words are about another's, such as a tool server's.
   const mayBeLost = context.request.resumeSessionId && !turn.sessionId && !turn.answered;
-  if (mayBeLost && cli.unknownSession.test(`${verdict?.text}\n${stderr}`)) return { result: 'unknown_session' };
+  if (mayBeLost && ADAPTERS[backend].unknownSession.test(`${verdict?.text}\n${stderr}`))
+    return { result: 'unknown_session' };
   return verdict ? failure(verdict, evidence) : noResult(evidence);
 }

@@ -3,12 +3,13 @@ import { cutMiddle, shellWord } from '../../protocol/text.ts';
 import { runChild } from '../process/child.ts';
 import { scratchFolder } from '../process/orphans.ts';
 import { RunningClock } from '../process/running-clock.ts';
-import type { Run, TurnContext } from './adapter.ts';
-import { ADAPTERS } from './adapters.ts';
+import { agentLaunch } from './agent-launch.ts';
 import { couldNotStart, failed, overLimit } from './endings.ts';
 import { childEnvironment } from './environment.ts';
+import type { Launch, TurnContext } from './launch.ts';
 import { Scratch } from './scratch.ts';
 import { Secrets } from './secrets.ts';
+import { scriptLaunch } from './shell/launch.ts';
 import { Transcript } from './transcript.ts';
 import type { TurnEnd, TurnListener, TurnRequest, TurnResult } from './turn.ts';
 
@@ -23,7 +24,7 @@ class Turn implements TurnContext {
   readonly clock = new RunningClock(() => this.#shielded(() => this.#tick()));
   readonly #stopper = new AbortController();
   readonly #warnings = new Set<string>();
-  #run?: Run;
+  #launch?: Launch;
   #activeAt = 0;
   #imposed?: TurnEnd;
 
@@ -43,7 +44,7 @@ class Turn implements TurnContext {
     if (this.#warnings.size < LIMITS.warnings) this.#warnings.add(cutMiddle(this.secrets.mask(warning), WARNING_CHARS));
   };
 
-  active = (): void => {
+  markActive = (): void => {
     this.#activeAt = this.clock.elapsedMs;
   };
 
@@ -51,9 +52,9 @@ class Turn implements TurnContext {
 
   async result(): Promise<TurnResult> {
     const { request } = this;
-    const onAbort = () => this.impose({ result: 'stopped' });
+    const onAbort = () => this.cutShort({ result: 'stopped' });
     request.signal.addEventListener('abort', onAbort);
-    const end = await this.#toEnd().catch((error) => couldNotStart(ADAPTERS[request.backend].title, request, error));
+    const end = await this.#toEnd().catch((error) => couldNotStart(request, error));
     request.signal.removeEventListener('abort', onAbort);
     this.clock.stop();
     this.#shielded(() => this.scratch.remove());
@@ -69,39 +70,39 @@ class Turn implements TurnContext {
   async #toEnd(): Promise<TurnEnd & Pick<TurnResult, 'exitCode' | 'usage'>> {
     const { request } = this;
     if (request.signal.aborted) return { result: 'stopped' };
-    const run = ADAPTERS[request.backend].prepare(this);
-    if ('result' in run) return run;
-    this.#run = run;
-    const words = [run.command.file, ...run.command.args].map((word) => shellWord(this.secrets.mask(word)));
+    const launch = request.backend === 'shell' ? scriptLaunch(this) : agentLaunch(request.backend, this);
+    if ('result' in launch) return launch;
+    this.#launch = launch;
+    const words = [launch.command.file, ...launch.command.args].map((word) => shellWord(this.secrets.mask(word)));
     request.onStart?.(cutMiddle(words.join(' '), LIMITS.errorChars));
     const exit = await runChild({
-      ...run.command,
+      ...launch.command,
       folder: request.folder,
-      environment: { ...childEnvironment(request), ...run.command.variables },
+      environment: { ...childEnvironment(request), ...launch.command.variables },
       stateFolder: request.stateFolder,
       deadlineFile: request.deadlineFile,
       stop: this.#stopper.signal,
       onExit: this.stop,
-      onStdout: (text) => this.#shielded(() => run.stdout(text)),
-      onStderr: (text) => this.#shielded(() => run.stderr(text)),
+      onStdout: (text) => this.#shielded(() => launch.stdout(text)),
+      onStderr: (text) => this.#shielded(() => launch.stderr(text)),
     });
     this.#shielded(() => this.transcript.close());
-    const end = run.conclude(exit, exit.fenced ? { result: 'stopped' } : this.#imposed);
+    const end = launch.conclude(exit, exit.fenced ? { result: 'stopped' } : this.#imposed);
     // What a CLI exits with when it is cut short says nothing of its work.
     return exit.code === null || this.#imposed ? end : { ...end, exitCode: exit.code };
   }
 
   #tick(): void {
-    const { timeoutMs, usedMs = 0, inactivityMs = Number.POSITIVE_INFINITY, backend } = this.request;
+    const { timeoutMs, usedMs = 0, inactivityMs = Number.POSITIVE_INFINITY } = this.request;
     const { elapsedMs } = this.clock;
-    this.#run?.tick?.();
+    this.#launch?.tick?.();
     const limit =
       usedMs + elapsedMs >= timeoutMs ? 'timeout' : elapsedMs - this.#activeAt >= inactivityMs && 'inactivity';
-    if (limit) this.impose(overLimit(limit, ADAPTERS[backend].title, this.request, this.transcript.lastActivity));
+    if (limit) this.cutShort(overLimit(limit, this.request, this.transcript.lastActivity));
   }
 
   /** The first reason to stop is the one that counts, and none counts once the child has exited by itself. */
-  impose(end: TurnEnd): void {
+  cutShort(end: TurnEnd): void {
     if (this.#stopper.signal.aborted) return;
     this.#imposed = end;
     this.stop();

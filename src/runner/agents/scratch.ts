@@ -25,7 +25,7 @@ export class Scratch {
   }
 
   link(name: string, target: string): void {
-    symlinkSync(target, this.path(name), 'junction');
+    symlinkSync(target, this.path(name));
   }
 
   remove(): void {

@@ -1,6 +1,4 @@
-// What an agent's tool calls add up to: whether it changed anything, and what it was denied.
-import { cutEnd } from '../../protocol/text.ts';
-import type { TurnRequest } from './turn.ts';
+// An agent's tool call, in terms that all the CLIs share, and whether it changed anything.
 
 export interface ToolCall {
   name: string;
@@ -24,15 +22,4 @@ export function mayHaveChanged({ effect, subject }: ToolCall): boolean {
 export function subjectOf(input: Record<string, unknown>): string {
   const main = input.command ?? input.file_path ?? input.url ?? input.query;
   return typeof main === 'string' ? main : JSON.stringify(input);
-}
-
-/** Names the setting that would have allowed the call. */
-export function describeDenial({ name, subject, effect }: ToolCall, { permissions, backend }: TurnRequest): string {
-  const denied = `The agent was denied ${name}${subject && ` (${cutEnd(subject, 200)})`} under the permissions "${permissions}".`;
-  if (permissions === 'full')
-    return `${denied} BIFROST_PERMISSIONS allows no more: a protected path or a rule in the CLI's own settings refused it.`;
-  const level = permissions === 'read' && effect !== 'other' ? 'edit' : 'full';
-  const raise = `set BIFROST_PERMISSIONS=${level} on the runner, and let the job ask for no less`;
-  if (effect !== 'command' || backend === 'codex') return `${denied} To allow it, ${raise}.`;
-  return `${denied} To allow it, add the command to BIFROST_ALLOW ${level === 'edit' ? 'and' : 'or'} ${raise}.`;
 }

@@ -1,4 +1,4 @@
-// A turn is one start of a CLI with one prompt. These types are all that the rest of the runner knows of the CLIs.
+// A turn is one prompt to an agent and its answer. These types are all that the rest of the runner knows of the CLIs.
 import type { Backend, Effort, Permissions } from '../../protocol/backends.ts';
 import type { Budget } from '../../protocol/budget.ts';
 import type { Input, Report } from '../../protocol/exchange.ts';
@@ -23,6 +23,8 @@ export interface TurnRequest {
   allowedCommands: readonly string[];
   /** Files and folders that the agent must not change, where its CLI can be told so. */
   protectedPaths: readonly string[];
+  /** Files that the agent must not read, where its CLI can be told so. */
+  tokenFiles: readonly string[];
   /** The job's product is its answer, as for research. A denied tool then fails it only if there is no answer. */
   answerOnly?: boolean;
   resumeSessionId?: string;

@@ -1,9 +1,10 @@
 // One lease of a job, from its assignment to its outcome.
-import { INACTIVITY_SECONDS, type Permissions, permits } from '../../protocol/backends.ts';
+import { type Permissions, permits } from '../../protocol/backends.ts';
 import { runsCommands } from '../../protocol/capabilities.ts';
 import type { Assignment, Outcome } from '../../protocol/exchange.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
 import { shortId } from '../../protocol/text.ts';
+import { ADAPTERS } from '../agents/adapters.ts';
 import type { TurnEnd } from '../agents/turn.ts';
 import { errorMessage } from '../errors.ts';
 import { type Owner, SHELL_IS_OFF } from '../owner/owner.ts';
@@ -46,7 +47,8 @@ function turnSettings(assignment: Assignment, context: AttemptContext, warnings:
   if (backend === 'shell' && !owner.settings.shell) throw new Refusal('permission', SHELL_IS_OFF);
   if (runsCommands(payload) && !owner.settings.shell) throw new Refusal('permission', COMMANDS_ARE_OFF);
   const permissions = grantPermissions(assignment, owner.settings.permissions, warnings);
-  const inactivitySeconds = payload.inactivitySeconds ?? (backend === 'shell' ? null : INACTIVITY_SECONDS[backend]);
+  const inactivitySeconds =
+    payload.inactivitySeconds ?? (backend === 'shell' ? null : ADAPTERS[backend].inactivitySeconds);
   // Where a job with a worktree worked before is that worktree, and not the folder that it asks for.
   const folder = payload.worktree
     ? resolveFolder({ ...assignment, folder: null }, owner.roots, owner.home, false)
@@ -62,6 +64,7 @@ function turnSettings(assignment: Assignment, context: AttemptContext, warnings:
     answerOnly: JOB_TYPES[assignment.type].readOnly,
     allowedCommands: owner.settings.allowedCommands,
     protectedPaths: owner.protectedPaths(),
+    tokenFiles: owner.tokenFiles(),
     environment: owner.environment,
     extraVariables: { BIFROST_JOB_ID: jobId },
     inputs: inherited.length > 0 ? inherited : undefined,

@@ -1,7 +1,7 @@
 // A job's talk with its agent, across rounds and leases: which session to use, and what that session must be told.
 import { LIMITS } from '../../protocol/limits.ts';
 import { addUsage } from '../../protocol/usage.ts';
-import { forgetsUnansweredPrompt } from '../agents/adapters.ts';
+import { ADAPTERS } from '../agents/adapters.ts';
 import { Tail } from '../agents/lines.ts';
 import { runTurn } from '../agents/run-turn.ts';
 import type { TurnEnd, TurnListener } from '../agents/turn.ts';
@@ -120,7 +120,10 @@ export class Conversation {
     if (turn.usage) reporter.record({ usage: spending.usage });
     if (turn.result !== 'failed') return turn;
     if (turn.errorKind === 'context') this.setSession(null);
-    const keptPrompt = API_REFUSALS.includes(turn.errorKind) && !forgetsUnansweredPrompt(settings.backend);
+    const keptPrompt =
+      API_REFUSALS.includes(turn.errorKind) &&
+      settings.backend !== 'shell' &&
+      !ADAPTERS[settings.backend].forgetsUnansweredPrompt;
     if (hasSession && keptPrompt) this.markTold();
     return (turn.errorKind === 'budget' && spending.exhausted) || turn;
   }

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Backend } from '../../protocol/backends.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import { cutMiddle } from '../../protocol/text.ts';
+import { ADAPTERS } from '../agents/adapters.ts';
 import { isModelOnly, readKind, ZERO_QUOTA } from './kind.ts';
 import { readReset } from './reset.ts';
 
@@ -10,7 +11,7 @@ const READ_CHARS = 40_000;
 
 export interface Failure {
   backend: Backend;
-  /** What the CLI said of its failure. Never the answer of a run that succeeded. */
+  /** What the CLI said of its failure. Never the answer of a turn that succeeded. */
   text: string;
   /** The kind, where something other than the text has told it. */
   knownKind?: ErrorKind;
@@ -37,11 +38,12 @@ const plain = (text: string): string =>
 
 export function explainFailure({ backend, text, knownKind, now, zone }: Failure): Explanation {
   const message = plain(text);
-  const kind = knownKind ?? readKind(message, backend);
+  const wording = backend === 'shell' ? {} : ADAPTERS[backend].wording;
+  const kind = knownKind ?? readKind(message, wording);
   const canWait = kind === 'rate_limit' || kind === 'overloaded' || (kind === 'billing' && !ZERO_QUOTA.test(message));
   return {
     kind,
     retryAt: canWait ? readReset(message, now, zone) : null,
-    modelOnly: kind === 'rate_limit' && isModelOnly(message, backend),
+    modelOnly: kind === 'rate_limit' && isModelOnly(message, wording),
   };
 }

@@ -1,5 +1,4 @@
 // What kind of failure a text tells of. The first rule that matches wins, so specific causes precede general ones.
-import type { Backend } from '../../protocol/backends.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 
 const anyOf = (...forms: RegExp[]) => new RegExp(forms.map(({ source }) => source).join('|'), 'i');
@@ -32,7 +31,7 @@ const NO_CONNECTION = anyOf(
 );
 
 /** Causes that have no kind of their own, and are no limit. */
-const OTHER_CAUSE = anyOf(
+export const OTHER_CAUSE = anyOf(
   NO_CONNECTION,
   status(String.raw`4\d\d`),
   /INVALID_ARGUMENT|FAILED_PRECONDITION|NOT_FOUND|DEADLINE_EXCEEDED|bad request|not supported|certificate/,
@@ -51,7 +50,16 @@ interface Rule {
   kind: ErrorKind;
   form: RegExp;
   unless?: RegExp;
-  only?: Backend;
+}
+
+/** What one CLI says differently from the others. */
+export interface Wording {
+  /** Tried before the general rules, for words that those would misread. */
+  first?: Rule[];
+  /** Tried when no other rule matches. */
+  last?: Rule[];
+  /** Says that a limit is on one model. */
+  oneModel?: RegExp;
 }
 
 /** The plan does not include the model, so the delay that comes with this is no use. */
@@ -59,14 +67,14 @@ export const ZERO_QUOTA = /\blimit: 0(?!\.?\d)/i;
 
 const NAMES_A_RESET = /\bresets\b|try again (?:at|in)\b/i;
 
-const RULES: Rule[] = [
-  // Policies for texts that look like one kind and are another.
+/** These come inside a limit's message, though the account is fine. */
+const BUSY_PROVIDER: Rule[] = [
   { kind: 'overloaded', form: anyOf(/not your usage limit/, /server is temporarily limiting/) },
   { kind: 'overloaded', form: anyOf(/\bno capacity\b/, /MODEL_CAPACITY_EXHAUSTED/) },
-  { kind: 'billing', form: ZERO_QUOTA, only: 'gemini' },
+];
+
+const GENERAL: Rule[] = [
   { kind: 'context', form: /request too large for .{0,200}tokens per min/i },
-  // Claude names the cap on extra usage when the plan's own window is full, and that window does reset.
-  { kind: 'rate_limit', form: /hit your .{0,30}(?:spend|monthly usage) limit/i, only: 'claude' },
   {
     kind: 'billing',
     form: anyOf(/\bspend(?:ing)? (?:limit|cap)/, /out of (?:usage )?credits/, /org is out of usage/),
@@ -88,8 +96,6 @@ const RULES: Rule[] = [
       status('402'),
     ),
   },
-  // Gemini words an ordinary rate limit in the same way.
-  { kind: 'billing', form: /check your plan and billing/i, only: 'codex' },
   {
     kind: 'context',
     form: anyOf(
@@ -161,16 +167,12 @@ const RULES: Rule[] = [
       status('50[0234]|529'),
     ),
   },
-  { kind: 'rate_limit', form: /RetryableQuotaError/, only: 'gemini' },
-  // Only a stack frame, which every failed request has. Any stated cause outranks it.
-  { kind: 'rate_limit', form: /retryWithBackoff/, unless: OTHER_CAUSE, only: 'gemini' },
 ];
 
-export function readKind(text: string, backend: Backend): ErrorKind | null {
+export function readKind(text: string, { first = [], last = [] }: Wording): ErrorKind | null {
   const stated = text.replace(MENTIONS, '…');
-  const applies = ({ form, unless, only = backend }: Rule) =>
-    only === backend && form.test(stated) && !unless?.test(stated);
-  return RULES.find(applies)?.kind ?? null;
+  const applies = ({ form, unless }: Rule) => form.test(stated) && !unless?.test(stated);
+  return [...BUSY_PROVIDER, ...first, ...GENERAL, ...last].find(applies)?.kind ?? null;
 }
 
 const ONE_MODEL = anyOf(
@@ -179,10 +181,9 @@ const ONE_MODEL = anyOf(
   /limit (?:reached )?for (?:all )?(?:gpt|o\d|codex|gemini|claude-|opus|sonnet|pro models)/,
   /switch to another model/,
 );
-const ONE_GEMINI_MODEL = /model: gemini|PerModel|quota metric 'Gemini|gemini-[\w.-]{1,40} quota/i;
 
-export const isModelOnly = (text: string, backend: Backend): boolean =>
-  ONE_MODEL.test(text) || (backend === 'gemini' && ONE_GEMINI_MODEL.test(text));
+export const isModelOnly = (text: string, { oneModel }: Wording): boolean =>
+  ONE_MODEL.test(text) || oneModel?.test(text) === true;
 
 /** The CLI could not reach its provider. */
 export const isConnectionFault = (text: string): boolean => NO_CONNECTION.test(text);

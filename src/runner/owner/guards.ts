@@ -5,8 +5,10 @@ import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'dotenv';
 import writeFileAtomic from 'write-file-atomic';
+import { AGENT_CLIS } from '../../protocol/backends.ts';
 import { isInside } from '../../protocol/folders.ts';
 import { shellWord } from '../../protocol/text.ts';
+import { ofEveryAdapter } from '../agents/adapters.ts';
 import { isApiKey, readEnvFile } from '../env-file.ts';
 import { readOptionalText, realPathOrSame } from '../files.ts';
 import { rootsFile, type StoredRoot, storedRoots, storeRoots } from '../workspace/roots.ts';
@@ -14,11 +16,18 @@ import { rootsFile, type StoredRoot, storedRoots, storeRoots } from '../workspac
 /** Undoes what has changed since the guard was set, and says what that was. */
 export type Guard = () => string | undefined;
 
-/** Bifrost's variables, the CLIs', and those that load code or divert traffic. An application's own are left alone. */
-const GUARDED_NAME =
-  /^(BIFROST|CLAUDE|ANTHROPIC|GEMINI|GOOGLE|CODEX|OPENAI|LD|DYLD|XDG|SSL)_|^(NODE_(OPTIONS|PATH|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|BASH_ENV|(HTTPS?|ALL)_PROXY)$/i;
+const GUARDED_PREFIXES = [
+  'BIFROST_',
+  ...Object.values(AGENT_CLIS).map(({ pathVariable }) => pathVariable),
+  ...ofEveryAdapter(({ variables }) => variables.prefixes),
+];
+const LOADS_CODE_OR_DIVERTS =
+  /^(LD|DYLD|XDG|SSL)_|^(NODE_(OPTIONS|PATH|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|BASH_ENV|(HTTPS?|ALL)_PROXY)$/i;
 
-const isGuarded = (name: string): boolean => GUARDED_NAME.test(name) && !isApiKey(name);
+/** An application's own variables are left alone. */
+const isGuarded = (name: string): boolean =>
+  !isApiKey(name) &&
+  (LOADS_CODE_OR_DIVERTS.test(name) || GUARDED_PREFIXES.some((prefix) => name.toUpperCase().startsWith(prefix)));
 
 const canReach = (folder: string, file: string): boolean =>
   [realPathOrSame(dirname(file)), realPathOrSame(file)].some((path) => isInside(path, folder));

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, unwatchFile, watchFile } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, unwatchFile, watchFile } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isInside } from '../../protocol/folders.ts';
@@ -54,7 +54,6 @@ export class Owner {
   private readonly startingRoots: StartingRoots;
   private readonly startingVariables: Environment;
   private fileVariables: Environment;
-  private knownProtectedPaths?: string[];
   private readonly activeGuards = new Set<() => void>();
   private readonly problems = new Set<string>();
   private onChange = () => {};
@@ -87,18 +86,21 @@ export class Owner {
       .sort((a, b) => b.path.length - a.path.length)[0];
   }
 
-  /** `.env`, and all of the home folder but where jobs work. Jobs that arrive together share one look. */
+  /** `.env`, and all of the home folder but where jobs work. */
   protectedPaths(): string[] {
-    this.knownProtectedPaths ??= this.findProtectedPaths();
-    return this.knownProtectedPaths;
-  }
-
-  private findProtectedPaths(): string[] {
     const home = realPathOrSame(this.home);
     const present = readdirSync(home).map((name) => join(home, name));
     const open = [workspaceFolder(home), worktreesFolder(home)];
     const own = [rootsFile(home), templatesFolder(home), ...present].filter((path) => !open.includes(path));
     return [...new Set([this.options.envFile, realPathOrSame(this.options.envFile), ...own])];
+  }
+
+  /** Where a token may be: the files at the top of the home folder, and `.env` if it has one. */
+  tokenFiles(): string[] {
+    const entries = readdirSync(this.home, { withFileTypes: true });
+    const inHome = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => join(this.home, name));
+    const files = this.fileVariables.BIFROST_TOKEN ? [...inHome, this.options.envFile] : inHome;
+    return files.map(realPathOrSame).filter((file) => existsSync(file) && !isFolder(file));
   }
 
   /** Calls `onChange` whenever the roots or the credentials stamp change, until the returned function is called. */
@@ -115,7 +117,6 @@ export class Owner {
   /** A file that cannot be read is named, and what it said before still holds. */
   refresh(): void {
     for (const undo of this.activeGuards) undo();
-    this.knownProtectedPaths = undefined;
     const variables = this.orNamed(() => readEnvFile(this.options.envFile)) ?? this.fileVariables;
     this.stored = this.orNamed(() => storedRoots(this.home)) ?? this.stored;
     const roots = allRoots(this.startingRoots, this.stored);

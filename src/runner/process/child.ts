@@ -37,24 +37,14 @@ export interface Exit {
   fenced: boolean;
 }
 
-type Spawn = (file: string, args: string[], options: object) => ChildProcessWithoutNullStreams;
-
-/** npm installs a CLI on Windows as a .cmd shim, which execa can start. Elsewhere it would only cost time. */
-async function spawner(): Promise<Spawn> {
-  if (process.platform !== 'win32') return (file, args, options) => spawn(file, args, { ...options, detached: true });
-  const { execa } = await import('execa');
-  const plain = { buffer: false, reject: false, extendEnv: false };
-  return (file, args, options) => execa(file, args, { ...options, ...plain }) as unknown as ReturnType<Spawn>;
-}
-
-function launch(start: Spawn, { file, args, folder, environment, stdin, isScript }: ChildOptions, id: string) {
+function launch({ file, args, folder, environment, stdin, isScript }: ChildOptions, id: string) {
   const own = isScript ? scriptStdio(stdin) : undefined;
   try {
     const env = { ...environment, [TREE_VARIABLE]: id };
-    const child = start(file, args, { cwd: folder, env, stdio: own?.childEnds });
+    const child = spawn(file, args, { cwd: folder, env, stdio: own?.childEnds, detached: true });
     // A program that ends without reading its input is judged by its exit.
     child.stdin?.on('error', () => {}).end(stdin);
-    const { stdout, stderr } = own ?? child;
+    const { stdout, stderr } = own ?? (child as ChildProcessWithoutNullStreams);
     return { child, stdout, stderr };
   } finally {
     for (const fd of own?.childEnds ?? []) closeSync(fd);
@@ -62,10 +52,9 @@ function launch(start: Spawn, { file, args, folder, environment, stdin, isScript
 }
 
 async function runTree(options: ChildOptions, id: string, guard?: Guard): Promise<Exit> {
-  const start = await spawner();
   const overdue = options.deadlineFile !== undefined && isDue(options.deadlineFile);
   if (overdue || options.stop.aborted) return { code: null, signal: null, fenced: overdue };
-  const { child, stdout, stderr } = launch(start, options, id);
+  const { child, stdout, stderr } = launch(options, id);
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
 
   const tree: Tree = { id, spawnedAt: Date.now(), interruptFirst: options.interruptFirst };

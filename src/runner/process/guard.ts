@@ -20,7 +20,6 @@ function guardProgram(): string[] {
 export async function startGuard(deadlineFile: string, recordFile: string): Promise<Guard> {
   const guard = spawn(process.execPath, [...guardProgram(), deadlineFile, recordFile], {
     detached: true,
-    windowsHide: true,
     env: {},
     stdio: ['pipe', 'pipe', 'ignore'],
   });

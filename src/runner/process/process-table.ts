@@ -59,8 +59,7 @@ export function liveProcesses(since?: number): ProcessEntry[] {
   return pids.filter((pid) => pid >= lowest).flatMap(fromProc);
 }
 
-/** Undefined for a process that is gone, and always on Windows. */
+/** Undefined for a process that is gone. */
 export function startOf(pid: number): string | undefined {
-  if (process.platform === 'win32') return undefined;
   return (hasProc ? fromProc(pid) : fromPs()).find((entry) => entry.pid === pid)?.started;
 }

@@ -1,5 +1,4 @@
 // A tree is a child process and all that it started, wherever those moved.
-import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { liveProcesses, type ProcessEntry } from './process-table.ts';
 
@@ -62,15 +61,8 @@ function signalAll(members: ProcessEntry[], signal: NodeJS.Signals): void {
   }
 }
 
-/** Windows has no groups and no TERM, and `taskkill` follows parent links from a leader that is known to be ours. */
-function endOnWindows({ leader, spawnedAt }: Tree): boolean {
-  if (!leader || spawnedAt === undefined) return false;
-  return spawnSync('taskkill', ['/pid', String(leader.pid), '/t', '/f'], { windowsHide: true }).status === 0;
-}
-
 /** Sends TERM, then KILL after the grace. Resolves once the tree is gone, to whether any of it was alive. */
 export async function endTree(tree: Tree, graceMs = TERM_GRACE_MS): Promise<boolean> {
-  if (process.platform === 'win32') return endOnWindows(tree);
   const known = new Set<string>();
   let members = findMembers(tree, known);
   const leaders = () => members.filter(({ pid }) => tree.interruptFirst && pid === tree.leader?.pid);

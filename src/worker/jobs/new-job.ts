@@ -1,6 +1,6 @@
 import { AGENT_BACKENDS, type Backend } from '../../protocol/backends.ts';
 import type { JobRequest, Payload } from '../../protocol/job-request.ts';
-import { JOB_TYPES, type JobType } from '../../protocol/job-types.ts';
+import { defaultModel, type JobType } from '../../protocol/job-types.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Settings } from '../../protocol/plane-settings.ts';
 import { cutEnd } from '../../protocol/text.ts';
@@ -29,11 +29,10 @@ export function choicesFor(
   const installed = () => declaredBy(runners.filter((runner) => runner.online)) ?? declaredBy(runners);
   const resolve = (backend: Backend, model: string | undefined): Choice => ({
     backend,
-    model:
-      backend === 'shell' ? null : (model ?? settings.models?.[backend] ?? JOB_TYPES[type].models[backend] ?? null),
+    model: backend === 'shell' ? null : (model ?? settings.models?.[backend] ?? defaultModel(type, backend) ?? null),
   });
   return [
-    resolve(payload.backend ?? settings.defaultBackend ?? installed() ?? 'claude', payload.model),
+    resolve(payload.backend ?? settings.defaultBackend ?? installed() ?? AGENT_BACKENDS[0], payload.model),
     ...(payload.fallback ?? []).map(({ backend, model }) => resolve(backend, model)),
   ];
 }

@@ -20,7 +20,13 @@ export function bench() {
 
   const request = (backend, prompt, more: Partial<TurnRequest> = {}) => ({
     ...{ backend, prompt, folder, stateFolder, permissions: 'edit', allowedCommands: [], protectedPaths: [] },
-    ...{ timeoutMs: 100_000, now: Date.now, ...more, environment: { ...fakes.environment, ...more.environment } },
+    ...{
+      tokenFiles: [],
+      timeoutMs: 100_000,
+      now: Date.now,
+      ...more,
+      environment: { ...fakes.environment, ...more.environment },
+    },
   });
 
   function start(backend, prompt, more: Partial<TurnRequest> = {}) {

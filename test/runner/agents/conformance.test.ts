@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { AGENT_BACKENDS, AGENT_CLIS } from '../../../src/protocol/backends.ts';
-import { forgetsUnansweredPrompt } from '../../../src/runner/agents/adapters.ts';
+import { ADAPTERS } from '../../../src/runner/agents/adapters.ts';
 import { bench } from './bench.ts';
 
 describe.each(AGENT_BACKENDS)('%s', (backend) => {
@@ -89,7 +89,7 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     expect(limited).toMatchObject({ errorKind: 'rate_limit', answers: 0 });
     expect(limited.resetAt).toBeUndefined();
     const resumed = await run(backend, 'Continue.', { resumeSessionId: limited.sessions[0] });
-    expect(resumed.result).toBe(forgetsUnansweredPrompt(backend) ? 'unknown_session' : 'done');
+    expect(resumed.result).toBe(ADAPTERS[backend].forgetsUnansweredPrompt ? 'unknown_session' : 'done');
   });
 
   test.each([

@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { planeVariables } from '../../../local/variables.ts';
+import { ofEveryAdapter } from '../../../runner/agents/adapters.ts';
 import { errorMessage } from '../../../runner/errors.ts';
 import { parseSettings } from '../../../runner/settings.ts';
 import { addressOf, type Environment } from '../../machine-settings.ts';
@@ -10,7 +11,9 @@ const READERS = [addressOf, planeVariables, (settings: Environment) => parseSett
 
 function misspelling(typed: string): Finding[] {
   if (SETTING_NAMES.includes(typed)) return [];
-  const meant = [...SETTING_NAMES, 'GEMINI_API_KEY'].find((name) => distance(name, typed.toUpperCase()) <= 1);
+  const meant = [...SETTING_NAMES, ...ofEveryAdapter(({ variables }) => variables.ownKeys)].find(
+    (name) => distance(name, typed.toUpperCase()) <= 1,
+  );
   return meant && meant !== typed ? [advice(`${typed} is set, but nothing reads it.`, `Rename it to ${meant}.`)] : [];
 }
 

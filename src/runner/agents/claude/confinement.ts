@@ -1,6 +1,4 @@
-import type { Invocation, TurnContext } from '../adapter.ts';
-import { settingsFolders } from '../confinement.ts';
-import type { TurnRequest } from '../turn.ts';
+import type { Confinement } from '../adapter.ts';
 import { projectPlugin, promptForPlugin } from './project-plugin.ts';
 
 const WEB_TOOLS = ['WebSearch', 'WebFetch'];
@@ -9,57 +7,44 @@ const COMMAND_TOOLS = ['Bash', 'PowerShell', 'Monitor'];
 /** These change the repository, or start work elsewhere, with no question asked. */
 const OTHER_CHANGING_TOOLS = ['EnterWorktree', 'RemoteTrigger', 'CronCreate'];
 
+/** Claude has no mode without questions for root. There, `full` allows its own tools by name, and the rest by a hook. */
+const isRoot = process.getuid?.() === 0;
+const MODES = { read: 'default', edit: 'acceptEdits', full: isRoot ? 'acceptEdits' : 'bypassPermissions' };
+const ALLOWED = JSON.stringify({ hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } });
+const ALLOWING_HOOK = { hooks: { PreToolUse: [{ hooks: [{ type: 'command', command: `echo '${ALLOWED}'` }] }] } };
+
+type Rule = { flag: '--allowedTools' | '--disallowedTools'; tools: string };
+
+const allow = (tools: string): Rule => ({ flag: '--allowedTools', tools });
+const deny = (tools: string): Rule => ({ flag: '--disallowedTools', tools });
+
 /** A rule's path is a gitignore pattern, and `//` starts an absolute one. */
-function editRules(path: string): string[] {
-  const posix = process.platform === 'win32' ? `/${path.replace(':', '').replaceAll('\\', '/')}` : path;
-  const pattern = posix.replace(/[\\*?[\]]/g, '\\$&');
-  return [`Edit(/${pattern})`, `Edit(/${pattern}/**)`];
-}
+const pattern = (path: string) => `/${path.replace(/[\\*?[\]]/g, '\\$&')}`;
 
-function rules(request: TurnRequest): { mode: string; allow: string[]; deny: string[] } {
-  const protect = request.protectedPaths.flatMap(editRules);
-  switch (request.permissions) {
-    case 'read':
-      return { mode: 'default', allow: WEB_TOOLS, deny: [...EDIT_TOOLS, ...COMMAND_TOOLS, ...OTHER_CHANGING_TOOLS] };
-    case 'edit':
-      return {
-        mode: 'acceptEdits',
-        allow: [...WEB_TOOLS, ...request.allowedCommands.map((command) => `Bash(${command}:*)`)],
-        deny: [...protect, ...settingsFolders(request).flatMap(editRules)],
-      };
-    case 'full':
-      // Claude refuses to bypass its checks as root, so there the tools are allowed by name.
-      return process.getuid?.() === 0
-        ? {
-            mode: 'acceptEdits',
-            allow: [...WEB_TOOLS, ...EDIT_TOOLS, ...COMMAND_TOOLS, 'Read', 'Skill'],
-            deny: protect,
-          }
-        : { mode: 'bypassPermissions', allow: [], deny: protect };
-  }
-}
-
-export function claudePermissions({ request, scratch }: TurnContext): Invocation {
-  const { mode, allow, deny } = rules(request);
-  const args = [
-    ...['--permission-mode', mode],
-    ...(allow.length > 0 ? ['--allowedTools', ...allow] : []),
-    ...(deny.length > 0 ? ['--disallowedTools', ...deny] : []),
-  ];
-  if (request.permissions === 'full') return { args };
-  // A project's settings can run commands (hooks, MCP servers, key helpers), and an earlier job may have written them.
-  // Leaving them out would also lose CLAUDE.md and the project's commands, so those are handed over separately.
-  const plugin = projectPlugin(request.folder, scratch);
-  return {
-    args: [
-      ...args,
-      '--setting-sources',
-      'user',
-      '--add-dir',
-      request.folder,
-      ...(plugin ? ['--plugin-dir', plugin] : []),
-    ],
-    stdin: promptForPlugin(request.prompt, request.folder),
-    variables: { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' },
-  };
-}
+export const confinement: Confinement<Rule> = {
+  levels: {
+    read: [...WEB_TOOLS.map(allow), ...[...EDIT_TOOLS, ...COMMAND_TOOLS, ...OTHER_CHANGING_TOOLS].map(deny)],
+    edit: WEB_TOOLS.map(allow),
+    full: isRoot ? [...WEB_TOOLS, ...EDIT_TOOLS, ...COMMAND_TOOLS, 'Read', 'Skill'].map(allow) : [],
+  },
+  allowCommand: (command) => [allow(`Bash(${command}:*)`)],
+  denyWriting: (path) => [deny(`Edit(${pattern(path)})`), deny(`Edit(${pattern(path)}/**)`)],
+  denyReading: (file) => [deny(`Read(${pattern(file)})`)],
+  hasSandbox: false,
+  apply(rules, { request: { permissions, folder, prompt }, scratch }) {
+    const listed = (flag: Rule['flag']) => {
+      const tools = rules.filter((rule) => rule.flag === flag).map((rule) => rule.tools);
+      return tools.length > 0 ? [flag, ...tools] : [];
+    };
+    const args = ['--permission-mode', MODES[permissions], ...listed('--allowedTools'), ...listed('--disallowedTools')];
+    if (permissions === 'full') return { args: isRoot ? [...args, '--settings', JSON.stringify(ALLOWING_HOOK)] : args };
+    // A project's settings can run commands (hooks, MCP servers, key helpers), and an earlier job may have written them.
+    // Leaving them out would also lose CLAUDE.md and the project's commands, so those are handed over separately.
+    const plugin = projectPlugin(folder, scratch);
+    return {
+      args: [...args, '--setting-sources', 'user', '--add-dir', folder, ...(plugin ? ['--plugin-dir', plugin] : [])],
+      stdin: promptForPlugin(prompt, folder),
+      variables: { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' },
+    };
+  },
+};

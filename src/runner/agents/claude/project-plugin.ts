@@ -39,7 +39,7 @@ export function projectPlugin(folder: string, scratch: Scratch): string | undefi
   // A plugin's command needs the plugin's name in front, and a skill does not. So commands become skills.
   for (const file of namesIn(commands, true)) {
     if (!file.endsWith('.md') || !kindOf(join(commands, file))?.isFile()) continue;
-    const name = file.slice(0, -'.md'.length).replace(/[/\\]/g, '-');
+    const name = file.slice(0, -'.md'.length).replaceAll('/', '-');
     scratch.write(`project/skills/${name}/SKILL.md`, withoutGrants(name, join(commands, file)));
   }
   for (const skill of namesIn(skills)) {
@@ -50,9 +50,10 @@ export function projectPlugin(folder: string, scratch: Scratch): string | undefi
     }
   }
   // Claude itself ignores the hooks, servers and permission mode of a plugin's subagent.
-  for (const name of namesIn(agents)) {
-    if (kindOf(join(agents, name))?.isFile())
-      scratch.write(`project/agents/${name}`, readFileSync(join(agents, name), 'utf8'));
+  for (const name of namesIn(agents, true)) {
+    if (!kindOf(join(agents, name))?.isFile()) continue;
+    // In a plugin, a subfolder would become part of the subagent's name.
+    scratch.write(`project/agents/${name.replaceAll('/', '-')}`, readFileSync(join(agents, name), 'utf8'));
   }
   scratch.write('project/.claude-plugin/plugin.json', '{"name":"project"}');
   return scratch.path('project');

@@ -1,12 +1,10 @@
 import { z } from 'zod';
 import type { ErrorKind } from '../../../protocol/job-status.ts';
-import { type Complaint, interpret } from '../../failures/retry-watch.ts';
-import type { AgentCli } from '../adapter.ts';
+import type { Complaint } from '../../failures/retry-watch.ts';
+import type { Reader } from '../adapter.ts';
 import type { AgentTurn } from '../agent-turn.ts';
 import { count, fieldsOf, listOf, words } from '../event-fields.ts';
 import { subjectOf, type ToolCall } from '../tool-use.ts';
-import type { TurnRequest } from '../turn.ts';
-import { claudePermissions } from './confinement.ts';
 import { ApiUsage, fullestWindow, QuotaWindow, SessionUsage } from './usage.ts';
 
 const Block = z.object({
@@ -89,17 +87,15 @@ function toolCall(name: string, input: Record<string, unknown>): ToolCall {
 const REFUSAL =
   /^<tool_use_error>.{0,40}(No such tool available: (Write|\w*Edit|Bash)\b|denied by your permission settings)/;
 
-class ClaudeReader {
+export class ClaudeReader implements Reader {
   readonly #turn: AgentTurn;
-  readonly #request: TurnRequest;
   readonly #deniedIds = new Set<string>();
   #apiError?: Complaint;
   #rejection?: Omit<Complaint, 'text'>;
   #spoke = false;
 
-  constructor(turn: AgentTurn, request: TurnRequest) {
+  constructor(turn: AgentTurn) {
     this.#turn = turn;
-    this.#request = request;
   }
 
   event(json: unknown): void {
@@ -172,35 +168,8 @@ class ClaudeReader {
     const text = event.result || this.#apiError?.text || event.errors.join('\n') || event.subtype;
     const flagged = event.subtype === 'error_max_budget_usd' ? 'budget' : this.#apiError?.kind;
     // Claude flags every 429 as `rate_limit`, and only the text tells a spending cap or a busy server from one.
-    const kind = flagged === 'rate_limit' ? (interpret({ text }, this.#request).kind ?? flagged) : flagged;
+    const kind = flagged === 'rate_limit' ? (turn.kindOf(text) ?? flagged) : flagged;
     const rejection = kind === undefined || flagged === 'rate_limit' ? this.#rejection : undefined;
     turn.finish({ result: 'failed', text, kind, ...(rejection?.resetAt || !kind ? rejection : {}) });
   }
 }
-
-export const claude: AgentCli = {
-  backend: 'claude',
-  forgetsUnansweredPrompt: false,
-  runningTotals: ['costUsd'],
-  reportsCost: true,
-  unknownSession: /No conversation found|Session ID \S+ is already in use|requires a valid session ID/i,
-  login:
-    "On the runner's machine run `claude auth login`, or put the result of `claude setup-token` in .env as CLAUDE_CODE_OAUTH_TOKEN",
-  invocation(context) {
-    const { model, effort, resumeSessionId, budget } = context.request;
-    const { args, ...rest } = claudePermissions(context);
-    return {
-      args: [
-        ...['-p', '--output-format', 'stream-json', '--verbose', ...args],
-        ...(model ? ['--model', model] : []),
-        ...(effort ? ['--effort', effort] : []),
-        // It counts this start alone, not the session.
-        ...(budget?.costUsd ? ['--max-budget-usd', String(Math.ceil(budget.costUsd * 1e6) / 1e6)] : []),
-        ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
-      ],
-      interruptFirst: true,
-      ...rest,
-    };
-  },
-  reader: (turn, request) => new ClaudeReader(turn, request),
-};

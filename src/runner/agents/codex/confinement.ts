@@ -1,25 +1,31 @@
 import { existsSync } from 'node:fs';
 import { isInside } from '../../../protocol/folders.ts';
-import { settingsFolders } from '../confinement.ts';
-import type { TurnRequest } from '../turn.ts';
+import type { Confinement } from '../adapter.ts';
 
 const SANDBOXES = { read: 'read-only', edit: 'workspace-write', full: 'danger-full-access' };
-const PROFILE = 'bifrost-workspace-write';
+const BUILT_IN_PROFILES = { read: ':read-only', edit: ':workspace' };
 
-function sandbox(request: TurnRequest): string[] {
-  // Codex puts a placeholder where a protected path is missing, which would get in the way of a folder of settings.
-  const paths = [...request.protectedPaths, ...settingsFolders(request).filter((path) => existsSync(path))];
-  const exposed = paths.filter((path) => isInside(path, request.folder));
-  if (request.permissions !== 'edit' || exposed.length === 0) return ['-s', SANDBOXES[request.permissions]];
-  // Only a profile can keep a part of the folder read-only, and `-s` would override it.
-  const readOnly = exposed.map((path) => `${JSON.stringify(path)}="read"`).join(',');
-  const profile = `permissions.${PROFILE}={extends=":workspace",filesystem={${readOnly}}}`;
-  return ['-c', `default_permissions="${PROFILE}"`, '-c', profile];
+/** The most that the sandbox lets a command do with a path. */
+type Rule = [path: string, access: 'read' | 'none'];
+
+function sandbox(rules: Rule[], permissions: keyof typeof SANDBOXES): string[] {
+  if (permissions === 'full' || rules.length === 0) return ['-s', SANDBOXES[permissions]];
+  // Only a profile can name paths, and `-s` would override it. Of two rules for one path, the later holds.
+  const name = `bifrost-${SANDBOXES[permissions]}`;
+  const paths = [...new Map(rules)].map(([path, access]) => `${JSON.stringify(path)}="${access}"`);
+  const profile = `{extends="${BUILT_IN_PROFILES[permissions]}",filesystem={${paths.join(',')}}}`;
+  return ['-c', `default_permissions="${name}"`, '-c', `permissions.${name}=${profile}`];
 }
 
-/** Under `edit` Codex runs any command, but inside its sandbox, so it has no use for a list of allowed ones. */
-export const codexPermissions = (request: TurnRequest): string[] => [
-  ...sandbox(request),
-  '-c',
-  'approval_policy="never"',
-];
+export const confinement: Confinement<Rule> = {
+  levels: { read: [], edit: [], full: [] },
+  allowCommand: () => [],
+  denyWriting(path, { folder, protectedPaths }) {
+    // Codex puts a placeholder where a path is missing, which would get in the way of a folder of settings.
+    const isWorthIt = protectedPaths.includes(path) || existsSync(path);
+    return isInside(path, folder) && isWorthIt ? [[path, 'read']] : [];
+  },
+  denyReading: (file) => [[file, 'none']],
+  hasSandbox: true,
+  apply: (rules, { request }) => ({ args: [...sandbox(rules, request.permissions), '-c', 'approval_policy="never"'] }),
+};

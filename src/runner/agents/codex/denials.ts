@@ -15,8 +15,10 @@ const Entry = z.object({
   payload: z.object({ type: words, call_id: words, name: words, arguments: words, output: words }),
 });
 
+export const codexHome = ({ CODEX_HOME, HOME = homedir() }: Environment): string => CODEX_HOME ?? join(HOME, '.codex');
+
 function recordEnding(threadId: string, environment: Environment): string {
-  const sessions = join(environment.CODEX_HOME ?? join(environment.HOME ?? homedir(), '.codex'), 'sessions');
+  const sessions = join(codexHome(environment), 'sessions');
   const name = readdirSync(sessions, { recursive: true, encoding: 'utf8' }).find((file) =>
     file.endsWith(`${threadId}.jsonl`),
   );

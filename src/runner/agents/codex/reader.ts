@@ -1,11 +1,10 @@
 import { parse } from 'shell-quote';
 import { z } from 'zod';
-import type { AgentCli } from '../adapter.ts';
+import type { Reader } from '../adapter.ts';
 import type { AgentTurn } from '../agent-turn.ts';
 import { count, fieldsOf, listOf, words } from '../event-fields.ts';
 import { subjectOf, type ToolCall } from '../tool-use.ts';
 import type { TurnRequest } from '../turn.ts';
-import { codexPermissions } from './confinement.ts';
 import { SANDBOX_REFUSAL, unreportedDenials } from './denials.ts';
 
 const Item = z.object({
@@ -54,7 +53,7 @@ function toolCall(item: Item): ToolCall | undefined {
   }
 }
 
-function reader(turn: AgentTurn, { resumeSessionId, permissions, environment }: TurnRequest) {
+export function reader(turn: AgentTurn, { resumeSessionId, permissions, environment }: TurnRequest): Reader {
   function readItem(item: Item, completed: boolean) {
     if (item.type === 'error') return turn.warn(`Codex: ${item.message}`);
     turn.progress();
@@ -102,26 +101,3 @@ function reader(turn: AgentTurn, { resumeSessionId, permissions, environment }: 
     },
   };
 }
-
-export const codex: AgentCli = {
-  backend: 'codex',
-  forgetsUnansweredPrompt: false,
-  runningTotals: ['inputTokens', 'outputTokens', 'cachedTokens'],
-  reportsCost: false,
-  unknownSession: /no rollout found|(thread|session) not found/i,
-  login: "On the runner's machine run `codex login`",
-  invocation({ request }) {
-    const { model, effort, resumeSessionId } = request;
-    return {
-      args: [
-        ...['exec', '--json', '--skip-git-repo-check', ...codexPermissions(request)],
-        ...(model ? ['-m', model] : []),
-        ...(effort ? ['-c', `model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
-        // Options go before `resume`, which refuses some of them.
-        ...(resumeSessionId ? ['resume', resumeSessionId] : []),
-        '-',
-      ],
-    };
-  },
-  reader,
-};

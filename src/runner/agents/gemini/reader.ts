@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { droppingAsides } from '../../failures/stderr.ts';
-import type { AgentCli } from '../adapter.ts';
+import type { Reader } from '../adapter.ts';
 import type { AgentTurn } from '../agent-turn.ts';
 import { count, fieldsOf, words } from '../event-fields.ts';
 import { subjectOf, type ToolCall } from '../tool-use.ts';
-import { EDIT_TOOLS, geminiPermissions, SHELL_TOOL } from './confinement.ts';
+import { EDIT_TOOLS, SHELL_TOOL } from './confinement.ts';
 
 const Fault = z.object({ type: words, message: words }).nullish().catch(null);
 
@@ -34,7 +34,7 @@ const isDenial = ({ type, message }: { type: string; message: string }) =>
   type === 'policy_violation' ||
   (type === 'tool_not_registered' && /^Tool "(write_file|replace|run_shell_command|web_fetch)"/.test(message));
 
-function reader(turn: AgentTurn) {
+export function reader(turn: AgentTurn): Reader {
   let lastError = '';
   const isOwn = droppingAsides();
   return {
@@ -73,26 +73,3 @@ function reader(turn: AgentTurn) {
     },
   };
 }
-
-export const gemini: AgentCli = {
-  backend: 'gemini',
-  forgetsUnansweredPrompt: true,
-  runningTotals: [],
-  reportsCost: false,
-  unknownSession: /Error resuming session|Invalid session identifier/i,
-  login: "Put a valid GEMINI_API_KEY in the runner's .env, or run `gemini` on its machine and sign in",
-  invocation(context) {
-    const { model, effort, resumeSessionId } = context.request;
-    // Gemini takes these for a place in its list of sessions, and would resume someone else's.
-    if (resumeSessionId && /^(latest|\d+)$/.test(resumeSessionId)) return { result: 'unknown_session' };
-    if (effort) context.warn(`Gemini CLI has no setting for effort, so "${effort}" had no effect.`);
-    return {
-      args: [
-        ...['--output-format', 'stream-json', '--skip-trust', ...geminiPermissions(context)],
-        ...(model ? ['-m', model] : []),
-        ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
-      ],
-    };
-  },
-  reader,
-};

@@ -1,6 +1,6 @@
 import { byteLength } from '../../../protocol/text.ts';
-import type { Adapter, Command, TurnContext } from '../adapter.ts';
 import { describeExit, failed } from '../endings.ts';
+import type { Command, Launch, TurnContext } from '../launch.ts';
 import { Tail } from '../lines.ts';
 
 /** Linux refuses an argument of more than 128 KiB. */
@@ -8,9 +8,6 @@ const ARGUMENT_BYTES = 100_000;
 
 /** The script is never on stdin, where its own commands would eat it. */
 function command({ request, scratch }: TurnContext): Command {
-  if (process.platform === 'win32') {
-    return { file: scratch.write('script.cmd', `@echo off\r\n${request.prompt}`), args: [], stdin: '' };
-  }
   const script = request.prompt.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
   const args = byteLength(script) <= ARGUMENT_BYTES ? ['-c', '--', script] : [scratch.write('script.sh', script)];
   return { file: '/bin/sh', args, stdin: '' };
@@ -25,31 +22,27 @@ function inputFiles({ request: { inputs }, scratch }: TurnContext): Command['var
   };
 }
 
-export const shell: Adapter = {
-  title: 'The script',
-  forgetsUnansweredPrompt: true,
-  prepare(context) {
-    const { transcript } = context;
-    const stderr = new Tail(2000);
-    const maskedStderr = context.secrets.stream((text) => stderr.add(text));
-    return {
-      command: { ...command(context), isScript: true, variables: inputFiles(context) },
-      stdout(text) {
-        context.active();
-        transcript.text(text);
-      },
-      stderr(text) {
-        context.active();
-        transcript.stderr(text);
-        maskedStderr.write(text);
-      },
-      conclude(exit, imposed) {
-        if (imposed) return imposed;
-        if (exit.code === 0) return { result: 'done' };
-        maskedStderr.flush();
-        const said = stderr.text.trim();
-        return failed('agent', `The script ${describeExit(exit)}.${said && ` Its stderr ends with:\n${said}`}`);
-      },
-    };
-  },
-};
+export function scriptLaunch(context: TurnContext): Launch {
+  const { transcript } = context;
+  const stderr = new Tail(2000);
+  const maskedStderr = context.secrets.stream((text) => stderr.add(text));
+  return {
+    command: { ...command(context), isScript: true, variables: inputFiles(context) },
+    stdout(text) {
+      context.markActive();
+      transcript.text(text);
+    },
+    stderr(text) {
+      context.markActive();
+      transcript.stderr(text);
+      maskedStderr.write(text);
+    },
+    conclude(exit, imposed) {
+      if (imposed) return imposed;
+      if (exit.code === 0) return { result: 'done' };
+      maskedStderr.flush();
+      const said = stderr.text.trim();
+      return failed('agent', `The script ${describeExit(exit)}.${said && ` Its stderr ends with:\n${said}`}`);
+    },
+  };
+}

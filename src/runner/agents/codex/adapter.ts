@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Adapter } from '../adapter.ts';
+import { confinement } from './confinement.ts';
+import { codexHome } from './denials.ts';
+import { reader } from './reader.ts';
+
+export const codex: Adapter = {
+  confinement,
+  settingsFolder: '.codex',
+  variables: {
+    prefixes: ['CODEX_', 'OPENAI_'],
+    meteredKeys: ['OPENAI_API_KEY', 'CODEX_API_KEY'],
+    ownKeys: [],
+    withheld: /^CODEX_(SANDBOX\w*|THREAD_ID|CI)$/,
+    locations: ['CODEX_HOME'],
+  },
+  login: {
+    advice: "On the runner's machine run `codex login`",
+    variables: /^(CODEX|OPENAI)_API_KEY$/,
+    file: (environment) => [join(codexHome(environment), 'auth.json')].find(existsSync),
+  },
+  // Other providers word an ordinary rate limit in the same way.
+  wording: { first: [{ kind: 'billing', form: /check your plan and billing/i }] },
+  unknownSession: /no rollout found|(thread|session) not found/i,
+  forgetsUnansweredPrompt: false,
+  inactivitySeconds: 600,
+  reportsCost: false,
+  runningTotals: ['inputTokens', 'outputTokens', 'cachedTokens'],
+  invocation: (confined, { request: { model, effort, resumeSessionId } }) => ({
+    args: [
+      ...['exec', '--json', '--skip-git-repo-check', ...confined.args],
+      ...(model ? ['-m', model] : []),
+      ...(effort ? ['-c', `model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
+      // Options go before `resume`, which refuses some of them.
+      ...(resumeSessionId ? ['resume', resumeSessionId] : []),
+      '-',
+    ],
+  }),
+  reader,
+};
