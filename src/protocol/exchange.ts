@@ -27,7 +27,7 @@ export const SOCKET_PATH = '/api/internal/socket';
 export const Lease = z.object({ jobId: z.string().max(64), lease: z.int().positive() });
 export type Lease = z.infer<typeof Lease>;
 
-const Chunks = z.array(
+export const Chunks = z.array(
   z.object({
     seq: z.int().positive(),
     type: z.enum(OUTPUT_TYPES).catch('note'),

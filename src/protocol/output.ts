@@ -11,7 +11,10 @@ export interface Output {
   tool?: string;
 }
 
-/** Output numbered from 1 within its lease. A gap in the numbers is output that was dropped for its size. */
+/** The note that ends a gap which a damaged spool has left. */
+export const OUTPUT_LOST = "Output was lost here: the runner's copy of it was damaged.";
+
+/** Output numbered from 1 within its lease. Any other gap in the numbers is output that was dropped for its size. */
 export interface Chunk extends Output {
   seq: number;
 }

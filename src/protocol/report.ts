@@ -16,7 +16,7 @@ export const Spend = Usage.extend({
   backend: z.enum(BACKENDS),
   model: z.string().nullable(),
   jobs: z.int(),
-  /** Those of `jobs` whose cost is unknown. */
+  /** Those of `jobs` whose cost is unknown, in whole or in part. */
   unpriced: z.int(),
 });
 export type Spend = z.infer<typeof Spend>;
@@ -33,6 +33,8 @@ export const Report = z.object({
   branches: z.array(Job),
   /** Done, with no branch to review. */
   finished: z.array(Job),
+  /** Done in name only: the agent ended on a question that nobody has answered. These are in `finished` too. */
+  questions: z.array(Job).optional(),
   failed: z.array(ExplainedJob),
   cancelled: z.array(Job),
   /** Running or waiting, whenever it was submitted. */

@@ -176,7 +176,7 @@ test("a lease of unknown cost does not make a job's cap forget the others", asyn
   expect(await show(job)).toMatchObject({
     errorKind: 'budget',
     error: expect.stringContaining('$2 of the $2 allowed'),
-    usage: { costUsd: null },
+    usage: { costUsd: 2, unpriced: 1 },
   });
 });
 

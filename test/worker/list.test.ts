@@ -51,3 +51,30 @@ test('a unique prefix of an id is enough, and an ambiguous one is named', async 
   const [shared] = [...Map.groupBy(jobs, (job) => job.id[0])].find(([, alike]) => alike.length > 1);
   expect(await call('DELETE', `/jobs/${shared}`)).toMatchObject({ status: 400, body: { code: 'ambiguous_id' } });
 });
+
+test('a search ignores the case of any alphabet, and finds names and ids', async () => {
+  const pangram = 'Съешь же ещё этих мягких французских булок, да выпей чаю';
+  const [job] = await Promise.all(
+    ['Überprüfung', pangram, 'ΟΔΌΣ'].map((title) => submit({ title, name: `n${title.length}` })),
+  );
+  const found = (q) => titles(`q=${encodeURIComponent(q)}`);
+  for (const q of ['über', 'ÜBERPRÜF', 'u\u0308ber', 'N11', job.id, job.id.slice(0, 8).toUpperCase()]) {
+    expect(await found(q), q).toEqual(['Überprüfung']);
+  }
+  expect(await found(pangram.toUpperCase())).toEqual([pangram]);
+  expect(await found('οδός')).toEqual(['ΟΔΌΣ']);
+  expect(await found(String.fromCodePoint(...Array.from({ length: 200 }, (_, n) => 0x100 + n)))).toEqual([]);
+});
+
+test("a name finds its newest job, a retry keeps it, and a job's descendants can be listed", async () => {
+  const first = await ok('DELETE', `/jobs/${(await submit({ name: 'flaky' })).id}`);
+  const retry = await ok('POST', `${JOBS}/flaky/retry`);
+  expect(await show({ id: 'flaky' })).toMatchObject({ id: retry.id, name: 'flaky' });
+  const followUp = await ok('POST', `${JOBS}/${first.id}/resume`, { prompt: 'More' });
+  expect(await show(first)).toMatchObject({ successorId: followUp.id });
+  expect((await ok('GET', `${JOBS}?parent=${first.id}`)).jobs).toMatchObject([
+    { id: followUp.id, isFollowUp: true },
+    { id: retry.id, isFollowUp: false },
+  ]);
+  expect((await ok('GET', `${JOBS}?since=${first.completedAt}`)).jobs).toMatchObject([{ id: first.id }]);
+});

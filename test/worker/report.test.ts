@@ -1,6 +1,7 @@
 import { env } from 'cloudflare:workers';
 import { expect, test, vi } from 'vitest';
 import { REPORT_MAX_JOBS, Report } from '../../src/protocol/report.ts';
+import { ENDED_ON_A_QUESTION } from '../../src/protocol/work.ts';
 import { call, claim, HOUR, inMs, JOBS, MINUTE, ok, pass, patch, submit, tokenFor, useEmptyPlane } from './plane.ts';
 import { ScriptedRunner } from './scripted-runner.ts';
 
@@ -94,6 +95,16 @@ test('a branch is listed and counted once, as its last follow-up left it, and al
     counts: { done: 2, branches: 2, verified: 1 },
     spend: [{ jobs: 4, costUsd: 4 }],
   });
+});
+
+test('a job that ended on a question is listed until it has a follow-up', async () => {
+  const runner = await ScriptedRunner.started();
+  const job = await submit();
+  await runner.poll();
+  await runner.finish(job, { outcome: { result: 'done', warnings: [ENDED_ON_A_QUESTION] } });
+  expect((await report()).questions).toMatchObject([{ id: job.id }]);
+  await ok('POST', `${JOBS}/${job.id}/resume`, { prompt: 'Yes' });
+  expect((await report()).questions).toEqual([]);
 });
 
 test('a job that failed before any agent started has spent nothing, not an unknown amount', async () => {

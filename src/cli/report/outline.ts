@@ -4,6 +4,7 @@ import type { Job } from '../../protocol/job.ts';
 import { type ExplainedJob, REPORT_MAX_JOBS, type Report } from '../../protocol/report.ts';
 import { counted, cutEnd, shortId } from '../../protocol/text.ts';
 import { costText } from '../../protocol/usage.ts';
+import { ENDED_ON_A_QUESTION } from '../../protocol/work.ts';
 import { elapsed, statusText } from '../jobs/view.ts';
 import { oneLine } from '../output/terminal.ts';
 import { duration, localTime, machineZone } from '../output/time-text.ts';
@@ -61,11 +62,13 @@ function said({ lastMessage, output }: Job): Maybe {
 /** Windows' rules split a path from any runner. */
 const repositoryOf = ({ payload: { project, cwd } }: Job): string => project ?? win32.basename(cwd ?? '');
 
+const onItsMachine = (text: string, { runnerName }: Job): string => (runnerName ? `${text} on ${runnerName}` : text);
+
 const toReview = (job: Job): Entry =>
   entry(job, job.verification?.passed ? 'good' : 'doubtful', 'diff', [
     listed(
       repositoryOf(job),
-      job.branch,
+      job.branch && onItsMachine(job.branch, job),
       job.pushed && 'pushed',
       changesText(job),
       quote(verificationText(job), TITLE_CHARS) ?? 'not verified',
@@ -80,13 +83,19 @@ const finished = (job: Job): Entry =>
     said(job),
   ]);
 
+const asking = (job: Job): Entry =>
+  entry({ ...job, warnings: job.warnings.filter((warning) => warning !== ENDED_ON_A_QUESTION) }, 'doubtful', 'show', [
+    said(job),
+    `It changed nothing. To answer: bifrost resume ${shortId(job.id)} "ANSWER"`,
+  ]);
+
 function failed(job: ExplainedJob): Entry {
   const [cause = '', ...rest] = cutEnd(job.error ?? '', ERROR_CHARS).split('\n');
   const hasOwnFix = /bifrost (resume|retry) \w{8}/.test(cause);
   return entry(job, 'bad', 'show', [
     `${job.errorKind}: ${cause}`,
     rest.join(' '),
-    Boolean(job.diffstat?.files) && `Its work so far: ${branchText(job)}`,
+    Boolean(job.diffstat?.files) && `${onItsMachine('Its work so far', job)}: ${branchText(job)}`,
     !hasOwnFix && job.why.fix,
   ]);
 }
@@ -141,7 +150,8 @@ function summaryOf({ counts, limits, spend, truncated }: Report): string[] {
 
 /** What needs the reader comes first. */
 export function outlineOf(report: Report): Outline {
-  const { counts, spend } = report;
+  const { counts, spend, questions = [] } = report;
+  const others = report.finished.filter((job) => !questions.some(({ id }) => id === job.id));
   const branches = report.branches.toSorted((a, b) => repositoryOf(a).localeCompare(repositoryOf(b)));
   const waiting = counts.running + counts.rate_limited + counts.pending + counts.scheduled;
   const models = spend.map((each): Entry => {
@@ -153,12 +163,13 @@ export function outlineOf(report: Report): Outline {
     summary: summaryOf(report),
     sections: [
       ...section('Failed', counts.failed, report.failed.map(failed), 'failed'),
+      ...section('Ended on a question', questions.length, questions.map(asking), 'done'),
       ...section('Still open', waiting, report.open.map(open), 'running,rate_limited,pending,scheduled'),
       ...section('Branches to review', counts.branches, branches.map(toReview), 'done'),
       ...section(
         'Done, with no branch to review',
-        counts.done - counts.branches,
-        report.finished.map(finished),
+        counts.done - counts.branches - questions.length,
+        others.map(finished),
         'done',
       ),
       ...section('Cancelled', counts.cancelled, report.cancelled.map(cancelled), 'cancelled'),

@@ -1,28 +1,34 @@
-// One lease on disk: a folder of append-only files of JSON lines. A line that a crash or a full disk tore is skipped.
+// One lease on disk: a folder of append-only files of JSON lines. A damaged line spoils no other.
 import { appendFileSync, closeSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Assignment, Lease, Report } from '../../protocol/exchange.ts';
-import type { Usage } from '../../protocol/job.ts';
+import { z } from 'zod';
+import { type Assignment, Chunks, Report } from '../../protocol/exchange.ts';
+import { Usage } from '../../protocol/job.ts';
 import type { Chunk } from '../../protocol/output.ts';
 import { readOptionalText } from '../files.ts';
 
-/** What a report says besides output. A later value replaces an earlier one. */
-export type Facts = Omit<Report, keyof Lease | 'chunks'> & {
-  /** Of the lease so far. It is only kept, for the outcome of a crash. */
-  usage?: Usage;
-};
+/** What an update says besides output, and three things that are only kept. A later value replaces an earlier one. */
+const Facts = Report.omit({ jobId: true, lease: true, chunks: true }).extend({
+  /** Of the lease so far, for the outcome of a crash. */
+  usage: Usage.optional(),
+  /** The last chunk that the plane has acknowledged, and the last of all. They show what a damaged file lacks. */
+  storedSeq: z.int().optional(),
+  lastSeq: z.int().optional(),
+});
+export type Facts = z.infer<typeof Facts>;
 
 const FACTS_FILE = 'facts.jsonl';
 const ASSIGNMENT_FILE = 'assignment.jsonl';
 /** Output is kept in parts of this size: the first one, and the last two. */
 const PART_BYTES = 16_000_000;
 
-function* readLines<Line>(path: string): Generator<Line> {
-  for (const line of (readOptionalText(path) ?? '').split('\n')) {
+/** Gives undefined for a line that is damaged. */
+function* readLines<Line>(path: string, schema: z.ZodType<Line>): Generator<Line | undefined> {
+  for (const line of (readOptionalText(path) ?? '').split('\n').filter(Boolean)) {
     try {
-      yield JSON.parse(line);
+      yield schema.parse(JSON.parse(line));
     } catch {
-      // Blank or torn.
+      yield undefined;
     }
   }
 }
@@ -48,7 +54,7 @@ export class LeaseFiles {
   }
 
   readAssignment(): Assignment | undefined {
-    const [assignment] = readLines<Assignment>(join(this.folder, ASSIGNMENT_FILE));
+    const [assignment] = readLines(join(this.folder, ASSIGNMENT_FILE), z.custom<Assignment>());
     return assignment;
   }
 
@@ -64,13 +70,22 @@ export class LeaseFiles {
     this.partBytes += Buffer.byteLength(json) + 1;
   }
 
-  readFacts(): Facts {
-    return Object.assign({}, ...readLines<Facts>(join(this.folder, FACTS_FILE)));
+  /** `endsDamaged` means that the latest facts, such as the outcome, may be missing. */
+  readFacts(): { facts: Facts; endsDamaged: boolean } {
+    const lines = [...readLines(join(this.folder, FACTS_FILE), Facts)];
+    return { facts: Object.assign({}, ...lines), endsDamaged: lines.length > 0 && !lines.at(-1) };
   }
 
-  *readChunks(): Generator<Chunk> {
+  /** `followsCut` marks the first chunk after the parts that were deleted for their size. */
+  *readChunks(): Generator<{ chunk: Chunk; followsCut: boolean }> {
     const parts = readdirSync(this.folder).flatMap((name) => /^output-(\d+)\.jsonl$/.exec(name)?.[1] ?? []);
-    for (const part of parts.map(Number).sort((a, b) => a - b)) yield* readLines<Chunk>(this.partFile(part));
+    for (const part of parts.map(Number).sort((a, b) => a - b)) {
+      let followsCut = part > 1 && !parts.includes(String(part - 1));
+      for (const chunk of readLines(this.partFile(part), Chunks.element)) {
+        if (chunk) yield { chunk, followsCut };
+        followsCut &&= !chunk;
+      }
+    }
   }
 
   close(): void {

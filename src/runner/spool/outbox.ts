@@ -1,7 +1,7 @@
 import type { Lease, Outcome, Report } from '../../protocol/exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { Chunk, Output } from '../../protocol/output.ts';
+import { type Chunk, OUTPUT_LOST, type Output } from '../../protocol/output.ts';
 import { cutEnd, cutMiddle, jsonBytes } from '../../protocol/text.ts';
 import { errorMessage } from '../errors.ts';
 import { Backlog } from './backlog.ts';
@@ -26,6 +26,9 @@ export class Outbox {
   private usage?: Usage;
   private lastSeq = 0;
   private diskWarning?: string;
+  private lossWarning?: string;
+  /** Why a lease that was recovered has no outcome, if its runner's death need not be the cause. */
+  private lostOutcome?: string;
 
   constructor(
     readonly lease: Lease,
@@ -52,11 +55,21 @@ export class Outbox {
 
   /** Takes up what an earlier process left. The plane's first acknowledgement skips what it has already. */
   recover(): void {
-    for (const chunk of this.files.readChunks()) this.queue(chunk, JSON.stringify(chunk));
+    const { facts, endsDamaged } = this.files.readFacts();
     // That the model answered is old news, which must not release a backend that has been held since.
-    const { answered: _, usage, ...facts } = this.files.readFacts();
+    const { answered: _, usage, storedSeq = 0, lastSeq, outcome, ...news } = facts;
     this.usage = usage;
-    Object.assign(this.news, facts);
+    this.lastSeq = storedSeq;
+    for (const { chunk, followsCut } of this.files.readChunks()) {
+      if (chunk.seq <= this.lastSeq || chunk.seq > (lastSeq ?? chunk.seq)) continue;
+      if (!followsCut) this.markLostThrough(chunk.seq - 1);
+      this.queue(chunk);
+    }
+    this.markLostThrough(lastSeq ?? 0);
+    Object.assign(this.news, news, outcome && { outcome: this.withWarnings(outcome) });
+    if (endsDamaged) {
+      this.lostOutcome = `The runner's record of this job, in ${this.files.folder}, was damaged, so how the job ended was lost. Check that machine's disk.`;
+    }
     this.dueWithin(0);
   }
 
@@ -69,26 +82,20 @@ export class Outbox {
     return chunk;
   }
 
-  record({ usage, ...told }: Facts, withinMs = 0): void {
+  record({ usage, lastSeq, ...told }: Facts, withinMs = 0): void {
     // Each piece of news of the work adds to those that the plane has yet to hear.
     const facts = told.work ? { ...told, work: { ...this.news.work, ...told.work } } : told;
     Object.assign(this.news, facts);
     this.usage = usage ?? this.usage;
-    this.toDisk(() => this.files.appendFacts({ ...facts, usage }));
+    this.toDisk(() => this.files.appendFacts({ ...facts, usage, lastSeq }));
     if (Object.keys(facts).length > 0) this.dueWithin(withinMs);
   }
 
-  finish({ error, warnings = [], ...outcome }: Outcome): void {
+  finish({ usage = this.usage, ...ended }: Outcome): void {
     this.toDisk(() => this.files.close());
-    const allWarnings = [...new Set(this.diskWarning ? [this.diskWarning, ...warnings] : warnings)];
-    this.record({
-      outcome: {
-        ...outcome,
-        usage: outcome.usage ?? this.usage,
-        error: error && cutMiddle(error, LIMITS.errorChars),
-        warnings: allWarnings.slice(0, LIMITS.warnings).map((warning) => cutMiddle(warning, LIMITS.errorChars)),
-      },
-    });
+    const error = this.lostOutcome ?? ended.error;
+    const outcome = this.withWarnings({ ...ended, usage, error: error && cutMiddle(error, LIMITS.errorChars) });
+    this.record({ outcome, lastSeq: this.lastSeq });
   }
 
   dueWithin(ms: number): void {
@@ -111,6 +118,7 @@ export class Outbox {
 
   acknowledge(report: Report, stored: number): void {
     this.backlog.acknowledge(stored);
+    if (report.chunks?.length) this.toDisk(() => this.files.appendFacts({ storedSeq: stored }));
     for (const fact of Object.keys(this.news) as (keyof Report & keyof Facts)[]) {
       if (fact !== 'outcome' && this.news[fact] === report[fact]) delete this.news[fact];
     }
@@ -123,9 +131,23 @@ export class Outbox {
     return this.backlog.isOverflowing && !this.isFinished ? FLOOD_BLOCK_MS : 0;
   }
 
-  private queue({ seq }: Chunk, json: string): void {
-    this.backlog.add(seq, json);
-    this.lastSeq = seq;
+  private withWarnings({ warnings = [], ...outcome }: Outcome): Outcome {
+    const all = new Set([this.lossWarning ?? [], this.diskWarning ?? [], warnings].flat());
+    return {
+      ...outcome,
+      warnings: [...all].slice(0, LIMITS.warnings).map((text) => cutMiddle(text, LIMITS.errorChars)),
+    };
+  }
+
+  private markLostThrough(seq: number): void {
+    if (seq <= this.lastSeq) return;
+    this.queue({ seq, type: 'note', text: OUTPUT_LOST });
+    this.lossWarning = `Some of this job's output was lost: the runner's copy, in ${this.files.folder}, was cut short or garbled before it was delivered. The log marks where. Check that machine's disk.`;
+  }
+
+  private queue(chunk: Chunk, json = JSON.stringify(chunk)): void {
+    this.backlog.add(chunk.seq, json);
+    this.lastSeq = chunk.seq;
   }
 
   private toDisk(write: () => void): void {

@@ -15,6 +15,7 @@ import { enqueue, fail } from './transitions.ts';
 const INHERITED_CHARS = 30_000;
 /** Each is a query of its own, and a request has few of those. */
 const MAX_PREFIXES = 20;
+const SHORT_ID = new RegExp(`^(#?job-)?[0-9a-f]{${SHORT_ID_CHARS},}$`, 'i');
 const FULL_ID = /^[0-9a-f]{16}$/;
 
 /** The stored jobs that the drafts wait for, by what the drafts call them. Names within the list are left out. */
@@ -22,9 +23,9 @@ export async function findAwaited(turn: Turn, drafts: JobDraft[]): Promise<Map<s
   const names = drafts.flatMap(({ name }) => name ?? []);
   const references = [...new Set(drafts.flatMap(({ after }) => after ?? [])).difference(new Set(names))];
   if (references.length === 0) return new Map();
-  // In a list with names, a misspelt one such as `db` must not be taken for the start of some job's id.
-  const shortest = names.length > 0 ? SHORT_ID_CHARS : 1;
-  const prefixes = references.filter((reference) => !FULL_ID.test(reference) && reference.length >= shortest);
+  // In a list with names, a misspelt one such as `db` must not be taken for a stored job's name or the start of its id.
+  const mayBeStored = (reference: string) => names.length === 0 || SHORT_ID.test(reference);
+  const prefixes = references.filter((reference) => !FULL_ID.test(reference) && mayBeStored(reference));
   const found = await turn.findJobs(references.filter((reference) => FULL_ID.test(reference)));
   for (const prefix of prefixes.slice(0, MAX_PREFIXES)) {
     try {

@@ -9,18 +9,10 @@ import type { JobRow } from './schema.ts';
 /** How much of a task, and of the output so far, a handover note gets. */
 export const HANDOVER_CHARS = 8000;
 
-function requestOf({
-  type,
-  payload,
-  title,
-  priority,
-  runner,
-  labels,
-  portable,
-  maxAttempts,
-  autoRetry,
-}: JobRow): JobRequest {
-  return { type, payload, title, priority, runner: runner ?? undefined, labels, portable, maxAttempts, autoRetry };
+function requestOf(job: JobRow): JobRequest {
+  const { type, payload, title, priority, labels, portable, maxAttempts, autoRetry } = job;
+  const named = { name: job.name ?? undefined, runner: job.runner ?? undefined };
+  return { type, payload, title, priority, labels, portable, maxAttempts, autoRetry, ...named };
 }
 
 export function followUpOf(job: JobRow, { prompt }: ResumeRequest): JobDraft {

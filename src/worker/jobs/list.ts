@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, getTableColumns, gt, inArray, lt, or, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, getTableColumns, gt, gte, inArray, lt, or, type SQL, sql } from 'drizzle-orm';
 import type { JobFilter } from '../../protocol/job.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { type Database, listOf } from '../db/database.ts';
@@ -23,12 +23,36 @@ export const previewColumns = {
   lastMessage: sql<string | null>`${sql.raw(preview('last_message'))}`,
   inputs: sql`'[]'`.mapWith(jobs.inputs),
   checkpoint: sql<null>`NULL`,
-  parent: sql<null>`NULL`,
+  parent: sql`iif(parent IS NULL, NULL, '{"task":"","output":""}')`.mapWith(jobs.parent),
 };
+
+/** Each is one more level of an SQL expression, and D1 allows 100. */
+const FOLDED_LETTERS = 70;
+
+/** SQLite knows the case of ASCII only, so it is told that of the other letters in the search. */
+function matchesSearch(typed: string): SQL | undefined {
+  const search = typed.trim().normalize();
+  const folds = [...new Set(search + search.toUpperCase() + search.toLowerCase())]
+    .map((letter) => [letter, letter.toUpperCase().toLowerCase()] as const)
+    .filter(([letter, small]) => letter > '\x7f' && letter !== small)
+    .slice(0, FOLDED_LETTERS);
+  // The letters are literals, since D1 allows 100 parameters. None of them is a quote.
+  const folded = (text: SQL) =>
+    folds.reduce(
+      (inner, [letter, small]) => sql`replace(${inner}, ${sql.raw(`'${letter}', '${small}'`)})`,
+      sql`lower(${text})`,
+    );
+  const idStart = search.toLowerCase().replace(/^#?job-/, '');
+  return or(
+    // Not LIKE: D1 limits a pattern to 50 bytes, and % in a search must mean itself.
+    sql`instr(${folded(sql`${jobs.title} || char(10) || coalesce(${jobs.name}, '')`)}, ${folded(sql`${search}`)}) > 0`,
+    /^[0-9a-f]{4,16}$/.test(idStart) ? sql`instr(${jobs.id}, ${idStart}) = 1` : undefined,
+  );
+}
 
 export async function listJobs(
   db: Database,
-  { status, type, runner, q, order, cursor, limit = LIMITS.pageDefault }: JobFilter,
+  { status, type, runner, parent, since, q, order, cursor, limit = LIMITS.pageDefault }: JobFilter,
   scope?: RunnerScope,
 ): Promise<{ rows: JobRow[]; nextCursor: string | null }> {
   const [direction, beyond] = order === 'asc' ? [asc, gt] : [desc, lt];
@@ -40,8 +64,9 @@ export async function listJobs(
         status?.length ? inArray(jobs.status, [...new Set(status)]) : undefined,
         type && eq(jobs.type, type),
         runner ? eq(jobs.runnerName, runner) : undefined,
-        // Not LIKE: D1 limits a pattern to 50 bytes, and % in a search must mean itself.
-        q ? sql`instr(lower(${jobs.title}), lower(${q})) > 0` : undefined,
+        parent ? eq(jobs.parentId, parent) : undefined,
+        since ? gte(jobs.completedAt, Date.parse(since)) : undefined,
+        q ? matchesSearch(q) : undefined,
         cursor ? beyond(jobs.seq, Number(cursor)) : undefined,
         scope && or(eq(jobs.runnerName, scope.runner), inArray(jobs.queue, listOf(scope.queues))),
       ),

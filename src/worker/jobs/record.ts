@@ -43,6 +43,8 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     folder: job.folder,
     stale: job.boundTo !== null && isOffline(job.boundTo),
     parentId: job.parentId,
+    isFollowUp: job.parent !== null,
+    successorId: job.successorId,
     runId: job.runId,
     scheduleId: job.scheduleId,
     warnings: job.warnings,

@@ -121,6 +121,8 @@ export const jobs = sqliteTable(
     index('jobs_by_queue').on(job.queue, job.rank).where(sql`queue IS NOT NULL`),
     index('jobs_by_wake').on(job.wakeAt).where(sql`wake_at IS NOT NULL`),
     index('jobs_by_lock').on(job.lockedFolder).where(sql`locked_folder IS NOT NULL`),
+    index('jobs_by_name').on(job.name).where(sql`name IS NOT NULL`),
+    index('jobs_by_parent').on(job.parentId).where(sql`parent_id IS NOT NULL`),
     index('jobs_by_end').on(job.completedAt).where(sql`completed_at IS NOT NULL`),
     check('status_is_known', sql.raw(`status IN (${JOB_STATUSES.map((status) => `'${status}'`).join(', ')})`)),
     check('pending_is_queued', sql`(status = 'pending') = (queue IS NOT NULL)`),

@@ -1,4 +1,4 @@
-import { and, between, count, eq, gt, gte, inArray, isNotNull, lt, sql } from 'drizzle-orm';
+import { and, between, count, eq, gt, inArray, isNotNull, sql } from 'drizzle-orm';
 import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import { columnName, insertRows, overTuples, TUPLES } from '../db/bulk.ts';
@@ -18,25 +18,26 @@ import {
 } from './schema.ts';
 
 const unknownJob = (typed: string) =>
-  problem('not_found', `No job has the id ${quoted(typed)}. See the jobs with: bifrost list`);
+  problem('not_found', `No job has the id ${quoted(typed)}, or that name. See the jobs with: bifrost list`);
 
-const firstTwoBetween = prepared((db) =>
-  db
+const candidates = prepared((db) => {
+  const [name, from, to] = ['name', 'from', 'to'].map((each) => sql.placeholder(each));
+  return db
     .select()
     .from(jobs)
-    .where(and(gte(jobs.id, sql.placeholder('from')), lt(jobs.id, sql.placeholder('to'))))
-    .limit(2)
-    .prepare(),
-);
+    .where(sql`seq IN (
+      SELECT max(seq) FROM jobs WHERE name = ${name}
+      UNION ALL SELECT seq FROM (SELECT seq FROM jobs WHERE id >= ${from} AND id < ${to} LIMIT 2))`)
+    .prepare();
+});
 
-/** The job with this id, or with an id that starts so if there is only one. */
+/** The job with this id, or else the newest of this name, or else the only one whose id starts so. */
 export async function findJob(db: Database, typed: string): Promise<JobRow> {
-  const prefix = typed
-    .trim()
-    .toLowerCase()
-    .replace(/^#?job-/, '');
-  const matches = prefix ? await firstTwoBetween(db).all({ from: prefix, to: `${prefix}~` }) : [];
-  const [job, other] = matches;
+  const name = typed.trim();
+  const prefix = name.toLowerCase().replace(/^#?job-/, '');
+  const matches = prefix ? await candidates(db).all({ name, from: prefix, to: `${prefix}~` }) : [];
+  const exact = matches.find((job) => job.id === prefix) ?? matches.findLast((job) => job.name === name);
+  const [job, other] = exact ? [exact] : matches;
   if (!job) throw unknownJob(typed);
   if (other) {
     const detail = `More than one job's id starts with ${quoted(typed)}, such as ${job.id} and ${other.id}. Give more of it.`;

@@ -63,7 +63,7 @@ export const jobViewRoutes = [
 
   route(
     { ...view, paths: [`${JOB}/log`], summary: "A job's output as plain text", result: 'text/plain' },
-    async (context) => logResponse(new LogCursor().stored(context.db, (await flushedJob(context)).seq)),
+    async (context) => logResponse(new LogCursor().stored(context.db, await flushedJob(context))),
   ),
 
   route(

@@ -6,7 +6,8 @@ import { formOf } from './forms.ts';
 import type { TargetRow } from './schema.ts';
 import { signedHeaders } from './signature.ts';
 
-export const POST_TIMEOUT_MS = 10_000;
+/** Standard Webhooks advises 15 to 30 s, and a client waits 30 s for the answer to a test. */
+export const POST_TIMEOUT_MS = 15_000;
 const MAX_RETRY_AFTER_MS = 24 * 3_600_000;
 const QUOTED_CHARS = 200;
 /** These say that the receiver is up, and objects to this one body. */
@@ -15,6 +16,8 @@ const REFUSALS = [400, 413, 422];
 export interface Failure {
   error: string;
   isRefusal?: boolean;
+  /** The receiver is gone for good, and asks not to be sent this again. */
+  isGone?: boolean;
   /** From Retry-After. */
   notBefore?: number;
 }
@@ -40,10 +43,19 @@ function withoutSecrets(text: string, { url, token }: TargetRow): string {
   return cutEnd(hidden.replace(/\s+/g, ' ').trim(), QUOTED_CHARS);
 }
 
-function adviceOn(status: number): string {
+/** For a 429 from a service that counts requests by IP address. */
+const SHARED_ADDRESS: Partial<Record<TargetRow['format'], string>> = {
+  ntfy: " ntfy.sh's free tier limits by IP address, which a plane on Cloudflare shares with other Workers. Give the target the token of a paid account, or use a server of your own.",
+  discord:
+    ' Discord at times limits by IP address, which a plane on Cloudflare shares with other Workers. If it lasts, add a target of another kind.',
+};
+
+function adviceOn(status: number, { format }: TargetRow): string {
+  if (status === 429) return SHARED_ADDRESS[format] ?? '';
+  if (status === 410) return " The notification is not sent again. Change the target's URL, or remove the target.";
   if (status < 400) return ' Bifrost follows no redirect: give the target the URL that it leads to.';
   if (status === 401 || status === 403) return " Check the target's URL and token.";
-  if (status === 404 || status === 405 || status === 410) return " Check the target's URL.";
+  if (status === 404 || status === 405) return " Check the target's URL.";
   return REFUSALS.includes(status) ? " Check the target's format." : '';
 }
 
@@ -51,8 +63,9 @@ async function failureOf(response: Response, target: TargetRow): Promise<Failure
   const { status } = response;
   const words = withoutSecrets(await firstWords(response), target);
   return {
-    error: `The receiver answered ${status}${words && ` (${words})`}.${adviceOn(status)}`,
+    error: `The receiver answered ${status}${words && ` (${words})`}.${adviceOn(status, target)}`,
     isRefusal: REFUSALS.includes(status),
+    isGone: status === 410,
     notBefore: retryAfter(response.headers.get('retry-after'), Date.now()),
   };
 }

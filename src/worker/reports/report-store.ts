@@ -2,6 +2,7 @@
 import { and, desc, eq, gte, inArray, isNotNull, not, type SQL, sql } from 'drizzle-orm';
 import { isFinal, JOB_STATUSES, type JobStatus } from '../../protocol/job-status.ts';
 import { REPORT_MAX_JOBS } from '../../protocol/report.ts';
+import { ENDED_ON_A_QUESTION } from '../../protocol/work.ts';
 import type { Database } from '../db/database.ts';
 import { previewColumns } from '../jobs/list.ts';
 import { events, jobs } from '../jobs/schema.ts';
@@ -21,19 +22,14 @@ const isFollowedUp = (since: number) => sql`(work->>'branch' IS NOT NULL AND job
       PARTITION BY runner_name, folder, work->>'branch' ORDER BY completed_at DESC, seq DESC) AS place
     FROM jobs WHERE completed_at >= ${since} AND +status = 'done' AND work->>'branch' IS NOT NULL)
   WHERE place > 1))`;
+const isUnanswered = sql`(EXISTS (SELECT 1 FROM json_each(jobs.warnings) WHERE value = ${ENDED_ON_A_QUESTION})
+  AND NOT EXISTS (SELECT 1 FROM jobs AS child WHERE child.parent_id = jobs.id))`;
 const cost = sql`usage->>'costUsd'`;
 const wasRefused = sql`(coalesce(error_kind, '') IN ('setup', 'permission') AND session_id IS NULL)`;
 /** An agent that ended without a word of its usage has spent an unknown amount, not nothing. */
 const hasSpent = sql`(backend <> 'shell' AND (usage IS NOT NULL OR (started_at IS NOT NULL AND completed_at IS NOT NULL AND NOT ${wasRefused})))`;
 const howMany = (condition: SQL) => sql<number>`count(*) FILTER (WHERE ${condition})`;
 const tokens = (field: string) => sql<number>`total(usage->>${field})`;
-
-/** A batch gives rows as objects, in which two columns with the same expression would be one. */
-const listedColumns = {
-  ...previewColumns,
-  checkpoint: previewColumns.checkpoint.as('no_checkpoint'),
-  parent: previewColumns.parent.as('no_parent'),
-};
 
 const oldestOpen = (each: number) => sql`
   SELECT candidate.seq FROM json_each(${JSON.stringify(OPEN_STATUSES)}) AS wanted
@@ -69,7 +65,7 @@ const spend = (db: Database, covered: SQL) =>
       backend: jobs.backend,
       model: jobs.model,
       jobs: sql<number>`count(*)`.as('jobs'),
-      unpriced: howMany(sql`${cost} IS NULL`).as('unpriced'),
+      unpriced: howMany(sql`${cost} IS NULL OR usage->>'unpriced'`).as('unpriced'),
       inputTokens: tokens('inputTokens').as('input'),
       outputTokens: tokens('outputTokens').as('output'),
       cachedTokens: tokens('cachedTokens').as('cached'),
@@ -111,28 +107,40 @@ export async function readReport(db: Database, since: number, limit: number) {
   const covered = sql`jobs.seq IN (SELECT seq FROM jobs WHERE completed_at >= ${since} UNION ALL ${oldestOpen(REPORT_MAX_JOBS)})`;
   const ended = (...conditions: SQL[]) =>
     db
-      .select(listedColumns)
+      .select(previewColumns)
       .from(jobs)
       .where(and(gte(jobs.completedAt, since), ...conditions))
       .orderBy(desc(jobs.completedAt), desc(jobs.seq))
       .limit(limit);
-  const [byStatus, byModel, dearest, waits, branches, finished, failed, cancelled, open] = await db.batch([
+  const [byStatus, byModel, dearest, waits, branches, finished, questions, failed, cancelled, open] = await db.batch([
     tallies(db, covered, since),
     spend(db, covered),
     costliest(db, covered, limit),
     limitWaits(db, covered),
     ended(endedAs('done'), hasChanges, not(isFollowedUp(since))),
     ended(endedAs('done'), not(hasChanges), not(isFollowedUp(since))),
+    ended(endedAs('done'), isUnanswered),
     ended(endedAs('failed'), not(isSuperseded)),
     ended(endedAs('cancelled')),
     db
-      .select(listedColumns)
+      .select(previewColumns)
       .from(jobs)
       .where(inArray(jobs.seq, sql`(${oldestOpen(limit)})`))
       .orderBy(sql`started_at IS NULL, status = 'scheduled', seq`)
       .limit(limit),
   ]);
-  return { byStatus, spend: byModel, costliest: dearest, waits, branches, finished, failed, cancelled, open };
+  return {
+    byStatus,
+    spend: byModel,
+    costliest: dearest,
+    waits,
+    branches,
+    finished,
+    questions,
+    failed,
+    cancelled,
+    open,
+  };
 }
 
 export type ReportRows = Awaited<ReturnType<typeof readReport>>;

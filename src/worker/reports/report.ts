@@ -62,6 +62,7 @@ export const reportRoutes = [
         counts,
         branches: rows.branches.toReversed().map(listed),
         finished: rows.finished.toReversed().map(listed),
+        questions: rows.questions.toReversed().map(listed),
         failed: rows.failed.toReversed().map(explained),
         cancelled: rows.cancelled.toReversed().map(listed),
         open: rows.open.map(explained),

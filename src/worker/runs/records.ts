@@ -84,7 +84,7 @@ export async function runDetail(context: RouteContext, run: RunRow): Promise<Run
 
 async function stderrOf(db: Database, job: JobRow): Promise<string> {
   const pieces: string[] = [];
-  for await (const block of new LogCursor().stored(db, job.seq)) {
+  for await (const block of new LogCursor().stored(db, job)) {
     for (const { output } of block) if (output.type === 'stderr') pieces.push(output.text);
   }
   return cutMiddle(pieces.join(''), LIMITS.outputChars);

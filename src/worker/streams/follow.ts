@@ -55,7 +55,7 @@ export async function* follow({ db, job: watched, cursor, feed }: Watched): Asyn
       const { job: row, isHolderOnline } = await rereadJob(db, watched);
       const job = jobRecord(row, () => !isHolderOnline);
       if (told === '') yield ifChanged(statusOf(job));
-      if (row.logBytes > 0) for await (const pieces of cursor.stored(db, row.seq)) yield asEvents(pieces);
+      if (row.logBytes > 0) for await (const pieces of cursor.stored(db, row)) yield asEvents(pieces);
       if (isFinal(job.status)) return yield ending(job);
       yield ifChanged(statusOf(job));
     }

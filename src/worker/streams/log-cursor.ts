@@ -1,8 +1,10 @@
 import { quoted } from '../../protocol/fields.ts';
-import type { Chunk, Output } from '../../protocol/output.ts';
+import { type Chunk, OUTPUT_LOST, type Output } from '../../protocol/output.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Database } from '../db/database.ts';
-import { unseenBlocks } from './store.ts';
+import type { JobRow } from '../jobs/schema.ts';
+import { paced } from './pacing.ts';
+import { PAGE_BYTES, unseenBlocks } from './store.ts';
 
 const OMITTED: Output = { type: 'note', text: "Output is left out here: the plane keeps a long log's start and end." };
 
@@ -36,18 +38,22 @@ export class LogCursor {
     return chunks.flatMap(({ seq, ...output }) => {
       const seen = this.#seen[lease] ?? 0;
       if (seq <= seen) return [];
-      const gap = seq > seen + 1 ? [this.#moveTo(lease, seq - 1, OMITTED)] : [];
+      const gap = seq > seen + 1 && output.text !== OUTPUT_LOST ? [this.#moveTo(lease, seq - 1, OMITTED)] : [];
       return [...gap, this.#moveTo(lease, seq, output)];
     });
   }
 
-  /** Reads on to the end of the stored log, a block at a time. */
-  async *stored(db: Database, jobSeq: number): AsyncGenerator<Positioned[]> {
-    for (;;) {
-      const { page, more } = await unseenBlocks(db, jobSeq, this.#seen);
-      for (const { lease, chunks } of page) yield this.advance(lease, chunks);
-      if (!more) return;
-    }
+  /** Reads on to the end of the stored log, a page for each time that the reader asks. */
+  async *stored(db: Database, job: Pick<JobRow, 'seq' | 'logBytes' | 'leases'>): AsyncGenerator<Positioned[]> {
+    // Each event's id repeats these, so a made-up Last-Event-ID must not add to them.
+    for (const lease of Object.keys(this.#seen).map(Number)) if (lease > job.leases.length) delete this.#seen[lease];
+    let hasMore = true;
+    const readPage = async () => {
+      const { page, more } = await unseenBlocks(db, job.seq, this.#seen);
+      hasMore = more;
+      return page.flatMap(({ lease, chunks }) => this.advance(lease, chunks));
+    };
+    while (hasMore) yield job.logBytes > PAGE_BYTES ? paced(readPage) : readPage();
   }
 
   #moveTo(lease: number, seq: number, output: Output): Positioned {

@@ -8,20 +8,23 @@ function textStream<Item>(
   close = () => {},
 ): ReadableStream {
   const encoder = new TextEncoder();
-  return new ReadableStream({
-    async pull(controller) {
-      try {
-        const next = await source.next();
-        if (!next.done) return controller.enqueue(encoder.encode(format(next.value)));
-        controller.close();
-        close();
-      } catch (error) {
-        close();
-        throw error;
-      }
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        try {
+          const next = await source.next();
+          if (!next.done) return controller.enqueue(encoder.encode(format(next.value)));
+          controller.close();
+          close();
+        } catch (error) {
+          close();
+          throw error;
+        }
+      },
+      cancel: close,
     },
-    cancel: close,
-  });
+    { highWaterMark: 0 },
+  );
 }
 
 function serverSent(events: StreamEvent[]): string {

@@ -4,7 +4,8 @@ import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, type Write } from '../db/database.ts';
 import { type BlockRow, blocks, type JobRow } from '../jobs/schema.ts';
 
-const PAGE_BYTES = 2_000_000;
+/** As small as lets a whole log be read within the 50 queries that a request has on the free plan. */
+export const PAGE_BYTES = 250_000;
 
 export const appendBlocks = (db: Database, rows: BlockRow[]): Write[] => insertRows(db, blocks, rows);
 

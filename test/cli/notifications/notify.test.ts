@@ -63,7 +63,7 @@ test('a test names a redirect without following it, a receiver that is gone, and
   expect(await Promise.all(results)).toMatchObject([
     { exitCode: 1, stdout: expect.stringContaining('answered 307. Bifrost follows no redirect') },
     { exitCode: 1, stdout: expect.stringContaining('could not be reached') },
-    { exitCode: 1, stdout: expect.stringContaining('did not answer within 10 s') },
+    { exitCode: 1, stdout: expect.stringContaining('did not answer within 15 s') },
   ]);
   expect(elsewhere.received).toEqual([]);
 });

@@ -1,7 +1,8 @@
-import { appendFileSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { OUTPUT_LOST } from '../../../src/protocol/output.ts';
 import { LeaseFiles } from '../../../src/runner/spool/lease-files.ts';
 import { Outbox } from '../../../src/runner/spool/outbox.ts';
 import { scratchFolders } from '../scratch.ts';
@@ -98,11 +99,51 @@ test('a line that a crash tore costs only itself', () => {
   });
 });
 
+function recovered(folder) {
+  const { outbox } = openOutbox(folder);
+  outbox.recover();
+  if (!outbox.isFinished) outbox.finish({ result: 'crashed', error: 'The runner died.' });
+  return outbox.takeReport(100_000).report;
+}
+
+/** A job of four chunks that is done, of which the plane has `stored`, and one of whose files then gets damaged. */
+function damaged(file, damage, stored = 0) {
+  const { base } = scratchFolders();
+  const { outbox } = openOutbox(base);
+  for (const text of 'abcd') outbox.write({ type: 'text', text });
+  outbox.acknowledge(outbox.takeReport(1000).report, stored);
+  outbox.finish({ result: 'done' });
+  writeFileSync(join(base, file), damage(readFileSync(join(base, file), 'utf8')));
+  return recovered(base);
+}
+
+test.each([
+  ['cut within a line', (text) => text.slice(0, text.indexOf('"c"')), ['a', 'b', OUTPUT_LOST]],
+  ['cut between lines', (text) => text.slice(0, text.lastIndexOf('\n')), ['a', 'b', 'c', OUTPUT_LOST]],
+  ['emptied', () => '', [OUTPUT_LOST]],
+  ['garbled', (text) => text.replace('"b"', '\0\0\0'), ['a', OUTPUT_LOST, 'c', 'd']],
+  ['garbled into other JSON', (text) => text.replace(/.*"b".*/, 'null'), ['a', OUTPUT_LOST, 'c', 'd']],
+])('output that was %s is marked as lost, in the log and in a warning', (_, damage, texts) => {
+  const { chunks, outcome } = damaged('output-0.jsonl', damage);
+  expect(chunks.map(({ text }) => text)).toEqual(texts);
+  expect(outcome).toMatchObject({ result: 'done', warnings: [expect.stringMatching(/output was lost/)] });
+});
+
+test('damage to output that the plane has already is no loss', () => {
+  expect(damaged('output-0.jsonl', () => '', 4)).toMatchObject({ chunks: [], outcome: { warnings: [] } });
+});
+
+test('an outcome that was damaged is not taken for the death of the runner', () => {
+  const { outcome } = damaged('facts.jsonl', (text) => text.slice(0, -9));
+  expect(outcome.error).toMatch(/was damaged, so how the job ended was lost/);
+});
+
 test('the log on disk keeps its first part and its last two', () => {
   const { outbox, files } = openOutbox(scratchFolders().base, { partBytes: 1000 });
   for (let count = 0; count < 20; count++) outbox.write({ type: 'text', text: 'a'.repeat(500) });
   outbox.finish({ result: 'done' });
-  expect([...files.readChunks()].map(({ seq }) => seq)).toEqual([1, 2, 17, 18, 19, 20]);
+  expect([...files.readChunks()].map(({ chunk }) => chunk.seq)).toEqual([1, 2, 17, 18, 19, 20]);
+  expect(recovered(files.folder).outcome.warnings).toEqual([]);
 });
 
 test('when the disk fails, output goes on from memory and the outcome has a warning', () => {

@@ -1,0 +1,26 @@
+// A crowd that replays long logs queues here, so that its pages neither fill the isolate's memory nor stand between
+// other requests and D1.
+
+const READS_AT_ONCE = 2;
+const POLL_MS = 25;
+/** A request that is cut off runs no `finally`, so a place is not kept for longer. */
+const LONGEST_READ_MS = 5000;
+
+const reads = new Set<{ startedAt: number }>();
+
+const readsUnderWay = (): number => {
+  for (const read of reads) if (read.startedAt < Date.now() - LONGEST_READ_MS) reads.delete(read);
+  return reads.size;
+};
+
+export async function paced<Value>(work: () => Promise<Value>): Promise<Value> {
+  // It polls, because the runtime ends a request that only waits for another request's promise.
+  while (readsUnderWay() >= READS_AT_ONCE) await scheduler.wait(POLL_MS * Math.random());
+  const read = { startedAt: Date.now() };
+  reads.add(read);
+  try {
+    return await work();
+  } finally {
+    reads.delete(read);
+  }
+}
