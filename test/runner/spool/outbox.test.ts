@@ -89,10 +89,8 @@ test('a line that a crash tore costs only itself', () => {
   first.outbox.record({ sessionId: 's' });
   first.files.close();
   for (const name of readdirSync(base)) appendFileSync(join(base, name), '\n{"seq":2,"ty');
-  openOutbox(base).outbox.finish({ result: 'crashed' });
-  const { outbox } = openOutbox(base);
-  outbox.recover();
-  expect(outbox.takeReport(1000).report).toMatchObject({
+  recovered(base);
+  expect(recovered(base)).toMatchObject({
     chunks: [{ seq: 1, text: 'whole' }],
     sessionId: 's',
     outcome: { result: 'crashed' },
