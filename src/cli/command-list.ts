@@ -1,6 +1,16 @@
 import type { Command } from 'commander';
 
-type Load = () => Promise<{ default: (command: Command) => unknown }>;
+type Define = (command: Command) => unknown;
+type Load = () => Promise<{ default: Define }>;
+
+/** For a file that has several commands. */
+const exportOf =
+  <Name extends string>(load: () => Promise<Record<NoInfer<Name>, Define>>, name: Name): Load =>
+  async () => ({ default: (await load())[name] });
+
+const runCommands = () => import('./runs/run-commands.ts');
+const taskCommands = () => import('./runs/task-commands.ts');
+const hookCommands = () => import('./runs/hook-commands.ts');
 
 /** Every command, under its heading in the help. */
 const GROUPS: Record<string, Record<string, Load>> = {
@@ -24,20 +34,20 @@ const GROUPS: Record<string, Record<string, Load>> = {
     report: () => import('./report/report.ts'),
   },
   Runs: {
-    'run:create': () => import('./runs/run-create.ts'),
-    'run:status': () => import('./runs/run-status.ts'),
-    'run:events': () => import('./runs/run-events.ts'),
-    'run:iterate': () => import('./runs/run-iterate.ts'),
-    'run:list': () => import('./runs/run-list.ts'),
-    'run:cancel': () => import('./runs/run-cancel.ts'),
-    'run:verify': () => import('./runs/run-verify.ts'),
-    'run:rebuild': () => import('./runs/run-rebuild.ts'),
-    'run:export': () => import('./runs/run-export.ts'),
-    'task:list': () => import('./runs/task-list.ts'),
-    'task:show': () => import('./runs/task-show.ts'),
-    'task:post': () => import('./runs/task-post.ts'),
-    'hooks:list': () => import('./runs/hooks-list.ts'),
-    'hooks:test': () => import('./runs/hooks-test.ts'),
+    'run:create': () => import('./runs/create.ts'),
+    'run:status': exportOf(runCommands, 'runStatus'),
+    'run:events': exportOf(runCommands, 'runEvents'),
+    'run:iterate': exportOf(runCommands, 'runIterate'),
+    'run:list': exportOf(runCommands, 'runList'),
+    'run:cancel': exportOf(runCommands, 'runCancel'),
+    'run:verify': exportOf(runCommands, 'runVerify'),
+    'run:rebuild': exportOf(runCommands, 'runRebuild'),
+    'run:export': () => import('./runs/export.ts'),
+    'task:list': exportOf(taskCommands, 'taskList'),
+    'task:show': exportOf(taskCommands, 'taskShow'),
+    'task:post': exportOf(taskCommands, 'taskPost'),
+    'hooks:list': exportOf(hookCommands, 'hooksList'),
+    'hooks:test': exportOf(hookCommands, 'hooksTest'),
   },
   'The fleet': {
     runners: () => import('./fleet/runners.ts'),

@@ -17,6 +17,11 @@ export type RunState = (typeof RUN_STATES)[number];
 /** A failed run is not live, but `run:iterate` makes it so again. */
 export const isLive = (state: RunState): boolean => state === 'running' || state === 'waiting';
 
+/** The codes of a run's `why` with which it has ended, or moves on by itself. */
+const GOING_ON = ['starting', 'running', 'task', 'sleep', 'completed', 'failed', 'cancelled'];
+
+export const needsPerson = ({ code }: Why): boolean => !GOING_ON.includes(code);
+
 const instant = z.iso.datetime();
 
 const AbsolutePath = Folder.refine(isAbsoluteFolder, {

@@ -1,11 +1,11 @@
 // Runs and their steps in words.
-import type { RunDetail, RunState, Task } from '../../protocol/run.ts';
+import type { ListedRun, Run, RunDetail, RunState, Task } from '../../protocol/run.ts';
 import type { StepStatus } from '../../protocol/run-journal.ts';
 import { withOwnName } from '../invocation.ts';
 import { whyText } from '../jobs/view.ts';
 import { aligned, type Cell, printTable } from '../output/table.ts';
 import { jsonText, printResult, type Style } from '../output/terminal.ts';
-import { duration, fromNow } from '../output/time-text.ts';
+import { duration, fromNow, localTime } from '../output/time-text.ts';
 import type { Globals } from '../program.ts';
 
 const STYLES: Partial<Record<RunState | StepStatus, Style>> = {
@@ -16,7 +16,30 @@ const STYLES: Partial<Record<RunState | StepStatus, Style>> = {
   failed: 'red',
 };
 
-export const stateCell = (state: RunState | StepStatus): Cell => ({ text: state, style: STYLES[state] });
+/** A run is `waiting` both while its steps work and while it needs a person. */
+function stateText({ state, needsPerson }: Run): string {
+  if (needsPerson) return `${state} (needs you)`;
+  return state === 'waiting' && needsPerson === false ? 'waiting (at work)' : state;
+}
+
+export const stateCell = (run: Run): Cell => ({
+  text: stateText(run),
+  style: run.needsPerson === false && run.state === 'waiting' ? STYLES.running : STYLES[run.state],
+});
+
+export function progressText({ stepCounts, steps }: ListedRun): string {
+  if (!stepCounts) return String(steps);
+  const { completed, failed, pending, cancelled } = stepCounts;
+  return `${completed} of ${completed + failed + pending + cancelled}${failed > 0 ? `, ${failed} failed` : ''}`;
+}
+
+export const stepStatusText = ({ status, jobStatus, needsPerson }: Task): string =>
+  needsPerson || jobStatus
+    ? `${status} (${needsPerson ? 'needs you' : jobStatus === 'pending' ? 'queued' : jobStatus})`
+    : status;
+
+const stepDetailText = ({ error, kind, wakeAt, why, title }: Task): string =>
+  error ?? (kind === 'task' ? why?.summary : wakeAt && `until ${localTime(wakeAt)}`) ?? title;
 
 export const valueText = (value: unknown): string => (value === null || value === undefined ? '' : jsonText(value, 2));
 
@@ -24,7 +47,7 @@ export const runText = (run: RunDetail): string =>
   aligned([
     ['Run', run.runId],
     ['Process', run.processId],
-    ['State', run.state],
+    ['State', stateText(run)],
     ['Why', run.why.code !== run.state || run.why.fix ? withOwnName(whyText(run.why)) : null],
     ['Entry', run.exportName ? `${run.entry}#${run.exportName}` : run.entry],
     ['Folder', run.folder],
@@ -40,5 +63,11 @@ export const printRun = (options: Globals, run: RunDetail): void => printResult(
 export const printTasks = (tasks: Task[]): Promise<void> =>
   printTable(
     ['EFFECT', 'KIND', 'STATUS', 'KEY', 'DETAIL'],
-    tasks.map((task) => [task.effectId, task.kind, stateCell(task.status), task.key, task.error ?? task.title]),
+    tasks.map((task) => [
+      task.effectId,
+      task.kind,
+      { text: stepStatusText(task), style: STYLES[task.status] },
+      task.key,
+      stepDetailText(task),
+    ]),
   );

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../client/client.ts';
 import { isTransient } from '../../client/faults.ts';
-import { isLive, type RunDetail } from '../../protocol/run.ts';
+import { isLive, needsPerson, type RunDetail } from '../../protocol/run.ts';
 import { EXIT } from '../exit.ts';
 import { whyText } from '../jobs/view.ts';
 import { tell } from '../output/terminal.ts';
@@ -9,8 +9,6 @@ import { tell } from '../output/terminal.ts';
 export const WAIT = ['--wait', 'wait for the run to end, and exit with 1 unless it completes'] as const;
 
 const LONGEST_PAUSE_MS = 3000;
-/** The answers of `why` with which a run moves on by itself. */
-export const GOING_ON = ['starting', 'running', 'task', 'sleep'];
 
 /** Follows a run to its end, through outages, and says when it needs a person. */
 export async function waitForRun(client: Client, first: RunDetail): Promise<RunDetail> {
@@ -18,7 +16,7 @@ export async function waitForRun(client: Client, first: RunDetail): Promise<RunD
   let run = first;
   let told = '';
   while (isLive(run.state)) {
-    const need = GOING_ON.includes(run.why.code) ? '' : `${run.why.code} ${run.why.fix}`;
+    const need = needsPerson(run.why) ? `${run.why.code} ${run.why.fix}` : '';
     if (need && need !== told) tell(whyText(run.why));
     told = need;
     await sleep(Math.min(LONGEST_PAUSE_MS, 100 + (performance.now() - startedAt) / 20));

@@ -3,7 +3,7 @@ import type { DeliveredEvent, ProcessMessage, RunOrder, RunReport, StepRequest }
 import { jsonBytes } from '../../protocol/text.ts';
 import { errorMessage } from '../errors.ts';
 import { HookQueue } from './hook-queue.ts';
-import type { Hosting } from './hosting.ts';
+import type { Hosting } from './host.ts';
 import { LoadedProcess } from './loaded-process.ts';
 import { entryFault, folderFault } from './places.ts';
 import type { FromProcess, StepResult } from './process/messages.ts';
@@ -40,7 +40,7 @@ export class HeldRun {
     this.#seen = order.needsProcess ? 0 : order.hookedSeq;
     this.#head = order.head;
     this.#hooks = new HookQueue(order, hosting, {
-      hooked: (outcome) => this.#say({ type: 'hooked', outcome }),
+      hooked: (outcome) => this.#tellPlane({ type: 'hooked', outcome }),
       drained: () => this.#advance(),
     });
   }
@@ -50,7 +50,7 @@ export class HeldRun {
   }
 
   /** Its messages take about `room` bytes at most. */
-  report(room: number): { report: RunReport; bytes: number } {
+  update(room: number): { update: RunReport; bytes: number } {
     const messages: ProcessMessage[] = [];
     let bytes = 0;
     for (const message of this.#outbox.slice(0, MESSAGES_AT_ONCE)) {
@@ -60,7 +60,7 @@ export class HeldRun {
     }
     const { runId, lease } = this.order;
     const hookedSeq = messages.length === this.#outbox.length ? this.#hooks.hookedSeq : undefined;
-    const report = {
+    const update = {
       runId,
       lease,
       seen: this.#seen,
@@ -69,21 +69,20 @@ export class HeldRun {
       messages,
       release: this.#isReleasing,
     };
-    return { report, bytes };
+    return { update, bytes };
   }
 
-  obey({ needsProcess, taken, head, events }: RunOrder): void {
+  takeOrder({ needsProcess, taken, head, events }: RunOrder): void {
     if (this.#isReleasing) return;
     // First, so that no process is told of a rejection.
     if (!needsProcess && this.#phase !== 'over') this.#unload('over', 'failed');
     this.#taken += this.#outbox.splice(0, Math.max(0, taken - this.#taken)).length;
     this.#head = Math.max(this.#head, head);
-    for (const event of events) if (event.seq === this.#seen + 1) this.#read(event);
+    for (const event of events) if (event.seq === this.#seen + 1) this.#takeEvent(event);
     this.#advance();
   }
 
-  /** Unloads a process that only waits. */
-  rest(): void {
+  unloadIfIdle(): void {
     if (!this.#idleTimer) return;
     this.#unload('resting', 'waiting');
     this.#advance();
@@ -96,12 +95,12 @@ export class HeldRun {
     await Promise.all([this.#process?.end(), this.#hooks.stop()]);
   }
 
-  #say(message: ProcessMessage): void {
+  #tellPlane(message: ProcessMessage): void {
     this.#outbox.push(message);
     this.hosting.changed();
   }
 
-  #read(event: DeliveredEvent): void {
+  #takeEvent(event: DeliveredEvent): void {
     const { type, data, seq, job } = event;
     this.#seen = seq;
     this.#hooks.addEvent(event);
@@ -135,10 +134,10 @@ export class HeldRun {
     this.#phase = 'loading';
     const fault = entryFault(order.entry, hosting.owner) ?? folderFault(order.folder, hosting.owner);
     try {
-      if (fault) this.#hear(fault);
-      else this.#process = new LoadedProcess(order, hosting, (message) => this.#hear(message));
+      if (fault) this.#takeFromProcess(fault);
+      else this.#process = new LoadedProcess(order, hosting, (message) => this.#takeFromProcess(message));
     } catch (error) {
-      this.#hear({ type: 'crashed', error: `The runner could not start it: ${errorMessage(error)}` });
+      this.#takeFromProcess({ type: 'crashed', error: `The runner could not start it: ${errorMessage(error)}` });
     }
   }
 
@@ -153,29 +152,29 @@ export class HeldRun {
     });
   }
 
-  #hear(message: FromProcess): void {
-    if ('key' in message) this.#ask(message);
-    else if (message.type === 'loaded') this.#say(message);
-    else if (message.type === 'idle') this.#idle(message.heard);
+  #takeFromProcess(message: FromProcess): void {
+    if ('key' in message) this.#requestStep(message);
+    else if (message.type === 'loaded') this.#tellPlane(message);
+    else if (message.type === 'idle') this.#startIdling(message.messagesReceived);
     else {
       this.#unload('over', message.type === 'completed' ? 'completed' : 'failed');
-      this.#hooks.add(() => this.#say(message));
+      this.#hooks.add(() => this.#tellPlane(message));
     }
   }
 
-  #ask(request: StepRequest): void {
+  #requestStep(request: StepRequest): void {
     if (this.#asked.has(request.key)) return;
     this.#asked.add(request.key);
-    if (request.type !== 'hook') this.#say(request);
+    if (request.type !== 'hook') this.#tellPlane(request);
     else
       this.#hooks.add(async () =>
-        this.#say({ ...request, outcomes: await this.#hooks.fire(request.name, request.payload ?? {}) }),
+        this.#tellPlane({ ...request, outcomes: await this.#hooks.fire(request.name, request.payload ?? {}) }),
       );
   }
 
-  #idle(heard: number): void {
-    if (heard !== this.#process?.told) return;
-    this.#idleTimer ??= setTimeout(() => this.rest(), this.hosting.owner.settings.runIdleSeconds * 1000);
+  #startIdling(messagesReceived: number): void {
+    if (messagesReceived !== this.#process?.messagesSent) return;
+    this.#idleTimer ??= setTimeout(() => this.unloadIfIdle(), this.hosting.owner.settings.runIdleSeconds * 1000);
     this.hosting.changed();
   }
 

@@ -1,10 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import type { RunOrder, RunStatement } from '../../protocol/run-exchange.ts';
 import { RUN_LIMITS } from '../../protocol/run-limits.ts';
+import type { Log } from '../log.ts';
+import type { Owner } from '../owner/owner.ts';
 import { HeldRun } from './held-run.ts';
-import type { Hosting } from './hosting.ts';
 
-/** With the largest message on top of it, this leaves an exchange room for the jobs' reports. */
+/** What a runner gives the runs that it holds. */
+export interface Hosting {
+  owner: Owner;
+  stateFolder: string;
+  log: Log;
+  /** There may be something to tell the plane. */
+  changed(): void;
+}
+
+/** With the largest message on top of it, this leaves an exchange room for the jobs' updates. */
 const STATEMENT_BYTES = 500_000;
 
 /** The runs that a runner holds, and their part of its exchanges. */
@@ -32,9 +42,9 @@ export class RunHost {
   statement(): RunStatement {
     let room = STATEMENT_BYTES;
     const reports = [...this.#held.values()].map((run) => {
-      const { report, bytes } = run.report(room);
+      const { update, bytes } = run.update(room);
       room -= bytes;
-      return report;
+      return update;
     });
     return { instance: this.#instance, reports };
   }
@@ -56,7 +66,7 @@ export class RunHost {
   pushed(orders: RunOrder[]): void {
     for (const order of orders) {
       const run = this.#held.get(order.runId);
-      if (run?.order.lease === order.lease) run.obey(order);
+      if (run?.order.lease === order.lease) run.takeOrder(order);
     }
   }
 
@@ -68,7 +78,7 @@ export class RunHost {
   }
 
   #makeRoom(): void {
-    for (const run of this.#held.values()) run.rest();
+    for (const run of this.#held.values()) run.unloadIfIdle();
   }
 
   #drop(run: HeldRun): void {

@@ -9,12 +9,12 @@ import { cutMiddle, shortId } from '../../protocol/text.ts';
 import { describeExit } from '../agents/endings.ts';
 import { lineSplitter, Tail } from '../agents/lines.ts';
 import { Secrets } from '../agents/secrets.ts';
-import { codeEnvironment } from '../hooks/fire.ts';
 import { drain } from '../process/drain.ts';
 import { recordFile, scratchFolder, writeRecord } from '../process/orphans.ts';
 import { startOf } from '../process/process-table.ts';
 import { endTree, TREE_VARIABLE, type Tree } from '../process/tree.ts';
-import type { Hosting } from './hosting.ts';
+import { codeEnvironment } from './hook-firing.ts';
+import type { Hosting } from './host.ts';
 import { FromProcess, type ToProcess } from './process/messages.ts';
 
 const PROGRAM = fileURLToPath(new URL('run-process.js', import.meta.url));
@@ -23,8 +23,7 @@ const READ_LINE_CHARS = 1_000_000;
 const LINE_CHARS = 2000;
 
 export class LoadedProcess {
-  /** How many messages it has been sent. */
-  told = 0;
+  messagesSent = 0;
   readonly #tree: Tree = { id: randomUUID(), spawnedAt: Date.now() };
   readonly #files: string[];
   readonly #child: ChildProcess;
@@ -84,7 +83,7 @@ export class LoadedProcess {
   }
 
   tell(message: ToProcess): void {
-    this.told += 1;
+    this.messagesSent += 1;
     // A process that cannot be told has died, and its exit says so.
     this.#child.send?.(message, () => {});
   }

@@ -1,5 +1,5 @@
-import { discoverHooks } from '../../../runner/hooks/discovery.ts';
-import { hookPlaces } from '../../../runner/hooks/fire.ts';
+import { discoverHooks } from '../../../runner/runs/hook-discovery.ts';
+import { hookPlaces } from '../../../runner/runs/hook-firing.ts';
 import { type Check, faultFrom, orFine } from '../finding.ts';
 import { jobEnvironment } from '../program-version.ts';
 

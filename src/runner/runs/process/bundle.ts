@@ -6,8 +6,8 @@ import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type BuildFailure, build, type Loader, type Plugin, stop, transform } from 'esbuild';
 import { decodeText } from '../../../protocol/decode.ts';
+import { PORTING_ADVICE } from './failure.ts';
 import type { Source } from './messages.ts';
-import { PORTING_ADVICE } from './porting.ts';
 
 const OWN_PLACE = /import\.meta|__dirname|__filename/;
 const MISSING_SDK = /Could not resolve "@a5c-ai\/babysitter/;

@@ -6,9 +6,8 @@ import { StepRequest } from '../../../protocol/run-exchange.ts';
 import type { HookOutcome } from '../../../protocol/run-hooks.ts';
 import type { StepKind } from '../../../protocol/run-journal.ts';
 import { cutMiddle } from '../../../protocol/text.ts';
-import { ownFrames, StepError } from './failure.ts';
+import { ownFrames, PORTING_ADVICE, StepError } from './failure.ts';
 import type { Start, StepResult } from './messages.ts';
-import { PORTING_ADVICE } from './porting.ts';
 import type { Replay } from './replay.ts';
 
 type Method = StepRequest['type'];

@@ -49,3 +49,7 @@ export function describeFailure(thrown: unknown, entry: string): { error: string
   const effectIds = all.flatMap((each) => (each instanceof StepError ? each.effectId : []));
   return { error: accounts.join('\nCaused by '), effectIds };
 }
+
+/** Ends the errors that a process file written for Babysitter runs into. */
+export const PORTING_ADVICE =
+  'A process file written for Babysitter needs porting: see "Coming from Babysitter" in Bifrost\'s docs/runs.md.';

@@ -24,7 +24,7 @@ export type ToProcess =
 
 export const FromProcess = z.discriminatedUnion('type', [
   ...ProcessMessage.options,
-  /** It only waits for steps, having had this many messages. */
-  z.object({ type: z.literal('idle'), heard: z.int() }),
+  /** It only waits for steps. */
+  z.object({ type: z.literal('idle'), messagesReceived: z.int() }),
 ]);
 export type FromProcess = z.infer<typeof FromProcess>;

@@ -3,7 +3,7 @@ import { RUN_LIMITS } from '../../../protocol/run-limits.ts';
 import type { StepResult } from './messages.ts';
 
 /**
- * Matches steps to results by key. Results are handed out one a turn of the event loop and in the journal's order, so a
+ * Matches steps to results by key. Results are handed out one for each pass of the event loop and in the journal's order, so a
  * race has the same winner in every replay.
  */
 export class Replay {

@@ -15,7 +15,7 @@ const replay = new Replay();
 /** Failed steps that nothing has awaited so far. */
 const unnoticed = new Map<Promise<unknown>, StepError>();
 let source: Source;
-let heard = 0;
+let messagesReceived = 0;
 let phase: 'loading' | 'started' | 'ended' = 'loading';
 
 const send = (message: FromProcess) => void (phase !== 'ended' && process.send?.(message));
@@ -53,7 +53,7 @@ async function run(start: Start): Promise<void> {
   phase = 'started';
   const body = await exportedProcess(source);
   const output = asJson(await body(start.inputs, createContext(start, replay, send)));
-  // Node tells of unhandled rejections at the end of the turn.
+  // Node tells of unhandled rejections only after this pass of the event loop.
   await new Promise(setImmediate);
   const [missed] = unnoticed.values();
   if (missed) throw missed;
@@ -65,7 +65,7 @@ async function run(start: Start): Promise<void> {
 process.setSourceMapsEnabled(true);
 
 process.on('message', (message: ToProcess) => {
-  heard += 1;
+  messagesReceived += 1;
   if (message.type === 'load') {
     source = message;
     bundle(source).then((sourceHash) => send({ type: 'loaded', sourceHash }), fail);
@@ -78,7 +78,7 @@ process.on('message', (message: ToProcess) => {
 
 process.on('beforeExit', () => {
   process.channel?.ref();
-  if (replay.isWaiting) send({ type: 'idle', heard });
+  if (replay.isWaiting) send({ type: 'idle', messagesReceived });
   else
     failWith(
       `${source.entry} waits for a promise that nothing will settle: no step is pending, and no work of its own.`,

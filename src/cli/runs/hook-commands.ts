@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { isPlainObject, oneOf } from '../../protocol/fields.ts';
 import { HOOK_NAMES, type HookOutcome } from '../../protocol/run-hooks.ts';
-import { fireHook } from '../../runner/hooks/fire.ts';
+import { discoverHooks, hookFolders } from '../../runner/runs/hook-discovery.ts';
+import { fireHook, hookPlaces } from '../../runner/runs/hook-firing.ts';
 import { parseSettings } from '../../runner/settings.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
@@ -14,6 +15,29 @@ import { printResult } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
 import { checked, JSON_SOURCE, readJson } from './arguments.ts';
 import { valueText } from './view.ts';
+
+function list(options: Globals & { cwd: string }): void {
+  const environment = environmentWith(options);
+  const places = hookPlaces({ folder: absolutePath(options.cwd), home: homeOf(environment), environment });
+  const [folders, hooks] = [hookFolders(places), discoverHooks(places)];
+  const found = hooks.map(
+    ({ hook, path, problem }) => `${hook}  ${path}${problem ? `\n  will not fire: ${problem}` : ''}`,
+  );
+  const text = [
+    ...(found.length > 0 ? found : ['No hooks.']),
+    '',
+    'Looked in:',
+    ...folders.map((folder) => `  ${folder}`),
+  ];
+  printResult(options, { folders, hooks }, text.join('\n'));
+}
+
+export const hooksList = (command: Command) =>
+  command
+    .description('list the hooks that a run on this machine would find, and why one would not fire')
+    .option('--cwd <folder>', "the run's folder", '.')
+    .addHelpText('after', examples('hooks:list'))
+    .action(list);
 
 const outcomeText = ({ path, status, reason, output, stderr }: HookOutcome): string =>
   aligned([
@@ -45,9 +69,9 @@ async function test(typed: string, options: Globals & { cwd: string; payload?: s
   if (outcomes.length === 0 || outcomes.some(({ status }) => status !== 'ok')) process.exitCode = EXIT.failed;
 }
 
-export default (command: Command) =>
+export const hooksTest = (command: Command) =>
   command
-    .description("run a hook's files here, as a run would, and show what they answer")
+    .description("execute a hook's files here, as a run would, and show what they answer")
     .argument('<name>', HOOK_NAMES.join(', '))
     .option('--payload <file>', `what to add to their input: ${JSON_SOURCE}`)
     .option('--cwd <folder>', "the run's folder", '.')

@@ -1,6 +1,8 @@
-// Runs the files of a hook: JSON in, JSON out, logs on stderr, a time limit.
+// Executes the files of a hook: JSON in, JSON out, logs on stderr, a time limit.
 import { homedir } from 'node:os';
-import { HOOK_LIMITS, type HookName, type HookOutcome } from '../../protocol/run-hooks.ts';
+import { check, isPlainObject, quoted } from '../../protocol/fields.ts';
+import { HOOK_LIMITS, type HookName, HookOutcome } from '../../protocol/run-hooks.ts';
+import { cutEnd } from '../../protocol/text.ts';
 import { describeExit } from '../agents/endings.ts';
 import { childEnvironment } from '../agents/environment.ts';
 import { Tail } from '../agents/lines.ts';
@@ -8,8 +10,7 @@ import { Secrets } from '../agents/secrets.ts';
 import type { Environment } from '../agents/turn.ts';
 import { errorMessage } from '../errors.ts';
 import { runChild } from '../process/child.ts';
-import { readAnswer, type Verdict } from './answer.ts';
-import { type FoundHook, type HookPlaces, hooksNamed } from './discovery.ts';
+import { type FoundHook, type HookPlaces, hooksNamed } from './hook-discovery.ts';
 
 export interface HookSetting {
   folder: string;
@@ -48,7 +49,7 @@ export const skipped = ({ hook, path, problem }: FoundHook): HookOutcome => ({
   reason: problem,
 });
 
-async function runHook(
+async function executeHook(
   { hook, path }: FoundHook,
   payload: { runId: string },
   setting: HookSetting,
@@ -100,7 +101,7 @@ async function runHook(
   return { hook, path, ...verdict, exitCode, stderr: stderr.text || undefined, durationMs };
 }
 
-/** Runs the files one after another, and gives an outcome for each. It never rejects. */
+/** Executes the files one after another, and gives an outcome for each. It never rejects. */
 export async function fireHook(
   name: HookName,
   payload: { runId: string },
@@ -108,7 +109,42 @@ export async function fireHook(
 ): Promise<HookOutcome[]> {
   const outcomes: HookOutcome[] = [];
   for (const found of hooksNamed(name, hookPlaces(setting))) {
-    outcomes.push(found.problem ? skipped(found) : await runHook(found, payload, setting));
+    outcomes.push(found.problem ? skipped(found) : await executeHook(found, payload, setting));
   }
   return outcomes;
+}
+
+type Verdict = Pick<HookOutcome, 'status' | 'reason' | 'output'>;
+
+const READS_AS_VETO = /"veto"\s*:\s*true|"decision"\s*:\s*"block"/;
+
+const unusable = (what: string, mayBeVeto: boolean): Verdict => ({
+  status: mayBeVeto ? 'failed' : 'no_json',
+  reason: `${what} Print one JSON value, such as {}, and send logs to stderr.`,
+});
+
+/**
+ * An answer that cannot be taken, and may have been a veto, must not open a gate. Past the limit, `stdout` is only the
+ * start of what was printed.
+ */
+function readAnswer(stdout: string): Verdict {
+  const text = stdout.trim();
+  const readsAsVeto = READS_AS_VETO.test(text);
+  if (stdout.length > HOOK_LIMITS.outputBytes) {
+    return unusable(`It printed more than ${HOOK_LIMITS.outputBytes} bytes.`, readsAsVeto || text.startsWith('{'));
+  }
+  let output: unknown;
+  try {
+    output = JSON.parse(text);
+  } catch {
+    return unusable(text ? `It printed no JSON, but ${quoted(text)}.` : 'It printed nothing.', readsAsVeto);
+  }
+  const fault = check(HookOutcome.shape.output, output, 'Its JSON').errors?.[0];
+  if (fault) return unusable(fault.message, readsAsVeto);
+  if (!isPlainObject(output) || !(output.veto === true || output.decision === 'block')) return { status: 'ok', output };
+  return {
+    status: 'vetoed',
+    reason: cutEnd(typeof output.reason === 'string' ? output.reason : 'It gave no reason.', 1000),
+    output,
+  };
 }
