@@ -2,12 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Client, createClient } from '../client/client.ts';
+import { nodeFetch } from '../client/node-fetch.ts';
 import { planeUrl } from '../client/transport.ts';
 import { localUrl } from '../local/address.ts';
 import { UsageError } from './exit.ts';
 import { addressOf, type Environment, environmentWith, homeOf } from './machine-settings.ts';
 import type { Globals } from './program.ts';
-import { quickFetch } from './quick-fetch.ts';
 
 export interface Connection {
   url: string;
@@ -62,6 +62,9 @@ export function connectionOf(environment: Environment): Connection {
   return stored ? { ...stored, token: token ?? stored.token } : { url, token };
 }
 
-export const clientOf = (connection: Connection): Client => createClient({ ...connection, fetch: quickFetch });
+export const clientOf = (
+  connection: Connection & { timeoutMs?: number },
+  environment: Environment = process.env,
+): Client => createClient({ ...connection, fetch: nodeFetch(environment) });
 
 export const connect = (flags: Globals): Client => clientOf(connectionOf(environmentWith(flags)));

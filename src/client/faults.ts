@@ -31,23 +31,41 @@ const CAUSES: Record<string, string> = {
 
 /** Node's fetch says only "fetch failed", and keeps the reason in `cause`. */
 export function networkFault(url: string, error: unknown): PlaneUnreachable {
-  const { code = '', message } = ((error as Error).cause ?? error) as Error & { code?: string };
+  const { code = '', message, proxy } = ((error as Error).cause ?? error) as Error & { code?: string; proxy?: string };
   const cause = CAUSES[code] ?? (message.split('\n')[0] || code);
+  if (proxy) {
+    const fix = "Check the proxy's address and password, or add the plane's host to NO_PROXY.";
+    return new PlaneUnreachable(
+      `Cannot reach the plane at ${url} through the proxy ${proxy}: ${cause}. ${fix}`,
+      'network',
+    );
+  }
   const reason = code === 'ECONNREFUSED' ? 'refused' : 'network';
   return new PlaneUnreachable(`Cannot reach the plane at ${url}: ${cause}.`, reason);
 }
 
+/** What an answer means that comes from a server in front of the plane. */
+function obstacle({ status, headers }: Answer): string | undefined {
+  if (status >= 500) return `a server on the way answered ${status}`;
+  if (status === 407) return 'the proxy answered 407. Put its user and password in its URL';
+  if (status === 429) {
+    return "a server on the way answered 429, too many requests. Cloudflare's free plan allows 100,000 a day: wait for midnight UTC, or move to the paid plan. On your own domain, check its rate limiting rules too";
+  }
+  if (status === 403 && headers.get('server') === 'cloudflare') {
+    return "Cloudflare answered 403 in its place. Exempt this host from the domain's bot, firewall and Access rules, or use the workers.dev address";
+  }
+}
+
 /** The error for an answer that is not a success. */
-export async function refusal(url: string, response: Answer): Promise<Error> {
+export async function refusal(url: string, response: Answer): Promise<Problem | PlaneUnreachable> {
   const document: Partial<ProblemDocument> | null = await response
     .text()
     .then(JSON.parse)
     .catch(() => null);
   if (document?.type?.startsWith?.('urn:bifrost:')) return new Problem(document as ProblemDocument);
   const { status, headers } = response;
-  if (status >= 500 || status === 429) {
-    return new PlaneUnreachable(`Cannot reach the plane at ${url}: a server on the way answered ${status}.`, 'network');
-  }
+  const inTheWay = obstacle(response);
+  if (inTheWay) return new PlaneUnreachable(`Cannot reach the plane at ${url}: ${inTheWay}.`, 'network');
   const location = headers.get('location');
   return notAPlane(url, location ? `with a redirect to ${location}` : `HTTP ${status}`);
 }

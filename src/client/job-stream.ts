@@ -1,5 +1,6 @@
 import type { EventSourceMessage } from 'eventsource-parser';
 import type { StreamEvent } from '../protocol/output.ts';
+import { backoffMs } from './backoff.ts';
 import { isTransient, networkFault } from './faults.ts';
 import { pause, type Transport } from './transport.ts';
 
@@ -13,7 +14,10 @@ export interface StreamOptions {
   onOutage?: (error: Error) => void;
 }
 
-const MAX_DELAY_MS = 3000;
+/** Asking a plane that is away costs nothing. */
+const MAX_OUTAGE_DELAY_MS = 3000;
+/** Each stream that opens reads the database, and a day's reads are limited. One that lasts this long is sound. */
+const MAX_IDLE_DELAY_MS = 30_000;
 
 /** One connection's messages, until it ends, breaks or falls silent. */
 async function* messagesOf(body: ReadableStream<Uint8Array>, url: string, silenceMs: number) {
@@ -53,19 +57,22 @@ export async function* streamEvents(
   const connect = () =>
     transport.events(path, { signal, headers: lastEventId ? { 'last-event-id': lastEventId } : undefined });
 
-  async function reconnect(): Promise<ReadableStream<Uint8Array>> {
-    for (let failures = 0; ; failures++) {
-      await pause(Math.min(100 * 2 ** failures, MAX_DELAY_MS) * (1 - Math.random() / 2), signal);
+  async function reconnect(fruitless: number): Promise<ReadableStream<Uint8Array>> {
+    await pause(backoffMs(fruitless, MAX_IDLE_DELAY_MS), signal);
+    for (let failures = 1; ; failures++) {
       try {
         return await connect();
       } catch (error) {
         if (!isTransient(error)) throw error;
-        if (failures === 0) onOutage?.(error as Error);
+        if (failures === 1) onOutage?.(error as Error);
+        await pause(backoffMs(fruitless + failures, MAX_OUTAGE_DELAY_MS), signal);
       }
     }
   }
 
-  for (let body = await transport.retrying(connect, { repeatable: true, signal }); ; body = await reconnect()) {
+  let body = await transport.retrying(connect, { repeatable: true, signal });
+  for (let fruitless = 0; ; body = await reconnect(++fruitless)) {
+    const [openedAt, openedAfter] = [Date.now(), lastEventId];
     try {
       for await (const { event, id, data } of messagesOf(body, transport.url, silenceMs)) {
         lastEventId = id ?? lastEventId;
@@ -77,5 +84,6 @@ export async function* streamEvents(
     } catch (error) {
       if (!isTransient(error)) throw error;
     }
+    if (lastEventId !== openedAfter || Date.now() - openedAt > MAX_IDLE_DELAY_MS) fruitless = 0;
   }
 }

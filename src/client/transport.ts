@@ -37,6 +37,13 @@ export function planeUrl(typed: string): string {
   return url.origin + url.pathname.replace(/\/$/, '');
 }
 
+export function bearer(typed = ''): { authorization?: string } {
+  const token = typed.trim();
+  // Left to fetch, the refusal would quote the token.
+  if (/[^ -~]/.test(token)) throw new Error('The token has a character that no token has. Copy it again.');
+  return token ? { authorization: `Bearer ${token}` } : {};
+}
+
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
@@ -62,9 +69,7 @@ function queryString(query: Call['query'] = {}): string {
 export function createTransport(options: TransportOptions) {
   const { timeoutMs, fetch = globalThis.fetch } = options;
   const url = planeUrl(options.url);
-  const token = options.token?.trim();
-  // Left to fetch, the refusal would quote the token.
-  if (token && /[^ -~]/.test(token)) throw new Error('The token has a character that no token has. Copy it again.');
+  const authorization = bearer(options.token);
 
   /** Sends once, and gives the answer as soon as it begins. */
   async function open(method: Method, path: string, { query, body, headers, signal }: Call): Promise<Answer> {
@@ -72,7 +77,7 @@ export function createTransport(options: TransportOptions) {
       method,
       body: body === undefined ? undefined : JSON.stringify(body),
       headers: {
-        ...(token && { authorization: `Bearer ${token}` }),
+        ...authorization,
         ...(body !== undefined && { 'content-type': 'application/json' }),
         ...headers,
       },

@@ -1,8 +1,10 @@
 // The parent's side of plane-host.entry.ts.
+
 import { fork } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { inPackage } from './package-root.ts';
+import { thisSystem, WORKERD_FIX, workerdFault } from './system.ts';
 import type { Level, WorkerdConfig } from './workerd.ts';
 
 export type HostMessage =
@@ -46,7 +48,7 @@ export function startHost(config: WorkerdConfig, log: PlaneLog, onProcesses: (pi
     return ended.finally(() => clearTimeout(timer));
   }
 
-  return new Promise((resolve, reject) => {
+  return new Promise<Host>((resolve, reject) => {
     child.on('message', (message: HostMessage) => {
       if (message.type === 'spawned') onProcesses([child.pid as number, message.pid]);
       if (message.type === 'log') log[message.level](message.message);
@@ -55,5 +57,8 @@ export function startHost(config: WorkerdConfig, log: PlaneLog, onProcesses: (pi
     });
     child.send(config);
     ended.then((reason) => reject(new Error(`The plane did not start. ${reason}`)));
+  }).catch((error) => {
+    const unfit = workerdFault(thisSystem());
+    throw unfit ? new Error(`${error.message} ${unfit} ${WORKERD_FIX}`) : error;
   });
 }

@@ -44,8 +44,8 @@ function keepPruning(spool: Spool, log: Log): NodeJS.Timeout {
 }
 
 async function start(options: RunnerOptions): Promise<RunningRunner> {
-  const address = planeAddress(options.url, options.token);
   const owner = new Owner(options);
+  const address = await planeAddress(options.url, options.token, owner.environment);
   const { name, slots, permissions, shell } = owner.settings;
   const folder = runnerFolder(options.home, name);
   const unlock = lockRunner(folder, name);

@@ -66,3 +66,5 @@ export function parseSettings(environment: Environment, shellByDefault: boolean)
     runIdleSeconds: value.BIFROST_RUN_IDLE_SECONDS,
   };
 }
+
+export const RUNNER_VARIABLES = [...Object.keys(Variables.shape), 'BIFROST_PASS_ENV'];

@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createClient } from '../../src/client/client.ts';
+import { nodeFetch } from '../../src/client/node-fetch.ts';
 import { drop, refuse, reply, scriptedServer } from './scripted-server.ts';
 
 const output = (id, text) => `event: output\nid: ${id}\ndata: ${JSON.stringify({ type: 'text', text })}\n\n`;
@@ -75,4 +76,15 @@ test('a signal ends a stream that is waiting', async () => {
   const next = stream.next();
   controller.abort(new Error('Enough.'));
   await expect(next).rejects.toThrow('Enough.');
+});
+
+test('a stream that makes no progress is opened ever less often, until it does', async () => {
+  const status = 'event: status\ndata: {"status":"running"}\n\n';
+  const fruitless = [sends(': ping\n\n', drop), sends(status, ends), sends(status, ends), sends(status, ends)];
+  const { url } = await scriptedServer(...fruitless, sends(output(1, 'a'), ends), sends(END));
+  const random = vi.spyOn(Math, 'random').mockReturnValue(1);
+  const timers = vi.spyOn(globalThis, 'setTimeout');
+  onTestFinished(() => [random, timers].map((spy) => spy.mockRestore()));
+  await createClient({ url, fetch: nodeFetch({}) }).jobs.wait('j1');
+  expect(timers.mock.calls.map(([, ms]) => ms).filter((ms) => ms < 10_000)).toEqual([100, 200, 400, 800, 100]);
 });

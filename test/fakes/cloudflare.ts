@@ -27,6 +27,7 @@ export async function fakeCloudflare(folder: string) {
     changes: [],
     /** Requests that match are refused. */
     broken: undefined,
+    brokenWith: [7500, 'Refused for the test.'],
   };
   const hosting = { cf: false, host: '127.0.0.1', port: 0, defaultPersistRoot: join(folder, 'state') };
   const sql = sqlWorker();
@@ -128,7 +129,7 @@ export async function fakeCloudflare(folder: string) {
     const path = new URL(request.url).pathname.replace(/^\/accounts\/\w+/, '');
     const route = `${method} ${path.replace(/(database|scripts|services)\/[^/]+/, '$1/*')}`;
     const answer = state.broken?.test(route)
-      ? refusal(7500, 'Refused for the test.', 400)
+      ? refusal(...state.brokenWith, 400)
       : await (routes[route]?.(request) ?? refusal(7003, `The fake has no route ${route}.`));
     const { errors = [] } = answer;
     response.writeHead(answer.errors ? answer.status : 200, { 'content-type': 'application/json' });

@@ -68,6 +68,20 @@ test('a deploy that is cut short uploads no Worker ahead of its migrations, and 
   expect((await sandbox.bifrost(['list'])).exitCode).toBe(0);
 });
 
+test('a missing subdomain, a spent cron quota and a database of another name are told with their fix', async () => {
+  const { cloudflare, deploy } = await emptyAccount();
+  Object.assign(cloudflare, { broken: /PUT .workers.scripts.\*$/, brokenWith: [10063, 'No subdomain.'] });
+  expect((await deploy(['--database', 'jobs'])).detail).toContain('open Workers & Pages once');
+
+  Object.assign(cloudflare, { broken: /schedules/, brokenWith: [10072, 'workers.api.error.too_many_crons'] });
+  expect((await deploy(['--database', 'jobs'])).detail).toContain('remove one from another Worker');
+
+  cloudflare.broken = undefined;
+  expect(await deploy()).toMatchObject({ exitCode: 2, detail: expect.stringContaining('--database NAME') });
+  expect(await deploy(['--database', 'jobs'])).toMatchObject({ exitCode: 0, loggedIn: true });
+  expect(cloudflare.databases).toMatchObject([{ name: 'jobs' }]);
+});
+
 test('no login, an unclear account and a stranger of the same name are named before anything changes', async () => {
   const { cloudflare, deploy } = await emptyAccount();
   expect((await deploy([], { CLOUDFLARE_API_TOKEN: undefined })).detail).toMatch(

@@ -4,7 +4,7 @@ import { decodeText } from '../../src/protocol/decode.ts';
 
 test('UTF-8 comes back as it was written, with or without a byte order mark', () => {
   const texts = fc.string({ unit: 'grapheme' });
-  const roundTrip = (text, mark) => expect(decodeText(Buffer.from(mark + text), 'It')).toBe(text);
+  const roundTrip = (text, mark) => void expect(decodeText(Buffer.from(mark + text), 'It')).toBe(text);
   fc.assert(fc.property(texts, fc.constantFrom('', '\uFEFF'), roundTrip), { seed: 1 });
 });
 

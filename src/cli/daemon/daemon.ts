@@ -1,10 +1,13 @@
 // What up, serve and runner have in common: their settings, their log, and an orderly end.
+
 import { delimiter, resolve } from 'node:path';
+import { refuseWindows } from '../../local/system.ts';
 import { readEnvFile } from '../../runner/env-file.ts';
 import { EXIT } from '../exit.ts';
 import { createHome, type Environment, environmentWith } from '../machine-settings.ts';
 import type { Globals } from '../program.ts';
 import { createLog, type DaemonLog } from './log.ts';
+import { settingWarnings } from './setting-slips.ts';
 
 export interface DaemonFlags extends Globals {
   host?: string;
@@ -69,18 +72,20 @@ function onStopSignal(log: DaemonLog, stop: () => void): void {
     } else if (signal === 'SIGINT' && performance.now() - firstAt > ECHO_MS) process.exit(EXIT.interrupted);
   }
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, told);
-  // PM2 asks by message, since on Windows a signal would kill outright. Its channel must not keep us alive.
+  // PM2 asks by message. Its channel must not keep us alive.
   process.on('message', (message) => message === 'shutdown' && told('a message from PM2'));
   process.channel?.unref();
 }
 
 /** Runs `start`, then stays until a signal comes or a service ends. */
 export async function runDaemon(flags: DaemonFlags, start: (daemon: Daemon) => Promise<void>): Promise<void> {
+  refuseWindows();
   // Jobs go on though nobody reads the banner.
   process.stdout.removeAllListeners('error').on('error', () => {});
 
   const { environment, envFile, settings } = settingsFrom(flags);
   const log = createLog(process.stderr, flags, settings);
+  for (const warning of settingWarnings({ environment, envFile, settings })) log.warn(warning);
 
   let end: (cause?: Promise<unknown>) => void;
   const ended = new Promise<unknown>((resolve) => {

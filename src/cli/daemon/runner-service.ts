@@ -6,6 +6,7 @@ import { UsageError } from '../exit.ts';
 import { commaList, repeated } from '../help.ts';
 import type { Environment } from '../machine-settings.ts';
 import type { Daemon } from './daemon.ts';
+import { joinedVariables } from './joined.ts';
 
 export const addRunnerOptions = (command: Command): Command =>
   command
@@ -19,7 +20,7 @@ export const addRunnerOptions = (command: Command): Command =>
     .option('--no-shell', 'do not');
 
 export function runnerConnection(settings: Environment): { url: string; token: string } {
-  const { url, token } = connectionOf(settings);
+  const { url, token } = connectionOf({ ...joinedVariables(settings), ...settings });
   if (token) return { url, token };
   throw new UsageError(
     `There is no token for the plane at ${url}. Set BIFROST_TOKEN to one made with: bifrost token create NAME --role runner`,

@@ -5,8 +5,9 @@ import { parse } from 'smol-toml';
 import { inPackage } from '../../local/package-root.ts';
 
 export interface Target {
-  /** Of the Worker and of its database. */
   name: string;
+  /** By default the Worker's name. */
+  database?: string;
   variables: Record<string, string>;
   accountId?: string;
   databaseId?: string;
@@ -18,7 +19,10 @@ interface SourceConfig {
   d1_databases: object[];
 }
 
-export function writeConfig(folder: string, { name, variables, accountId, databaseId }: Target): string {
+export function writeConfig(
+  folder: string,
+  { name, database = name, variables, accountId, databaseId }: Target,
+): string {
   const toml = readFileSync(inPackage('wrangler.toml'), 'utf8');
   const { build: _, assets, d1_databases: databases, ...source } = parse(toml) as unknown as SourceConfig;
   const config = {
@@ -34,9 +38,9 @@ export function writeConfig(folder: string, { name, variables, accountId, databa
     keep_vars: true,
     vars: variables,
     assets: assets && { ...assets, directory: inPackage(assets.directory) },
-    d1_databases: databases.map((database) => ({
-      ...database,
-      database_name: name,
+    d1_databases: databases.map((binding) => ({
+      ...binding,
+      database_name: database,
       database_id: databaseId,
       migrations_dir: inPackage('migrations'),
     })),

@@ -13,10 +13,12 @@ import { createHome, environmentWith } from '../machine-settings.ts';
 import { aligned } from '../output/table.ts';
 import { printResult, tell } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
+import { DEFAULT_NAME, deployCommand } from './command-line.ts';
 import { deploy, type Plan, rehearse } from './steps.ts';
 
 interface Flags extends Globals {
   name: string;
+  database?: string;
   account?: string;
   var?: string[];
   newToken?: boolean;
@@ -46,6 +48,7 @@ function checkedVariables(assignments: string[]): Record<string, string> {
 
 const planOf = (flags: Flags): Plan => ({
   name: checkedName(flags.name),
+  database: flags.database,
   variables: checkedVariables(flags.var ?? []),
   url: flags.url && checkedUrl(flags.url),
   home: createHome(environmentWith(flags)),
@@ -58,7 +61,7 @@ const planOf = (flags: Flags): Plan => ({
 async function dryRun(plan: Plan, flags: Flags): Promise<void> {
   const { config, report } = await rehearse(plan);
   const steps = [
-    `create the D1 database ${plan.name}, unless it exists`,
+    `create the D1 database ${plan.database ?? plan.name}, unless it exists`,
     'apply its new migrations',
     `upload the Worker ${plan.name} with a new admin token${plan.newToken ? '' : ', unless it has one'}`,
     'wait until it answers, and log this machine in',
@@ -80,7 +83,7 @@ async function realRun(plan: Plan, flags: Flags): Promise<void> {
   ]);
   const next = logsIn
     ? 'Commands here now use it.\nFor a runner on this machine: bifrost runner\nFor one elsewhere: bifrost token create NAME --role runner'
-    : `To use it from here: bifrost login ${url}${admin ? '' : '\nIf the token is lost: bifrost deploy --new-token'}`;
+    : `To use it from here: bifrost login ${url}${admin ? '' : `\nIf the token is lost: ${deployCommand(plan.name)} --new-token`}`;
   printResult(
     flags,
     { ...deployment, version: VERSION, tokenFile: admin?.file ?? null, loggedIn: logsIn },
@@ -91,7 +94,8 @@ async function realRun(plan: Plan, flags: Flags): Promise<void> {
 export default (command: Command) =>
   command
     .description('put the plane on Cloudflare, or upgrade it there')
-    .option('--name <name>', 'of the Worker and its database', 'bifrost')
+    .option('--name <name>', 'of the Worker and its database', DEFAULT_NAME)
+    .option('--database <name>', 'where the database has another name than the Worker')
     .option('--account <id-or-name>', 'where your login has several (CLOUDFLARE_ACCOUNT_ID)')
     .option('--var <NAME=VALUE...>', "the plane's settings, such as BIFROST_BACKEND=gemini; later deploys keep them")
     .option('--new-token', 'replace the admin token')

@@ -23,6 +23,18 @@ function wranglerCommand(): [string, ...string[]] {
 
 class WranglerFailure extends Error {}
 
+/** Refusals of Cloudflare's that a first deploy meets, by wrangler's words for them. */
+const FIXES: [RegExp, string][] = [
+  [
+    /code: 10063/,
+    'The account has no workers.dev subdomain yet. To get one, open Workers & Pages once at https://dash.cloudflare.com',
+  ],
+  [
+    /code: 10072|\/schedules\) failed/,
+    "Cloudflare refused the plane's cron trigger. An account may have 5 on the free plan: remove one from another Worker, or move to the paid plan",
+  ],
+];
+
 /** `folder` has the configuration, and gets wrangler's own scratch files. */
 export function wranglerIn(folder: string) {
   async function run(args: string[], options: Options, variables = {}): Promise<string> {
@@ -32,7 +44,8 @@ export function wranglerIn(folder: string) {
     const result = await execa(file, [...first, ...args], { ...options, cwd: folder, env, reject: false });
     if (!result.failed) return String(result.stdout);
     const said = printable(String(result.stderr || result.stdout || result.originalMessage || 'See above.')).trim();
-    throw new WranglerFailure(`wrangler ${args.join(' ')} failed. Mend this, then deploy again:\n${said}`);
+    const fix = FIXES.find(([words]) => words.test(said))?.[1] ?? 'Mend this';
+    throw new WranglerFailure(`wrangler ${args.join(' ')} failed. ${fix}, then deploy again:\n${said}`);
   }
 
   return {
@@ -40,7 +53,8 @@ export function wranglerIn(folder: string) {
     /** Asks nothing, and gives what it printed. */
     quietly: (args: string[], variables?: object) => run(args, { stdin: 'ignore' }, variables),
     /** On the user's terminal, where it may ask questions. */
-    openly: (args: string[], variables?: object) => run(args, { stdio: 'inherit' }, variables),
+    openly: (args: string[], variables?: object) =>
+      run(args, { stdio: ['inherit', 'inherit', ['inherit', 'pipe']] }, variables),
     json: async <Result>(args: string[]): Promise<Result> => JSON.parse(await run(args, { stdin: 'ignore' })),
   };
 }

@@ -6,8 +6,8 @@ import { VERSION } from '../../protocol/version.ts';
 import { isApiKey } from '../../runner/env-file.ts';
 import { errorMessage } from '../../runner/errors.ts';
 import { writeSecret } from '../auth/credentials.ts';
+import { SETTING_NAMES } from '../daemon/setting-names.ts';
 import type { Examination } from './examine.ts';
-import { SETTING_NAMES } from './setting-names.ts';
 
 /** Whatever is misspelt or new counts as a secret. A URL may hold a password, and an allowed command a key. */
 const isShown = (name: string) => SETTING_NAMES.includes(name) && !/^BIFROST_(TOKEN|URL|ALLOW)$/.test(name);

@@ -17,12 +17,14 @@ import { checkRunners } from './checks/runners.ts';
 import { checkRuns } from './checks/runs.ts';
 import { checkService } from './checks/service.ts';
 import { checkSettings } from './checks/settings.ts';
+import { checkSystem } from './checks/system.ts';
 import { checkToken } from './checks/token.ts';
 import { checkVersions } from './checks/versions.ts';
 import type { Check } from './finding.ts';
 
 /** By the name that their findings have, in the order that they are shown. */
 export const CHECKS: Record<string, Check> = {
+  system: checkSystem,
   node: checkNode,
   git: checkGit,
   env: checkEnvFile,

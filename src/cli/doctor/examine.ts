@@ -4,6 +4,7 @@ import { Secrets } from '../../runner/agents/secrets.ts';
 import { errorMessage } from '../../runner/errors.ts';
 import { clientOf, connectionOf } from '../connection.ts';
 import { settingsFrom } from '../daemon/daemon.ts';
+import { joinedVariables } from '../daemon/joined.ts';
 import { environmentWith, homeOf } from '../machine-settings.ts';
 import type { Globals } from '../program.ts';
 import { CHECKS } from './check-list.ts';
@@ -23,13 +24,14 @@ function settingsOf(flags: Globals): ReturnType<typeof settingsFrom> {
   }
 }
 
-async function admit(flags: Globals): Promise<Patient> {
+async function gather(flags: Globals): Promise<Patient> {
   const known = settingsOf(flags);
   const plane: Patient['plane'] = {};
   try {
-    const connection = connectionOf(known.settings);
+    const own = connectionOf(known.settings);
+    const connection = own.token ? own : connectionOf({ ...joinedVariables(known.settings), ...known.settings });
     plane.token = connection.token;
-    plane.client = clientOf(connection);
+    plane.client = clientOf(connection, known.settings);
     const askedAt = Date.now();
     plane.health = await plane.client.health();
     plane.askedBetween = [askedAt, Date.now()];
@@ -51,7 +53,7 @@ async function findingsOf(check: Check, patient: Patient): Promise<Finding[]> {
 
 /** Runs every check. No finding has a secret in it, whatever an agent or a server said. */
 export async function examine(flags: Globals) {
-  const patient = await admit(flags);
+  const patient = await gather(flags);
   const secrets = new Secrets({ ...patient.settings, STORED_TOKEN: patient.plane.token });
   const lists = await Promise.all(
     Object.entries(CHECKS).map(async ([name, check]) =>

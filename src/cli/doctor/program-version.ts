@@ -14,8 +14,8 @@ export const jobEnvironment = (environment: Environment, backend: Backend = 'she
   childEnvironment({ backend, environment, folder: tmpdir() });
 
 /** Given an empty path, `which` would search this process's own. */
-export const findProgram = (name: string, { PATH, Path }: Environment): string | null =>
-  which.sync(name, { path: PATH || Path || tmpdir(), nothrow: true });
+export const findProgram = (name: string, { PATH }: Environment): string | null =>
+  which.sync(name, { path: PATH || tmpdir(), nothrow: true });
 
 /** Runs `PATH --version` away from any project, whose settings a CLI would load. Throws what the program said. */
 export async function versionOf(path: string, env: Record<string, string>): Promise<string> {

@@ -1,8 +1,7 @@
 import { json } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { createClient } from '../../client/client.ts';
 import { inPackage } from '../../local/package-root.ts';
-import { connect, connectionOf } from '../connection.ts';
+import { clientOf, connect, connectionOf } from '../connection.ts';
 import { UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
 import { environmentWith } from '../machine-settings.ts';
@@ -10,7 +9,6 @@ import { printTable } from '../output/table.ts';
 import { print, printJson, printResult } from '../output/terminal.ts';
 import { fromNow } from '../output/time-text.ts';
 import type { Globals } from '../program.ts';
-import { quickFetch } from '../quick-fetch.ts';
 import { answerHook, type HookInput } from './hooks.ts';
 
 /** Somebody is waiting for Claude to stop. */
@@ -41,8 +39,7 @@ async function cancel(sessionId: string, options: Globals): Promise<void> {
 async function hook(options: Globals): Promise<void> {
   const input = (await json(process.stdin).catch(() => undefined)) as HookInput | undefined;
   if (!input?.session_id) throw new UsageError("Only Claude Code runs this, with a hook's JSON on stdin.");
-  const connectBriefly = () =>
-    createClient({ ...connectionOf(environmentWith(options)), fetch: quickFetch, timeoutMs: HOOK_TIMEOUT_MS });
+  const connectBriefly = () => clientOf({ ...connectionOf(environmentWith(options)), timeoutMs: HOOK_TIMEOUT_MS });
   printJson(await answerHook(input, connectBriefly));
 }
 

@@ -1,4 +1,5 @@
 // What a service has to run. A service manager starts it with almost none of the variables of the user's shell.
+
 import { delimiter, isAbsolute, join } from 'node:path';
 import which from 'which';
 import { inPackage } from '../../local/package-root.ts';
@@ -8,6 +9,7 @@ import { childEnvironment } from '../../runner/agents/environment.ts';
 import { findBackends } from '../../runner/agents/find.ts';
 import { isApiKey } from '../../runner/env-file.ts';
 import { realPathOrSame } from '../../runner/files.ts';
+import { SETTING_NAMES } from '../daemon/setting-names.ts';
 import { type Environment, homeOf } from '../machine-settings.ts';
 
 export const MODES = ['up', 'serve', 'runner'] as const;
@@ -34,23 +36,29 @@ export interface Supervisor {
   /** The commands that start it now, or again with a changed file, and at each boot. */
   enable(file: string): string[];
   logs(definition: Definition): string;
+  /** What the service may not do that a terminal may. */
+  caveat?(definition: Definition): string;
 }
 
 export const serviceFolder = (home: string): string => join(home, 'service');
 
 /** Bifrost's settings, and those by which a program finds its own, its language and the network. */
-const RECORDED = /^(BIFROST_\w+|XDG_CONFIG_HOME|LANG|TZ|NODE_EXTRA_CA_CERTS|NO_PROXY|no_proxy)$/;
-const CLI_LOCATIONS = ofEveryAdapter(({ variables }) => variables.locations);
+const RECORDED = [
+  ...SETTING_NAMES.filter((name) => name.startsWith('BIFROST_')),
+  ...ofEveryAdapter(({ variables }) => variables.locations),
+  ...['XDG_CONFIG_HOME', 'LANG', 'TZ', 'NODE_EXTRA_CA_CERTS', 'NO_PROXY', 'no_proxy'],
+];
 
 /** A proxy's URL may hold a password. */
 const isSecret = (name: string) => name === 'BIFROST_TOKEN' || isApiKey(name) || /^(https?|all)_proxy$/i.test(name);
 
-/** Homebrew's link outlasts an upgrade and the file behind it does not. The links of fnm last for one shell. */
+/** fnm gives each shell a link of its own to the chosen Node, which is gone after a logout. */
+const lasting = (path: string): string => path.replace(/^.*\/fnm_multishells\/[^/]+/, realPathOrSame);
+
+/** Homebrew's link outlasts an upgrade, and the file behind it does not. */
 function lastingNode(path: string): string {
   const link = which.sync('node', { path, nothrow: true });
-  return link && !link.includes('fnm_multishells') && realPathOrSame(link) === process.execPath
-    ? link
-    : process.execPath;
+  return link && realPathOrSame(link) === process.execPath ? link : process.execPath;
 }
 
 /** `environment` is without `.env`, which the service reads for itself, and `settings` is with it. */
@@ -59,10 +67,10 @@ export function defineService(mode: Mode, environment: Environment, settings: En
   const home = homeOf(settings);
   const variables: Record<string, string> = {};
   for (const [name, value] of Object.entries(environment)) {
-    if (value && (RECORDED.test(name) || CLI_LOCATIONS.includes(name)) && !isSecret(name)) variables[name] = value;
+    if (value && RECORDED.includes(name) && !isSecret(name)) variables[name] = value;
   }
   const { PATH = '' } = childEnvironment({ backend: 'shell', environment, folder });
-  variables.PATH = [...new Set(PATH.split(delimiter).filter(isAbsolute))].join(delimiter);
+  variables.PATH = [...new Set(PATH.split(delimiter).filter(isAbsolute).map(lasting))].join(delimiter);
   variables.BIFROST_HOME = home;
 
   const { found } = findBackends(settings);
@@ -70,7 +78,7 @@ export function defineService(mode: Mode, environment: Environment, settings: En
     const name = AGENT_CLIS[backend].pathVariable;
     const path = found[backend] ?? environment[name];
     // A path from `.env` stays there alone, so that changing it there still works.
-    if (path && settings[name] === environment[name]) variables[name] = path;
+    if (path && settings[name] === environment[name]) variables[name] = lasting(path);
   }
   const program = inPackage('dist/node/bifrost.js');
   return { node: lastingNode(variables.PATH), program, mode, folder, variables, serviceFolder: serviceFolder(home) };

@@ -48,8 +48,13 @@ export const launchd: Supervisor = {
 
   enable: (file) => [
     `launchctl bootout gui/$(id -u)/${LABEL} 2>/dev/null || true`,
+    // bootout returns while the service is still stopping, and until it is gone bootstrap fails.
+    `sh -c 'while launchctl print gui/$(id -u)/${LABEL} >/dev/null 2>&1; do sleep 1; done'`,
     `launchctl bootstrap gui/$(id -u) ${shellWord(file)}`,
   ],
 
   logs: (definition) => `tail -f ${shellWord(logFile(definition))}`,
+
+  caveat: ({ node }) =>
+    `macOS does not give a service your terminal's grants. In System Settings, Privacy & Security, give ${node} Full Disk Access if a job works in Documents, Desktop or Downloads, and Local Network if the plane is on your network.`,
 };

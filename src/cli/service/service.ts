@@ -2,13 +2,16 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Argument, type Command, Option } from 'commander';
 import writeFileAtomic from 'write-file-atomic';
+import { refuseWindows } from '../../local/system.ts';
 import { planeVariables } from '../../local/variables.ts';
 import { readEnvFile } from '../../runner/env-file.ts';
 import { parseSettings } from '../../runner/settings.ts';
 import { storeLogin } from '../auth/credentials.ts';
 import { type DaemonFlags, settingsFrom } from '../daemon/daemon.ts';
+import { forgetJoinings } from '../daemon/joined.ts';
 import { addPlaneOptions } from '../daemon/plane-service.ts';
 import { addRunnerOptions, runnerConnection } from '../daemon/runner-service.ts';
+import { settingWarnings } from '../daemon/setting-slips.ts';
 import { examples } from '../help.ts';
 import { addressOf, createHome, type Environment } from '../machine-settings.ts';
 import { printResult, tell } from '../output/terminal.ts';
@@ -41,8 +44,10 @@ function checkSettings(mode: Mode, settings: Environment): void {
 }
 
 function service(mode: Mode, flags: Flags) {
+  refuseWindows();
   const { environment, envFile, settings } = settingsFrom(flags);
   checkSettings(mode, settings);
+  for (const warning of settingWarnings({ environment, envFile, settings })) tell(`warning: ${warning}`);
   const manager = flags.manager ?? nativeManager();
   const supervisor = SUPERVISORS[manager];
   const definition = defineService(mode, environment, settings);
@@ -55,7 +60,10 @@ function service(mode: Mode, flags: Flags) {
   saveServiceRecord(home, { ...definition, manager, file });
 
   const logsIn = mode === 'runner' && environment.BIFROST_TOKEN !== undefined;
-  if (logsIn) storeLogin(home, runnerConnection(settings));
+  if (logsIn) {
+    storeLogin(home, runnerConnection(settings));
+    forgetJoinings(home);
+  }
   const missing = missingSecrets(environment, readEnvFile(envFile), settings.BIFROST_PASS_ENV).filter(
     (name) => !(logsIn && name === 'BIFROST_TOKEN'),
   );
@@ -71,6 +79,7 @@ function service(mode: Mode, flags: Flags) {
       `Its log:\n  ${logs}`,
     ].join('\n'),
   );
+  if (supervisor.caveat) tell(`\n${supervisor.caveat(definition)}`);
   if (missing.length > 0 && !flags.json) {
     tell(`\nNo secret goes into that file, so the service lacks ${missing.join(', ')}. Put each in ${envFile}.`);
   }

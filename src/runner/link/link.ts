@@ -1,7 +1,7 @@
+import { backoffMs } from '../../client/backoff.ts';
 import { EXCHANGE_VERSION, type Exchange, type LiveOutput, type Orders, type Reply } from '../../protocol/exchange.ts';
 import type { Log } from '../log.ts';
 import type { PlaneAddress } from './address.ts';
-import { backoffMs } from './backoff.ts';
 import { Transport } from './transport.ts';
 import { Trouble } from './trouble.ts';
 
@@ -14,7 +14,7 @@ export type Statement = Pick<Exchange, 'profile' | 'holding' | 'reports' | 'runs
 
 /** The runner, as the link sees it. */
 export interface Speaker {
-  /** When it next has something to report, on the clock of `performance.now`. */
+  /** When it next has an update to send, on the clock of `performance.now`. */
   dueAt(): number;
   /** Whether a lease would run out if the plane did not hear from it. */
   needsRenewal(): boolean;
@@ -105,7 +105,7 @@ export class Link {
     return Math.min(this.lastSentAt + intervalMs, this.speaker.dueAt());
   }
 
-  /** Wakes after the current turn of the event loop, so that news which comes together goes together. */
+  /** Wakes after the current pass of the event loop, so that news which comes together goes together. */
   private async pause(ms: number): Promise<void> {
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve) => {

@@ -1,4 +1,5 @@
 import { WebSocket } from 'ws';
+import { networkFault } from '../../client/faults.ts';
 import {
   type Exchange,
   type LiveOutput,
@@ -7,8 +8,9 @@ import {
   type Reply,
   SOCKET_PATH,
 } from '../../protocol/exchange.ts';
+import { Problem } from '../../protocol/problem.ts';
 import type { PlaneAddress } from './address.ts';
-import { refused, type Trouble, unreachable } from './trouble.ts';
+import { type Trouble, troubleOf } from './trouble.ts';
 
 const HANDSHAKE_MS = 10_000;
 /** Live output is a courtesy, as the next block repeats it. It must not pile up behind a slow network. */
@@ -37,6 +39,7 @@ export class PlaneSocket {
     const url = `${address.url.replace(/^http/, 'ws')}${SOCKET_PATH}?runner=${encodeURIComponent(runner)}`;
     this.socket = new WebSocket(url, {
       headers: address.headers,
+      agent: address.tunnel,
       handshakeTimeout: HANDSHAKE_MS,
       perMessageDeflate: false,
     });
@@ -49,7 +52,7 @@ export class PlaneSocket {
     this.socket.on('error', () => {});
     this.socket.on('close', () => {
       clearInterval(this.pinger);
-      this.awaited?.reject(unreachable(address.url, 'the connection was lost'));
+      this.awaited?.reject(troubleOf(address.url, networkFault(address.url, new Error('the connection was lost'))));
       events.closed(this.pinger !== undefined);
     });
   }
@@ -106,7 +109,7 @@ export class PlaneSocket {
     if (message?.type === 'push') this.events.pushed(message);
     if (message?.type === 'reply' && message.replyTo === awaited?.id) awaited.resolve(message);
     if (message?.type === 'refusal' && awaited && (message.replyTo ?? awaited.id) === awaited.id) {
-      awaited.reject(refused(this.address.url, message.problem));
+      awaited.reject(troubleOf(this.address.url, new Problem(message.problem)));
     }
   }
 }

@@ -1,6 +1,6 @@
+import { backoffMs } from '../../client/backoff.ts';
 import type { Exchange, LiveOutput, Orders, Reply } from '../../protocol/exchange.ts';
 import type { PlaneAddress } from './address.ts';
-import { backoffMs } from './backoff.ts';
 import { postExchange } from './post.ts';
 import { PlaneSocket } from './socket.ts';
 

@@ -1,6 +1,5 @@
-import { isPlainObject } from '../../protocol/fields.ts';
-import type { ProblemDocument } from '../../protocol/problem.ts';
-import { errorCode, errorMessage } from '../errors.ts';
+import { notAPlane, type PlaneUnreachable } from '../../client/faults.ts';
+import { Problem } from '../../protocol/problem.ts';
 
 /** Why an exchange got no reply, as one line with the fix. */
 export class Trouble extends Error {
@@ -12,34 +11,24 @@ export class Trouble extends Error {
   }
 }
 
-export function unreachable(url: string, error: unknown): Trouble {
-  const cause = (error instanceof Error && error.cause) || error;
-  const code = errorCode(cause);
-  return new Trouble(
-    'unreachable',
-    `Cannot reach the plane at ${url} (${typeof code === 'string' ? code : errorMessage(cause)}). Start it with bifrost serve, or correct BIFROST_URL. Running jobs go on, and the runner keeps trying.`,
-  );
+function unanswered({ reason, message }: PlaneUnreachable): Trouble {
+  if (reason === 'not_a_plane') {
+    const fix = "BIFROST_URL is the plane's address, with no path.";
+    return new Trouble('not_a_plane', `${message} ${fix} The runner keeps trying.`);
+  }
+  const fix = reason === 'refused' ? 'Start it with bifrost serve, or correct BIFROST_URL.' : '';
+  return new Trouble('unreachable', `${message} ${fix} Running jobs go on, and the runner keeps trying.`);
 }
 
-export const notAPlane = (url: string, status: number): Trouble =>
-  status >= 500
-    ? unreachable(url, `HTTP ${status}`)
-    : new Trouble(
-        'not_a_plane',
-        `${url} does not answer as a Bifrost plane (HTTP ${status}). Set BIFROST_URL to the plane's address, with no path. The runner keeps trying.`,
-      );
-
-export const isProblem = (body: unknown): body is ProblemDocument =>
-  isPlainObject(body) && typeof body.code === 'string' && typeof body.detail === 'string';
-
-export function refused(url: string, { code, status, detail }: ProblemDocument): Trouble {
-  if (code === 'not_found') return notAPlane(url, status);
+export function troubleOf(url: string, error: Problem | PlaneUnreachable): Trouble {
+  if (!(error instanceof Problem)) return unanswered(error);
+  const { code, status, detail } = error.document;
+  if (code === 'not_found') return unanswered(notAPlane(url, `HTTP ${status}`));
   if (code === 'unauthorized' || code === 'forbidden') {
-    const fix = "Set BIFROST_TOKEN to the plane's admin token or to this runner's own.";
-    return new Trouble(
-      'token',
-      `The plane at ${url} refused the token. ${detail.includes('BIFROST_TOKEN') ? detail : `${detail} ${fix}`}`,
-    );
+    const fix = detail.includes('BIFROST_TOKEN')
+      ? ''
+      : " Set BIFROST_TOKEN to the plane's admin token or to this runner's own.";
+    return new Trouble('token', `The plane at ${url} refused the token. ${detail}${fix}`);
   }
   if (code === 'name_taken') {
     const fix = detail.includes('BIFROST_RUNNER_NAME') ? '' : 'Give this one another BIFROST_RUNNER_NAME.';

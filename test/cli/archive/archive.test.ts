@@ -114,6 +114,7 @@ test.each([
   ['is not a Bifrost archive', () => '{"jobs":[]}'],
   ['is compressed', () => gzipSync(archive)],
   ['was saved as UTF-16', () => Buffer.from(`\ufeff${archive}`, 'utf16le')],
+  ['has other text before the archive', () => `# Monday's backup\n${archive}`],
   ['is an archive of version 2', () => archive.replace('"version":1', '"version":2')],
 ])('a file that %s is named before the plane is asked', async (words, content) => {
   writeFileSync(join(folder, 'bad.jsonl'), content());

@@ -42,6 +42,18 @@ test('it records PATH, the flags and where each CLI is, but no secret and nothin
   });
 });
 
+test("nothing is recorded that lasts only as long as this shell, as fnm's links do", async () => {
+  const { json, newFolder } = ownSandbox();
+  const [bin, link] = [newFolder('fnm/v22/bin'), join(newFolder('fnm_multishells'), '4242_17')];
+  symlinkSync(join(bin, '..'), link);
+  symlinkSync(FAKE_CLI, join(bin, 'claude'));
+  symlinkSync(process.execPath, join(bin, 'node'));
+  const env = { PATH: `${link}/bin`, CLAUDE_PATH: undefined, BIFROST_TREE: 'of-this-shell' };
+  const { text } = await json(['service', '--manager', 'pm2', '--print'], { env });
+  expect(JSON.parse(text).apps[0].env).toMatchObject({ PATH: bin, CLAUDE_PATH: join(bin, 'claude') });
+  expect(text).not.toMatch(/fnm_multishells|of-this-shell/);
+});
+
 test("a runner's pasted variables become its service, with the token kept as the login", async () => {
   const { json, home } = ownSandbox();
   const env = { BIFROST_URL: 'https://plane.example', BIFROST_TOKEN: 'made-up-token' };

@@ -40,6 +40,8 @@ test("the owner's template replaces the type's, unless it would lose the task", 
   expect(promptOf('session', { prompt: 'Go' }, {}, base)).toBe('House rules.\nGo');
   writeFileSync(join(templates, 'session.md'), 'House rules.');
   expect(() => promptOf('session', { prompt: 'Go' }, {}, base)).toThrow(/session.md has no \{\{task\}\}/);
+  writeFileSync(join(templates, 'session.md'), '{{task}}', 'utf16le');
+  expect(() => promptOf('session', { prompt: 'Go' }, {}, base)).toThrow(/session.md is not UTF-8.*UTF-16/);
 });
 
 test('a handover has the task, the job that it follows and the progress, and is left out when there is none', () => {

@@ -2,10 +2,7 @@ import { isTooOld, OLDEST_GIT } from '../../../runner/workspace/git/repository.t
 import { type Check, type Finding, fault, fine } from '../finding.ts';
 import { findProgram, jobEnvironment, versionOf } from '../program-version.ts';
 
-const INSTALL: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: 'xcode-select --install',
-  win32: 'winget install Git.Git',
-};
+const INSTALL = process.platform === 'darwin' ? 'xcode-select --install' : 'sudo apt install git';
 
 function judge(said: string, path: string): Finding {
   if (!isTooOld(/\d[\d.]*/.exec(said)?.[0] ?? '0')) return fine(said);
@@ -16,6 +13,6 @@ export const checkGit: Check = async ({ settings }) => {
   const environment = jobEnvironment(settings);
   const path = findProgram('git', environment);
   if (path) return [judge(await versionOf(path, environment), path)];
-  const fix = `Install it, as with: ${INSTALL[process.platform] ?? 'sudo apt install git'}`;
+  const fix = `Install it, as with: ${INSTALL}`;
   return [fault('git is not on PATH. Worktrees need it, and so do most agents.', fix)];
 };

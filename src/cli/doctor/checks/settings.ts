@@ -1,23 +1,13 @@
-import { distance } from 'fastest-levenshtein';
 import { planeVariables } from '../../../local/variables.ts';
-import { ofEveryAdapter } from '../../../runner/agents/adapters.ts';
 import { errorMessage } from '../../../runner/errors.ts';
 import { parseSettings } from '../../../runner/settings.ts';
+import { misspeltNames } from '../../daemon/setting-slips.ts';
 import { addressOf, type Environment } from '../../machine-settings.ts';
-import { advice, type Check, type Finding, fault, orFine } from '../finding.ts';
-import { SETTING_NAMES } from '../setting-names.ts';
+import { advice, type Check, fault, orFine } from '../finding.ts';
 
 const READERS = [addressOf, planeVariables, (settings: Environment) => parseSettings(settings, false)];
 
-function misspelling(typed: string): Finding[] {
-  if (SETTING_NAMES.includes(typed)) return [];
-  const meant = [...SETTING_NAMES, ...ofEveryAdapter(({ variables }) => variables.ownKeys)].find(
-    (name) => distance(name, typed.toUpperCase()) <= 1,
-  );
-  return meant && meant !== typed ? [advice(`${typed} is set, but nothing reads it.`, `Rename it to ${meant}.`)] : [];
-}
-
-export const checkSettings: Check = ({ settings, envFile }) => {
+export const checkSettings: Check = ({ settings, environment, envFile }) => {
   const refusals = READERS.flatMap((read) => {
     try {
       read(settings);
@@ -26,5 +16,8 @@ export const checkSettings: Check = ({ settings, envFile }) => {
       return fault(errorMessage(error), `Correct it in the environment or in ${envFile}.`);
     }
   });
-  return orFine([...refusals, ...Object.keys(settings).flatMap(misspelling)], 'All are valid.');
+  return orFine(
+    [...refusals, ...misspeltNames(settings, environment).map(({ detail, fix }) => advice(detail, fix))],
+    'All are valid.',
+  );
 };

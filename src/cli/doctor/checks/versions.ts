@@ -1,12 +1,15 @@
 import semver from 'semver';
 import { isLoopbackUrl } from '../../../local/address.ts';
 import { VERSION } from '../../../protocol/version.ts';
+import { deployCommandFor } from '../../deploy/command-line.ts';
 import { type Check, orFine } from '../finding.ts';
 
 /** Releases of one major version work together, though a job goes only to a runner that has all it asks for. */
 export const checkVersions: Check = ({ plane: { client, health, runners = [] } }) => {
   if (!client || !health) return [];
-  const upgradePlane = isLoopbackUrl(client.url) ? 'Start it again: bifrost up' : 'Upgrade it: bifrost deploy';
+  const upgradePlane = isLoopbackUrl(client.url)
+    ? 'Start it again: bifrost up'
+    : `Upgrade it: ${deployCommandFor(client.url)}`;
   const parts = [
     { part: 'This command', version: VERSION, fix: 'Install the newer Bifrost here.' },
     { part: 'The plane', version: health.version, fix: upgradePlane },

@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { proxyFor } from '../../src/client/proxy.ts';
+
+const HTTPS_PROXY = 'proxy.test:3128';
+
+test.each([
+  ['https://plane.test', { HTTPS_PROXY }, 'http://proxy.test:3128/'],
+  ['https://plane.test', { HTTPS_PROXY, https_proxy: 'https://other.test' }, 'https://other.test/'],
+  ['https://plane.test', { HTTPS_PROXY: ' ', ALL_PROXY: 'other.test' }, 'http://other.test/'],
+  ['https://plane.test', { HTTP_PROXY: HTTPS_PROXY }, undefined],
+  ['http://plane.test', { HTTPS_PROXY }, undefined],
+  ['http://plane.test', { http_proxy: HTTPS_PROXY }, 'http://proxy.test:3128/'],
+  ['http://127.0.0.1:4003', { ALL_PROXY: HTTPS_PROXY }, undefined],
+])('%s with %j goes through %s', (url, variables, proxy) => {
+  expect(proxyFor(url, variables)?.href).toBe(proxy);
+});
+
+test.each([
+  ['*', 'a.plane.test', true],
+  ['other.test, Plane.test', 'a.plane.test', true],
+  ['.plane.test', 'plane.test', true],
+  ['*.plane.test', 'a.plane.test', true],
+  ['plane.test', 'airplane.test', false],
+  ['plane.test:443', 'plane.test', true],
+  ['plane.test:8443', 'plane.test', false],
+  ['192.0.2.0/24', '192.0.2.7', true],
+  ['192.0.2.0/25,192.0.2.0/99,x/y', '192.0.2.200', false],
+  ['::1', '[::1]', true],
+])('NO_PROXY=%s exempts %s: %s', (NO_PROXY, host, isExempt) => {
+  expect(proxyFor(`https://${host}`, { HTTPS_PROXY, NO_PROXY }) === undefined).toBe(isExempt);
+});
+
+test('a proxy of another kind is refused without its password', () => {
+  expect(() => proxyFor('https://plane.test', { ALL_PROXY: 'socks5://me:secret@proxy.test' })).toThrow(
+    /^ALL_PROXY is not the URL of an HTTP proxy. Correct it, or add plane.test to NO_PROXY$/,
+  );
+});
