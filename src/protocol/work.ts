@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { fields, matching, Prose, wholeNumber } from './fields.ts';
 
-const DEFAULT_VERIFY_ROUNDS = 3;
+export const DEFAULT_ROUNDS = 3;
 const DEFAULT_VERIFY_SECONDS = 1800;
 export const DEFAULT_MAX_ITERATIONS = 20;
 
@@ -47,7 +47,7 @@ export const Verify = orShort(VerifyOptions, ShellLine, 'string');
 export function verifyOptions(verify?: z.output<typeof Verify>) {
   if (verify === undefined) return undefined;
   const given = typeof verify === 'string' ? { command: verify } : verify;
-  const { command, rounds = DEFAULT_VERIFY_ROUNDS, timeoutSeconds = DEFAULT_VERIFY_SECONDS } = given;
+  const { command, rounds = DEFAULT_ROUNDS, timeoutSeconds = DEFAULT_VERIFY_SECONDS } = given;
   return { command, rounds, timeoutSeconds };
 }
 

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { startOf } from '../../src/runner/process/process-table.ts';
 import { gitRepository } from '../fakes/git-repository.ts';
 import { like, useFleet } from './fleet.ts';
 
@@ -66,4 +67,32 @@ test('a loop keeps its counter and its session when its runner is killed', async
     usage: { inputTokens: 480, costUsd: 0.04 },
   });
   expect(new Set(agents.calls().map(({ sessionId }) => sessionId)).size).toBe(1);
+});
+
+test('what a check wrote is not committed when its runner is killed', async () => {
+  const { submit, runner, repo, read, folder } = await machineWithRepository();
+  const verify = `test -e ${folder}/ledger || { echo BROKEN >> a; echo in > ${folder}/ledger; sleep 600; }`;
+  const job = await submit(['@write a work'], { worktree: true, verify });
+  await expect.poll(() => read('ledger')).toBe('in\n');
+  await runner.kill();
+  await runner.restart();
+  const { branch } = await fleet.reaches(job, { status: 'done', verification: { passed: true } });
+  expect(repo.git('show', `${branch}:a`)).toBe('work');
+});
+
+test("a killed runner's git is ended, and the next commits the work, through a filter that the owner trusts", async () => {
+  const { submit, runner, repo, read, folder, bifrost } = await machineWithRepository();
+  repo.commit({ '.gitattributes': 'a filter=slow\n' });
+  repo.git(
+    'config',
+    'filter.slow.clean',
+    `test -e ${folder}/ledger || { echo $$ > ${folder}/ledger; sleep 600; }; cat`,
+  );
+  expect((await bifrost('root', 'add', folder, '--trust-filters')).stdout).toContain('runs these filters: test -e');
+  const job = await submit(['@write a work'], { worktree: true });
+  await expect.poll(() => read('ledger')).toMatch(/\d+\n/);
+  await runner.kill();
+  await runner.restart();
+  await fleet.reaches(job, { status: 'done', warnings: [], diffstat: { files: 1 } });
+  expect(startOf(Number(read('ledger')))).toBeUndefined();
 });

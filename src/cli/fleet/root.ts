@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
-import { addRoot, type RootDefaults, removeRoot, storedRoots } from '../../runner/workspace/roots.ts';
+import { repositoryFilters } from '../../runner/workspace/git/filters.ts';
+import { findRepository, type Repository } from '../../runner/workspace/git/repository.ts';
+import { addRoot, parseRoot, type RootOptions, removeRoot, storedRoots } from '../../runner/workspace/roots.ts';
 import { examples, repeated } from '../help.ts';
 import { environmentWith, homeOf } from '../machine-settings.ts';
 import { printTable } from '../output/table.ts';
@@ -8,14 +10,43 @@ import type { Globals } from '../program.ts';
 
 const home = (options: Globals) => homeOf(environmentWith(options));
 
-function add(typed: string, options: Globals & RootDefaults): void {
-  const root = addRoot(home(options), typed, process.cwd(), options);
-  const lines = [
-    `Jobs may now work in ${root.path}, as the project ${root.name}.`,
-    root.copy && `Their worktrees get a copy of: ${root.copy.join(', ')}`,
-    root.setup && `Their worktrees are set up with: ${root.setup}`,
-  ];
-  printResult(options, root, lines.filter(Boolean).join('\n'));
+interface AddOptions extends Globals, Omit<RootOptions, 'trustedFilters'> {
+  trustFilters?: boolean;
+}
+
+/** As they are set today, so that an agent which later rewrites the repository's config gains nothing. */
+async function filtersToTrust(folder: string) {
+  const { top, git } = await findRepository(folder, { environment: process.env }).catch(
+    () => ({}) as Partial<Repository>,
+  );
+  if (!git || top !== folder)
+    throw new Error(`--trust-filters needs the top folder of a git repository, and ${folder} is none.`);
+  const filters = repositoryFilters(await git.config());
+  if (filters.length > 0) return filters;
+  throw new Error(
+    `The git config of ${folder} sets no filter. Set it up first, as with git-crypt unlock. One in your global config needs no trust.`,
+  );
+}
+
+/** A root's options in words: each as a line of `add`, and as a column of `list`. */
+const described = ({ setup, copy, trustedFilters = [], serialChecks }: RootOptions) => [
+  { column: 'SETUP', label: 'Their worktrees are set up with', text: setup },
+  { column: 'COPY', label: 'Their worktrees get a copy of', text: copy?.join(', ') },
+  {
+    column: 'FILTERS',
+    label: "The runner's git runs these filters",
+    text: trustedFilters.flatMap(([key, value]) => (key.endsWith('.required') ? [] : value)).join(', '),
+  },
+  { column: 'CHECKS', label: 'Their checks run', text: serialChecks ? 'one at a time' : undefined },
+];
+
+async function add(typed: string, options: AddOptions): Promise<void> {
+  const { trustFilters } = options;
+  const { path } = parseRoot(typed, process.cwd());
+  const trust = trustFilters !== undefined && { trustedFilters: trustFilters ? await filtersToTrust(path) : [] };
+  const root = addRoot(home(options), typed, process.cwd(), { ...options, ...trust });
+  const lines = described(root).flatMap(({ label, text }) => (text ? `${label}: ${text}` : []));
+  printResult(options, root, [`Jobs may now work in ${root.path}, as the project ${root.name}.`, ...lines].join('\n'));
 }
 
 async function list(options: Globals): Promise<void> {
@@ -23,11 +54,11 @@ async function list(options: Globals): Promise<void> {
   if (options.json) printJson({ roots });
   else if (roots.length === 0) tell('No root has been added here. For all that each runner has, run: bifrost runners');
   else {
-    const columns = roots.some(({ setup, copy }) => setup || copy) ? 4 : 2;
-    const rows = roots.map(({ name, path, setup = '', copy = [] }) => [name, path, setup, copy.join(', ')]);
+    const isUsed = (_: unknown, index: number) => roots.some((root) => described(root)[index]?.text);
+    const cells = (root: RootOptions) => described(root).filter(isUsed);
     await printTable(
-      ['NAME', 'PATH', 'SETUP', 'COPY'].slice(0, columns),
-      rows.map((row) => row.slice(0, columns)),
+      ['NAME', 'PATH', ...cells({}).map(({ column }) => column)],
+      roots.map((root) => [root.name, root.path, ...cells(root).map(({ text }) => text ?? '')]),
     );
   }
 }
@@ -50,6 +81,10 @@ export default (command: Command) => {
     .description('allow a folder')
     .option('--setup <command>', 'prepares each new worktree, unless its job says otherwise; "" clears it')
     .option('--copy <path>', 'an ignored file or folder that each new worktree gets; repeat it for more', repeated)
+    .option('--trust-filters', "run the filters that the repository's config sets today, such as git-crypt")
+    .option('--no-trust-filters', 'take that back')
+    .option('--serial-checks', "have a repository's checks take turns, as when they listen on one port")
+    .option('--no-serial-checks', 'take that back')
     .action(add);
   command.command('list', { isDefault: true }).description('list the folders that were added').action(list);
   command.command('remove <name-or-path>').description('take one back').action(remove);

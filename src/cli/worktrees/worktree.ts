@@ -35,7 +35,7 @@ async function clean(options: Globals): Promise<void> {
   const removed: string[] = [];
   const kept: { path: string; reason: string }[] = [];
   for (const record of records(options)) {
-    const reason = await cleanUp(record, process.env);
+    const reason = await cleanUp(record, { environment: process.env });
     if (reason) kept.push({ path: record.path, reason });
     else removed.push(record.path);
   }

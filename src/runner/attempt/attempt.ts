@@ -10,7 +10,7 @@ import { errorMessage } from '../errors.ts';
 import { type Owner, SHELL_IS_OFF } from '../owner/owner.ts';
 import { Refusal } from '../refusal.ts';
 import { resolveFolder } from '../workspace/folder.ts';
-import { GitError } from '../workspace/git/git.ts';
+import { GitError } from '../workspace/git/launch.ts';
 import type { Attempt, Reporter, TurnSettings } from './context.ts';
 import { JobWorktree } from './job-worktree.ts';
 import { Progress } from './progress.ts';
@@ -115,10 +115,10 @@ async function work(attempt: Attempt, task: string, asked: TurnSettings, worktre
 /** The work is committed however the job ended, and a job whose work could not be is not done. */
 async function closing(worktree: JobWorktree, outcome: Outcome, warnings: string[]): Promise<Outcome> {
   try {
-    return { ...outcome, patch: await worktree.close() };
+    return { ...outcome, patch: await worktree.close(outcome.result === 'done') };
   } catch (error) {
     if (outcome.result === 'done') return { ...outcome, ...failureOf(error) };
-    warnings.push(errorMessage(error));
+    if (errorMessage(error) !== outcome.error) warnings.push(errorMessage(error));
     return outcome;
   }
 }

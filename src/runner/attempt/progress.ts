@@ -9,8 +9,10 @@ const State = z.object({
   /** What began the present round, unless it is the first. */
   message: z.string().optional().catch(undefined),
   stage: z.enum(['work', 'repair', 'verify']).catch('work'),
-  /** Runs of the verification that have failed. */
+  /** Checks that have failed. A checkpoint keeps this name. */
   failedRuns: z.int().catch(0),
+  /** When the work began on this machine, and at which commit if in a worktree. */
+  began: z.object({ at: z.number(), commit: z.string().optional() }).optional().catch(undefined),
   loop: z
     .object({
       secret: z.string(),
@@ -31,7 +33,7 @@ export class Progress {
   ) {
     const state = State.parse(checkpoint ?? {});
     // A job that has moved here has left its edits behind, so there is nothing yet to verify or repair.
-    this.state = folder ? state : { ...state, stage: 'work', message: undefined };
+    this.state = folder ? state : { ...state, stage: 'work', message: undefined, began: undefined };
   }
 
   save(changes: Partial<State>): void {

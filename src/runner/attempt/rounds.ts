@@ -2,13 +2,16 @@
 import type { Outcome } from '../../protocol/exchange.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { cutMiddle } from '../../protocol/text.ts';
+import { ENDED_ON_A_QUESTION } from '../../protocol/work.ts';
 import { runTurn } from '../agents/run-turn.ts';
 import type { TurnEnd } from '../agents/turn.ts';
+import { hasChangedSince } from '../workspace/fingerprint.ts';
 import { autopilot } from './autopilot.ts';
 import type { Attempt, TurnSettings } from './context.ts';
 import { Conversation } from './conversation.ts';
 import type { JobWorktree } from './job-worktree.ts';
 import { briefing } from './prompt.ts';
+import { endsOnQuestion } from './question.ts';
 import { verify } from './verification.ts';
 
 export class Rounds {
@@ -36,15 +39,28 @@ export class Rounds {
   async run(): Promise<TurnEnd> {
     const { attempt, settings, worktree } = this;
     const { progress, assignment } = attempt;
-    for (;;) {
+    // It is saved with the first other news.
+    progress.state.began ??= { at: Date.now(), commit: worktree?.lastCommit };
+    let end: TurnEnd | undefined;
+    while (!end) {
       if (progress.state.stage !== 'verify') {
-        const end = await this.work();
-        if (end.result !== 'done' || !assignment.payload.verify) return end;
-        progress.save({ stage: 'verify' });
+        const turn = await this.work();
+        if (turn.result !== 'done') return turn;
+        if (assignment.payload.verify || worktree) progress.save({ stage: 'verify' });
       }
-      const end = await verify(attempt, settings, worktree);
-      if (end) return end;
+      end = await verify(attempt, settings, worktree);
     }
+    if (end.result === 'done' && (await this.onlyAsked())) attempt.warnings.push(ENDED_ON_A_QUESTION);
+    return end;
+  }
+
+  /** Whether an agent that could write has changed nothing, and waits for an answer. */
+  private async onlyAsked(): Promise<boolean> {
+    const { folder, protectedPaths, permissions } = this.settings;
+    const { began } = this.attempt.progress.state;
+    if (!began || permissions === 'read' || !endsOnQuestion(this.conversation?.lastMessage ?? '')) return false;
+    if (this.worktree) return this.worktree.lastCommit === began.commit;
+    return !(await hasChangedSince(folder, protectedPaths, began.at));
   }
 
   private async work(): Promise<TurnEnd> {

@@ -15,7 +15,7 @@ interface Script {
   timeoutMs: number;
 }
 
-interface ScriptRun {
+export interface ScriptResult {
   /** How it failed, to follow its name in a sentence. */
   failure?: string;
   /** The end of its stdout and stderr together. */
@@ -27,7 +27,7 @@ export async function runScript(
   { name, command, timeoutMs }: Script,
   settings: TurnSettings,
   reporter: Reporter,
-): Promise<ScriptRun | undefined> {
+): Promise<ScriptResult | undefined> {
   const printed = new Tail(KEPT_CHARS);
   reporter.output({ type: 'tool', tool: name, text: new Secrets(settings.environment).mask(command) });
   const turn = await runTurn(
@@ -47,6 +47,6 @@ export async function runScript(
   return { failure: turn.exitCode ? `exited with code ${turn.exitCode}` : 'was ended by a signal', output };
 }
 
-/** The close of an error about the run. */
-export const outputEnding = ({ output }: ScriptRun): string =>
+/** The close of an error about the script. */
+export const outputEnding = ({ output }: ScriptResult): string =>
   output ? `Its output ends with:\n${output}` : 'It printed nothing.';

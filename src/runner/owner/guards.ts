@@ -11,7 +11,7 @@ import { shellWord } from '../../protocol/text.ts';
 import { ofEveryAdapter } from '../agents/adapters.ts';
 import { isApiKey, readEnvFile } from '../env-file.ts';
 import { readOptionalText, realPathOrSame } from '../files.ts';
-import { rootsFile, type StoredRoot, storedRoots, storeRoots } from '../workspace/roots.ts';
+import { optionsOf, rootsFile, type StoredRoot, storedRoots, storeRoots } from '../workspace/roots.ts';
 
 /** Undoes what has changed since the guard was set, and says what that was. */
 export type Guard = () => string | undefined;
@@ -59,7 +59,7 @@ function guardRoots(home: string): Guard {
   return () => {
     const now = storedRoots(home);
     const earlier = ({ path }: StoredRoot) => before.find((root) => root.path === path);
-    const reach = (root?: StoredRoot) => root && [root.setup, root.copy];
+    const reach = (root?: StoredRoot) => root && optionsOf(root);
     const changed = now.filter((root) => !isDeepStrictEqual(reach(root), reach(earlier(root))));
     if (changed.length === 0) return undefined;
     storeRoots(
@@ -67,7 +67,7 @@ function guardRoots(home: string): Guard {
       now.flatMap((root) => (changed.includes(root) ? (earlier(root) ?? []) : root)),
     );
     const commands = changed.map(({ path }) => `bifrost root add ${shellWord(path)}`).join('; ');
-    return `A root was added or changed while an agent could write to ${rootsFile(home)}, so that was undone. If it was yours, run this once the job has ended, with any --setup and --copy: ${commands}`;
+    return `A root was added or changed while an agent could write to ${rootsFile(home)}, so that was undone. If it was yours, run this once the job has ended, with its options: ${commands}`;
   };
 }
 

@@ -17,9 +17,9 @@ import {
   rootsFile,
   type StartingRoots,
   type StoredRoot,
+  scratchRoot,
   startingRoots,
   storedRoots,
-  workspaceFolder,
   worktreesFolder,
 } from '../workspace/roots.ts';
 import { guardsFor } from './guards.ts';
@@ -64,7 +64,7 @@ export class Owner {
     this.fileVariables = readEnvFile(options.envFile);
     this.startingVariables = only(this.fileVariables, (name) => !isApiKey(name));
     this.settings = parseSettings(this.environment, options.shellByDefault);
-    mkdirSync(workspaceFolder(this.home), { recursive: true, mode: 0o700 });
+    mkdirSync(scratchRoot(this.home), { recursive: true, mode: 0o700 });
     this.startingRoots = startingRoots(this.home, this.settings.roots, options.startFolder);
     this.stored = storedRoots(this.home);
     this.roots = allRoots(this.startingRoots, this.stored);
@@ -79,18 +79,16 @@ export class Owner {
     return { ...environment, ...only(fromFile, (name) => !environment[name]?.trim()) };
   }
 
-  /** The nearest root around the folder that has defaults for worktrees. */
-  defaultsFor(folder: string): StoredRoot | undefined {
-    return this.stored
-      .filter(({ path, setup, copy }) => (setup || copy) && isInside(folder, path))
-      .sort((a, b) => b.path.length - a.path.length)[0];
+  /** The added roots that hold the folder, the nearest first. */
+  rootsAround(folder: string): StoredRoot[] {
+    return this.stored.filter(({ path }) => isInside(folder, path)).sort((a, b) => b.path.length - a.path.length);
   }
 
   /** `.env`, and all of the home folder but where jobs work. */
   protectedPaths(): string[] {
     const home = realPathOrSame(this.home);
     const present = readdirSync(home).map((name) => join(home, name));
-    const open = [workspaceFolder(home), worktreesFolder(home)];
+    const open = [scratchRoot(home), worktreesFolder(home)];
     const own = [rootsFile(home), templatesFolder(home), ...present].filter((path) => !open.includes(path));
     return [...new Set([this.options.envFile, realPathOrSame(this.options.envFile), ...own])];
   }

@@ -8,7 +8,7 @@ import { shellWord } from '../../protocol/text.ts';
 import { errorCode } from '../errors.ts';
 import { realPathOrSame } from '../files.ts';
 import { Refusal } from '../refusal.ts';
-import { isFolder, isPrivate, workspaceFolder } from './roots.ts';
+import { isFolder, isPrivate, scratchRoot } from './roots.ts';
 
 function wantedFolder({ folder, payload: { project, cwd } }: Assignment, roots: Root[]): string {
   if (folder) return folder;
@@ -22,8 +22,8 @@ function wantedFolder({ folder, payload: { project, cwd } }: Assignment, roots: 
 /** The real path that a job works in. Throws a `Refusal` unless it is a usable folder inside a root. */
 export function resolveFolder(assignment: Assignment, roots: Root[], home: string, writes: boolean): string {
   const wanted = wantedFolder(assignment, roots);
-  // The workspace is ours, so it comes back if somebody has cleared it away.
-  if (!isFolder(wanted) && wanted === join(realPathOrSame(home), workspaceFolder('')))
+  // The scratch folder is ours, so it comes back if somebody has cleared it away.
+  if (!isFolder(wanted) && wanted === join(realPathOrSame(home), scratchRoot('')))
     mkdirSync(wanted, { recursive: true });
   const folder = realPathOrSame(wanted);
   const exists = isFolder(folder);

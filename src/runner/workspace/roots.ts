@@ -14,14 +14,26 @@ import { readOptionalText, realPathOrSame } from '../files.ts';
 
 const SCRATCH = 'scratch';
 
-/** An added root may say how the worktrees of its jobs are prepared, where a job does not. */
-const StoredRoot = Root.extend({ setup: z.string().optional(), copy: z.array(z.string()).optional() });
+/** What an owner may say of an added root. The plane is told none of it, as a setup line may hold a secret. */
+const RootOptions = z.object({
+  /** How worktrees are prepared, where a job does not say. */
+  setup: z.string().optional(),
+  copy: z.array(z.string()).optional(),
+  /** The settings of the repository's filters, as they were when the owner trusted them. */
+  trustedFilters: z.array(z.tuple([z.string(), z.string()])).optional(),
+  /** Checks of one repository wait for each other. */
+  serialChecks: z.boolean().optional(),
+});
+export type RootOptions = z.infer<typeof RootOptions>;
+
+const StoredRoot = Root.extend(RootOptions.shape);
 export type StoredRoot = z.infer<typeof StoredRoot>;
-export type RootDefaults = Pick<StoredRoot, 'setup' | 'copy'>;
+
+export const optionsOf = (root: StoredRoot): RootOptions => RootOptions.parse(root);
 
 export const rootsFile = (home: string): string => join(home, 'roots.json');
 
-export const workspaceFolder = (home: string): string => join(home, 'workspace');
+export const scratchRoot = (home: string): string => join(home, 'workspace');
 
 export const worktreesFolder = (home: string): string => join(home, 'worktrees');
 
@@ -35,7 +47,7 @@ export const isFolder = (path: string): boolean => {
 
 /** Whether a real path is among Bifrost's own files, where no job works. */
 export const isPrivate = (path: string, home: string): boolean =>
-  isInside(path, realPathOrSame(resolve(home))) && !isInside(path, realPathOrSame(resolve(workspaceFolder(home))));
+  isInside(path, realPathOrSame(resolve(home))) && !isInside(path, realPathOrSame(resolve(scratchRoot(home))));
 
 function rootAt(typedPath: string, cwd: string, name?: string): Root {
   const alias = resolve(
@@ -51,12 +63,15 @@ function rootAt(typedPath: string, cwd: string, name?: string): Root {
   return { name: name ?? (fromBaseName || 'root'), path, ...(alias !== path && { alias }) };
 }
 
-/** Reads `[NAME=]PATH`. A name has no slash, so `./a=b` is a path. */
-function parseRoot(typed: string, cwd: string): Root {
+/** Reads `[NAME=]PATH`. A name has no slash, so `./a=b` is a path. With no name, a known folder keeps its own. */
+export function parseRoot(typed: string, cwd: string, known: Root[] = []): Root {
   const [, name, path] = /^([^=\\/]*)=(.*)$/s.exec(typed) ?? [];
   if (!(path ?? typed).trim())
     throw new BadSetting(`The root ${quoted(typed)} has no folder. Write it as [NAME=]PATH.`);
-  if (path === undefined) return rootAt(typed, cwd);
+  if (path === undefined) {
+    const root = rootAt(typed, cwd);
+    return { ...root, name: known.find((each) => each.path === root.path)?.name ?? root.name };
+  }
   const checked = Name.safeParse(name);
   if (!checked.success) throw new BadSetting(`A root's name ${checked.error.issues[0]?.message}`);
   return rootAt(path.trim(), cwd, checked.data);
@@ -77,24 +92,25 @@ export function storeRoots(home: string, roots: StoredRoot[]): void {
   writeFileAtomic.sync(rootsFile(home), `${JSON.stringify(roots, null, 2)}\n`, { mode: 0o600 });
 }
 
-/** Adding a folder again gives it the new name, and keeps the defaults that are not given. An empty one is cleared. */
-export function addRoot(home: string, typed: string, cwd: string, defaults: RootDefaults = {}): StoredRoot {
-  const root = parseRoot(typed, cwd);
+/** Adding a folder again keeps the options that are not given. An empty one is cleared. */
+export function addRoot(home: string, typed: string, cwd: string, given: RootOptions = {}): StoredRoot {
+  const stored = storedRoots(home);
+  const root = parseRoot(typed, cwd, stored);
   if (!isFolder(root.path)) throw new Error(`There is no folder at ${root.path}. Check the path, or create it first.`);
   if (isPrivate(root.path, home)) {
     throw new Error(`${root.path} holds Bifrost's own files (BIFROST_HOME), so no job may work there. Choose another.`);
   }
-  const stored = storedRoots(home);
   const earlier = stored.find(({ path }) => path === root.path);
   const others = stored.filter((each) => each !== earlier);
-  const holder = root.name === SCRATCH ? workspaceFolder(home) : others.find(({ name }) => name === root.name)?.path;
+  const holder = root.name === SCRATCH ? scratchRoot(home) : others.find(({ name }) => name === root.name)?.path;
   if (holder) {
     const command = `bifrost root add ${shellWord(`NAME=${root.path}`)}`;
     throw new Error(`The root ${quoted(root.name)} is already ${holder}. Give this one another name: ${command}`);
   }
-  const setup = (defaults.setup ?? earlier?.setup)?.trim();
-  const copy = (defaults.copy ?? earlier?.copy ?? []).filter((entry) => entry.trim());
-  const added = { ...root, ...(setup && { setup }), ...(copy.length > 0 && { copy }) };
+  const options = RootOptions.parse({ ...earlier, ...given });
+  const trimmed = { ...options, setup: options.setup?.trim(), copy: options.copy?.filter((entry) => entry.trim()) };
+  const set = Object.entries(trimmed).filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value));
+  const added = { ...root, ...Object.fromEntries(set) };
   storeRoots(home, [...others, added]);
   return added;
 }
@@ -123,7 +139,7 @@ export interface StartingRoots {
 }
 
 export function startingRoots(home: string, listed: string[], startFolder: string): StartingRoots {
-  const scratch = rootAt(workspaceFolder(home), '.', SCRATCH);
+  const scratch = rootAt(scratchRoot(home), '.', SCRATCH);
   if (listed.length > 0) return { listed: listed.map((typed) => parseRoot(typed, startFolder)), scratch };
   const start = rootAt(startFolder, '.');
   const isTooWide = start.path === dirname(start.path) || start.path === realPathOrSame(homedir());
@@ -133,8 +149,7 @@ export function startingRoots(home: string, listed: string[], startFolder: strin
 
 /** All of a runner's roots, the default one first. Where two folders have one name, the later gets a number. */
 export function allRoots({ listed, scratch, startFolder }: StartingRoots, stored: StoredRoot[]): Root[] {
-  // The plane is told these, and a setup line may hold a secret.
-  const added = stored.map(({ setup: _setup, copy: _copy, ...root }) => root);
+  const added = stored.map(({ name, path, alias }) => ({ name, path, ...(alias && { alias }) }));
   const pathsByName = new Map([[SCRATCH, scratch.path]]);
   return [...listed, scratch, ...added, ...(startFolder ? [startFolder] : [])].flatMap((root) => {
     if (root === scratch) return [root];

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { AGENT_BACKENDS } from '../../../src/protocol/backends.ts';
@@ -83,4 +83,18 @@ test("an earlier job's output is marked material for an agent, and a file for a 
   await script('cp "$BIFROST_INPUT_FILE" text; cp "$BIFROST_INPUTS_JSON" json', false, {}, { inputs });
   expect(readFileSync(join(app, 'text'), 'utf8')).toBe(output);
   expect(JSON.parse(readFileSync(join(app, 'json'), 'utf8'))).toEqual(inputs);
+});
+
+test('checks of one repository take turns when the owner says so, which a port in use suggests', async () => {
+  const { start, script, setRoot, base } = workshop();
+  const verify = `mkdir ${base}/port || { echo EADDRINUSE; exit 1; }; until test -e ${base}/go; do sleep 0.05; done; rmdir ${base}/port`;
+  const startJob = () => start('true', { backend: 'shell', worktree: true, verify });
+  const refused = await script('true', true, { verify: 'echo listen EADDRINUSE; false' });
+  expect(refused.warnings).toEqual([expect.stringMatching(/root add .*app --serial-checks/)]);
+
+  setRoot({ serialChecks: true });
+  const jobs = [startJob(), startJob()];
+  await expect.poll(() => JSON.stringify(jobs.map(({ job }) => job.outputs))).toContain('Waiting for another check');
+  writeFileSync(join(base, 'go'), '');
+  for (const { result } of jobs) expect(await result).toMatchObject({ result: 'done' });
 });

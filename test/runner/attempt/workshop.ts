@@ -6,14 +6,19 @@ import { Report } from '../../../src/protocol/exchange.ts';
 import { addUsage } from '../../../src/protocol/usage.ts';
 import { runAttempt } from '../../../src/runner/attempt/attempt.ts';
 import { Owner } from '../../../src/runner/owner/owner.ts';
+import { addRoot } from '../../../src/runner/workspace/roots.ts';
 import { fakeAgents } from '../../fakes/fake-agents.ts';
 import { gitRepository } from '../../fakes/git-repository.ts';
 import { assignment, recordingLog, scratchFolders } from '../scratch.ts';
 
 export const FILES = { 'README.md': 'Hello\n', 'src/main.js': 'one\n', '.gitignore': 'node_modules\n' };
 
-export function workshop(variables = {}) {
-  const { base, home, app, user } = scratchFolders('home', 'app', 'user');
+/** Git for an agent that commits. */
+export const GIT = 'git -c user.name=Agent -c user.email=agent@example.com';
+
+export function workshop(variables = {}, givenHome = '') {
+  const { base, app, user } = scratchFolders('app', 'user');
+  const home = givenHome || join(base, 'home');
   const repo = gitRepository(app, FILES);
   const agents = fakeAgents(user);
   const environment = { ...agents.environment, GIT_CONFIG_NOSYSTEM: '1', BIFROST_ROOTS: base, ...variables };
@@ -60,6 +65,17 @@ export function workshop(variables = {}) {
     /** A shell job in a worktree. */
     script: (line, worktree = true, payload = {}, more = {}) =>
       run(line, { backend: 'shell', worktree, ...payload }, more),
+    setRoot(options) {
+      addRoot(home, app, app, options);
+      owner.refresh();
+    },
+    /** Gives the repository an empty remote, and returns its folder. */
+    withRemote(name = 'origin') {
+      const folder = join(base, 'remote.git');
+      repo.git('init', '--bare', folder);
+      repo.git('remote', 'add', name, folder);
+      return folder;
+    },
     /** A file outside the repository for commands to append to, and its lines. */
     ledger,
     entries: () => (existsSync(ledger) ? readFileSync(ledger, 'utf8').split('\n').slice(0, -1) : []),

@@ -1,63 +1,21 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { Tail } from '../../agents/lines.ts';
 import type { Environment } from '../../agents/turn.ts';
-import { drain } from '../../process/drain.ts';
+import { GitError, type Launch, launchGit } from './launch.ts';
 import { type ConfigEntry, plainVariables, type Setting, safeVariables } from './variables.ts';
 
-/** Output past this is dropped, and git is stopped. */
-const OUTPUT_BYTES = 64 * 2 ** 20;
+/** These read no file of a worktree, move no ref and reach no remote, so no setting gives them a program to run. */
+const INERT =
+  /^(cat-file|check-attr|check-ref-format|diff-tree|for-each-ref|ls-files|ls-tree|merge-base|rev-list|rev-parse)$/;
 
-/** These read no file's content, move no ref and reach no remote, so no setting gives them a program to run. */
-const INERT = ['rev-parse', 'merge-base', 'check-ref-format', 'ls-files'];
+/** What all the git commands of one job or landing have in common. */
+export interface GitHost extends Pick<Launch, 'stateFolder'> {
+  environment: Environment;
+  /** The repository's own filters, as they were when the owner trusted them. */
+  filters?: Setting[];
+}
 
-interface GitOptions {
-  input?: Buffer | string;
+interface GitOptions extends Omit<Launch, 'stateFolder'> {
   settings?: Setting[];
-  /** Ends git and whatever it has started, such as ssh. */
-  signal?: AbortSignal;
-}
-
-/** Git ran, and failed. The message is what it said. */
-export class GitError extends Error {
-  constructor(
-    message: string,
-    /** What it printed, if it was stopped for printing too much. */
-    readonly cutOutput?: Buffer,
-  ) {
-    super(message);
-  }
-}
-
-async function runGit(args: string[], cwd: string, env: Environment, { input, signal }: GitOptions = {}) {
-  signal?.throwIfAborted();
-  // In a session of its own it has no terminal to ask for a password, and Ctrl-C does not cut a commit short.
-  const hasGroup = process.platform !== 'win32';
-  const child = spawn('git', args, { cwd, env, detached: hasGroup });
-  if (child.pid === undefined) throw (await once(child, 'error'))[0];
-  const target = hasGroup ? -child.pid : child.pid;
-  const stop = () => child.exitCode === null && child.signalCode === null && process.kill(target);
-  const [stdout, stderr]: [Buffer[], Tail] = [[], new Tail(2000)];
-  let bytes = 0;
-  child.stdout.on('data', (piece: Buffer) => {
-    bytes += piece.length;
-    if (bytes > OUTPUT_BYTES) stop();
-    else stdout.push(piece);
-  });
-  child.stderr.setEncoding('utf8').on('data', (text) => stderr.add(text));
-  child.stdin.on('error', () => {}).end(input);
-  signal?.addEventListener('abort', stop);
-  const closed = new Promise((resolve) => child.on('close', resolve));
-  const [code] = await once(child, 'exit');
-  signal?.removeEventListener('abort', stop);
-  // An ssh that stays on to share its connection still holds git's stderr.
-  await drain(closed);
-  for (const stream of child.stdio) stream?.destroy();
-  const output = Buffer.concat(stdout);
-  if (bytes > OUTPUT_BYTES) throw new GitError(`git ${args[0]} printed too much`, output);
-  if (code === 0) return output;
-  const said = stderr.text.trim() || output.toString().trim().slice(-2000);
-  throw new GitError(said || `git ${args[0]} ${signal?.aborted ? 'did not finish in time' : 'failed'}`);
+  variables?: Environment;
 }
 
 /** Git in one folder, running none of the repository's code. */
@@ -67,20 +25,22 @@ export class Git {
   /** With `gitDir`, the folder's own `.git` is not read. */
   constructor(
     readonly folder: string,
-    readonly environment: Environment,
+    readonly host: GitHost,
     gitDir?: string,
+    indexFile?: string,
   ) {
-    this.variables = { ...plainVariables(environment), ...(gitDir && { GIT_DIR: gitDir, GIT_WORK_TREE: folder }) };
+    const place = { ...(gitDir && { GIT_DIR: gitDir, GIT_WORK_TREE: folder }), GIT_INDEX_FILE: indexFile };
+    this.variables = { ...plainVariables(host.environment), ...place };
   }
 
   async version(): Promise<string> {
-    return /\d[\d.]*/.exec(String(await runGit(['version'], this.folder, this.variables)))?.[0] ?? '0';
+    return /\d[\d.]*/.exec(String(await launchGit(['version'], this.folder, this.variables)))?.[0] ?? '0';
   }
 
   async config(): Promise<ConfigEntry[]> {
-    const listed = await runGit(['config', '--list', '--show-scope', '-z'], this.folder, this.variables);
-    const entries = [...listed.toString().matchAll(/([^\0]*)\0([^\n\0]*)\n?([^\0]*)\0/g)];
-    return entries.map(([, scope, key = '', value = '']) => {
+    const listed = await launchGit(['config', '--list', '--show-scope', '-z'], this.folder, this.variables);
+    const entries = [...listed.toString().matchAll(/([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g)];
+    return entries.map(([, scope, key = '', value = 'true']) => {
       // It could not be spelt again, to override it.
       if (/^(filter|merge|hook|lfs|credential)\..*\uFFFD/s.test(key)) {
         throw new Error(`The git setting ${key} is not UTF-8. Remove it with: git config --edit`);
@@ -90,20 +50,27 @@ export class Git {
   }
 
   /** The config is read each time, since an agent may have changed it. */
-  async bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
-    const safe = INERT.includes(args[0] ?? '')
-      ? { ...safeVariables(this.variables, [], []), GIT_ALLOW_PROTOCOL: 'none' }
-      : safeVariables(this.variables, await this.config(), options.settings ?? []);
-    return runGit(args, this.folder, { ...this.variables, ...safe }, options);
+  async bytes(args: string[], { settings = [], variables, ...launch }: GitOptions = {}): Promise<Buffer> {
+    const { filters = [], stateFolder } = this.host;
+    const isInert = INERT.test(args[0] ?? '');
+    const safe = isInert
+      ? { ...safeVariables(this.variables, [], settings), GIT_ALLOW_PROTOCOL: 'none' }
+      : safeVariables(this.variables, await this.config(), [...filters, ...settings]);
+    const all = { ...this.variables, ...safe, ...variables };
+    return launchGit(args, this.folder, all, { ...launch, ...(!isInert && { stateFolder }) });
   }
 
   async run(args: string[], options?: GitOptions): Promise<string> {
     return (await this.bytes(args, options)).toString().replace(/\n$/, '');
   }
 
+  async lines(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).split('\n').filter(Boolean);
+  }
+
   /** Undefined where git says no. */
-  ask(args: string[]): Promise<string | undefined> {
-    return this.run(args).catch((error) => {
+  ask(args: string[], options?: GitOptions): Promise<string | undefined> {
+    return this.run(args, options).catch((error) => {
       if (error instanceof GitError) return undefined;
       throw error;
     });
@@ -113,8 +80,50 @@ export class Git {
     return this.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]);
   }
 
-  /** The paths that a command lists, a character for each byte, so that any file name survives. */
-  async paths(command: string, ...args: string[]): Promise<string[]> {
-    return (await this.bytes([command, '-z', ...args])).toString('latin1').split('\0').slice(0, -1);
+  treeOf(commit: string): Promise<string> {
+    return this.run(['rev-parse', `${commit}^{tree}`]);
+  }
+
+  async contains(commit: string, ancestor: string): Promise<boolean> {
+    return (await this.ask(['merge-base', '--is-ancestor', ancestor, commit])) !== undefined;
+  }
+
+  /** Those of the commits that no other contains, in their order. */
+  async independent(commits: string[]): Promise<string[]> {
+    const distinct = [...new Set(commits)];
+    if (distinct.length < 2) return distinct;
+    const tips = await this.lines(['merge-base', '--independent', ...distinct]);
+    return distinct.filter((commit) => tips.includes(commit));
+  }
+
+  /** Moves a ref only if it is still at `from`. With no `from`, only if it does not exist. */
+  async moveRef(ref: string, to: string, from: string | undefined): Promise<void> {
+    await this.run(['update-ref', '--no-deref', '-m', 'bifrost', ref, to, from ?? '']);
+  }
+
+  /** What a command lists with `-z`, a character for each byte, so that any file name survives. See `paths.ts`. */
+  async fields([command = '', ...args]: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.bytes([command, '-z', ...args], options)).toString('latin1').split('\0').slice(0, -1);
+  }
+
+  /** The same, for a command that reads its paths from stdin. With none, it is not launched. */
+  async fieldsFor(paths: string[], args: string[], options?: GitOptions): Promise<string[]> {
+    if (paths.length === 0) return [];
+    return this.fields(args, { ...options, input: Buffer.from(`${paths.join('\0')}\0`, 'latin1') });
+  }
+
+  /** The value that `.gitattributes` gives each of the paths that has one. */
+  async attribute(name: string, paths: string[]): Promise<Map<string, string>> {
+    const fields = await this.fieldsFor(paths, ['check-attr', '--stdin', name]);
+    const values = paths.map((path, index): [string, string] => [path, fields[index * 3 + 2] ?? 'unset']);
+    return new Map(values.filter(([, value]) => !/^(unspecified|unset|set|)$/.test(value)));
+  }
+
+  /** The index. A path in conflict has an entry for each of its stages. */
+  async entries(): Promise<{ mode: string; id: string; stage: string; path: string }[]> {
+    return (await this.fields(['ls-files', '--stage'])).map((entry) => {
+      const [, mode = '', id = '', stage = '', path = ''] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry) ?? [];
+      return { mode, id, stage, path };
+    });
   }
 }

@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
+import { join } from 'node:path';
 import { shellWord } from '../../../protocol/text.ts';
+import { Secrets } from '../../agents/secrets.ts';
 import { errorMessage } from '../../errors.ts';
 import type { Git } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -25,16 +28,28 @@ const SAFE_RECEIVER = [
   'receive-pack',
 ].join(' ');
 
-const isFolderUrl = (url: string): boolean => url.startsWith('file:') || !/^[^/]{2,}:/.test(url);
+export const isFolderUrl = (url: string): boolean => url.startsWith('file:') || !/^[^/]{2,}:/.test(url);
+
+/** `origin` first, then the others. */
+const remotesOf = async (git: Git): Promise<string[]> =>
+  (await git.lines(['remote'])).sort((a, b) => Number(b === 'origin') - Number(a === 'origin'));
+
+/** A remote's branch as it was last fetched. */
+export async function fetchedCommit(git: Git, branch: string): Promise<string | undefined> {
+  for (const remote of await remotesOf(git)) {
+    const commit = await git.commitOf(`refs/remotes/${remote}/${branch}`);
+    if (commit) return commit;
+  }
+  return undefined;
+}
 
 async function remoteOf(git: Git): Promise<string> {
-  const names = (await git.run(['remote'])).split('\n');
-  const name = names.includes('origin') ? 'origin' : names[0];
+  const [name] = await remotesOf(git);
   if (!name) throw new Error('the repository has no remote. Add one with: git remote add origin URL');
   return name;
 }
 
-async function reach(git: Git, args: string[], signal: AbortSignal): Promise<void> {
+export async function reach(git: Git, args: string[], signal: AbortSignal): Promise<void> {
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), NETWORK_MS);
   try {
@@ -53,20 +68,30 @@ export async function fetchBranch({ git }: Repository, branch: string, signal: A
   return git.run(['rev-parse', '--verify', tracking]);
 }
 
+/** Git LFS sends its objects from a hook, and the runner's git runs none. */
+async function pushLargeFiles({ git, commonDir }: Repository, remote: string, ref: string, signal: AbortSignal) {
+  const isStoredElsewhere = (await git.config()).some(({ key }) => key === 'lfs.storage');
+  if (!isStoredElsewhere && !existsSync(join(commonDir, 'lfs', 'objects'))) return;
+  await reach(git, ['lfs', 'push', '--', remote, ref], signal);
+}
+
 /** Never forces. Gives a warning if the branch did not arrive. */
-export async function pushBranch({ git, top }: Repository, branch: string, signal: AbortSignal) {
+export async function pushBranch(repository: Repository, branch: string, signal: AbortSignal) {
+  const { git, top } = repository;
   let remote = 'origin';
   try {
     remote = await remoteOf(git);
-    const urls = (await git.run(['remote', 'get-url', '--push', '--all', '--', remote])).split('\n');
+    const urls = await git.lines(['remote', 'get-url', '--push', '--all', '--', remote]);
     const receiver = urls.some(isFolderUrl) ? [`--receive-pack=${SAFE_RECEIVER}`] : [];
     const options = ['--quiet', '--no-follow-tags', '--no-recurse-submodules', ...receiver];
+    await pushLargeFiles(repository, remote, `refs/heads/${branch}`, signal);
     await reach(git, ['push', ...options, '--', remote, `refs/heads/${branch}:refs/heads/${branch}`], signal);
     return undefined;
   } catch (error) {
     const keys = ignoredKeys(await git.config()).filter((key) => /^(remote|core|credential)\./.test(key));
     const hint = keys.length > 0 ? ` The runner takes ${keys.join(', ')} only from your global git config.` : '';
     const command = `git -C ${shellWord(top)} push ${shellWord(remote)} ${shellWord(branch)}`;
-    return `The branch ${branch} is committed, but could not be pushed.${hint} On the runner's machine, run: ${command}\nThe cause: ${errorMessage(error)}`;
+    const cause = new Secrets(git.host.environment).mask(errorMessage(error));
+    return `The branch ${branch} is committed, but could not be pushed.${hint} On the runner's machine, run: ${command}\nThe cause: ${cause}`;
   }
 }

@@ -1,10 +1,10 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import type { Environment } from '../../agents/turn.ts';
 import { errorCode, errorMessage } from '../../errors.ts';
 import { realPathOrSame } from '../../files.ts';
 import { Refusal } from '../../refusal.ts';
-import { Git } from './git.ts';
+import { Git, type GitHost } from './git.ts';
 
 /** The first that takes settings from the environment, which is what keeps a repository's code from running. */
 export const OLDEST_GIT = '2.31';
@@ -32,23 +32,32 @@ async function requireGit(git: Git): Promise<void> {
   }
 }
 
-export async function findRepository(folder: string, environment: Environment): Promise<Repository> {
-  const inFolder = new Git(folder, environment);
+/** A project's folder may hold its checkouts, as beside `.bare`, without being one. */
+function noCheckout(folder: string): Refusal {
+  const checkouts = readdirSync(folder)
+    .map((name) => join(folder, name))
+    .filter((path) => existsSync(join(path, '.git')));
+  const fix =
+    checkouts.length > 0
+      ? `Give one of the checkouts in it as the job's cwd: ${checkouts.slice(0, 5).join(', ')}`
+      : 'Run git init there and commit, give another cwd, or submit the job without a worktree.';
+  return new Refusal('setup', `${folder} is not in a git repository with files, so it can have no worktree. ${fix}`);
+}
+
+export async function findRepository(folder: string, host: GitHost): Promise<Repository> {
+  const inFolder = new Git(folder, host);
   await requireGit(inFolder);
   const ask = async (what: string) => realPathOrSame(await inFolder.run(['rev-parse', '--path-format=absolute', what]));
   try {
     const [top, commonDir] = await Promise.all([ask('--show-toplevel'), ask('--git-common-dir')]);
-    return { top, commonDir, git: new Git(top, environment) };
+    return { top, commonDir, git: new Git(top, host) };
   } catch (error) {
-    const said = errorMessage(error);
-    if (!said.includes('not a git repository')) throw error;
-    const fix = 'Run git init there and commit, give another cwd, or submit the job without a worktree.';
-    throw new Refusal('setup', `${folder} is not in a git repository, so it can have no worktree. ${fix}`);
+    throw /not a git repository|in a work tree|bare repository/.test(errorMessage(error)) ? noCheckout(folder) : error;
   }
 }
 
-/** Git trips over a worktree that is half made or half removed, so runners and commands take turns at those. */
-export async function inTurn<Result>(commonDir: string, change: () => Promise<Result>): Promise<Result> {
+/** Git trips over a worktree that is half made or half removed, so runners and commands do those one at a time. */
+export async function withRepositoryLock<Result>(commonDir: string, change: () => Promise<Result>): Promise<Result> {
   const release = await lock(commonDir, {
     lockfilePath: join(commonDir, 'bifrost.lock'),
     retries: { retries: 1200, minTimeout: 20, maxTimeout: 100, randomize: true },
@@ -69,4 +78,21 @@ export async function checkedOutAt({ git }: Repository, branch: string, except: 
     .filter((lines) => lines.includes(`branch refs/heads/${branch}`))
     .map(([first = '']) => first.slice('worktree '.length))
     .find((path) => realPathOrSame(path) !== except);
+}
+
+const OPERATIONS = {
+  'rebase-merge': 'rebase',
+  'rebase-apply/applying': 'am',
+  'rebase-apply': 'rebase',
+  sequencer: 'cherry-pick',
+  BISECT_START: 'bisect',
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
+/** The git command that has stopped halfway in a worktree. One with `moreSteps` does not end with the next commit. */
+export function operationIn(gitDir: string): { command: string; moreSteps: boolean } | undefined {
+  const [file, command] = Object.entries(OPERATIONS).find(([name]) => existsSync(join(gitDir, name))) ?? [];
+  return command ? { command, moreSteps: !file?.endsWith('_HEAD') } : undefined;
 }

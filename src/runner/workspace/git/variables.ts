@@ -1,5 +1,5 @@
 // An agent may have written a repository's hooks, attributes and config, so the runner's git runs no program that they
-// name. The owner's global and system config still count.
+// name. The owner's global and system config still count, and so do the filters that the owner has trusted.
 import { devNull } from 'node:os';
 import { delimiter, isAbsolute } from 'node:path';
 import type { Environment } from '../../agents/turn.ts';
@@ -20,6 +20,8 @@ const ALWAYS: Setting[] = [
   ['commit.gpgSign', 'false'],
   ['push.gpgSign', 'false'],
   ['merge.verifySignatures', 'false'],
+  ['merge.autoStash', 'false'],
+  ['rerere.enabled', 'false'],
   ['gc.auto', '0'],
   ['maintenance.auto', 'false'],
 ];
@@ -34,6 +36,8 @@ const PROGRAM_KEYS: [RegExp, string][] = [
   [/^(filter\..*|lfs\.(extension|customtransfer)\..*|hook\..*\.event|credential\.(.*\.)?helper|core\.askpass)$/s, ''],
   [/^(merge\..*\.driver|gpg\.(.*\.)?(program|defaultkeycommand)|core\.(alternaterefscommand|editor))$/s, 'false'],
   [/^core\.sshcommand$/, 'ssh'],
+  // Where Git LFS is not installed, an alias would answer to its name.
+  [/^alias\.lfs$/, ''],
 ];
 
 /** Git takes the first value of these, so they cannot be overridden. They only matter when it reaches a remote. */
@@ -56,7 +60,8 @@ export function plainVariables(environment: Environment): Environment {
   return { ...Object.fromEntries(kept), PATH, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_LITERAL_PATHSPECS: '1' };
 }
 
-export function safeVariables(environment: Environment, config: ConfigEntry[], more: Setting[]): Environment {
+/** The settings that take the place of those which name the repository's programs. */
+export function overrides(config: ConfigEntry[]): Setting[] {
   const ignored = ignoredKeys(config);
   const blanked = PROGRAM_KEYS.flatMap(([pattern, value]) =>
     ignored.filter((key) => pattern.test(key)).map((key): Setting => [key, value]),
@@ -65,8 +70,12 @@ export function safeVariables(environment: Environment, config: ConfigEntry[], m
   const owners = config
     .filter(({ key, isRepositorys }) => !isRepositorys && (ignored.includes(key) || key.endsWith('.helper')))
     .map(({ key, value }): Setting => [key, value]);
+  return blanked.length > 0 ? [...blanked, ...owners] : [];
+}
+
+export function safeVariables(environment: Environment, config: ConfigEntry[], more: Setting[]): Environment {
   const identity = IDENTITY.filter(([key]) => !config.some((entry) => entry.key === key && entry.value));
-  const settings = [...ALWAYS, ...identity, ...blanked, ...(blanked.length > 0 ? owners : []), ...more];
+  const settings = [...ALWAYS, ...identity, ...overrides(config), ...more];
   const first = Number(environment.GIT_CONFIG_COUNT ?? 0);
   const numbered = settings.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${first + index}`, key],
@@ -75,6 +84,6 @@ export function safeVariables(environment: Environment, config: ConfigEntry[], m
   return {
     ...Object.fromEntries(numbered),
     GIT_CONFIG_COUNT: String(first + settings.length),
-    GIT_ALLOW_PROTOCOL: ignored.some((key) => TRANSPORT_KEY.test(key)) ? 'none' : 'file:git:http:https:ssh',
+    GIT_ALLOW_PROTOCOL: ignoredKeys(config).some((key) => TRANSPORT_KEY.test(key)) ? 'none' : 'file:git:http:https:ssh',
   };
 }

@@ -1,65 +1,57 @@
-// The files of one worktree, and how they become commits. It is all plumbing: `git add` and `git status` would run git
-// inside any repository that an agent has left there, under that repository's config.
+// The files of one worktree. It is all plumbing: `git add` and `git status` would run git inside any repository that an
+// agent has left there, under that repository's config.
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment } from '../../agents/turn.ts';
-import { Git } from '../git/git.ts';
-import type { WorktreeRecord } from './records.ts';
+import { createCommit } from '../git/commits.ts';
+import { Git, type GitHost } from '../git/git.ts';
+import { onDisk } from '../git/paths.ts';
+import { operationIn } from '../git/repository.ts';
+import { type WorktreeRecord, writeRecord } from './records.ts';
 
 export class Checkout {
   readonly git: Git;
-  /** Folders that are repositories of their own, whose files git cannot commit here. Known after `snapshot`. */
-  nested: string[] = [];
 
   constructor(
     public record: WorktreeRecord,
-    environment: Environment,
+    host: GitHost,
+    readonly warn: (warning: string) => void = () => {},
   ) {
-    this.git = new Git(record.path, environment, record.gitDir);
+    this.git = new Git(record.path, { ...host, filters: record.trustedFilters }, record.gitDir);
   }
 
-  /** Brings the index up to date with the files, less the ignored and the copied, and gives its tree. */
-  async snapshot(): Promise<string> {
-    const { git } = this;
+  get ref(): string {
+    return `refs/heads/${this.record.branch}`;
+  }
+
+  get lastCommit(): string {
+    return this.record.commit ?? this.record.base;
+  }
+
+  save(changes: Partial<WorktreeRecord>): void {
+    this.record = writeRecord({ ...this.record, ...changes });
+  }
+
+  /** Tells what was copied in, or lies in a folder that was. */
+  copiedTest(): (path: string) => boolean {
     const copied = new Set(this.record.copied);
-    const isCopied = (path: string) =>
+    return (path) =>
       copied.has(path) || [...path.matchAll(/\//g)].some(({ index }) => copied.has(path.slice(0, index + 1)));
-    const changed = (filter: string) =>
-      git.paths('diff-files', '--name-only', '--ignore-submodules=dirty', `--diff-filter=${filter}`);
-    const stagedCopies = copied.size > 0 ? (await git.paths('ls-files')).filter(isCopied) : [];
-    await this.updateIndex(['--force-remove'], [...(await changed('D')), ...stagedCopies]);
-    const added = (await git.paths('ls-files', '--others', '--exclude-standard')).filter((path) => !isCopied(path));
-    this.nested = added.filter((path) => path.endsWith('/')).map((path) => Buffer.from(path, 'latin1').toString());
-    const files = [...(await changed('d')), ...added.filter((path) => !path.endsWith('/'))];
-    await this.updateIndex(['--add', '--remove', '--replace'], files);
-    return git.run(['write-tree']);
   }
 
-  /** Puts the files on the job's branch, with any commits of the agent's own, wherever it has left HEAD. */
-  async commit(message: string): Promise<string> {
+  /** What git neither holds nor ignores, less the copied. A repository of its own is one path, ending with a slash. */
+  async untracked(git = this.git): Promise<string[]> {
+    const isCopied = this.copiedTest();
+    return (await git.fields(['ls-files', '--others', '--exclude-standard'])).filter((path) => !isCopied(path));
+  }
+
+  /** The newest commits of the target, here and on remotes, that these commits contain. */
+  async mergedFromTarget(commits: string[]): Promise<string[]> {
     const { git, record } = this;
-    const ref = `refs/heads/${record.branch}`;
-    this.repair();
-    const tree = await this.snapshot();
-    const [tip, head] = [await git.commitOf(ref), await git.commitOf('HEAD')];
-    const tips = [tip ?? record.base, head ?? record.base];
-    const parents = (await git.run(['merge-base', '--independent', ...tips])).split('\n');
-    const [only] = parents.length === 1 ? parents : [];
-    const commit =
-      only && (await git.run(['rev-parse', `${only}^{tree}`])) === tree
-        ? only
-        : await git.run(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], { input: message });
-    if (commit !== tip) await git.run(['update-ref', '--no-deref', '-m', 'bifrost', ref, commit, tip ?? '']);
-    await git.run(['symbolic-ref', 'HEAD', ref]);
-    return commit;
-  }
-
-  /** Undoes every change since `commit`, but for ignored and copied files. Says whether there was any. */
-  async restore(commit: string): Promise<boolean> {
-    this.repair();
-    if ((await this.snapshot()) === (await this.git.run(['rev-parse', `${commit}^{tree}`]))) return false;
-    await this.git.run(['read-tree', '--reset', '-u', commit]);
-    return true;
+    if (!record.target || record.target === record.branch) return [];
+    const refs = [`refs/heads/${record.target}`, `refs/remotes/*/${record.target}`];
+    const tips = new Set(await git.lines(['for-each-ref', '--format=%(objectname)', ...refs]));
+    const bases = await Promise.all([...tips].map((tip) => git.ask(['merge-base', tip, ...commits])));
+    return bases.filter((base) => base !== undefined);
   }
 
   /** Git lets a branch be checked out in one place only, and its reviewer will want it. */
@@ -67,17 +59,60 @@ export class Checkout {
     await this.git.run(['update-ref', '--no-deref', 'HEAD', commit]);
   }
 
+  /** Puts the branch at `commit` and HEAD on the branch, whatever either was. It leaves the files alone. */
+  async attach(commit: string, tip: string | undefined): Promise<void> {
+    if (commit !== tip) await this.git.moveRef(this.ref, commit, tip);
+    await this.git.run(['symbolic-ref', 'HEAD', this.ref]);
+  }
+
+  /** Forgets a merge, cherry-pick or revert that was under way. */
+  async endOperation(): Promise<void> {
+    if (operationIn(this.record.gitDir)) await this.git.run(['cherry-pick', '--quit']);
+  }
+
+  /** Begins a merge into HEAD, and gives the paths that conflict. */
+  async startMerge(commit: string): Promise<string[]> {
+    try {
+      await this.git.run(['merge', '--quiet', '--ff', '--no-commit', '--no-stat', commit]);
+      return [];
+    } catch (error) {
+      const conflicts = (await this.git.entries()).flatMap(({ stage, path }) => (stage === '0' ? [] : path));
+      if (conflicts.length === 0) throw error;
+      return [...new Set(conflicts)];
+    }
+  }
+
+  /** Merges into HEAD, which is detached. If paths conflict it gives those, and all is as it was. */
+  async merge(commit: string, message: string): Promise<string[]> {
+    const { git } = this;
+    const conflicts = await this.startMerge(commit);
+    if (conflicts.length > 0) await git.run(['merge', '--abort']);
+    else if (operationIn(this.record.gitDir)) {
+      const merged = { tree: await git.run(['write-tree']), parents: ['HEAD', commit], message: `${message}\n` };
+      await this.detach(await createCommit(git, merged, this.warn));
+      await this.endOperation();
+    }
+    return conflicts;
+  }
+
+  /** Gives the files of `commit`, but for ignored, copied and `spared` ones. Says whether any had to change. */
+  async resetFiles(commit: string, spared: string[] = []): Promise<boolean> {
+    const { git } = this;
+    await git.ask(['update-index', '-q', '--ignore-submodules', '--refresh']);
+    const changed = await git.fields(['diff-index', '--name-only', '--ignore-submodules=all', commit]);
+    // First, so that it is this commit's `.gitignore` that says what may stay.
+    await git.run(['read-tree', '--reset', '-u', commit]);
+    const added = (await this.untracked()).filter((path) => !spared.includes(path));
+    for (const path of added) rmSync(onDisk(this.record.path, path), { recursive: true, force: true });
+    await this.endOperation();
+    return changed.length + added.length > 0;
+  }
+
   /** Whatever ran here is dead by now, so its locks are stale. */
-  private repair(): void {
+  repair(): void {
     const { path, gitDir } = this.record;
     for (const name of ['index.lock', 'HEAD.lock']) rmSync(join(gitDir, name), { force: true });
     rmSync(join(path, '.git'), { recursive: true, force: true });
     writeFileSync(join(path, '.git'), `gitdir: ${gitDir}\n`);
-  }
-
-  private async updateIndex(options: string[], paths: string[]): Promise<void> {
-    if (paths.length === 0) return;
-    const input = Buffer.from(paths.map((path) => `${path}\0`).join(''), 'latin1');
-    await this.git.run(['update-index', ...options, '-z', '--stdin'], { input });
   }
 }

@@ -1,5 +1,5 @@
 // Brings what git does not hold, such as `.env` or `node_modules`, from the user's checkout into a worktree.
-import { constants, existsSync, lstatSync } from 'node:fs';
+import { constants, existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { quoted } from '../../../protocol/fields.ts';
@@ -8,6 +8,9 @@ import { realPathOrSame } from '../../files.ts';
 import { Refusal } from '../../refusal.ts';
 import type { Checkout } from './checkout.ts';
 import { staysInside } from './links.ts';
+
+/** Where Python, Dart and CMake note the folder that holds a project's code. */
+const PATH_FILE = /(\.pth|\.egg-link|__editable__[^/]*\.py|package_config\.json|CMakeCache\.txt)$/;
 
 export interface Copying {
   entries: string[];
@@ -39,9 +42,17 @@ function locate(entry: string, top: string, { folder, allows }: Copying): string
   return relative(top, source);
 }
 
-/** Gives what it added, which must never be committed. A file that the branch has is left as the branch has it. */
-export async function copyInto({ record, git }: Checkout, top: string, copying: Copying): Promise<string[]> {
+/** A copied file or link that may lead back to the checkout, and the entry that brought it. */
+interface Pointer {
+  entry: string;
+  file: string;
+}
+
+/** A file that the branch has is left as the branch has it. What is added is never committed. */
+export async function copyInto(checkout: Checkout, top: string, copying: Copying): Promise<Pointer[]> {
+  const { record, git } = checkout;
   const paths = copying.entries.map((entry) => locate(entry, top, copying));
+  const pointers: Pointer[] = [];
   for (const path of paths) {
     const target = join(record.path, path);
     if (!staysInside(dirname(target), record.path)) {
@@ -56,9 +67,33 @@ export async function copyInto({ record, git }: Checkout, top: string, copying: 
       filter(from, to) {
         const [source, existing] = [lstatSync(from), lstatSync(to, { throwIfNoEntry: false })];
         if (source.isSocket() || source.isFIFO() || (source.isDirectory() && !copying.allows(from))) return false;
+        if (!existing && (source.isSymbolicLink() || PATH_FILE.test(to))) pointers.push({ entry: path, file: to });
         return !existing || (existing.isDirectory() && source.isDirectory());
       },
     });
   }
-  return paths.length > 0 ? git.paths('ls-files', '--others', '--directory', '--', ...paths) : [];
+  if (paths.length > 0)
+    checkout.save({ copied: await git.fields(['ls-files', '--others', '--directory', '--', ...paths]) });
+  return pointers;
+}
+
+function leadsToCheckout({ entry, file }: Pointer, top: string): boolean {
+  const stat = lstatSync(file, { throwIfNoEntry: false });
+  if (!stat || stat.isDirectory()) return false;
+  const text = stat.isSymbolicLink() ? readlinkSync(file) : readFileSync(file, 'utf8');
+  // A path into the copied folder's own original leads to libraries, and not to the project's code.
+  const afterTop = text.replaceAll(join(top, entry), '').split(top).slice(1);
+  return afterTop.some((rest) => /^($|[\\/\s'"])/.test(rest));
+}
+
+/** A warning for each copied folder through which a check would run the checkout's code, as an editable install does. */
+export function pointerWarnings(pointers: Pointer[], top: string, worktree: string): string[] {
+  const byEntry = new Map(
+    pointers.filter((each) => leadsToCheckout(each, top)).map(({ entry, file }) => [entry, file]),
+  );
+  return [...byEntry].map(([entry, file]) => {
+    const isPython = existsSync(join(worktree, entry, 'pyvenv.cfg')) || file.includes('site-packages');
+    const setup = isPython ? `python3 -m venv ${entry} && ${entry}/bin/pip install -e .` : 'npm ci';
+    return `The copy of ${entry} points at your checkout ${top}, in ${relative(worktree, file)}, so tests may run the checkout's code and not the job's. Take it off copy, and build it with a setup line such as: ${setup}`;
+  });
 }

@@ -2,13 +2,16 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { readOptionalText, realPathOrSame } from '../../files.ts';
 import { isLiveClaim, ownClaim } from '../../spool/lock.ts';
-import { inTurn } from '../git/repository.ts';
+import { withRepositoryLock } from '../git/repository.ts';
 import { isFolder, worktreesFolder } from '../roots.ts';
 import { slug } from './branch-name.ts';
+
+const HOLD_POLL_MS = 250;
 
 const WorktreeRecord = z.object({
   path: z.string(),
@@ -18,8 +21,17 @@ const WorktreeRecord = z.object({
   branch: z.string(),
   /** The commit that the branch began at. It outlives the worktree, for a follow-up's diff. */
   base: z.string(),
-  /** As `Git.paths` spells them. A folder ends with a slash. */
+  /** The branch that it began from. */
+  target: z.string().optional(),
+  /** The last commit that the runner made or started from. What lies beyond it has not been inspected. */
+  commit: z.string().optional(),
+  /** Set while a check runs: what `commit` left out. All else that differs from it is the check's doing. */
+  beforeCheck: z.array(z.string()).optional(),
+  /** What is never committed, as `Git.fields` spells it. A folder ends with a slash. */
   copied: z.array(z.string()),
+  trustedFilters: z.array(z.tuple([z.string(), z.string()])).optional(),
+  /** The filters that its files were checked out through. */
+  filtersRun: z.array(z.string()).optional(),
   /** No agent has been in one that is `preparing`. A `parked` one is committed, and has let go of its branch. */
   state: z.enum(['preparing', 'working', 'parked']),
   jobId: z.string(),
@@ -30,13 +42,17 @@ export type WorktreeRecord = z.infer<typeof WorktreeRecord>;
 const folderName = (readable: string, exact: string): string =>
   `${slug(readable) || 'git'}-${createHash('sha256').update(exact).digest('hex').slice(0, 8)}`;
 
-/** Always the same for a branch, since Gemini resumes a session only in the folder where it began. */
-export function worktreePath(home: string, commonDir: string, branch: string): string {
+/** Holds a repository's worktrees. */
+export function repositoryFolder(home: string, commonDir: string): string {
   const name = basename(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir);
   const parent = join(worktreesFolder(home), folderName(name, commonDir));
   mkdirSync(parent, { recursive: true, mode: 0o700 });
-  return join(realPathOrSame(parent), folderName(basename(branch), branch));
+  return realPathOrSame(parent);
 }
+
+/** Always the same for a branch, since some CLIs resume a session only in the folder where it began. */
+export const worktreePath = (home: string, commonDir: string, branch: string): string =>
+  join(repositoryFolder(home, commonDir), folderName(basename(branch), branch));
 
 export function readRecord(path: string): WorktreeRecord | undefined {
   try {
@@ -67,12 +83,20 @@ export const isRegistered = ({ path, gitDir }: WorktreeRecord): boolean =>
 
 export const isHeld = (path: string): boolean => isLiveClaim(readOptionalText(`${path}.holder`) ?? '');
 
-/** Takes the worktree for one job or clean-up, until `letGo` or the end of this process. False if another has it. */
+/** Takes a worktree for one job or clean-up, until `letGo` or the end of this process. False if another has it. */
 export const tryToHold = (commonDir: string, path: string): Promise<boolean> =>
-  inTurn(commonDir, async () => {
+  withRepositoryLock(commonDir, async () => {
     if (isHeld(path)) return false;
     writeFileSync(`${path}.holder`, ownClaim());
     return true;
   });
+
+/** Resolves once the path is ours. `onWait` is called once, if that takes time. */
+export async function hold(commonDir: string, path: string, signal: AbortSignal, onWait?: () => void): Promise<void> {
+  if (await tryToHold(commonDir, path)) return;
+  onWait?.();
+  do await sleep(HOLD_POLL_MS, undefined, { signal });
+  while (!(await tryToHold(commonDir, path)));
+}
 
 export const letGo = (path: string): void => rmSync(`${path}.holder`, { force: true });

@@ -4,7 +4,8 @@ import { quoted } from '../../../protocol/fields.ts';
 import { shortId } from '../../../protocol/text.ts';
 import { errorMessage } from '../../errors.ts';
 import { Refusal } from '../../refusal.ts';
-import { fetchBranch } from '../git/remote.ts';
+import { named } from '../git/paths.ts';
+import { fetchBranch, fetchedCommit } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Checkout } from './checkout.ts';
 
@@ -15,7 +16,7 @@ export interface Inherited {
 
 /** With no `base`, where the user's checkout stands. Its uncommitted changes stay behind. */
 export async function baseCommit({ git, top }: Repository, base?: string): Promise<string> {
-  const commit = (await git.commitOf(base ?? 'HEAD')) ?? (base && (await git.commitOf(`origin/${base}`)));
+  const commit = (await git.commitOf(base ?? 'HEAD')) ?? (base && (await fetchedCommit(git, base)));
   if (commit) return commit;
   throw new Refusal(
     'setup',
@@ -23,6 +24,12 @@ export async function baseCommit({ git, top }: Repository, base?: string): Promi
       ? `${top} has no branch, tag or commit named ${quoted(base)}. Correct worktree.base, or run git fetch there.`
       : `${top} has no commits yet, so a worktree has nothing to start from. Make a first commit there.`,
   );
+}
+
+/** The branch that `base` names, here or on a remote. With no `base`, the one that the user has checked out. */
+export async function baseBranch({ git }: Repository, base = 'HEAD'): Promise<string | undefined> {
+  const ref = await git.ask(['rev-parse', '--symbolic-full-name', base, '--']);
+  return ref === undefined ? base : /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref)?.[1];
 }
 
 export async function inheritedCommits(repository: Repository, inputs: Input[], signal: AbortSignal) {
@@ -46,20 +53,14 @@ export async function inheritedCommits(repository: Repository, inputs: Input[], 
   return inherited;
 }
 
-export async function mergeAll({ git }: Checkout, inherited: Inherited[]): Promise<void> {
+export async function mergeAll(checkout: Checkout, inherited: Inherited[]): Promise<void> {
   for (const { branch, commit } of inherited) {
-    if ((await git.ask(['merge-base', '--is-ancestor', commit, 'HEAD'])) !== undefined) continue;
-    try {
-      await git.run(['merge', '--quiet', '--ff', '--no-edit', '--no-stat', '-m', `Merge ${branch}`, commit]);
-    } catch (error) {
-      const files = await git.run(['diff-files', '--name-only', '--ignore-submodules=dirty', '--diff-filter=U']);
-      await git.ask(['merge', '--abort']);
-      const cause = files ? `they conflict in ${[...new Set(files.split('\n'))].join(', ')}` : errorMessage(error);
-      const fix = 'Merge them by hand, and submit the job with that branch as worktree.base.';
-      throw new Refusal(
-        'setup',
-        `The branch ${branch} cannot be merged with what else the job starts from: ${cause}. ${fix}`,
-      );
-    }
+    const conflicts = await checkout.merge(commit, `Merge ${branch}`);
+    if (conflicts.length === 0) continue;
+    const fix = 'Merge them by hand, and submit the job with that branch as worktree.base.';
+    throw new Refusal(
+      'setup',
+      `The branch ${branch} cannot be merged with what else the job starts from: they conflict in ${named(conflicts)}. ${fix}`,
+    );
   }
 }

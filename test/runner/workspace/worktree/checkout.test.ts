@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../../../src/protocol/limits.ts';
 import { jsonBytes } from '../../../../src/protocol/text.ts';
-import { failedAs, workshop } from '../../attempt/workshop.ts';
+import { failedAs, GIT, workshop } from '../../attempt/workshop.ts';
 
-const COMMIT = 'git -c user.name=Agent -c user.email=agent@example.com commit -q';
+const COMMIT = `${GIT} commit -q`;
 
 test('the work of a failed job and of a cancelled one is committed too', async () => {
   const { script, start, ledger, entries, repo } = workshop();
@@ -62,7 +62,7 @@ test('a patch that is too large leaves out whole files, says so, and still appli
   const { script, repo } = workshop();
   const job = await script('echo > a; seq 90000 > b; seq 90000 > c; echo > d');
   expect(jsonBytes(job.patch)).toBeLessThanOrEqual(LIMITS.patchBytes);
-  expect(job.patch).toMatch(/\n# The stored diff leaves out .* git diff \w+ \w+\n$/);
+  expect(job.patch).toMatch(/\n# Left out: c\n# The stored diff leaves out .* git diff \w+ \w+\n$/);
   expect(job.work.diffstat.files).toBe(4);
   applied(repo, job.patch);
   expect(repo.git('diff', '--cached', '--name-only')).toBe('a\nb\nd');
@@ -91,7 +91,8 @@ test("nothing that an agent can write makes the runner's git run code", async ()
       for key in ${keys}; do git config --file $dir/config $key ${trap}; done
       git config --file $dir/config commit.gpgSign true
     done
-    echo '* filter=x diff=x merge=x' | tee .gitattributes inner/.gitattributes; echo 2 > inner/f; echo two > README.md`;
+    echo '* filter=x' > inner/.gitattributes; echo '* diff=x merge=x
+    src/* filter=x' > .gitattributes; touch src/main.js; echo 2 > inner/f; echo two > README.md`;
   const job = await script(line, { push: true }, { verify: 'echo > byproduct' });
   expect(job).toMatchObject({ result: 'done', work: { pushed: true }, patch: expect.stringContaining('+two') });
   expect(job.warnings).toContainEqual(expect.stringMatching(/Not committed, being git repositories.*loose/));
@@ -102,7 +103,7 @@ test("nothing that an agent can write makes the runner's git run code", async ()
     {},
     { inputs: [job, side].map(({ jobId, work }) => ({ jobId, ...work })) },
   );
-  expect(next).toMatchObject({ result: 'done', warnings: [expect.stringMatching(/filter.x.clean/)] });
+  expect(next).toMatchObject({ result: 'done', warnings: [expect.stringMatching(/the filter x/)] });
   for (const key of ['core.sshCommand', 'remote.origin.receivepack']) {
     const url = key === 'core.sshCommand' ? 'server:app' : `${base}/origin.git`;
     const refused = await script(`git config ${key} ${trap}; git config remote.origin.url ${url}`, { push: true });

@@ -7,7 +7,7 @@ import { workshop } from '../../attempt/workshop.ts';
 
 test('clean-up removes a worktree only if all of its work is on a branch', async () => {
   const { script, start, repo, environment, ledger, entries } = workshop();
-  const clean = ({ folder }) => cleanUp(readRecord(folder), environment);
+  const clean = ({ folder }) => cleanUp(readRecord(folder), { environment });
   const lines = ['echo > a; echo > node_modules', 'echo > b', 'echo > c', 'git init -q inner'];
   const [safe, edited, orphaned, nesting] = await Promise.all(lines.map((line) => script(line)));
   writeFileSync(join(edited.folder, 'by-hand'), '');

@@ -5,6 +5,7 @@ import { addRoot } from '../../../../src/runner/workspace/roots.ts';
 import { allRecords } from '../../../../src/runner/workspace/worktree/records.ts';
 import { gitRepository } from '../../../fakes/git-repository.ts';
 import { failedAs, workshop } from '../../attempt/workshop.ts';
+import { scratchFolders } from '../../scratch.ts';
 
 test("a job works on a branch of its own, and the user's checkout, index and branch stay as they were", async () => {
   const { run, repo, app, agents } = workshop();
@@ -134,7 +135,10 @@ test('copy reaches nothing outside the repository, and writes nothing outside th
     expect(await script('true', { copy })).toMatchObject(failedAs('setup', /outside the repository/));
   }
   expect(await script('true', { copy: '.git/config' })).toMatchObject(failedAs('setup', /git's own files/));
-  await script(`ln -s ${user} local`, { branch: 'linked' });
+  repo.git('switch', '-c', 'linked');
+  symlinkSync(user, join(app, 'local'));
+  repo.commit({});
+  repo.git('switch', 'main');
   repo.write({ 'local/file': '' });
   expect(await script('true', { base: 'linked', copy: 'local/file' })).toMatchObject(failedAs('setup', /leads out/));
   expect(existsSync(join(user, 'file'))).toBe(false);
@@ -165,14 +169,12 @@ test('a job starts from the branches that it inherits, merged, and a conflict be
 });
 
 test('a pushed branch is fetched by a machine that lacks it, and a failed push is a warning with its fix', async () => {
-  const { script, repo, base } = workshop();
+  const { script, withRemote } = workshop();
   const unpushed = await script('echo > a', { push: true });
   expect(unpushed).toMatchObject({ result: 'done', work: { pushed: false } });
   expect(unpushed.warnings).toEqual([expect.stringMatching(/run: git -C .*app push origin bifrost\/.*no remote/s)]);
 
-  const origin = join(base, 'origin.git');
-  repo.git('init', '--bare', origin);
-  repo.git('remote', 'add', 'origin', origin);
+  const origin = withRemote();
   const other = workshop();
   other.repo.git('remote', 'add', 'origin', origin);
   const pushed = await script('echo > b', { push: true });
@@ -180,4 +182,57 @@ test('a pushed branch is fetched by a machine that lacks it, and a failed push i
   expect(await other.script('test -e b', true, {}, { inputs: [handedOn(pushed)] })).toMatchObject({ result: 'done' });
   const lacking = await other.script('true', true, {}, { inputs: [handedOn(unpushed)] });
   expect(lacking).toMatchObject(failedAs('setup', /is not in .*worktree.push/));
+});
+
+test("a commit that a person made in a finished job's worktree is kept, or the conflict is named", async () => {
+  const { script, repo } = workshop();
+  const first = await script('echo > a');
+  const byHand = gitRepository(first.folder);
+  const own = byHand.commit({ mine: '1' });
+  const second = await first.followUp('echo > b');
+  expect(repo.git('rev-parse', `${second.work.branch}~`)).toBe(own);
+
+  const clashing = byHand.commit({ mine: '2' });
+  repo.git('switch', first.work.branch);
+  repo.commit({ mine: '3' });
+  repo.git('switch', 'main');
+  expect(await second.followUp('true')).toMatchObject(
+    failedAs('setup', /conflicts in mine with a commit that somebody/),
+  );
+  expect(byHand.git('rev-parse', 'HEAD')).toBe(clashing);
+});
+
+test('no branch is made in a repository that reaches beyond the roots, or from the scratch folder', async () => {
+  const { base, user } = scratchFolders('user', 'notes');
+  const outer = gitRepository(base, { 'notes/a': '' });
+  const { script } = workshop({ BIFROST_ROOTS: join(base, 'notes') }, user);
+  const refused = await script('true', true, { cwd: join(base, 'notes') });
+  expect(refused).toMatchObject(failedAs('permission', /outside this runner's roots.*root add/));
+  expect(await script('true', true, { cwd: undefined, project: 'scratch' })).toMatchObject(
+    failedAs('setup', /scratch/),
+  );
+  expect(outer.git('branch')).toBe('* main');
+});
+
+test('a project of .bare and its worktrees names the folder to use, and works there', async () => {
+  const { script, repo, base } = workshop();
+  const [project, main] = [join(base, 'project'), join(base, 'project/main')];
+  repo.git('clone', '--bare', '.', join(project, '.bare'));
+  writeFileSync(join(project, '.git'), 'gitdir: ./.bare\n');
+  repo.git('-C', project, 'worktree', 'add', 'main');
+  expect(await script('true', true, { cwd: project })).toMatchObject(failedAs('setup', /cwd: .*project\/main$/));
+  expect(await script('git status && echo > a', true, { cwd: main })).toMatchObject({
+    work: { diffstat: { files: 1 } },
+  });
+});
+
+test("a remote's branches are found whatever it is called", async () => {
+  const { script, repo, withRemote } = workshop();
+  withRemote('upstream');
+  repo.commit({ later: '' });
+  repo.git('push', 'upstream', 'main:topic');
+  repo.git('reset', '--hard', 'HEAD~');
+  for (const worktree of [{ base: 'topic' }, { branch: 'topic', push: true }]) {
+    expect(await script('test -e later', worktree)).toMatchObject({ result: 'done', warnings: [] });
+  }
 });

@@ -1,0 +1,110 @@
+// The repository that a job's folder is in, with what the runner's owner has said of it.
+import { mkdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { quoted } from '../../protocol/fields.ts';
+import { isInside } from '../../protocol/folders.ts';
+import { shellWord } from '../../protocol/text.ts';
+import type { WorktreeOptions } from '../../protocol/work.ts';
+import { realPathOrSame } from '../files.ts';
+import type { Owner } from '../owner/owner.ts';
+import { Refusal } from '../refusal.ts';
+import { Git, type GitHost } from '../workspace/git/git.ts';
+import { findRepository, type Repository } from '../workspace/git/repository.ts';
+import { isPrivate, scratchRoot } from '../workspace/roots.ts';
+import type { Preparation } from '../workspace/worktree/create.ts';
+import { staysInside } from '../workspace/worktree/links.ts';
+import { hold, letGo, repositoryFolder } from '../workspace/worktree/records.ts';
+import type { Attempt, TurnSettings } from './context.ts';
+import { outputEnding, runScript } from './script.ts';
+
+const SETUP_MS = 30 * 60_000;
+
+const isAllowed = (path: string, { roots, home }: Owner): boolean =>
+  roots.some((root) => isInside(path, root.path)) && !isPrivate(path, home);
+
+/** A branch belongs to a whole repository, so all of that must be in a root. */
+export async function repositoryAt(folder: string, owner: Owner, host: GitHost): Promise<Repository> {
+  const { top, commonDir } = await findRepository(folder, host);
+  const scratch = realPathOrSame(scratchRoot(owner.home));
+  if (isInside(folder, scratch) && !isInside(top, scratch)) {
+    const fix = 'Give a cwd that is in a repository, or submit the job without a worktree.';
+    throw new Refusal('setup', `The scratch folder is no git repository, so it can have no worktree. ${fix}`);
+  }
+  if (!isAllowed(top, owner)) {
+    const fix = `Submit the job without a worktree, or allow it on the runner's machine: bifrost root add ${shellWord(top)}`;
+    throw new Refusal(
+      'permission',
+      `${folder} is part of the git repository ${top}, which is outside this runner's roots. ${fix}`,
+    );
+  }
+  const filters = owner.rootsAround(top).find(({ path }) => path === top)?.trustedFilters;
+  return { top, commonDir, git: new Git(top, { ...host, filters }) };
+}
+
+/** The worktree's counterpart of a folder of the user's checkout. Git holds no empty folder, so it may need making. */
+export function counterpart(folder: string, top: string, worktree: string): string {
+  const wanted = join(worktree, relative(top, folder));
+  if (!staysInside(wanted, worktree)) {
+    throw new Refusal(
+      'setup',
+      `In the job's branch, ${relative(top, folder)} is a link out of the worktree. Give another cwd.`,
+    );
+  }
+  mkdirSync(wanted, { recursive: true });
+  return realPathOrSame(wanted);
+}
+
+/** How a worktree is prepared for `settings.folder`: as the job says, or else as its root does. */
+export function preparationOf(
+  repository: Repository,
+  options: WorktreeOptions,
+  settings: TurnSettings,
+  { owner, reporter, warn }: Pick<Attempt, 'owner' | 'reporter'> & Pick<Preparation, 'warn'>,
+): Preparation {
+  const { top } = repository;
+  const { folder, signal } = settings;
+  const root = owner.rootsAround(folder).find(({ setup, copy }) => setup || copy);
+  // A root's defaults were written for the root, wherever below it the job works.
+  const rootFolder = root && isInside(root.path, top) ? root.path : top;
+  const command = options.setup ?? root?.setup;
+  async function setUp(path: string): Promise<void> {
+    if (!command) return;
+    const there = { ...settings, folder: counterpart(options.setup ? folder : rootFolder, top, path) };
+    const result = await runScript({ name: 'setup', command, timeoutMs: SETUP_MS }, there, reporter);
+    if (!result) throw new Refusal('setup', 'The setup was stopped.');
+    if (!result.failure) return;
+    const fix = "Correct it, in the job's worktree.setup or the root's --setup, and submit the job again.";
+    throw new Refusal(
+      'setup',
+      `The worktree's setup ${quoted(command)} ${result.failure}. ${fix} ${outputEnding(result)}`,
+    );
+  }
+  return {
+    ...{ repository, setUp, signal, warn },
+    entries: [options.copy ?? root?.copy ?? []].flat(),
+    folder: options.copy ? folder : rootFolder,
+    allows: (path) => isAllowed(path, owner),
+  };
+}
+
+export const hasSerialChecks = ({ top }: Repository, owner: Owner): boolean =>
+  owner.rootsAround(top).some(({ serialChecks }) => serialChecks);
+
+/** Where the owner has asked for it, a check waits until no other of its repository runs. */
+export async function inLineForCheck<Result>(
+  repository: Repository,
+  { owner, reporter }: Pick<Attempt, 'owner' | 'reporter'>,
+  signal: AbortSignal,
+  check: () => Promise<Result>,
+): Promise<Result | undefined> {
+  if (!hasSerialChecks(repository, owner)) return check();
+  const line = join(repositoryFolder(owner.home, repository.commonDir), 'checks');
+  const onWait = () => reporter.output({ type: 'note', text: 'Waiting for another check of this repository.' });
+  try {
+    await hold(repository.commonDir, line, signal, onWait);
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    throw error;
+  }
+  return check().finally(() => letGo(line));
+}

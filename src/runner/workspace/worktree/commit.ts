@@ -1,0 +1,72 @@
+// How a worktree's files become the branch's next commit, and stay that commit while a check runs.
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../refusal.ts';
+import { createCommit } from '../git/commits.ts';
+import { filtersOf, trustCommand } from '../git/filters.ts';
+import { named } from '../git/paths.ts';
+import type { Checkout } from './checkout.ts';
+import { type Inspection, inspect } from './inspection.ts';
+
+/** Takes the files out of the index and the agent's commits, where a later commit would pass them unseen. */
+async function refuseUnfiltered(checkout: Checkout, found: Inspection, top: string): Promise<never> {
+  const { git, record } = checkout;
+  if (found.dropsCommits) await checkout.attach(checkout.lastCommit, found.tip);
+  await git.run(['read-tree', 'HEAD']);
+  const [name = ''] = found.unfiltered.values();
+  const fix = (await filtersOf(git)).unrun.includes(name)
+    ? `The repository's own config sets it. If you trust that, run on the runner's machine: ${trustCommand(top)}`
+    : `It is not set up on the runner's machine. Set it up in ${top}, and run: ${trustCommand(top)}`;
+  throw new Refusal(
+    'setup',
+    `Nothing was committed or pushed: .gitattributes gives ${named([...found.unfiltered.keys()])} the filter ${name}, which the runner did not run. ${fix}\nThen resume the job. Its work is in ${record.path}.`,
+  );
+}
+
+/**
+ * Puts the files on the branch, with any commits of the agent's own, wherever it has left HEAD.
+ * If the agent has left something unfinished, nothing is committed. `top` is the user's checkout.
+ */
+export async function commitWork(checkout: Checkout, message: string, top: string): Promise<Inspection> {
+  const { git, record } = checkout;
+  checkout.repair();
+  const found = await inspect(checkout);
+  const { tree, parents, tip } = found;
+  if (found.unfinished) return found;
+  if (found.unfiltered.size > 0) return refuseUnfiltered(checkout, found, top);
+  const [only] = parents.length === 1 ? parents : [];
+  const isUnchanged = only && (await git.treeOf(only)) === tree;
+  const commit = isUnchanged ? only : await createCommit(git, { tree, parents, message }, checkout.warn);
+  renameSync(found.draftFile, join(record.gitDir, 'index'));
+  await checkout.attach(commit, tip);
+  await checkout.endOperation();
+  checkout.save({ commit });
+  for (const warning of found.warnings) checkout.warn(warning);
+  return found;
+}
+
+/** The agent has been told of these conflicts, so the files stand as it leaves them. */
+export async function leaveToAgent({ git }: Checkout, { undecided }: Inspection): Promise<void> {
+  await git.fieldsFor(undecided, ['update-index', '--add', '--remove', '--replace', '--stdin']);
+}
+
+/** What is committed must be what was checked, so whatever a check wrote or committed is taken back. */
+export async function undoCheck(checkout: Checkout): Promise<void> {
+  const { git, lastCommit } = checkout;
+  checkout.repair();
+  await checkout.attach(lastCommit, await git.commitOf(checkout.ref));
+  if (await checkout.resetFiles(lastCommit, checkout.record.beforeCheck)) {
+    checkout.warn('The verification changed files that git does not ignore. Those changes were undone, not committed.');
+  }
+  checkout.save({ beforeCheck: undefined });
+}
+
+/** Runs a check of the last commit. If the runner dies meanwhile, the next to open the worktree undoes it. */
+export async function whileChecking<Result>(checkout: Checkout, check: () => Promise<Result>): Promise<Result> {
+  checkout.save({ beforeCheck: await checkout.untracked() });
+  try {
+    return await check();
+  } finally {
+    await undoCheck(checkout);
+  }
+}

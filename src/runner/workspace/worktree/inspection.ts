@@ -1,0 +1,171 @@
+// The one look at a worktree that comes before any commit: what would be committed, and what stands against it.
+// It changes neither the worktree nor its index. It stages into a draft of the index.
+import { cpSync, readlinkSync, rmSync } from 'node:fs';
+import { isAbsolute, join, posix } from 'node:path';
+import { readOptionalText } from '../../files.ts';
+import { filtersOf } from '../git/filters.ts';
+import { Git } from '../git/git.ts';
+import { named, onDisk } from '../git/paths.ts';
+import { operationIn } from '../git/repository.ts';
+import type { Setting } from '../git/variables.ts';
+import type { Checkout } from './checkout.ts';
+import { unmarkable, withMarkers } from './conflicts.ts';
+import { GITLINK, submoduleStates } from './submodules.ts';
+
+const LINK = '120000';
+
+export interface Inspection {
+  /** The files, less the ignored, the copied and what `warnings` names. */
+  tree: string;
+  /** The index that holds `tree`. */
+  draftFile: string;
+  /** Where the branch is. */
+  tip?: string;
+  parents: string[];
+  /** What the agent has left half done, to follow "The worktree has". */
+  unfinished?: string;
+  /** Conflicts that no file can show to be resolved. */
+  undecided: string[];
+  /** The files that would be stored without the filter that `.gitattributes` gives them, with its name. */
+  unfiltered: Map<string, string>;
+  /** The agent's own commits hold an unfiltered or a copied file, so `parents` leaves them out. */
+  dropsCommits: boolean;
+  /** Repositories inside the worktree, with work that is on no branch of this one. */
+  repositories: string[];
+  warnings: string[];
+}
+
+/** A changed path of the draft, with the entry that it had. */
+interface Change {
+  path: string;
+  mode: string;
+  isNew: boolean;
+  earlier: string;
+}
+
+async function stageFiles(checkout: Checkout, draft: Git, settings: Setting[], skipped: string[]) {
+  const changed = (filter: string) =>
+    draft.fields(['diff-files', '--name-only', '--ignore-submodules=dirty', `--diff-filter=${filter}`]);
+  const copied =
+    checkout.record.copied.length > 0 ? (await draft.fields(['ls-files'])).filter(checkout.copiedTest()) : [];
+  await draft.fieldsFor([...(await changed('D')), ...copied], ['update-index', '--force-remove', '--stdin']);
+  const added = await checkout.untracked(draft);
+  const files = [...(await changed('d')), ...added].filter((path) => !path.endsWith('/') && !skipped.includes(path));
+  await draft.fieldsFor(files, ['update-index', '--add', '--remove', '--replace', '--stdin'], { settings });
+  return added.filter((path) => path.endsWith('/'));
+}
+
+async function changesSince(draft: Git, commit: string): Promise<Change[]> {
+  const fields = await draft.fields(['diff-index', '--cached', '--ignore-submodules=none', '--diff-filter=d', commit]);
+  return Array.from({ length: fields.length / 2 }, (_, index) => {
+    const [oldMode, mode = '', oldId, , status] = (fields[index * 2] ?? '').slice(1).split(' ');
+    const path = fields[index * 2 + 1] ?? '';
+    return { path, mode, isNew: status === 'A', earlier: `${oldMode} ${oldId}\t${path}` };
+  });
+}
+
+/** What is in none of the known commits, and so is the agent's doing. */
+async function ownChanges(draft: Git, known: string[]): Promise<Change[]> {
+  const [changes = [], ...others] = await Promise.all(known.map((commit) => changesSince(draft, commit)));
+  const alsoChanged = others.map((each) => new Set(each.map(({ path }) => path)));
+  return changes.filter(({ path }) => alsoChanged.every((paths) => paths.has(path)));
+}
+
+/** The files that the agent's own commits add or change, and whether any of those commits is a merge. */
+async function ownHistory(git: Git, tips: string[], known: string[]) {
+  const commits = await git.lines(['rev-list', '--parents', ...tips, '--not', ...known]);
+  const list = ['diff-tree', '--stdin', '-r', '-c', '--root', '--no-commit-id', '--name-only', '--diff-filter=d'];
+  const paths = commits.length > 0 ? await git.fields(list, { input: `${commits.join('\n')}\n` }) : [];
+  return { paths, hasMerge: commits.some((line) => line.split(' ').length > 2) };
+}
+
+function leadsOut(folder: string, { mode, path }: Change): boolean {
+  if (mode !== LINK) return false;
+  const target = readlinkSync(onDisk(folder, path), 'latin1');
+  return isAbsolute(target) || /^\.\.(\/|$)/.test(posix.join(posix.dirname(path), target));
+}
+
+export async function inspect(checkout: Checkout): Promise<Inspection> {
+  const { git, record, lastCommit } = checkout;
+  const draftFile = join(record.gitDir, 'bifrost-index');
+  rmSync(`${draftFile}.lock`, { force: true });
+  // Git takes a file that is as young as the index for possibly changed.
+  cpSync(join(record.gitDir, 'index'), draftFile, { preserveTimestamps: true });
+  const draft = new Git(record.path, git.host, record.gitDir, draftFile);
+
+  const [tip, head, entries, filters] = await Promise.all([
+    git.commitOf(checkout.ref),
+    git.commitOf('HEAD'),
+    git.entries(),
+    filtersOf(git),
+  ]);
+  const tips = [tip ?? lastCommit, head ?? lastCommit];
+  const merging = readOptionalText(join(record.gitDir, 'MERGE_HEAD'))?.match(/^[0-9a-f]+$/gm) ?? [];
+  const known = [...new Set([lastCommit, ...merging, ...(await checkout.mergedFromTarget([...tips, ...merging]))])];
+  const submodules = await submoduleStates(git, entries);
+  const unmoved = submodules.filter(({ hasMoved }) => !hasMoved).map(({ path }) => path);
+  const nested = await stageFiles(checkout, draft, filters.required, unmoved);
+  const [changes, history] = await Promise.all([ownChanges(draft, known), ownHistory(git, tips, known)]);
+
+  const links = changes.filter((change) => leadsOut(record.path, change));
+  const unpublished = changes.filter(({ path }) => submodules.some((each) => each.path === path && each.hasOwnCommits));
+  const leftOut = [...links, ...unpublished].map(({ earlier }) => earlier);
+  await draft.fieldsFor(leftOut, ['update-index', '--replace', '--index-info']);
+
+  const files = changes.filter(({ mode }) => mode !== LINK && mode !== GITLINK);
+  const filtered = await git.attribute('filter', [...new Set([...files.map(({ path }) => path), ...history.paths])]);
+  const unfiltered = new Map([...filtered].filter(([, name]) => !filters.run.includes(name)));
+  const isCopied = checkout.copiedTest();
+  const dropsCommits = history.paths.some((path) => unfiltered.has(path) || isCopied(path));
+
+  const operation = operationIn(record.gitDir);
+  const stages = entries.filter(({ stage }) => stage !== '0');
+  const marked = await withMarkers(draft, lastCommit, new Set(files.map(({ path }) => path)));
+  // With no merge behind it, a new file that has markers is a test's fixture or a page about git.
+  const mayBeExample = !operation && stages.length === 0 && !history.hasMerge;
+  const examples = mayBeExample ? files.flatMap(({ path, isNew }) => (isNew && marked.includes(path) ? path : [])) : [];
+  const conflicts = marked.filter((path) => !examples.includes(path));
+  const undecided = unmarkable(git, stages);
+  const edited = submodules.filter(({ isEdited, hasOwnCommits }) => isEdited || hasOwnCommits).map(({ path }) => path);
+
+  const about = (paths: string[], text: (names: string) => string) => (paths.length > 0 ? [text(named(paths))] : []);
+  const unfinished = [
+    ...about(conflicts, (names) => `conflict markers in ${names}`),
+    ...about(undecided, (names) => `a conflict over ${names}, which one side deleted or git cannot merge`),
+    ...(operation?.moreSteps ? [`a git ${operation.command} that is not finished`] : []),
+  ];
+  const warnings = [
+    ...about(
+      nested,
+      (names) =>
+        `Not committed, being git repositories of their own: ${names} in ${record.path}. To keep their files, delete their .git and resume the job.`,
+    ),
+    ...about(
+      edited,
+      (names) =>
+        `The changes inside the submodule ${names} are not on the branch. They are in ${record.path}: commit and push them from there.`,
+    ),
+    ...about(
+      links.map(({ path }) => path),
+      (names) =>
+        `Not committed, being links that lead out of the repository: ${names}. To keep one, commit it on the branch by hand.`,
+    ),
+    ...about(examples, (names) => `The new file ${names} has lines like conflict markers. Check that they are meant.`),
+    ...about(
+      history.paths.filter(isCopied),
+      (names) => `The agent's own commits were made into one, since they held ${names}, which must not be committed.`,
+    ),
+  ];
+  return {
+    tree: await draft.run(['write-tree']),
+    draftFile,
+    tip,
+    parents: await git.independent(dropsCommits ? known : [...tips, ...merging]),
+    unfinished: unfinished.join(', and ') || undefined,
+    undecided,
+    unfiltered,
+    dropsCommits,
+    repositories: [...nested, ...edited],
+    warnings,
+  };
+}
