@@ -14,6 +14,9 @@ export interface Output {
 /** The note that ends a gap which a damaged spool has left. */
 export const OUTPUT_LOST = "Output was lost here: the runner's copy of it was damaged.";
 
+/** A job's `setup` and `verify` are logged as tools of these names, though no agent calls them. */
+export const isScript = (tool: string): boolean => tool === 'setup' || tool === 'verify';
+
 /** Output numbered from 1 within its lease. Any other gap in the numbers is output that was dropped for its size. */
 export interface Chunk extends Output {
   seq: number;

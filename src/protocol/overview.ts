@@ -21,6 +21,8 @@ export const OverviewJob = z.object({
   status: z.enum(JOB_STATUSES),
   completedAt: instant.nullable(),
   costUsd: z.number().nullable(),
+  /** How many parts of its usage have an unknown cost. */
+  unpriced: z.int().optional(),
   spans: z.array(Span),
 });
 
@@ -29,7 +31,7 @@ export const Overview = z.object({
   /** Neither a count nor the list of ended jobs goes beyond this. */
   limit: z.int(),
   counts: z.object({ scheduled: z.int(), pending: z.int(), running: z.int(), rate_limited: z.int() }),
-  /** Those that are running or rate-limited, then those that have ended since `from`, latest first. */
+  /** Those that have started and not ended, then those that have ended since `from`, latest first. */
   jobs: z.array(OverviewJob),
 });
 export type Overview = z.infer<typeof Overview>;

@@ -3,7 +3,7 @@ import { dollars } from './text.ts';
 
 type Cost = Pick<Usage, 'costUsd' | 'unpriced'>;
 
-const unpricedIn = ({ costUsd, unpriced }: Cost): number => unpriced ?? Number(costUsd === null);
+export const unpricedIn = ({ costUsd, unpriced }: Cost): number => unpriced ?? Number(costUsd === null);
 
 /** A known cost stays in the sum, and `unpriced` counts the parts that it lacks. */
 export function addUsage(total: Usage | null | undefined, more: Usage): Usage {

@@ -67,3 +67,12 @@ test('a count stops at the stated limit', async () => {
   await submit();
   expect(await overview()).toMatchObject({ limit: 1000, counts: { pending: 1000 } });
 });
+
+test('a job that has run and is queued again is still there', async () => {
+  await heartbeat({ runner: 'a' });
+  const job = await claim(await submit(), 'a');
+  await pass(MINUTE);
+  await patch(job, { status: 'rate_limited', retryAt: inMs(MINUTE) });
+  await pass(2 * MINUTE);
+  expect((await overview()).jobs).toMatchObject([{ status: 'pending', spans: [{ end: at(1) }, { end: at(2) }] }]);
+});

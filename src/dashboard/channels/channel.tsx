@@ -1,17 +1,17 @@
 import './channel.css';
-import { Play, User, Wrench } from 'lucide-react';
+import { ArrowLeft, Play, User, Wrench } from 'lucide-react';
 import { Link } from 'wouter';
 import type { JobEvent } from '../../protocol/history.ts';
 import type { Job } from '../../protocol/job.ts';
-import { cutEnd, shortId } from '../../protocol/text.ts';
-import { BLOCK_CHARS } from '../job/transcript-blocks.ts';
+import { shortId } from '../../protocol/text.ts';
+import { LastMessage } from '../job/last-message.tsx';
+import { JobActions } from '../jobs/job-actions.tsx';
 import { stateOf } from '../jobs/job-state.ts';
 import { useHistory } from '../plane/queries.ts';
 import { Advice } from '../ui/advice.tsx';
 import { Badge, StateIcon } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
 import { dayAndTime, fullTime, inWords } from '../ui/format.ts';
-import { Markdown } from '../ui/markdown.tsx';
 import { Loaded } from '../ui/states.tsx';
 
 function Avatar({ type, status }: JobEvent) {
@@ -33,7 +33,7 @@ function Message({ event, job }: { event: JobEvent; job: Job }) {
           {dayAndTime(at)}
         </time>
         <p className="lines">{type === 'prompt' ? text : <Advice text={text} />}</p>
-        {type === 'completion' && job.lastMessage && <Markdown text={cutEnd(job.lastMessage, BLOCK_CHARS)} />}
+        {type === 'completion' && <LastMessage job={job} />}
       </div>
     </li>
   );
@@ -48,6 +48,13 @@ export function Channel({ job }: { job: Job }) {
   );
   return (
     <Card title={`#job-${shortId(job.id)}`} aside={aside}>
+      <div className="cluster channel-heading">
+        <Link href="/channels" className="button" aria-label="All channels">
+          <ArrowLeft />
+        </Link>
+        <strong>{job.title}</strong>
+        <JobActions jobs={[job]} />
+      </div>
       <Loaded query={useHistory(job)}>
         {(events) => (
           <ol className="stack">

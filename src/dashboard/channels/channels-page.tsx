@@ -1,6 +1,8 @@
 import './channels-page.css';
 import { Hash } from 'lucide-react';
+import { useState } from 'react';
 import { Link, Redirect } from 'wouter';
+import type { Job } from '../../protocol/job.ts';
 import { shortId } from '../../protocol/text.ts';
 import { stateOf } from '../jobs/job-state.ts';
 import { NewJobButton } from '../jobs/new-job.tsx';
@@ -21,47 +23,46 @@ const OpenChannel = ({ id }: { id: string }) => (
   </Loaded>
 );
 
+function Channels({ id, jobs, loadMore }: { id?: string; jobs: Job[]; loadMore?: () => unknown }) {
+  const [newestAtFirst] = useState(jobs[0]?.id);
+  const shownId = id ?? newestAtFirst;
+  return (
+    <div className="channels" data-chosen={id !== undefined}>
+      <nav className="card" aria-label="Channels">
+        {jobs.map((job) => (
+          <Link key={job.id} href={`/channels/${job.id}`} aria-current={job.id === shownId ? 'page' : undefined}>
+            <StateIcon state={stateOf(job)} />
+            <code>#job-{shortId(job.id)}</code>
+            <span className="unseen">{inWords(stateOf(job))}</span>
+            <span className="one-line muted">{job.title}</span>
+          </Link>
+        ))}
+        {loadMore && (
+          <Button look="quiet" onClick={() => loadMore()}>
+            Older channels
+          </Button>
+        )}
+      </nav>
+      <div className="stack">{shownId && <OpenChannel key={shownId} id={shownId} />}</div>
+    </div>
+  );
+}
+
+const NoChannels = () => (
+  <div className="card">
+    <Empty icon={Hash} title="No channels yet">
+      Each job gets a channel, with its prompt, its start, its progress and its end.
+      <NewJobButton />
+    </Empty>
+  </div>
+);
+
 export default function ChannelsPage({ id }: { id?: string }) {
   const list = useJobs(EVERY_JOB);
-  const shownId = id ?? list.data?.[0]?.id;
   return (
     <Page title="Channels">
       <Loaded query={list}>
-        {(jobs) =>
-          shownId ? (
-            <div className="channels" data-chosen={id !== undefined}>
-              <nav className="card" aria-label="Channels">
-                {jobs.map((job) => (
-                  <Link
-                    key={job.id}
-                    href={`/channels/${job.id}`}
-                    aria-current={job.id === shownId ? 'page' : undefined}
-                  >
-                    <StateIcon state={stateOf(job)} />
-                    <code>#job-{shortId(job.id)}</code>
-                    <span className="unseen">{inWords(stateOf(job))}</span>
-                    <span className="one-line muted">{job.title}</span>
-                  </Link>
-                ))}
-                {list.loadMore && (
-                  <Button look="quiet" onClick={() => list.loadMore?.()}>
-                    Older channels
-                  </Button>
-                )}
-              </nav>
-              <div className="stack">
-                <OpenChannel key={shownId} id={shownId} />
-              </div>
-            </div>
-          ) : (
-            <div className="card">
-              <Empty icon={Hash} title="No channels yet">
-                Each job gets a channel, with its prompt, its start, its progress and its end.
-                <NewJobButton />
-              </Empty>
-            </div>
-          )
-        }
+        {(jobs) => (id || jobs.length > 0 ? <Channels id={id} jobs={jobs} loadMore={list.loadMore} /> : <NoChannels />)}
       </Loaded>
     </Page>
   );

@@ -15,7 +15,7 @@ export function Attempts({ job, startedAt }: { job: Job; startedAt: string }) {
         {(events) => {
           const lanes: Lane[] = [];
           for (const span of spansOf(events)) {
-            const name = <span className="one-line">{`${lanes.length + 1}. ${span.runner}`}</span>;
+            const name = `${lanes.length + 1}. ${span.runner}`;
             if (span.kind === 'running') lanes.push({ key: `${lanes.length}`, name, bars: [] });
             lanes.at(-1)?.bars.push(barOf(span, job));
           }

@@ -1,6 +1,7 @@
 import { Link } from 'wouter';
 import type { Job } from '../../protocol/job.ts';
-import { dollars, shortId } from '../../protocol/text.ts';
+import { shortId } from '../../protocol/text.ts';
+import { costText } from '../../protocol/usage.ts';
 import { agentOf } from '../jobs/job-state.ts';
 import { Facts } from '../ui/facts.tsx';
 import { compact, dayAndTime, inWords } from '../ui/format.ts';
@@ -24,8 +25,8 @@ export function JobFacts({ job }: { job: Job }) {
         Agent: agentOf(job),
         Runner: job.runnerName,
         Attempt: job.attempt > 0 && `${job.attempt} of ${job.maxAttempts}`,
-        Rounds: iterations && `${iterations}${stopReason ? `, ended by ${inWords(stopReason).toLowerCase()}` : ''}`,
-        Cost: usage && (usage.costUsd === null ? 'Not reported' : dollars(usage.costUsd)),
+        Iterations: iterations && `${iterations}${stopReason ? `, ended by ${inWords(stopReason).toLowerCase()}` : ''}`,
+        Cost: usage && inWords(costText(usage)),
         Tokens: usage && `${compact(usage.inputTokens)} in, ${compact(usage.outputTokens)} out`,
         Created: dayAndTime(job.createdAt),
         Time: startedAt && <Elapsed from={startedAt} to={completedAt} />,
@@ -35,7 +36,7 @@ export function JobFacts({ job }: { job: Job }) {
         Commit: code(job.commit && shortId(job.commit)),
         Session: code(job.sessionId),
         'Exit code': job.exitCode,
-        Follows: idLink('remote', job.parentId),
+        [job.isFollowUp ? 'Follows' : 'Retries']: idLink('remote', job.parentId),
         After: job.after.length > 0 && <span className="cluster">{job.after.map((id) => idLink('remote', id))}</span>,
         Run: idLink('runs', job.runId),
       }}

@@ -1,8 +1,7 @@
-import './job-page.css';
 import { Link, Redirect } from 'wouter';
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
-import { cutMiddle, shortId } from '../../protocol/text.ts';
+import { shortId } from '../../protocol/text.ts';
 import { JobActions } from '../jobs/job-actions.tsx';
 import { stateOf } from '../jobs/job-state.ts';
 import { useJob } from '../plane/queries.ts';
@@ -18,13 +17,12 @@ import { Explanation } from './explanation.tsx';
 import { FollowUp } from './follow-up.tsx';
 import { JobDiff } from './job-diff.tsx';
 import { JobFacts } from './job-facts.tsx';
+import { Successors } from './successors.tsx';
+import { TaskText } from './task-text.tsx';
 import { Transcript } from './transcript.tsx';
 import { Verification } from './verification.tsx';
 
-const TASK_CHARS = 50_000;
-
 function JobView({ job }: { job: Job }) {
-  const { mode, topic, command, prompt } = job.payload;
   const hasEnded = isFinal(job.status);
   const about = (
     <>
@@ -42,6 +40,7 @@ function JobView({ job }: { job: Job }) {
           <Advice text={job.warnings.join('\n')} />
         </Notice>
       )}
+      {hasEnded && <Successors job={job} />}
       <div className="with-aside">
         <div className="stack">
           <Transcript job={job} />
@@ -52,10 +51,7 @@ function JobView({ job }: { job: Job }) {
         </div>
         <div className="stack">
           <Card title="Task">
-            {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-            <p className="job-task lines" tabIndex={0}>
-              {cutMiddle([mode, topic, command, prompt].filter(Boolean).join('\n\n'), TASK_CHARS)}
-            </p>
+            <TaskText job={job} />
           </Card>
           <Card title="Details">
             <JobFacts job={job} />

@@ -10,11 +10,10 @@ export const SPAN_LEGEND = {
   'Rate limit': 'warn',
 } as const;
 
-const ENDINGS = { done: 'done', failed: 'failed', running: 'running' } as const;
-
 /** A stretch of work has the tone of how it ended. */
 export function barOf({ kind, start, end, became }: Span, job: { id: string; title: string }): Bar {
-  const outcome = kind === 'rate_limited' ? kind : ENDINGS[(became ?? kind) as keyof typeof ENDINGS];
-  const label = `${job.title} (${outcome?.replace('_', ' ') ?? 'stopped'})`;
-  return { key: `${job.id} ${kind} ${start}`, start, end, tone: outcome ? toneOf(outcome) : 'plain', label };
+  const ending = kind === 'rate_limited' ? kind : (became ?? kind);
+  const state = ending === kind || ending === 'done' || ending === 'failed' ? ending : undefined;
+  const label = `${job.title} (${state?.replace('_', ' ') ?? 'stopped'})`;
+  return { key: `${job.id} ${kind} ${start}`, start, end, tone: state ? toneOf(state) : 'plain', label };
 }

@@ -1,8 +1,10 @@
 import './tool-calls.css';
 import { ChevronRight } from 'lucide-react';
-import { counted } from '../../protocol/text.ts';
+import { counted, cutMiddle } from '../../protocol/text.ts';
 import { Excerpt } from '../ui/excerpt.tsx';
 import type { ToolCall } from './transcript-blocks.ts';
+
+const RESULT_CHARS = 100_000;
 
 interface Props {
   calls: ToolCall[];
@@ -27,7 +29,7 @@ export function ToolCalls({ calls, isOpen, onToggle }: Props) {
             <pre>
               <strong>{tool}</strong> {input}
             </pre>
-            {result?.trim() && <Excerpt value={result} />}
+            {result?.trim() && <Excerpt value={cutMiddle(result, RESULT_CHARS)} />}
           </div>
         ))}
     </div>

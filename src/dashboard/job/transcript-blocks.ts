@@ -1,5 +1,5 @@
 // A job's output as blocks that are each quick to render, however long the log is.
-import type { Output } from '../../protocol/output.ts';
+import { isScript, type Output } from '../../protocol/output.ts';
 
 export interface ToolCall {
   tool: string;
@@ -8,7 +8,9 @@ export interface ToolCall {
 }
 
 export type TextBlock = { type: 'text' | 'stderr' | 'note'; text: string };
-export type Block = TextBlock | { type: 'tools'; calls: ToolCall[] };
+/** A `script` is the job's setup or a check. It has one call, whose output comes in pieces. */
+export type CallsBlock = { type: 'tools' | 'script'; calls: ToolCall[] };
+export type Block = TextBlock | CallsBlock;
 
 /** Text is cut at a paragraph's end after half of this, and elsewhere only if there is none. */
 export const BLOCK_CHARS = 4000;
@@ -57,10 +59,25 @@ function appendCall(blocks: Block[], { type, text, tool = 'tool' }: Output): voi
   else blocks[blocks.length - 1] = { type: 'tools', calls: [...earlier, call] };
 }
 
+function appendScript(blocks: Block[], { type, text }: Output, tool: string): void {
+  const last = blocks.at(-1);
+  if (type === 'tool_result' && last?.type === 'script') {
+    blocks[blocks.length - 1] = {
+      ...last,
+      calls: last.calls.map((call) => ({ ...call, result: (call.result ?? '') + text })),
+    };
+  } else
+    blocks.push({
+      type: 'script',
+      calls: [type === 'tool' ? { tool, input: text } : { tool, input: '', result: text }],
+    });
+}
+
 /** A block that changes is replaced, so the others need not be rendered again. */
 export function appendOutput(blocks: Block[], output: Output, isMarkdown: boolean): void {
-  const { type, text } = output;
-  if (type === 'tool' || type === 'tool_result') appendCall(blocks, output);
+  const { type, text, tool } = output;
+  if (tool && isScript(tool)) appendScript(blocks, output, tool);
+  else if (type === 'tool' || type === 'tool_result') appendCall(blocks, output);
   else if (type === 'note') blocks.push({ type, text });
   else appendText(blocks, type, text, isMarkdown && type === 'text');
 }

@@ -47,7 +47,7 @@ export function Transcript({ job }: { job: Job }) {
     getScrollElement: () => scroller.current,
     estimateSize: (index) => {
       const block = blocks[index];
-      return block && block.type !== 'tools' ? 32 + block.text.length / 4 : 42;
+      return block && 'text' in block ? 32 + block.text.length / 4 : 42;
     },
     overscan: 3,
   });
@@ -100,7 +100,7 @@ export function Transcript({ job }: { job: Job }) {
             const block = blocks[index] as Block;
             return (
               <div key={index} ref={rows.measureElement} data-index={index} style={{ top: start }}>
-                {block.type === 'tools' ? (
+                {'calls' in block ? (
                   <ToolCalls calls={block.calls} isOpen={Boolean(unfolded[index])} onToggle={() => toggle(index)} />
                 ) : (
                   <Text block={block} isMarkdown={isMarkdown} />

@@ -22,11 +22,7 @@ function lanesOf({ jobs, from }: Overview, runners: Runner[]): Lane[] {
     const name = (
       <>
         <StateIcon state={state} />
-        <Link
-          href={`/remote?${new URLSearchParams({ runner })}`}
-          className="plain-link one-line"
-          title={`${runner}: ${state}`}
-        >
+        <Link href={`/remote?${new URLSearchParams({ runner })}`} className="plain-link" title={`${runner}: ${state}`}>
           {runner}
         </Link>
       </>

@@ -1,7 +1,9 @@
 import './column-chart.css';
 import type { Tone } from '../ui/badge.tsx';
+import { Facts } from '../ui/facts.tsx';
 
 export interface Column {
+  /** No two columns have the same. */
   label: string;
   /** By the name of the series. */
   values: Record<string, number>;
@@ -26,30 +28,41 @@ function roundUp(value: number): number {
 export function ColumnChart({ columns, series, format }: Props) {
   const top = roundUp(Math.max(2, ...columns.map(totalOf)));
   const labelEvery = Math.ceil(columns.length / LABELS);
+  const partsOf = ({ values }: Column) =>
+    Object.entries(series).flatMap(([name, tone]) => {
+      const value = values[name];
+      return value ? [{ name, tone, value }] : [];
+    });
+  const inNumbers = (column: Column) =>
+    partsOf(column)
+      .map(({ name, value }) => `${name} ${format(value)}`)
+      .join(', ');
+  const filled = columns.filter((column) => totalOf(column) > 0);
   return (
-    <div className="column-chart">
-      <div className="chart-scale" aria-hidden>
-        {[top, top / 2, 0].map((value) => (
-          <span key={value}>{format(value)}</span>
-        ))}
-      </div>
-      <div className="chart-columns">
-        {columns.map(({ label, values }, place) => {
-          const parts = Object.entries(series).flatMap(([name, tone]) => {
-            const value = values[name];
-            return value ? [{ name, tone, value }] : [];
-          });
-          const title = `${label}: ${parts.map(({ name, value }) => `${name} ${format(value)}`).join(', ') || 'none'}`;
-          return (
-            <div key={place} role="img" aria-label={title} title={title}>
-              {parts.map(({ name, tone, value }) => (
+    <>
+      <div className="column-chart" aria-hidden>
+        <div className="chart-scale">
+          {[top, top / 2, 0].map((value) => (
+            <span key={value}>{format(value)}</span>
+          ))}
+        </div>
+        <div className="chart-columns">
+          {columns.map((column, place) => (
+            <div key={place} title={`${column.label}: ${inNumbers(column) || 'none'}`}>
+              {partsOf(column).map(({ name, tone, value }) => (
                 <i key={name} className="mark" data-tone={tone} style={{ height: `${(value / top) * 100}%` }} />
               ))}
-              {place % labelEvery === 1 && <span>{label}</span>}
+              {place % labelEvery === 1 && <span>{column.label}</span>}
             </div>
-          );
-        })}
+          ))}
+        </div>
       </div>
-    </div>
+      {filled.length > 0 && (
+        <details className="more-fields">
+          <summary>In numbers</summary>
+          <Facts facts={Object.fromEntries(filled.toReversed().map((column) => [column.label, inNumbers(column)]))} />
+        </details>
+      )}
+    </>
   );
 }

@@ -1,7 +1,7 @@
 import type { Overview } from '../../protocol/overview.ts';
 import { planeNow } from '../plane/clock.ts';
 import { Card } from '../ui/card.tsx';
-import { calendarDay, clockTime, inWords } from '../ui/format.ts';
+import { calendarDay, clockTime, inWords, weekdayAndHour } from '../ui/format.ts';
 import { Legend } from '../ui/legend.tsx';
 import { type Column, ColumnChart } from './column-chart.tsx';
 
@@ -9,14 +9,14 @@ const SERIES = { Done: 'good', Failed: 'bad', Cancelled: 'plain' } as const;
 
 const [MINUTE, HOUR] = [60_000, 3_600_000];
 const STEPS = [5 * MINUTE, HOUR, 2 * HOUR];
-const LONG_STEP = 12 * HOUR;
+const DAY = 24 * HOUR;
 const MAX_COLUMNS = 16;
 
 function columnsOf({ from, jobs }: Overview): Column[] {
   const [start, now] = [Date.parse(from), planeNow()];
-  const step = STEPS.find((candidate) => (now - start) / candidate <= MAX_COLUMNS) ?? LONG_STEP;
+  const step = STEPS.find((candidate) => (now - start) / candidate <= MAX_COLUMNS) ?? DAY;
   const first = start - ((start - new Date(start).getTimezoneOffset() * MINUTE) % step);
-  const format = step === LONG_STEP ? calendarDay : clockTime;
+  const format = step === DAY ? calendarDay : step > HOUR ? weekdayAndHour : clockTime;
   const columns = Array.from({ length: Math.floor((now - first) / step) + 1 }, (_, place): Column => {
     return { label: format(first + place * step), values: {} };
   });

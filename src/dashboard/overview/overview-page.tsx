@@ -12,6 +12,7 @@ import { Failures } from './failures.tsx';
 import { Outcomes } from './outcomes.tsx';
 import { Spend } from './spend.tsx';
 import { Totals } from './totals.tsx';
+import { Waiting } from './waiting.tsx';
 
 const PERIODS: Record<string, string> = { 1: '1h', 12: '12h', 24: '24h', 168: '7d' };
 
@@ -42,12 +43,13 @@ export function OverviewPage() {
               </Notice>
             )}
             <Totals overview={overview} />
+            <Failures overview={overview} />
+            <Waiting />
             <Activity overview={overview} />
             <div className="columns">
               <Outcomes overview={overview} />
               <Spend />
             </div>
-            <Failures since={overview.from} />
           </>
         )}
       </Loaded>

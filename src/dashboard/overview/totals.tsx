@@ -1,11 +1,11 @@
 import './totals.css';
 import { Link } from 'wouter';
-import type { JobStatus } from '../../protocol/job-status.ts';
+import { isFinal, type JobStatus } from '../../protocol/job-status.ts';
 import type { Overview } from '../../protocol/overview.ts';
 import { dollars } from '../../protocol/text.ts';
 import { StateIcon } from '../ui/badge.tsx';
 
-export function Totals({ overview: { counts, jobs, limit } }: { overview: Overview }) {
+export function Totals({ overview: { counts, jobs, limit, from } }: { overview: Overview }) {
   const ended = (status: JobStatus) => jobs.filter((job) => job.status === status).length;
   const totals: [name: string, statuses: [JobStatus, ...JobStatus[]], count: number][] = [
     ['Running', ['running'], counts.running],
@@ -14,10 +14,12 @@ export function Totals({ overview: { counts, jobs, limit } }: { overview: Overvi
     ['Done', ['done'], ended('done')],
     ['Failed', ['failed'], ended('failed')],
   ];
+  const costUsd = jobs.reduce((sum, job) => sum + (job.costUsd ?? 0), 0);
+  const isPartial = jobs.some(({ unpriced }) => unpriced);
   return (
     <div className="totals card">
       {totals.map(([name, statuses, count]) => (
-        <Link key={name} href={`/remote?status=${statuses.join(',')}`}>
+        <Link key={name} href={`/remote?status=${statuses.join(',')}${isFinal(statuses[0]) ? `&since=${from}` : ''}`}>
           <span>
             <StateIcon state={statuses[0]} />
             {name}
@@ -26,8 +28,8 @@ export function Totals({ overview: { counts, jobs, limit } }: { overview: Overvi
         </Link>
       ))}
       <div>
-        <span>Reported cost</span>
-        <strong>{dollars(jobs.reduce((sum, { costUsd }) => sum + (costUsd ?? 0), 0))}</strong>
+        <span>{isPartial && costUsd > 0 ? 'Cost, at least' : 'Cost'}</span>
+        <strong>{isPartial && costUsd === 0 ? 'Unknown' : dollars(costUsd)}</strong>
       </div>
     </div>
   );

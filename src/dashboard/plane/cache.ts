@@ -1,9 +1,18 @@
 import { QueryClient } from '@tanstack/react-query';
+import { isTransient } from '../../client/faults.ts';
 
-/** Nothing goes stale with time. The feed says when to read again. */
+const RETRY_MS = 3000;
+
+/** Nothing goes stale with time. The feed says when to read again, and a read that met a passing fault is repeated. */
 export const cache = new QueryClient({
   defaultOptions: {
-    queries: { staleTime: Number.POSITIVE_INFINITY, gcTime: 60_000, retry: false, networkMode: 'always' },
+    queries: {
+      staleTime: Number.POSITIVE_INFINITY,
+      gcTime: 60_000,
+      retry: false,
+      networkMode: 'always',
+      refetchInterval: ({ state }) => isTransient(state.error) && RETRY_MS,
+    },
     mutations: { networkMode: 'always' },
   },
 });

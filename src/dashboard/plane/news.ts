@@ -11,6 +11,14 @@ const MAX_HEARD_JOBS = 2000;
 /** The reads that cost the plane most are repeated least often. */
 const REST_MS: Record<string, number> = { jobs: 2000, why: 3000, overview: 5000, usage: 5000, history: 10_000 };
 
+/** What may have changed along with a topic. */
+const DEPENDANTS: Record<string, string[]> = {
+  jobs: ['job', 'overview', 'usage', 'schedules', 'why'],
+  settings: ['why'],
+  runs: ['run'],
+  why: ['run'],
+};
+
 /** `at` is on the clock of `performance.now`. A record replaces any whose read began before it. */
 export type Heard<Item> = ReadonlyMap<string, { item: Item; at: number }>;
 
@@ -18,18 +26,23 @@ export const heardJobs = createStore<Heard<Job>>(new Map());
 export const heardRunners = createStore<Heard<Runner>>(new Map());
 
 function reread(...topics: string[]): void {
-  for (const topic of topics) refresh([topic], REST_MS[topic]);
+  for (const topic of topics) {
+    refresh([topic], REST_MS[topic]);
+    reread(...(DEPENDANTS[topic] ?? []));
+  }
 }
 
 export function readEverythingAgain(): void {
-  reread(
-    ...new Set(
-      cache
-        .getQueryCache()
-        .getAll()
-        .map(({ queryKey }) => String(queryKey[0])),
-    ),
-  );
+  const topics = cache
+    .getQueryCache()
+    .getAll()
+    .map(({ queryKey }) => String(queryKey[0]));
+  for (const topic of new Set(topics)) refresh([topic], REST_MS[topic]);
+}
+
+/** For a key that names one job, of which there are too many to keep a rest for each. */
+function rereadIfRead(topic: string, id: string): void {
+  if (cache.getQueryCache().find({ queryKey: [topic, id], exact: false })) refresh([topic, id], REST_MS[topic]);
 }
 
 function hearJobs(jobs: Job[], at: number): void {
@@ -39,11 +52,10 @@ function hearJobs(jobs: Job[], at: number): void {
       reread('overview', 'why');
       if (job.status !== 'running') reread('usage');
       if (job.scheduleId) reread('schedules');
+      if (job.parentId) rereadIfRead('job', job.parentId);
     }
-    if (cache.getQueryState(['job', job.id])) refresh(['job', job.id]);
-    if (cache.getQueryCache().find({ queryKey: ['history', job.id], exact: false })) {
-      refresh(['history', job.id], REST_MS.history);
-    }
+    rereadIfRead('job', job.id);
+    rereadIfRead('history', job.id);
     heard.delete(job.id);
     heard.set(job.id, { item: job, at });
   }
@@ -69,6 +81,4 @@ export function hearNews({ now, jobs, runners, topics }: FleetNews): void {
   if (jobs.length > 0) hearJobs(jobs, at);
   if (runners.length > 0) hearRunners(runners, at);
   reread(...topics);
-  if (topics.includes('jobs')) reread('job', 'overview', 'usage', 'schedules');
-  if (topics.includes('jobs') || topics.includes('settings')) reread('why');
 }

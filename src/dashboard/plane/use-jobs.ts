@@ -6,13 +6,17 @@ import { type Heard, heardJobs } from './news.ts';
 
 const PAGE_SIZE = 100;
 
-export type ListFilter = Pick<JobFilter, 'status' | 'type' | 'runner' | 'q'>;
+export type ListFilter = Pick<JobFilter, 'status' | 'type' | 'runner' | 'q' | 'parent' | 'since'>;
 
-const matches = (job: Job, { status, type, runner, q }: ListFilter): boolean =>
+const matches = (job: Job, { status, type, runner, q, parent, since }: ListFilter): boolean =>
   (!status || status.includes(job.status)) &&
   (!type || job.type === type) &&
   (!runner || job.runnerName === runner) &&
-  (!q || job.title.toLowerCase().includes(q.toLowerCase()));
+  (!parent || job.parentId === parent) &&
+  (!since || Date.parse(job.completedAt ?? '') >= Date.parse(since)) &&
+  (!q ||
+    [job.title, job.name ?? ''].some((text) => text.toLowerCase().includes(q.toLowerCase())) ||
+    job.id.startsWith(q));
 
 /** The pages that were read, with the jobs that have since changed, joined or left the list. */
 function withNews(pages: (JobPage & { askedAt: number })[], heard: Heard<Job>, filter: ListFilter): Job[] {

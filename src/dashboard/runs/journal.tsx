@@ -1,13 +1,35 @@
 import './journal.css';
 import { useInfiniteQuery } from '@tanstack/react-query';
-import { eventSummary } from '../../protocol/run-journal.ts';
+import { Link } from 'wouter';
+import { eventSummary, type RunEvent } from '../../protocol/run-journal.ts';
 import { client } from '../plane/client.ts';
+import { Advice } from '../ui/advice.tsx';
 import { Button } from '../ui/button.tsx';
 import { Card } from '../ui/card.tsx';
-import { exactTime, fullTime } from '../ui/format.ts';
+import { Excerpt } from '../ui/excerpt.tsx';
+import { calendarDay, exactTime, fullTime } from '../ui/format.ts';
 import { Loaded } from '../ui/states.tsx';
+import { stepPath } from './run-state.ts';
 
 const PAGE_SIZE = 50;
+
+function Account({ runId, event }: { runId: string; event: RunEvent }) {
+  const { type, data } = event;
+  return (
+    <div>
+      <Advice text={eventSummary(event)} />{' '}
+      {(type === 'EFFECT_REQUESTED' || type === 'EFFECT_RESOLVED') && (
+        <>
+          <Link href={stepPath(runId, data.effectId)} replace>
+            Step
+          </Link>{' '}
+          {data.jobId && <Link href={`/remote/${data.jobId}`}>Job</Link>}
+        </>
+      )}
+      {type === 'PROCESS_LOG' && data.data !== undefined && <Excerpt value={data.data} />}
+    </div>
+  );
+}
 
 export function Journal({ runId }: { runId: string }) {
   const query = useInfiniteQuery({
@@ -26,10 +48,10 @@ export function Journal({ runId }: { runId: string }) {
               <li key={event.seq}>
                 <span className="muted">{event.seq}</span>
                 <time className="muted" dateTime={event.at} title={fullTime(event.at)}>
-                  {exactTime(event.at)}
+                  {calendarDay(event.at)}, {exactTime(event.at)}
                 </time>
                 <code>{event.type}</code>
-                <span>{eventSummary(event)}</span>
+                <Account runId={runId} event={event} />
               </li>
             ))}
           </ol>

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Ban, Play } from 'lucide-react';
 import { useSearchParams } from 'wouter';
-import type { RunDetail } from '../../protocol/run.ts';
+import { isLive, type RunDetail } from '../../protocol/run.ts';
 import { shortId } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';
@@ -24,7 +24,7 @@ import { stateOfRun } from './run-state.ts';
 import { StepDetail } from './step-detail.tsx';
 import { Steps } from './steps.tsx';
 
-function RunActions({ run: { runId, processId, state, paused } }: { run: RunDetail }) {
+function RunActions({ run: { runId, processId, state, paused, pendingSteps } }: { run: RunDetail }) {
   const cancel = () =>
     confirm('Stop', processId, 'The run and its jobs are cancelled.', () => client.runs.cancel(runId));
   return (
@@ -34,7 +34,7 @@ function RunActions({ run: { runId, processId, state, paused } }: { run: RunDeta
           Take it on from here
         </ActionButton>
       )}
-      {(state === 'running' || state === 'waiting') && (
+      {(isLive(state) || (state === 'failed' && pendingSteps > 0)) && (
         <Button icon={Ban} onClick={cancel}>
           Stop the run
         </Button>
@@ -57,7 +57,7 @@ function RunView({ run }: { run: RunDetail }) {
     <Page title={run.processId} about={about} actions={<RunActions run={run} />}>
       <Approvals run={run} />
       {!isExplained && (
-        <Notice tone={state === 'failed' ? 'bad' : 'plain'}>
+        <Notice tone={state === 'failed' ? 'bad' : run.needsPerson ? 'warn' : 'plain'}>
           <Advice text={[why.summary, why.fix].filter(Boolean).join('\n')} />
         </Notice>
       )}
@@ -95,7 +95,7 @@ function RunView({ run }: { run: RunDetail }) {
 }
 
 export default function RunPage({ id }: { id: string }) {
-  const query = useQuery({ queryKey: ['runs', 'one', id], queryFn: () => client.runs.get(id) });
+  const query = useQuery({ queryKey: ['run', id], queryFn: () => client.runs.get(id) });
   if (isNotFound(query.error)) {
     return (
       <NotFound title={`This plane has no run ${id}`} href="/runs">

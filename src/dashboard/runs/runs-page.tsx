@@ -2,9 +2,10 @@ import './runs-page.css';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { Workflow } from 'lucide-react';
 import { Link, useSearchParams } from 'wouter';
-import type { Run, RunState } from '../../protocol/run.ts';
-import { counted, shortId } from '../../protocol/text.ts';
+import type { ListedRun, RunState } from '../../protocol/run.ts';
+import { shortId } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
+import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Copyable } from '../ui/copyable.tsx';
@@ -13,16 +14,17 @@ import { Segments } from '../ui/segments.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago, Elapsed } from '../ui/time.tsx';
 import { PendingApprovals } from './pending-approvals.tsx';
-import { stateOfRun } from './run-state.ts';
+import { progressOf, stateOfRun } from './run-state.ts';
 
 const STATES: Record<string, string> = {
   '': 'All',
   'running,waiting': 'Live',
   completed: 'Completed',
   failed: 'Failed',
+  cancelled: 'Cancelled',
 };
 
-const RunRow = ({ run }: { run: Run }) => (
+const RunRow = ({ run }: { run: ListedRun }) => (
   <li>
     <div className="run-state">
       <Badge state={stateOfRun(run)} />
@@ -32,10 +34,12 @@ const RunRow = ({ run }: { run: Run }) => (
         {run.processId}
       </Link>{' '}
       <code className="muted">{shortId(run.runId)}</code>
-      <p className="muted one-line">{run.error ?? run.entry}</p>
+      <p className="muted one-line">
+        {run.error ?? (run.why && !run.completedAt ? <Advice text={run.why.summary} /> : run.entry)}
+      </p>
     </div>
     <span className="muted">
-      {run.steps - run.pendingSteps} of {counted(run.steps, 'step')} ·{' '}
+      {run.stepCounts && `${progressOf(run.stepCounts)} · `}
       <Elapsed from={run.createdAt} to={run.completedAt} /> · <Ago at={run.createdAt} />
     </span>
   </li>
@@ -45,7 +49,7 @@ export default function RunsPage() {
   const [params, setParams] = useSearchParams();
   const state = params.get('state') ?? '';
   const query = useInfiniteQuery({
-    queryKey: ['runs', 'list', state],
+    queryKey: ['run', 'list', state],
     queryFn: ({ pageParam: cursor }) =>
       client.runs.page({ cursor, state: state ? (state.split(',') as RunState[]) : undefined }),
     initialPageParam: undefined as string | undefined,

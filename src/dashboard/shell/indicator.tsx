@@ -30,8 +30,8 @@ function fleetState(runners: Runner[]) {
 }
 
 export function Indicator() {
-  const { data: runners, error } = useRunners();
-  const state = connection.use() === 'lost' || error ? LOST : runners && fleetState(runners);
+  const runners = useRunners().data;
+  const state = connection.use() === 'lost' ? LOST : runners && fleetState(runners);
   return (
     <Link href="/fleet" className="indicator" data-tone={state?.tone ?? 'plain'}>
       {state && <state.Icon />}

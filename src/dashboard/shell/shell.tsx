@@ -1,7 +1,6 @@
 import './shell.css';
-import { CalendarClock, ChartNoAxesGantt, Hash, ListTodo, Server, Settings, Workflow } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
-import { Link, useLocation } from 'wouter';
+import { useLocation } from 'wouter';
 import { connection, followFeed } from '../plane/feed.ts';
 import { DialogHost } from '../ui/dialog.tsx';
 import { Loading } from '../ui/states.tsx';
@@ -9,16 +8,7 @@ import { Toasts } from '../ui/toasts.tsx';
 import { Alerts } from './alerts.tsx';
 import { Brand } from './brand.tsx';
 import { Indicator } from './indicator.tsx';
-
-const TABS = [
-  ['/', 'Overview', ChartNoAxesGantt],
-  ['/remote', 'Remote', ListTodo],
-  ['/channels', 'Channels', Hash],
-  ['/runs', 'Runs', Workflow],
-  ['/fleet', 'Fleet', Server],
-  ['/schedules', 'Schedules', CalendarClock],
-  ['/settings', 'Settings', Settings],
-] as const;
+import { Tabs } from './tabs.tsx';
 
 export function Shell({ children }: { children: ReactNode }) {
   const [path] = useLocation();
@@ -41,14 +31,7 @@ export function Shell({ children }: { children: ReactNode }) {
         </a>
         <Brand />
         {isReady && <Indicator />}
-        <nav aria-label="Pages">
-          {TABS.map(([href, name, Icon]) => (
-            <Link key={href} href={href} aria-current={`/${path.split('/')[1]}` === href ? 'page' : undefined}>
-              <Icon />
-              {name}
-            </Link>
-          ))}
-        </nav>
+        <Tabs />
       </header>
       <main id="main" className="stack">
         {isReady && <Alerts />}

@@ -17,5 +17,6 @@ const formatter = (options: Intl.DateTimeFormatOptions) => {
 export const clockTime = formatter({ timeStyle: 'short' });
 export const exactTime = formatter({ timeStyle: 'medium' });
 export const calendarDay = formatter({ month: 'short', day: 'numeric' });
+export const weekdayAndHour = formatter({ weekday: 'short', hour: 'numeric' });
 export const dayAndTime = formatter({ month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
 export const fullTime = formatter({ dateStyle: 'medium', timeStyle: 'long' });

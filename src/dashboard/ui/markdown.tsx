@@ -1,11 +1,12 @@
 // An agent's text is untrusted. Its HTML stays text, its images are not loaded, and only web links are links.
 import './markdown.css';
 import { memo, type ReactNode } from 'react';
-import ReactMarkdown, { type Components } from 'react-markdown';
+import ReactMarkdown, { type Components, type Options } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { Boundary } from './boundary.tsx';
+import { isWebUrl, keepNames } from './markdown-names.ts';
 
-const webOnly = (url: string): string => (/^https?:\/\//i.test(url) ? url : '');
+const webOnly = (url: string): string => (isWebUrl(url) ? url : '');
 
 const Outside = ({ href, children }: { href?: string; children: ReactNode }) =>
   href ? (
@@ -29,7 +30,7 @@ const components: Components = {
   h2: 'h3',
 };
 
-const plugins = [remarkGfm];
+const plugins: Options['remarkPlugins'] = [[remarkGfm, { singleTilde: false }], keepNames];
 
 export const Markdown = memo(({ text }: { text: string }) => (
   <div className="markdown">

@@ -21,6 +21,8 @@ export interface Lane {
   bars: Bar[];
   /** Stretches that are shaded behind the bars. */
   shades?: Bar[];
+  /** A line below the lane. */
+  note?: ReactNode;
 }
 
 const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
@@ -77,7 +79,7 @@ export function Timeline({ lanes, from, to }: { lanes: Lane[]; from: string; to?
 
   return (
     <div className="timeline">
-      {lanes.map(({ key, name, bars, shades = [] }) => (
+      {lanes.map(({ key, name, bars, shades = [], note }) => (
         <div key={key} className="lane">
           <div className="lane-name">{name}</div>
           <div className="lane-track">
@@ -89,6 +91,7 @@ export function Timeline({ lanes, from, to }: { lanes: Lane[]; from: string; to?
               <div key={row[0]?.key}>{row.map((bar) => shape(bar, 'bar'))}</div>
             ))}
           </div>
+          {note && <p className="lane-note muted lines">{note}</p>}
         </div>
       ))}
       <div className="timeline-axis" aria-hidden>

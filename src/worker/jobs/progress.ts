@@ -1,12 +1,14 @@
 // The `progress` messages of a job's channel. Each is two rows written, so a busy agent gets one a minute.
 
+import { isScript } from '../../protocol/output.ts';
 import type { Turn } from '../engine/cycle.ts';
 import type { JobRow } from './schema.ts';
 
 const INTERVAL_MS = 60_000;
 const MAX_TOOLS = 50;
 
-export function noteTools(turn: Turn, job: JobRow, tools: string[]): void {
+export function noteTools(turn: Turn, job: JobRow, called: string[]): void {
+  const tools = called.filter((tool) => !isScript(tool));
   const { toldAt = 0, untold = [] } = job.progress ?? {};
   const counts = new Map(untold);
   for (const tool of tools) counts.set(tool, (counts.get(tool) ?? 0) + 1);

@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, inArray, isNotNull, ne, sql } from 'drizzle-orm';
+import { and, desc, eq, gte, inArray, isNotNull, ne } from 'drizzle-orm';
 import type { JobStatus } from '../../protocol/job-status.ts';
 import { type Database, listOf } from '../db/database.ts';
 import { events, jobs } from '../jobs/schema.ts';
@@ -18,24 +18,21 @@ const outline = {
 /** Each read walks an index and stops at `limit`, however many jobs are stored. */
 export async function readActivity(db: Database, since: number, limit: number) {
   const inStatus = (status: JobStatus) => db.select(outline).from(jobs).where(eq(jobs.status, status)).limit(limit);
-  const countOf = (status: JobStatus) =>
-    db
-      .select({ count: sql<number>`count(*)` })
-      .from(sql`(SELECT 1 FROM ${jobs} WHERE status = ${status} LIMIT ${limit})`);
-  const [running, limited, ended, [scheduled], [pending]] = await db.batch([
+  const [running, rate_limited, scheduled, pending, ended] = await db.batch([
     inStatus('running'),
     inStatus('rate_limited'),
+    inStatus('scheduled'),
+    inStatus('pending'),
     db.select(outline).from(jobs).where(gte(jobs.completedAt, since)).orderBy(desc(jobs.completedAt)).limit(limit),
-    countOf('scheduled'),
-    countOf('pending'),
   ]);
   const counts = {
-    scheduled: scheduled?.count ?? 0,
-    pending: pending?.count ?? 0,
+    scheduled: scheduled.length,
+    pending: pending.length,
     running: running.length,
-    rate_limited: limited.length,
+    rate_limited: rate_limited.length,
   };
-  return { counts, rows: [...running, ...limited, ...ended] };
+  const queuedAgain = [...scheduled, ...pending].filter(({ startedAt }) => startedAt !== null);
+  return { counts, rows: [...running, ...rate_limited, ...queuedAgain, ...ended] };
 }
 export type JobOutline = Awaited<ReturnType<typeof readActivity>>['rows'][number];
 

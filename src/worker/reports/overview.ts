@@ -2,6 +2,7 @@ import { wholeNumber } from '../../protocol/fields.ts';
 import { Overview, type Span } from '../../protocol/overview.ts';
 import { DASHBOARD_ROLES } from '../../protocol/session.ts';
 import { spansOf } from '../../protocol/spans.ts';
+import { unpricedIn } from '../../protocol/usage.ts';
 import { route } from '../http/route.ts';
 import { iso, isoOrNull } from '../time.ts';
 import { type JobOutline, readActivity, transitionsOf } from './overview-store.ts';
@@ -11,7 +12,7 @@ const HISTORIES = 100;
 
 /** Most jobs run once, straight through, and their own row tells when. */
 function wholeSpan({ runnerName: runner, startedAt, completedAt, status }: JobOutline): Span[] {
-  if (runner === null || startedAt === null) return [];
+  if (runner === null || startedAt === null || status === 'pending' || status === 'scheduled') return [];
   const ending = completedAt === null ? { end: null, became: null } : { end: iso(completedAt), became: status };
   return [{ kind: status === 'rate_limited' ? status : 'running', runner, start: iso(startedAt), ...ending }];
 }
@@ -39,6 +40,7 @@ export const overviewRoutes = [
           status: job.status,
           completedAt: isoOrNull(job.completedAt),
           costUsd: job.usage?.costUsd ?? null,
+          unpriced: job.usage ? unpricedIn(job.usage) : 0,
           spans: history ? spansOf(history) : wholeSpan(job),
         };
       });

@@ -7,6 +7,7 @@ import { paced } from './pacing.ts';
 import { PAGE_BYTES, unseenBlocks } from './store.ts';
 
 const OMITTED: Output = { type: 'note', text: "Output is left out here: the plane keeps a long log's start and end." };
+const RESUMED: Output = { type: 'note', text: 'The job was interrupted here, and started again.' };
 
 /** A piece of output, and the id that a reader gives to go on after it. */
 export interface Positioned {
@@ -38,8 +39,10 @@ export class LogCursor {
     return chunks.flatMap(({ seq, ...output }) => {
       const seen = this.#seen[lease] ?? 0;
       if (seq <= seen) return [];
+      const isResumed = !(lease in this.#seen) && Object.keys(this.#seen).some((other) => Number(other) < lease);
+      const mark = isResumed ? [this.#moveTo(lease, 0, RESUMED)] : [];
       const gap = seq > seen + 1 && output.text !== OUTPUT_LOST ? [this.#moveTo(lease, seq - 1, OMITTED)] : [];
-      return [...gap, this.#moveTo(lease, seq, output)];
+      return [...mark, ...gap, this.#moveTo(lease, seq, output)];
     });
   }
 

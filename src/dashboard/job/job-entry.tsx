@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Job } from '../../protocol/job.ts';
+import { stateOf } from '../jobs/job-state.ts';
+import { Badge } from '../ui/badge.tsx';
+
+/** A job in a card's list. `children` say something about it. */
+export const JobEntry = ({ job, action, children }: { job: Job; action?: ReactNode; children: ReactNode }) => (
+  <li>
+    <Badge state={stateOf(job)} />
+    <div className="entry-text">
+      <Link href={`/remote/${job.id}`} className="plain-link">
+        {job.title}
+      </Link>
+      {children}
+    </div>
+    {action}
+  </li>
+);

@@ -1,0 +1,39 @@
+import './tabs.css';
+import { CalendarClock, ChartNoAxesGantt, Ellipsis, Hash, ListTodo, Server, Settings, Workflow } from 'lucide-react';
+import { useState } from 'react';
+import { Link, useLocation } from 'wouter';
+
+const TABS = [
+  ['/', 'Overview', ChartNoAxesGantt],
+  ['/remote', 'Remote', ListTodo],
+  ['/channels', 'Channels', Hash],
+  ['/runs', 'Runs', Workflow],
+  ['/fleet', 'Fleet', Server],
+  ['/schedules', 'Schedules', CalendarClock],
+  ['/settings', 'Settings', Settings],
+] as const;
+
+/** A phone has room for four. The others are behind More. */
+export function Tabs() {
+  const [path] = useLocation();
+  const [showsAll, setShowsAll] = useState(false);
+  return (
+    <nav className="tabs" aria-label="Pages">
+      {TABS.map(([href, name, Icon]) => (
+        <Link
+          key={href}
+          href={href}
+          aria-current={`/${path.split('/')[1]}` === href ? 'page' : undefined}
+          onClick={() => setShowsAll(false)}
+        >
+          <Icon />
+          {name}
+        </Link>
+      ))}
+      <button type="button" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
+        <Ellipsis />
+        More
+      </button>
+    </nav>
+  );
+}
