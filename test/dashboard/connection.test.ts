@@ -60,3 +60,13 @@ test('a page that is first opened while the plane is down shows once it is back'
   await dashboard.plane.restart();
   await textOf(page.getByRole('main')).toContain('No schedules yet');
 });
+
+test('a read that failed is repeated, and the indicator does not stay on it', async () => {
+  const page = await dashboard.visitor();
+  await page.route('**/api/runners', (route) => route.abort());
+  await page.goto((await dashboard.plane.client.sessions.link('/fleet')).url);
+  await page.getByRole('alert').waitFor();
+  await page.unrouteAll();
+  await textOf(indicator(page)).toContain('Offline');
+  await page.getByRole('alert').waitFor({ state: 'detached' });
+});

@@ -62,6 +62,8 @@ export function useDashboard(command: 'up' | 'serve' = 'up', env = {}) {
   return dashboard;
 }
 
+export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true };
+
 export const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
 
 export const textOf = (locator) => expect.poll(() => locator.innerText(), { interval: 100 });

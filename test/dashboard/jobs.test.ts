@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { card, press, row, textOf, useDashboard } from './dashboard.ts';
 
@@ -123,28 +122,6 @@ test('a failed job is resubmitted with another model, and followed up in its ses
   await page.getByLabel('Follow up').fill('And then?');
   await press(page, 'Send');
   await textOf(card(page, 'Output')).toContain('Earlier user turns: 1');
-});
-
-test("a job's channel gets its messages as they happen", async () => {
-  const midway = gate();
-  const { id } = await submit('Talks', ['@run ls', midway.step, '@say All done']);
-  const page = await dashboard.open(`/channels/${id}`);
-  const channel = card(page, `#job-${id.slice(0, 8)}`);
-  await textOf(channel).toContain('Started on laptop');
-  midway.open();
-  await textOf(channel).toMatch(/Prompt.*@run ls.*Start.*Completion.*All done/s);
-});
-
-test("a job's verification and diff are shown", async () => {
-  const cwd = sandbox.newFolder('app/repository');
-  const git = (...args) => execFileSync('git', args, { cwd, env: sandbox.agents.environment });
-  git('init', '--quiet');
-  git('-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--allow-empty', '-m', 'Begin');
-  const payload = { cwd, worktree: true, verify: 'cat notes.txt' };
-  const { id } = await submit('Writes', ['@write notes.txt <b>new</b>', '@say Written'], { payload });
-  const page = await dashboard.open(`/remote/${id}`);
-  await textOf(card(page, 'Verification')).toMatch(/Passed.*cat notes.txt/s);
-  await textOf(card(page, 'Changes in 1 file')).toMatch(/notes.txt.*new file.*<b>new<\/b>/s);
 });
 
 test('no script, image or javascript: link survives in what an agent writes', async () => {

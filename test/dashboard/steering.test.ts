@@ -26,7 +26,7 @@ test("a run shows its steps, a task's log and its journal, and is approved in on
   const { runId } = await startRelease('release');
   const page = await dashboard.open(`/runs/${runId}`);
   await card(page, 'Steps').getByRole('link', { name: 'build', exact: true }).click();
-  await textOf(card(page, 'Step build')).toContain('built 42');
+  await textOf(card(page, 'Output')).toContain('built 42');
   await press(page, 'Approve');
   await textOf(card(page, 'Journal')).toContain('RUN_COMPLETED');
   expect(await client().runs.get(runId)).toMatchObject({ state: 'completed', output: { shipped: true } });

@@ -1,11 +1,14 @@
 import './job-filters.css';
+import { X } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
 import { useSearchParams } from 'wouter';
 import { JOB_TYPE_NAMES } from '../../protocol/job-types.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { ListFilter } from '../plane/use-jobs.ts';
 import { useRunners } from '../plane/use-runners.ts';
+import { Button } from '../ui/button.tsx';
 import { Options } from '../ui/field.tsx';
+import { dayAndTime } from '../ui/format.ts';
 import { Segments } from '../ui/segments.tsx';
 
 const TYPING_MS = 300;
@@ -26,7 +29,7 @@ export function useListFilter(): ListFilter {
   return useMemo(() => {
     const given = (name: string) => params.get(name)?.trim() || undefined;
     const [status, type] = [given('status')?.toLowerCase().split(/, */), given('type')?.toLowerCase()];
-    return { status, type, runner: given('runner'), q: given('q') } as ListFilter;
+    return { status, type, runner: given('runner'), q: given('q'), since: given('since') } as ListFilter;
   }, [params]);
 }
 
@@ -56,6 +59,7 @@ function Search({ value, onChange }: { value: string; onChange: (value: string) 
 export function JobFilters() {
   const [params, setParams] = useSearchParams();
   const runners = useRunners().data?.map(({ name }) => name) ?? [];
+  const since = Date.parse(params.get('since') ?? '');
 
   function set(name: string, value: string) {
     const next = new URLSearchParams(location.search);
@@ -86,6 +90,11 @@ export function JobFilters() {
       <Search value={params.get('q') ?? ''} onChange={(value) => set('q', value)} />
       {choice('type', JOB_TYPE_NAMES)}
       {choice('runner', runners)}
+      {!Number.isNaN(since) && (
+        <Button icon={X} onClick={() => set('since', '')}>
+          Ended since {dayAndTime(since)}
+        </Button>
+      )}
     </search>
   );
 }

@@ -7,7 +7,6 @@ import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';
-import { Button } from '../ui/button.tsx';
 import { Card } from '../ui/card.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { Excerpt } from '../ui/excerpt.tsx';
@@ -35,9 +34,9 @@ function RunActions({ run: { runId, processId, state, paused, pendingSteps } }: 
         </ActionButton>
       )}
       {(isLive(state) || (state === 'failed' && pendingSteps > 0)) && (
-        <Button icon={Ban} onClick={cancel}>
+        <ActionButton icon={Ban} action={cancel}>
           Stop the run
-        </Button>
+        </ActionButton>
       )}
     </>
   );

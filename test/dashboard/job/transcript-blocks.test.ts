@@ -44,9 +44,12 @@ test('calls in a row are one block, and each result goes to its call', () => {
   ]);
 });
 
-test("a check is one block of its own, however many pieces its output has", () => {
+test('a check is one block of its own, however many pieces its output has', () => {
   const pieces = ['one\n', 'two\n'].map((line) => ({ type: 'tool_result', tool: 'verify', text: line }));
-  const calls = [{ type: 'tool', tool: 'Bash', text: 'ls' }, { type: 'tool', tool: 'verify', text: 'make' }];
+  const calls = [
+    { type: 'tool', tool: 'Bash', text: 'ls' },
+    { type: 'tool', tool: 'verify', text: 'make' },
+  ];
   expect(blocksOf([...calls, ...pieces])).toEqual([
     { type: 'tools', calls: [{ tool: 'Bash', input: 'ls' }] },
     { type: 'script', calls: [{ tool: 'verify', input: 'make', result: 'one\ntwo\n' }] },
