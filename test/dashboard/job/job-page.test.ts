@@ -59,7 +59,7 @@ test('a diff has colours and names modes and links, and a check is no tool call'
   await textOf(diff).toMatch(/const a = "<b>";.*hosts.*new link.*tool.*made executable/s);
   await textOf(card(page, 'Verification')).toMatch(/Passed.*echo a/s);
   await diff.scrollIntoViewIfNeeded();
-  await textOf(diff.locator('.diff-code-insert .hljs-keyword').first()).toBe('const');
+  await textOf(diff.locator('.diff-code-delete .hljs-number')).toBe('1');
   expect(await page.locator('.tool-calls strong').allInnerTexts()).toEqual(['3 tool calls', 'verify']);
   expect(JSON.stringify(await jobs().history(id))).not.toMatch(/Used[^"]*verify/);
 });
