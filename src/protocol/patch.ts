@@ -16,7 +16,7 @@ const KINDS: Record<string, string> = { 100644: 'file', 100755: 'executable', 12
 
 /** A line of content has a sign in front, so it never matches. */
 const FILE_START = /(?<=\n)(?=diff --git |# Left out: )/;
-const LEFT_OUT = /^# Left out: (\S+)\t(\S+)\t([^\n]+)/;
+const LEFT_OUT = /^# Left out: ([^\n]+)/;
 
 function fileOf(section: string): FileDiff {
   const [file] = parsePatch(section);
@@ -43,15 +43,14 @@ function fileOf(section: string): FileDiff {
 }
 
 /** The name is quoted as in a header, so it is read as one. */
-function leftOutFile([, added, removed, name = '']: string[]): FileDiff {
+function leftOutFile(name: string): FileDiff {
   const path = parsePatch(`--- ${name}\n+++ ${name}\n`)[0]?.newFileName ?? name;
-  const counts = { insertions: Number(added) || 0, deletions: Number(removed) || 0 };
-  return { path, remarks: ['too large to show'], version: `${added},${removed}`, hunks: [], ...counts };
+  return { path, remarks: ['too large to show'], version: '', hunks: [], insertions: 0, deletions: 0 };
 }
 
 export const filesOf = (patch: string): FileDiff[] =>
   patch.split(FILE_START).flatMap((section) => {
-    const leftOut = LEFT_OUT.exec(section);
+    const leftOut = LEFT_OUT.exec(section)?.[1];
     if (leftOut) return [leftOutFile(leftOut)];
     return section.startsWith('diff --git ') ? [fileOf(section)] : [];
   });

@@ -69,17 +69,15 @@ test("a file's version changes with its content, even if that is binary", () => 
 });
 
 test('files that were left out are named, and the note about them is no line of the last file', () => {
-  const ending =
-    '# Left out: 9000\t1\tbig data.json\n# Left out: -\t-\t"gr\\303\\266\\303\\237e"\n# See all with git.\n';
+  const ending = '# Left out: big data.json\n# Left out: "gr\\303\\266\\303\\237e"\n# See all with git.\n';
   const patch = patchBetween({}, { notes: '# Title\n' }) + ending;
   expect(remarksOf(patch)).toEqual(['notes: new file', 'big data.json: too large to show', 'größe: too large to show']);
-  expect(filesOf(patch).map(({ insertions }) => insertions)).toEqual([1, 9000, 0]);
   expect(filesOf(patch)[0].hunks[0].lines).toEqual(['+# Title']);
   expect(closingNoteOf(patch)).toBe('See all with git.');
 });
 
 test('a line of a file cannot pass for the start of another file, or for the note', () => {
-  const patch = patchBetween({}, { notes: 'one\rdiff --git a/other b/other\nGIT binary patch\n# Left out: 1\t1\tx\n' });
+  const patch = patchBetween({}, { notes: 'one\rdiff --git a/other b/other\nGIT binary patch\n# Left out: x\n' });
   expect(remarksOf(patch)).toEqual(['notes: new file']);
   expect(closingNoteOf(patch)).toBeUndefined();
 });
