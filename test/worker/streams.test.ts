@@ -96,7 +96,7 @@ test('Last-Event-ID goes on from any event, across leases', async () => {
   await runner.finish(job, { chunks: [text(1, 'again\n'), text(2, 'the end\n')] });
   const whole = await watch(job);
   await whole.ended;
-  expect(whole.text()).toBe(`${joined(lines(1, 3))}again\nthe end\n`);
+  expect(whole.text()).toBe(`${joined(lines(1, 3))}The job was interrupted here, and started again.again\nthe end\n`);
   for (const [place, { id }] of whole.output().entries()) {
     const rest = await watch(job, id);
     await rest.ended;
