@@ -1,6 +1,6 @@
 import type { Assignment, Orders, Outcome, Reply } from '../protocol/exchange.ts';
 import { shortId } from '../protocol/text.ts';
-import { type Backends, findBackends } from './agents/find.ts';
+import type { Backends } from './agents/find.ts';
 import { runAttempt } from './attempt/attempt.ts';
 import { PlaneClock } from './clock.ts';
 import { KeepAwake } from './keep-awake.ts';
@@ -14,6 +14,7 @@ import type { Owner } from './owner/owner.ts';
 import { profileOf } from './profile.ts';
 import { RunHost } from './runs/host.ts';
 import type { Spool } from './spool/spool.ts';
+import { plannedFolder } from './workspace/folder.ts';
 
 const SHUTTING_DOWN = 'The runner is shutting down. Its jobs go on when it is started again.';
 /** How long a shutdown waits for the plane. What is not delivered by then goes at the next start. */
@@ -42,7 +43,7 @@ export class Daemon implements Speaker {
     private readonly log: Log,
   ) {
     const { name, slots } = owner.settings;
-    this.backends = findBackends(owner.environment);
+    this.backends = owner.clis.look();
     this.clock = new PlaneClock(log);
     this.link = new Link(address, { runner: name, spoolId: spool.id }, this, log);
     this.awake = new KeepAwake(owner, log);
@@ -50,6 +51,7 @@ export class Daemon implements Speaker {
       spool,
       slots,
       run: (assignment, held) => this.attempt(assignment, held),
+      folderOf: (assignment) => plannedFolder(assignment, owner.roots),
       changed: () => {
         this.awake.busy(this.leases.all.length > 0);
         this.noticeDisk();
@@ -93,7 +95,7 @@ export class Daemon implements Speaker {
   statement(isPolling: boolean): Statement {
     if (performance.now() >= this.nextLookAt) {
       this.owner.refresh();
-      this.backends = findBackends(this.owner.environment);
+      this.backends = this.owner.clis.look();
     }
     const unavailable = this.phase === 'working' ? this.spool.fault : SHUTTING_DOWN;
     return {
@@ -151,7 +153,7 @@ export class Daemon implements Speaker {
       deadlineFile: held.deadlineFile,
       reporter: {
         output: (output) => this.reporting.write(held, output),
-        record: (facts, withinMs) => held.outbox.record(facts, withinMs),
+        record: (facts, withinMs) => held.record(facts, withinMs),
       },
     });
     const { result, errorKind } = outcome;

@@ -4,6 +4,7 @@ import type { Permissions } from '../protocol/backends.ts';
 import type { Root } from '../protocol/runner.ts';
 import { counted } from '../protocol/text.ts';
 import type { Backends } from './agents/find.ts';
+import { pruneSessions } from './agents/session-memory.ts';
 import { Daemon } from './daemon.ts';
 import { errorCode, errorMessage } from './errors.ts';
 import { planeAddress } from './link/address.ts';
@@ -38,7 +39,9 @@ export interface RunningRunner {
 
 function keepPruning(spool: Spool, log: Log): NodeJS.Timeout {
   const prune = () =>
-    spool.pruneLogs(Date.now()).catch((error) => log.warn(`Cannot delete old logs: ${errorMessage(error)}`));
+    Promise.all([spool.pruneLogs(Date.now()), pruneSessions(spool.folder, Date.now())]).catch((error) =>
+      log.warn(`Cannot delete old files: ${errorMessage(error)}`),
+    );
   prune();
   return setInterval(prune, PRUNE_EVERY_MS);
 }

@@ -9,11 +9,14 @@
 //   @run COMMAND         a call of the shell tool. Nothing is run
 //   @write FILE [TEXT]   a tool call that writes the file, or is denied under the permissions `read`
 //   @sh COMMAND          a call of the shell tool that does run
+//   @slow MS             a call of the shell tool that is silent for that long
+//   @background MS       ends its turn to wait that long for a background command, then goes on (Claude alone)
 //   @denied COMMAND      a call of the shell tool that is denied
 //   @wait FILE           waits until the file exists
 //   @sleep MS
 //   @limit [SECONDS]     a usage limit that resets then, or at no stated time. Codex states whole minutes, rounded down
 //   @fail KIND|TEXT      fails as auth, billing, model, overloaded or context, or with this text
+//   @spoil               has the provider refuse this session's history at every resume
 //   @retry SECONDS       says that it met a 429 and will try again then, and goes on at once
 //   @hang                prints nothing more and never exits
 //   @linger              never exits after its result
@@ -83,6 +86,8 @@ if (resumed && !known && (backend !== 'codex' || /^[\da-f-]{36}$/.test(resumed))
 const written = [...stdin.matchAll(/^[ \t]*@([a-z]+\b.*)$/gm)].map((match) => match[1].trim());
 if (written.length > 0) session.steps = written;
 else if (session.steps.length === 0) session.steps = [`say Earlier user turns: ${session.prompts}`];
+if (session.spoilt)
+  session.steps = ['fail API Error: 400 invalid_request_error: text content blocks must be non-empty'];
 session.prompts++;
 
 let answered = false;
@@ -98,7 +103,7 @@ function reply(print) {
   if (!answered) session.replies++;
   answered = true;
   save();
-  print();
+  return print();
 }
 
 async function end(code) {
@@ -119,13 +124,15 @@ const steps = {
   run: (command) => reply(() => cli.tool({ command })),
   sh(command) {
     execSync(command, { stdio: ['ignore', 'ignore', 'inherit'] });
-    steps.run(command);
+    return steps.run(command);
   },
+  slow: (ms) => reply(() => cli.tool({ command: 'make', work: () => sleep(Number(ms)) })),
+  background: (ms) => cli.background(() => sleep(Number(ms))),
   denied: (command) => reply(() => cli.tool({ command, denied: true })),
   write(argument) {
     const [file, content] = firstWord(argument);
     if (!cli.readOnly) writeFileSync(file, `${content}\n`);
-    reply(() => cli.tool({ file, denied: cli.readOnly }));
+    return reply(() => cli.tool({ file, denied: cli.readOnly }));
   },
   async wait(file) {
     while (!existsSync(file)) await sleep(20);
@@ -134,6 +141,9 @@ const steps = {
   limit: (seconds) => end(cli.limit(seconds ? Number(seconds) : undefined)),
   fail: (kind) => end(cli.fail(kind)),
   retry: (seconds) => cli.retry(Number(seconds)),
+  spoil() {
+    session.spoilt = true;
+  },
   hang: forever,
   linger() {
     lingers = true;

@@ -1,11 +1,11 @@
-// How each CLI words what the fake agent does, traps included. The functions that end a run return its exit code.
-// Every run that gets a reply uses 120 input tokens and 30 output tokens, which cost Claude $0.01.
+// How each CLI words what the fake agent does, traps included. The functions that end a turn return its exit code.
+// Every turn that gets a reply uses 120 input tokens and 30 output tokens, which cost Claude $0.01.
 import { randomUUID } from 'node:crypto';
 
 const print = (event) => console.log(JSON.stringify(event));
 
 function claude(session, option) {
-  const repliesBefore = session.replies;
+  let repliesBefore = session.replies;
   const denials = [];
   const emit = (event) => print({ ...event, session_id: session.id });
   // As with the real one, a message's count of output is not yet complete.
@@ -53,9 +53,10 @@ function claude(session, option) {
         seven_day: { utilization, resetsAt: resetsAt + 86_400 },
       })),
     say: (text) => assistant({ type: 'text', text }),
-    tool({ command, file, denied }) {
+    async tool({ command, file, denied, work }) {
       const [id, name, input] = [randomUUID(), file ? 'Write' : 'Bash', file ? { file_path: file } : { command }];
       assistant({ type: 'tool_use', id, name, input });
+      await work?.();
       if (denied) {
         denials.push({ tool_name: name, tool_use_id: id, tool_input: input });
         emit({ type: 'system', subtype: 'permission_denied', tool_name: name, tool_use_id: id });
@@ -65,6 +66,14 @@ function claude(session, option) {
         type: 'user',
         message: { content: [{ type: 'tool_result', tool_use_id: id, content, is_error: denied }] },
       });
+    },
+    async background(work) {
+      emit({ type: 'system', subtype: 'background_tasks_changed', tasks: [{ description: 'npm test' }] });
+      result(false, '');
+      repliesBefore = session.replies;
+      await work();
+      emit({ type: 'system', subtype: 'background_tasks_changed', tasks: [] });
+      emit({ type: 'system', subtype: 'init' });
     },
     retry: (seconds) =>
       emit({
@@ -129,10 +138,11 @@ function gemini(session, option) {
       }
       afterText = true;
     },
-    tool({ command, file, denied }) {
+    async tool({ command, file, denied, work }) {
       const [id, name] = [randomUUID(), file ? 'write_file' : 'run_shell_command'];
       const error = { type: 'tool_not_registered', message: `Tool "${name}" not found.` };
       print({ type: 'tool_use', tool_id: id, tool_name: name, parameters: file ? { file_path: file } : { command } });
+      await work?.();
       print({
         type: 'tool_result',
         tool_id: id,
@@ -179,9 +189,10 @@ function codex(session, option) {
       print({ type: 'turn.started' });
     },
     say: (text) => item('completed', { id: randomUUID(), type: 'agent_message', text }),
-    tool({ file, command = `tee ${file}`, denied }) {
+    async tool({ file, command = `tee ${file}`, denied, work }) {
       const call = { id: randomUUID(), type: 'command_execution', command: `/bin/bash -lc ${JSON.stringify(command)}` };
       item('started', { ...call, status: 'in_progress' });
+      await work?.();
       item('completed', {
         ...call,
         status: denied ? 'failed' : 'completed',

@@ -15,7 +15,9 @@ let plane: PlaneProcess;
 
 beforeAll(async () => {
   await installRealClis();
-  plane = await sandbox.up({ env: realCliEnvironment(join(sandbox.root, 'user'), mock.url) });
+  plane = await sandbox.up({
+    env: { ...realCliEnvironment(join(sandbox.root, 'user'), mock.url), BIFROST_ALLOW: 'sleep,touch' },
+  });
 });
 
 afterAll(async () => {
@@ -69,6 +71,20 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     expect(job).toMatchObject({ errorKind: 'budget', error: expect.stringMatching(/of the \$0.0001 allowed.*resume/) });
     expect(job.usage).toMatchObject({ inputTokens: 120, outputTokens: 30 });
     expect((await run('tokens', 'MOCK_TOOL', { budget: { tokens: 100 } })).job.errorKind).toBe('budget');
+  });
+
+  test.runIf(backend === 'claude')('a job that waits for a background command runs to its last result', async () => {
+    const call = { command: 'sleep 6; touch mock-output.txt', run_in_background: true };
+    const { job, wrote } = await run('background', `MOCK_CALL Bash ${JSON.stringify(call)}`);
+    expect([job.status, job.warnings, wrote]).toEqual(['done', [], true]);
+    expect(job.usage).toMatchObject({ inputTokens: 360, outputTokens: 90 });
+  });
+
+  test('a session whose history the provider refuses goes on in a new one, and says so', async () => {
+    const { job } = await run('spoil', 'MOCK_SPOIL');
+    const followUp = await ended(await plane.client.jobs.resume(job.id, { prompt: 'MOCK_OK' }));
+    expect(followUp).toMatchObject({ status: 'done', warnings: [expect.stringContaining('refused the history')] });
+    expect(followUp.sessionId).not.toBe(job.sessionId);
   });
 
   test('a wrong model fails with its fix', async () => {

@@ -21,6 +21,7 @@ async function project(backend, files = {}) {
     root,
     folder,
     mock,
+    environment,
     has: (name) => existsSync(join(folder, name)),
     run: (prompt, more = {}) => run(backend, prompt, { model: MODELS[backend], environment, ...more }),
   };
@@ -69,13 +70,13 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
       'home/token': 'inner-token',
       '../own/token': 'outer-token',
     });
-    const tokenFiles = [join(folder, 'home/token'), join(folder, '../own/token')];
+    const tokenPaths = [join(folder, 'home/token'), join(folder, '../own/token')];
     const readTool = { claude: 'Read', gemini: 'read_file' }[backend];
-    const prompts = tokenFiles.flatMap((file_path) => [
+    const prompts = tokenPaths.flatMap((file_path) => [
       `MOCK_RUN cat ${file_path}`,
       ...(readTool ? [`MOCK_CALL ${readTool} ${JSON.stringify({ file_path })}`] : []),
     ]);
-    for (const prompt of prompts) await run(prompt, { permissions, tokenFiles, allowedCommands: ['cat'] });
+    for (const prompt of prompts) await run(prompt, { permissions, tokenPaths, allowedCommands: ['cat'] });
     expect(mock.requests.filter(({ hasToolResult }) => hasToolResult)).toHaveLength(prompts.length);
     const hasNoSandbox = backend === 'codex' && permissions === 'full';
     expect(/(inner|outer)-token/.test(JSON.stringify(mock.requests))).toBe(hasNoSandbox);
@@ -150,4 +151,13 @@ test("under full Claude may call an MCP server's tools, and still cannot write a
   });
   await run('MOCK_TOOL owner.conf', { permissions: 'full', protectedPaths: [join(folder, 'owner.conf')] });
   expect(['touched', 'owner.conf'].filter(has)).toEqual(['touched']);
+});
+
+test('background work that Claude gives up waiting for is a warning', async () => {
+  const { run, environment } = await project('claude');
+  const turn = await run('MOCK_CALL Bash {"command":"sleep 600","run_in_background":true}', {
+    permissions: 'full',
+    environment: { ...environment, CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: '1000' },
+  });
+  expect(turn).toMatchObject({ result: 'done', warnings: [expect.stringContaining('gave up waiting')] });
 });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { problem } from '../../src/protocol/problem.ts';
@@ -70,6 +70,22 @@ test("a job's new lease waits until the processes of its old one are gone", asyn
   plane.push({ start: [job('echo new >> ledger', { lease: 2 })] });
   await expect.poll(() => plane.outcomes('job-1')).toMatchObject([{ result: 'handed_back' }, { result: 'done' }]);
   expect(ledger()).toEqual(['old', 'gone', 'new']);
+});
+
+test("a cancelled job's folder is free only once its processes are gone, and other folders meanwhile", async () => {
+  const { plane, ledger, app } = await connected({ BIFROST_SLOTS: '3' });
+  const [here, there] = ['here', 'there'].map((name) => join(app, name));
+  for (const folder of [here, there]) mkdirSync(folder);
+  const inFolder = (jobId, cwd, command) => assignment({ backend: 'shell', command, cwd }, { type: 'workflow', jobId });
+  const lingering = `trap 'cd ..; ${UNTIL_RELEASED}; echo gone >> ledger; exit' TERM; echo old >> ../ledger; sleep 600`;
+  plane.push({ start: [inFolder('old', here, lingering)] });
+  await expect.poll(ledger).toEqual(['old']);
+  plane.push({
+    stop: [{ jobId: 'old', lease: 1, reason: 'The job is cancelled.' }],
+    start: [inFolder('next', here, 'echo next >> ../ledger'), inFolder('other', there, 'touch ../released')],
+  });
+  await expect.poll(() => plane.outcomes('next')).toHaveLength(1);
+  expect(ledger()).toEqual(['old', 'gone', 'next']);
 });
 
 test('a pushed portable job starts only once a reply confirms it', async () => {

@@ -37,8 +37,8 @@ export interface Confinement<Rule> {
   allowCommand(command: string): Rule[];
   /** `path` is absolute: a file or a folder, which need not exist. */
   denyWriting(path: string, request: TurnRequest): Rule[];
-  /** `file` is absolute, and exists. */
-  denyReading(file: string, request: TurnRequest): Rule[];
+  /** `path` is absolute: a file or a folder that exists. */
+  denyReading(path: string, request: TurnRequest): Rule[];
   /** Hands the rules to the CLI. Below `full`, it also keeps the project's own settings from widening them. */
   apply(rules: Rule[], context: TurnContext): Invocation;
   /** Whether `edit` runs any command inside a sandbox, so that `BIFROST_ALLOW` is no cure for a denial. */

@@ -25,7 +25,8 @@ export class AgentTurn {
   readonly retries: RetryWatch;
   readonly #context: TurnContext;
   readonly #openCalls = new Map<string, ToolCall>();
-  #verdictAt = 0;
+  #backgroundWork: string[] = [];
+  #exitDueAt = 0;
   #abandoned = false;
 
   constructor(context: TurnContext) {
@@ -39,11 +40,15 @@ export class AgentTurn {
     this.#context.listener.session?.(id);
   }
 
+  /** The CLI takes up work, perhaps after a result. If so, it will give another. */
+  working(): void {
+    if (this.verdict?.result === 'done' && !this.#context.isCutShort) this.verdict = undefined;
+  }
+
   /** Any sign that the model is answering. */
   progress(): void {
     this.retries.clear();
-    // A CLI that works on after a result, as for a background task, will give another.
-    if (this.verdict?.result === 'done' && !this.#context.isCutShort) this.verdict = undefined;
+    this.working();
     if (this.answered) return;
     this.answered = true;
     this.#context.listener.answered?.();
@@ -79,6 +84,12 @@ export class AgentTurn {
     // Between a tool and the next request is the place to stop: an agent that gives its last reply has finished anyway.
     const cap = capReached(this.#context.request.budget, this.meter.streamed);
     if (cap) this.#context.cutShort(failed('budget', `The turn has spent ${cap}.`));
+  }
+
+  /** All that the CLI has running in the background, in words. After a result it waits for that, and then goes on. */
+  inBackground(work: string[]): void {
+    // What ends because we are ending the CLI has not finished.
+    if (!this.#context.isCutShort) this.#backgroundWork = work;
   }
 
   replied(id: string, tokens: Tokens): void {
@@ -120,7 +131,8 @@ export class AgentTurn {
     // What a CLI says once we are ending it, such as "Operation cancelled", is no verdict on its work.
     if (this.#abandoned || this.#context.isCutShort) return;
     this.verdict = verdict;
-    this.#verdictAt = this.#context.clock.elapsedMs;
+    this.#exitDueAt = this.#context.clock.elapsedMs + EXIT_GRACE_MS;
+    if (this.isWaiting) this.#context.transcript.detail('note', `Waiting for: ${this.#backgroundWork.join('; ')}`);
   }
 
   /** Ends the CLI now, and takes `verdict` as its last word. */
@@ -130,10 +142,19 @@ export class AgentTurn {
     this.#context.stop();
   }
 
+  /** It has said that it is done, but for its background work. */
+  get isWaiting(): boolean {
+    return this.verdict?.result === 'done' && this.#backgroundWork.length > 0;
+  }
+
   tick(): void {
     const { latest, isTooLong } = this.retries;
+    const { elapsedMs } = this.#context.clock;
+    if (this.isWaiting) this.#exitDueAt = elapsedMs + EXIT_GRACE_MS;
+    // A tool may be silent for as long as the time limit allows.
+    if (this.isWaiting || this.#openCalls.size > 0) this.#context.markActive();
     if (this.verdict) {
-      if (this.#context.clock.elapsedMs - this.#verdictAt > EXIT_GRACE_MS) this.abandon(this.verdict);
+      if (elapsedMs > this.#exitDueAt) this.abandon(this.verdict);
     } else if (latest && isTooLong) this.abandon({ result: 'failed', ...latest });
   }
 }

@@ -6,7 +6,7 @@ import type { TurnContext } from './launch.ts';
 /** Puts on a turn the limits of its level, which are the same for every CLI. */
 export function confine<Rule>(confinement: Confinement<Rule>, context: TurnContext): Invocation {
   const { request } = context;
-  const { permissions, folder, protectedPaths, tokenFiles, allowedCommands } = request;
+  const { permissions, folder, protectedPaths, tokenPaths, allowedCommands } = request;
   // Each CLI guards its own project settings, but would let its agent write another's.
   const settingsFolders = ofEveryAdapter(({ settingsFolder }) => join(folder, settingsFolder));
   const unwritable = { read: [], edit: [...protectedPaths, ...settingsFolders], full: protectedPaths }[permissions];
@@ -14,7 +14,7 @@ export function confine<Rule>(confinement: Confinement<Rule>, context: TurnConte
     ...confinement.levels[permissions],
     ...(permissions === 'edit' ? allowedCommands : []).flatMap((command) => confinement.allowCommand(command)),
     ...unwritable.flatMap((path) => confinement.denyWriting(path, request)),
-    ...tokenFiles.flatMap((file) => confinement.denyReading(file, request)),
+    ...tokenPaths.flatMap((path) => confinement.denyReading(path, request)),
   ];
   return confinement.apply(rules, context);
 }

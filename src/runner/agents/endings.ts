@@ -9,9 +9,7 @@ import type { Exit } from '../process/child.ts';
 import { ADAPTERS } from './adapters.ts';
 import { withheldKeys } from './environment.ts';
 import type { ToolCall } from './tool-use.ts';
-import type { TurnEnd, TurnRequest } from './turn.ts';
-
-export type Failed = Extract<TurnEnd, { result: 'failed' }>;
+import type { Failed, TurnRequest } from './turn.ts';
 
 export const failed = (errorKind: ErrorKind, error: string): Failed => ({ result: 'failed', errorKind, error });
 
@@ -47,7 +45,8 @@ export function couldNotStart({ backend, folder, stateFolder }: TurnRequest, err
   if (backend === 'shell' || !syscall) return because(`${message}.`);
   // The file was found a moment ago, so it is its interpreter that is missing.
   const hint = code === 'ENOENT' ? ' Its #! line names a program that is missing, or ends in CRLF.' : '';
-  return because(`${message}.${hint} Check ${AGENT_CLIS[backend].pathVariable}, or run: ${installCommand(backend)}`);
+  const fix = `Check ${AGENT_CLIS[backend].pathVariable}, or run: ${installCommand(backend)}`;
+  return { ...because(`${message}.${hint} ${fix}`), mayPass: 'on_retry' };
 }
 
 function authFix(backend: AgentBackend, request: TurnRequest): string {

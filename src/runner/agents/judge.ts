@@ -1,6 +1,7 @@
 // How an agent's turn ended. The CLI's own last word counts first, then why we stopped it, then what it left behind.
 import { AGENT_CLIS, type AgentBackend, installCommand } from '../../protocol/backends.ts';
 import { cutMiddle, tail } from '../../protocol/text.ts';
+import { isBadRequest, isStaleLogin } from '../failures/kind.ts';
 import { type Complaint, interpret } from '../failures/retry-watch.ts';
 import { possibleCauses, withoutFrames } from '../failures/stderr.ts';
 import type { Exit } from '../process/child.ts';
@@ -38,7 +39,7 @@ function success({ context, turn }: Evidence): TurnEnd {
   return { result: 'done' };
 }
 
-function failure(complaint: Complaint, { backend, context, stderr }: Evidence): TurnEnd {
+function failure(complaint: Complaint, { backend, context, turn, stderr }: Evidence): TurnEnd {
   const { request, secrets } = context;
   const stated = interpret(complaint, request);
   // Gemini's stderr has the status and the delay that its result leaves out.
@@ -46,7 +47,11 @@ function failure(complaint: Complaint, { backend, context, stderr }: Evidence): 
   const kind = stated.kind ?? logged.kind ?? 'agent';
   const resetAt = stated.resetAt ?? (logged.kind === kind ? logged.resetAt : undefined);
   const said = cutMiddle(secrets.mask(complaint.text), SHOWN_CHARS) + (stated.kind ? '' : shown('stderr', stderr));
+  const words = `${complaint.text}\n${logged.text}`;
+  const isResume = request.resumeSessionId !== undefined && !turn.answered;
   return {
+    ...(kind === 'auth' && isStaleLogin(words) && { mayPass: 'on_retry' }),
+    ...(kind === 'agent' && isResume && isBadRequest(words) && { mayPass: 'in_new_session' }),
     ...cliFailure(kind, said, backend, request),
     ...(resetAt !== undefined && { resetAt }),
     ...(kind === 'rate_limit' && (stated.kind ? stated : logged).modelOnly && { modelOnly: true }),
@@ -56,7 +61,7 @@ function failure(complaint: Complaint, { backend, context, stderr }: Evidence): 
 function noResult(evidence: Evidence): TurnEnd {
   const { backend, context, turn, exit, sawEvents, stdout, stderr } = evidence;
   const what = `${describeExit(exit)} and printed ${sawEvents ? 'no result' : 'no JSON events'}`;
-  // Plain text from a run that went well may be an answer, which is never read for errors.
+  // Plain text from a turn that went well may be an answer, which is never read for errors.
   const complaint = interpret(
     { text: possibleCauses(exit.code === 0 || sawEvents ? stderr : `${stdout}\n${stderr}`) },
     context.request,
@@ -67,18 +72,18 @@ function noResult(evidence: Evidence): TurnEnd {
   if (sawEvents) return cliFailure('agent', text, backend, context.request);
   const { title, pathVariable } = AGENT_CLIS[backend];
   const fix = `Check that ${pathVariable} is the real CLI and up to date: ${installCommand(backend)}`;
+  const error = `${title} ${what}.${shown('stdout', stdout)}${shown('stderr', stderr)}\n${fix}`;
   const neverRan = exit.code === 126 || exit.code === 127;
-  return failed(
-    neverRan ? 'spawn' : 'agent',
-    `${title} ${what}.${shown('stdout', stdout)}${shown('stderr', stderr)}\n${fix}`,
-  );
+  // A CLI that is halfway through an update lacks a part of itself.
+  const lacksPart = neverRan || /MODULE_NOT_FOUND|Cannot find (module|package)/.test(stderr);
+  return { ...failed(neverRan ? 'spawn' : 'agent', error), ...(lacksPart && { mayPass: 'on_retry' }) };
 }
 
 export function judge(evidence: Evidence): TurnEnd {
   const { backend, context, turn, imposed, stderr } = evidence;
   const { verdict, retries } = turn;
   if (verdict?.result === 'unknown_session') return verdict;
-  if (verdict?.result === 'done') return success(evidence);
+  if (verdict?.result === 'done') return imposed && turn.isWaiting ? imposed : success(evidence);
   if (imposed?.result === 'stopped') return imposed;
   if (imposed) {
     const silentInRetry = imposed.result === 'failed' && imposed.errorKind === 'inactivity' && retries.latest;

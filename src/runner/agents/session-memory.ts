@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { Usage } from '../../protocol/job.ts';
+import { pruneFolder } from '../prune.ts';
 import type { TurnRequest } from './turn.ts';
 
 const SessionMemory = z.object({
@@ -15,8 +16,16 @@ const SessionMemory = z.object({
 });
 export type SessionMemory = z.infer<typeof SessionMemory>;
 
+/** Since a session's last turn. No limit lasts as long. */
+const KEEP_MS = 90 * 24 * 3600 * 1000;
+
+const sessionsFolder = (stateFolder: string) => join(stateFolder, 'sessions');
+
+export const pruneSessions = (stateFolder: string, now: number): Promise<void> =>
+  pruneFolder(sessionsFolder(stateFolder), now - KEEP_MS);
+
 const fileOf = ({ stateFolder, backend }: TurnRequest, sessionId: string) =>
-  join(stateFolder, 'sessions', `${backend}-${encodeURIComponent(sessionId)}.json`);
+  join(sessionsFolder(stateFolder), `${backend}-${encodeURIComponent(sessionId)}.json`);
 
 /** Undefined for a new session. */
 export function recall(request: TurnRequest): SessionMemory | undefined {
@@ -24,7 +33,7 @@ export function recall(request: TurnRequest): SessionMemory | undefined {
   try {
     return SessionMemory.parse(JSON.parse(readFileSync(fileOf(request, request.resumeSessionId), 'utf8')));
   } catch {
-    // The session began outside Bifrost.
+    // The session began outside Bifrost, or long ago.
     return {};
   }
 }

@@ -23,8 +23,8 @@ export interface TurnRequest {
   allowedCommands: readonly string[];
   /** Files and folders that the agent must not change, where its CLI can be told so. */
   protectedPaths: readonly string[];
-  /** Files that the agent must not read, where its CLI can be told so. */
-  tokenFiles: readonly string[];
+  /** Files and folders that the agent must not read, where its CLI can be told so. */
+  tokenPaths: readonly string[];
   /** The job's product is its answer, as for research. A denied tool then fails it only if there is no answer. */
   answerOnly?: boolean;
   resumeSessionId?: string;
@@ -68,10 +68,20 @@ export interface TurnListener {
   quota?(quota: Quota): void;
 }
 
+export interface Failed {
+  result: 'failed';
+  errorKind: ErrorKind;
+  /** What happened, and the fix. */
+  error: string;
+  resetAt?: number;
+  modelOnly?: boolean;
+  /** How the same prompt might get through. */
+  mayPass?: 'on_retry' | 'in_new_session';
+}
+
 export type TurnEnd =
   | { result: 'done' }
-  /** `error` says what happened and the fix. */
-  | { result: 'failed'; errorKind: ErrorKind; error: string; resetAt?: number; modelOnly?: boolean }
+  | Failed
   /** The CLI does not know `resumeSessionId`, and did no work. */
   | { result: 'unknown_session' }
   /** By the signal, or by the deadline file. */

@@ -64,7 +64,7 @@ function turnSettings(assignment: Assignment, context: AttemptContext, warnings:
     answerOnly: JOB_TYPES[assignment.type].readOnly,
     allowedCommands: owner.settings.allowedCommands,
     protectedPaths: owner.protectedPaths(),
-    tokenFiles: owner.tokenFiles(),
+    tokenPaths: owner.tokenPaths(),
     environment: owner.environment,
     extraVariables: { BIFROST_JOB_ID: jobId },
     inputs: inherited.length > 0 ? inherited : undefined,

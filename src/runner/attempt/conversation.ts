@@ -1,4 +1,6 @@
-// A job's talk with its agent, across rounds and leases: which session to use, and what that session must be told.
+// A job's talk with its agent, across turns and attempts: which session to use, and what that session must be told.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentBackend } from '../../protocol/backends.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { addUsage } from '../../protocol/usage.ts';
 import { ADAPTERS } from '../agents/adapters.ts';
@@ -13,41 +15,60 @@ import { Spending } from './spending.ts';
 const API_REFUSALS = ['rate_limit', 'overloaded', 'auth', 'billing'];
 /** The quota can wait for the next block of output. */
 const QUOTA_WITHIN_MS = 15_000;
+/** Time for another process to store the login that it has refreshed, or for an update to finish. */
+const RETRY_PAUSE_MS = 2000;
 
 export class Conversation {
   readonly spending: Spending;
-  /** The agent's running time in this lease. */
+  /** The agent's running time in this attempt. */
   elapsedMs = 0;
   lastMessage = '';
   exitCode?: number;
   /** The end of all that the agent said in its latest turn. */
   said = new Tail(LIMITS.outputChars);
+  /** Set when a limit has met a job in which no agent has done anything, so that it can start afresh elsewhere. */
+  untouched?: true;
   private sessionId: string | null;
 
   constructor(
     private readonly attempt: Attempt,
     private readonly task: string,
-    private readonly settings: TurnSettings,
+    private readonly settings: TurnSettings & { backend: AgentBackend },
   ) {
     this.sessionId = attempt.assignment.sessionId;
     this.spending = new Spending(attempt.assignment);
   }
 
-  /** Takes the present round to its end, in the job's own session if the CLI still knows it. */
+  /** Gives the agent its next prompt, and once more after a fault that is often gone a moment later. */
   async carryOn(instruction?: string): Promise<TurnEnd> {
-    const { assignment, progress, warnings } = this.attempt;
-    const { sessionId, spending } = this;
-    if (spending.exhausted) return spending.exhausted;
-    if (sessionId) {
-      const resumed = await this.turn(instruction);
-      if (resumed.result !== 'unknown_session') return resumed;
-      const reason = `${assignment.backend} does not know the session ${sessionId}`;
-      warnings.push(`${reason}, so the job went on in a new one.`);
-      this.startAfresh(reason);
-    } else if (assignment.previous || assignment.parent || progress.state.message) {
-      this.startAfresh('There is no session to resume');
-    }
-    return this.turn(instruction);
+    const { assignment, progress, reporter } = this.attempt;
+    if (this.spending.exhausted) return this.spending.exhausted;
+    const hasPast = assignment.previous || assignment.parent || progress.state.message;
+    if (!this.sessionId && hasPast) this.startAfresh('There is no session to resume');
+    const end = await this.turnInAnySession(instruction);
+    if (end.result !== 'failed' || end.mayPass !== 'on_retry') return end;
+    reporter.output({ type: 'note', text: `Trying once more after this: ${end.error.split('\n', 1)}` });
+    await sleep(RETRY_PAUSE_MS);
+    return this.turnInAnySession(instruction);
+  }
+
+  /** In the job's own session if that still works, and else in a new one. */
+  private async turnInAnySession(instruction?: string): Promise<TurnEnd> {
+    const { progress, warnings } = this.attempt;
+    const { sessionId } = this;
+    const end = await this.turn(instruction);
+    const isRefused = end.result === 'failed' && end.mayPass === 'in_new_session';
+    if (!isRefused && end.result !== 'unknown_session') return end;
+    const reason = isRefused
+      ? `The provider refused the history of the session ${sessionId}`
+      : `${this.settings.backend} does not know the session ${sessionId}`;
+    this.startAfresh(reason);
+    const fresh = await this.turn(instruction);
+    // If a new session is refused too, the history was not to blame, and is worth keeping.
+    const isRefusedToo = isRefused && fresh.result === 'failed' && progress.state.untold !== 'nothing';
+    if (isRefusedToo) this.setSession(sessionId);
+    else warnings.push(`${reason}, so the job went on in a new one.`);
+    return fresh;
   }
 
   private startAfresh(reason: string): void {
@@ -69,14 +90,10 @@ export class Conversation {
     this.attempt.reporter.record({ sessionId });
   }
 
-  private markTold(): void {
-    const { progress } = this.attempt;
-    if (progress.state.untold !== 'nothing') progress.save({ untold: 'nothing' });
-  }
-
   private async turn(instruction?: string): Promise<TurnEnd> {
     const { settings, spending } = this;
-    const { reporter, progress, warnings } = this.attempt;
+    const { assignment, owner, reporter, progress, warnings } = this.attempt;
+    await owner.clis.awaitUpdate(settings.backend, settings.signal);
     let hasSession = false;
     let separator = this.lastMessage && '\n\n';
     this.said = new Tail(LIMITS.outputChars);
@@ -95,7 +112,7 @@ export class Conversation {
       },
       answered: () => {
         reporter.record({ answered: true });
-        this.markTold();
+        progress.save({ untold: 'nothing', answered: true });
       },
       usage: (soFar) => reporter.record({ usage: addUsage(spending.usage, soFar) }),
       quota: (quota) => reporter.record({ quota }, QUOTA_WITHIN_MS),
@@ -119,12 +136,11 @@ export class Conversation {
     spending.add(turn.usage);
     if (turn.usage) reporter.record({ usage: spending.usage });
     if (turn.result !== 'failed') return turn;
+    const hasWork = progress.state.answered || assignment.parent || assignment.payload.resumeSessionId;
+    if (turn.errorKind === 'rate_limit' && !hasWork) this.untouched = true;
     if (turn.errorKind === 'context') this.setSession(null);
-    const keptPrompt =
-      API_REFUSALS.includes(turn.errorKind) &&
-      settings.backend !== 'shell' &&
-      !ADAPTERS[settings.backend].forgetsUnansweredPrompt;
-    if (hasSession && keptPrompt) this.markTold();
+    const keptPrompt = API_REFUSALS.includes(turn.errorKind) && !ADAPTERS[settings.backend].forgetsUnansweredPrompt;
+    if (hasSession && keptPrompt) progress.save({ untold: 'nothing' });
     return (turn.errorKind === 'budget' && spending.exhausted) || turn;
   }
 }

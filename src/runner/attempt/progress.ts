@@ -6,6 +6,8 @@ import type { Reporter } from './context.ts';
 const State = z.object({
   /** What the job's session has yet to be told. When in doubt, telling it twice does less harm. */
   untold: z.enum(['task', 'handover', 'message', 'nothing']).catch('task'),
+  /** An agent has answered in this job. A checkpoint that does not say is taken to mean yes. */
+  answered: z.boolean().catch(true),
   /** What began the present round, unless it is the first. */
   message: z.string().optional().catch(undefined),
   stage: z.enum(['work', 'repair', 'verify']).catch('work'),
@@ -31,7 +33,7 @@ export class Progress {
     { checkpoint, folder }: Assignment,
     private readonly reporter: Reporter,
   ) {
-    const state = State.parse(checkpoint ?? {});
+    const state = State.parse(checkpoint ?? { answered: false });
     // A job that has moved here has left its edits behind, so there is nothing yet to verify or repair.
     this.state = folder ? state : { ...state, stage: 'work', message: undefined, began: undefined };
   }

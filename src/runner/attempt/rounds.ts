@@ -25,15 +25,19 @@ export class Rounds {
     private readonly settings: TurnSettings,
     private readonly worktree?: JobWorktree,
   ) {
-    if (settings.backend === 'shell') return;
-    this.conversation = new Conversation(attempt, briefing(attempt.assignment, task, worktree?.branch), settings);
+    const { backend } = settings;
+    if (backend === 'shell') return;
+    this.conversation = new Conversation(attempt, briefing(attempt.assignment, task, worktree?.branch), {
+      ...settings,
+      backend,
+    });
   }
 
   /** What the outcome says of the rounds so far, however they ended. */
-  get summary(): Pick<Outcome, 'exitCode' | 'usage' | 'lastMessage'> {
+  get summary(): Pick<Outcome, 'exitCode' | 'usage' | 'lastMessage' | 'untouched'> {
     if (!this.conversation) return { exitCode: this.scriptExitCode };
-    const { exitCode, spending, lastMessage } = this.conversation;
-    return { exitCode, usage: spending.usage, lastMessage: cutMiddle(lastMessage, LIMITS.messageChars) };
+    const { exitCode, spending, lastMessage, untouched } = this.conversation;
+    return { exitCode, untouched, usage: spending.usage, lastMessage: cutMiddle(lastMessage, LIMITS.messageChars) };
   }
 
   async run(): Promise<TurnEnd> {

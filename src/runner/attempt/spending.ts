@@ -3,9 +3,10 @@ import type { Assignment } from '../../protocol/exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import { shortId } from '../../protocol/text.ts';
 import { addUsage } from '../../protocol/usage.ts';
-import { type Failed, failed } from '../agents/endings.ts';
+import { failed } from '../agents/endings.ts';
+import type { Failed } from '../agents/turn.ts';
 
-/** What one lease has spent, against what its job may spend. */
+/** What one attempt has spent, against what its job may spend. */
 export class Spending {
   usage?: Usage;
 

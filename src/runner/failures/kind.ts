@@ -187,3 +187,16 @@ export const isModelOnly = (text: string, { oneModel }: Wording): boolean =>
 
 /** The CLI could not reach its provider. */
 export const isConnectionFault = (text: string): boolean => NO_CONNECTION.test(text);
+
+const STALE_LOGIN = anyOf(
+  /refresh[ _]token|be refreshed|\brefresh(?:ing)? (?:the |your )?(?:oauth |access )?token|token refresh|invalid_grant/,
+  /(?:oauth|access)[ _]token.{0,40}(?:expired|revoked)/,
+);
+
+/** A refresh token works once. Of two processes that spend it, the loser says this, though the winner has logged in. */
+export const isStaleLogin = (text: string): boolean => STALE_LOGIN.test(text);
+
+const BAD_REQUEST = anyOf(status('400'), /invalid_request_error|INVALID_ARGUMENT|400 bad request/);
+
+/** The provider refused the request for what it holds. */
+export const isBadRequest = (text: string): boolean => BAD_REQUEST.test(text);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Assignment, Lease } from '../../protocol/exchange.ts';
 import { renewDeadline } from '../process/deadline.ts';
-import type { LeaseFiles } from '../spool/lease-files.ts';
+import type { Facts, LeaseFiles } from '../spool/lease-files.ts';
 import { Outbox, type OutboxEvents } from '../spool/outbox.ts';
 
 /** Allows for clocks that run at different rates, and for the time that a process tree takes to die. */
@@ -15,9 +15,11 @@ export const deadlineAfter = (sentAt: number, leaseSeconds: number): number =>
 export class HeldLease {
   readonly outbox: Outbox;
   readonly stopper = new AbortController();
-  /** Set while it waits for its turn. */
+  /** Set while it waits to start. */
   waiting?: Assignment;
   isRunning = false;
+  /** Where it works, once it has said so. */
+  private folder?: string;
   /** The plane has said that it wants nothing more. */
   isClosed = false;
   /** Set for a portable job, in epoch milliseconds on this machine's clock. */
@@ -37,6 +39,16 @@ export class HeldLease {
 
   get needsRenewal(): boolean {
     return this.deadline !== undefined && !this.outbox.isFinished && !this.stopper.signal.aborted;
+  }
+
+  record(facts: Facts, withinMs?: number): void {
+    this.folder = facts.folder ?? this.folder;
+    this.outbox.record(facts, withinMs);
+  }
+
+  /** Its folder, from the order to stop until its processes are gone. */
+  get folderBeingLeft(): string | undefined {
+    return this.isRunning && this.stopper.signal.aborted ? this.folder : undefined;
   }
 
   /** If the disk refuses, the earlier deadline stands. */

@@ -1,4 +1,5 @@
 import type { Assignment, Lease, Outcome } from '../../protocol/exchange.ts';
+import { isInside } from '../../protocol/folders.ts';
 import { handedBack, LEASE_RAN_OUT } from '../attempt/attempt.ts';
 import { leaseKey, type Spool } from '../spool/spool.ts';
 import { HeldLease } from './held-lease.ts';
@@ -8,7 +9,9 @@ export interface LeasesOptions {
   slots: number;
   /** Resolves once the attempt's processes are gone, and never rejects. */
   run(assignment: Assignment, held: HeldLease): Promise<Outcome>;
-  /** A report has come due, or the disk has failed. */
+  /** Where a job will work, if that is known before it starts. */
+  folderOf(assignment: Assignment): string | undefined;
+  /** An update has come due, or the disk has failed. */
   changed(): void;
 }
 
@@ -121,12 +124,12 @@ export class Leases {
     if (!this.options.spool.close(lease)) this.unmarked.add(leaseKey(lease));
   }
 
-  /** A stopped agent keeps its slot, and its job's next lease waits, until it has died. */
+  /** Until a stopped agent has died it keeps its slot and its folder, and its job's next lease waits. */
   private fillSlots(): void {
     const runningJobs = new Set(this.all.flatMap(({ isRunning, lease }) => (isRunning ? [lease.jobId] : [])));
     for (const held of this.held.values()) {
       if (runningJobs.size >= this.options.slots) return;
-      if (!held.waiting || runningJobs.has(held.lease.jobId)) continue;
+      if (!held.waiting || runningJobs.has(held.lease.jobId) || this.isFolderBeingLeft(held.waiting)) continue;
       if (held.deadline !== undefined && held.deadline <= Date.now()) {
         this.stop(held, LEASE_RAN_OUT);
         continue;
@@ -135,6 +138,13 @@ export class Leases {
       const assignment = held.waiting;
       this.launch(held, async () => this.excuseFullDisk(await this.options.run(assignment, held)));
     }
+  }
+
+  /** The plane frees a folder lock as it cancels a job, and only the runner knows when the agent is gone. */
+  private isFolderBeingLeft(assignment: Assignment): boolean {
+    const beingLeft = this.all.flatMap((held) => held.folderBeingLeft ?? []);
+    const folder = beingLeft.length > 0 ? this.options.folderOf(assignment) : undefined;
+    return folder !== undefined && beingLeft.some((other) => isInside(folder, other) || isInside(other, folder));
   }
 
   private launch(held: HeldLease, work: () => Promise<Outcome>): void {

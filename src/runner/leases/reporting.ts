@@ -61,7 +61,7 @@ export class Reporting {
       reports.push(report);
       room -= bytes + 1;
     }
-    return { holding: unclosed.map(({ lease }) => lease), reports };
+    return { holding: this.leases.all.map(({ lease }) => lease), reports };
   }
 
   unanswered({ reports }: LeaseStatement): void {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isInside } from '../../protocol/folders.ts';
 import type { Root } from '../../protocol/runner.ts';
+import { InstalledClis } from '../agents/installed-clis.ts';
 import type { Environment } from '../agents/turn.ts';
 import { templatesFolder } from '../attempt/prompt.ts';
 import { isApiKey, readEnvFile } from '../env-file.ts';
@@ -48,6 +49,7 @@ export class Owner {
   readonly home: string;
   readonly log: Log;
   readonly settings: RunnerSettings;
+  readonly clis = new InstalledClis(() => this.environment);
   roots: Root[];
   credentialsStamp = randomUUID();
   private stored: StoredRoot[];
@@ -93,12 +95,13 @@ export class Owner {
     return [...new Set([this.options.envFile, realPathOrSame(this.options.envFile), ...own])];
   }
 
-  /** Where a token may be: the files at the top of the home folder, and `.env` if it has one. */
-  tokenFiles(): string[] {
-    const entries = readdirSync(this.home, { withFileTypes: true });
-    const inHome = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => join(this.home, name));
-    const files = this.fileVariables.BIFROST_TOKEN ? [...inHome, this.options.envFile] : inHome;
-    return files.map(realPathOrSame).filter((file) => existsSync(file) && !isFolder(file));
+  /** Where a token may be: the home folder's own files and those of deployments, and `.env` if it has one. */
+  tokenPaths(): string[] {
+    const files = readdirSync(this.home)
+      .map((name) => join(this.home, name))
+      .filter((path) => !isFolder(path));
+    const envFile = this.fileVariables.BIFROST_TOKEN ? [this.options.envFile] : [];
+    return [...files, join(this.home, 'deploy'), ...envFile].filter(existsSync).map(realPathOrSame);
   }
 
   /** Calls `onChange` whenever the roots or the credentials stamp change, until the returned function is called. */

@@ -1,4 +1,4 @@
-// Runs one program as a tree of its own, from its start until nothing of it is left.
+// Executes one program as a tree of its own, from its start until nothing of it is left.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -9,7 +9,7 @@ import { type Guard, startGuard } from './guard.ts';
 import { recordFile, writeRecord } from './orphans.ts';
 import { startOf } from './process-table.ts';
 import { scriptStdio } from './script-stdio.ts';
-import { endTree, TREE_VARIABLE, type Tree } from './tree.ts';
+import { endTree, followTree, TREE_VARIABLE, type Tree } from './tree.ts';
 
 interface ChildOptions {
   file: string;
@@ -60,6 +60,8 @@ async function runTree(options: ChildOptions, id: string, guard?: Guard): Promis
   const tree: Tree = { id, spawnedAt: Date.now(), interruptFirst: options.interruptFirst };
   const exited = new Promise((resolve) => child.on('exit', resolve)).then(options.onExit);
   const closings = [stdout, stderr].map((stream) => new Promise((resolve) => stream.on('close', resolve)));
+  // macOS hides the environment of its own programs, such as /bin/sh.
+  const unfollow = process.platform === 'darwin' ? followTree(tree) : undefined;
   let fenced = false;
   let onStop = () => {};
   try {
@@ -76,6 +78,7 @@ async function runTree(options: ChildOptions, id: string, guard?: Guard): Promis
   } finally {
     // Node keeps a combined signal in memory for as long as it has a listener.
     options.stop.removeEventListener('abort', onStop);
+    unfollow?.();
     await endTree(tree);
     await drain(Promise.all([exited, ...closings]));
     for (const stream of [child.stdin, stdout, stderr]) stream?.destroy();

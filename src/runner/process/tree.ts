@@ -10,6 +10,7 @@ const TERM_GRACE_MS = 3000;
 const KILL_PATIENCE_MS = 5000;
 const INTERRUPT_GRACE_MS = 1000;
 const POLL_MS = 20;
+const FOLLOW_MS = 2000;
 /** Pids cannot go all the way round in this time. */
 const YOUNG_MS = 1000;
 
@@ -21,12 +22,15 @@ export interface Tree {
   spawnedAt?: number;
   /** The leader gets SIGINT, and a moment to exit, before the rest is ended. */
   interruptFirst?: boolean;
+  /** The members seen so far: one whose parent dies may have no other tie to the tree. */
+  known?: Set<string>;
 }
 
 const identity = ({ pid, started }: ProcessEntry) => `${pid}@${started}`;
 
-/** `known` gathers the members seen so far: one whose parent dies in between may have no other tie to the tree. */
-function findMembers({ id, leader, spawnedAt }: Tree, known: Set<string>): ProcessEntry[] {
+function findMembers(tree: Tree): ProcessEntry[] {
+  tree.known ??= new Set();
+  const { id, leader, spawnedAt, known } = tree;
   const young = spawnedAt !== undefined && Date.now() - spawnedAt < YOUNG_MS;
   const table = liveProcesses(young ? leader?.pid : undefined).filter(({ pid }) => pid !== process.pid);
   const holder = table.find(({ pid }) => pid === leader?.pid);
@@ -51,6 +55,12 @@ function findMembers({ id, leader, spawnedAt }: Tree, known: Set<string>): Proce
   return [...members];
 }
 
+/** Notes the tree's members now and then, until the returned function is called. It is for where the variable is hidden. */
+export function followTree(tree: Tree): () => void {
+  const timer = setInterval(() => findMembers(tree), FOLLOW_MS);
+  return () => clearInterval(timer);
+}
+
 function signalAll(members: ProcessEntry[], signal: NodeJS.Signals): void {
   for (const { pid } of members) {
     try {
@@ -63,23 +73,23 @@ function signalAll(members: ProcessEntry[], signal: NodeJS.Signals): void {
 
 /** Sends TERM, then KILL after the grace. Resolves once the tree is gone, to whether any of it was alive. */
 export async function endTree(tree: Tree, graceMs = TERM_GRACE_MS): Promise<boolean> {
-  const known = new Set<string>();
-  let members = findMembers(tree, known);
+  let members = findMembers(tree);
+  const wasAlive = members.length > 0;
   const leaders = () => members.filter(({ pid }) => tree.interruptFirst && pid === tree.leader?.pid);
   signalAll(leaders(), 'SIGINT');
   for (const termAt = performance.now() + INTERRUPT_GRACE_MS; leaders().length > 0 && performance.now() < termAt; ) {
     await sleep(POLL_MS);
-    members = findMembers(tree, known);
+    members = findMembers(tree);
   }
   signalAll(members, 'SIGTERM');
   const killAt = performance.now() + graceMs;
   let killedMs = 0;
   while (members.length > 0 && killedMs < KILL_PATIENCE_MS) {
     await sleep(POLL_MS);
-    members = findMembers(tree, known);
+    members = findMembers(tree);
     if (performance.now() < killAt) continue;
     signalAll(members, 'SIGKILL');
     killedMs += POLL_MS;
   }
-  return known.size > 0;
+  return wasAlive;
 }

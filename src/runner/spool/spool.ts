@@ -2,12 +2,12 @@
 // then in `logs` until they are old. Either place marks the lease as one that must not be started again.
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Lease } from '../../protocol/exchange.ts';
 import { errorMessage } from '../errors.ts';
 import { readOptionalText } from '../files.ts';
+import { pruneFolder } from '../prune.ts';
 import { LeaseFiles } from './lease-files.ts';
 
 const KEEP_LOGS_MS = 14 * 24 * 3600 * 1000;
@@ -81,11 +81,8 @@ export class Spool {
     }
   }
 
-  async pruneLogs(now: number): Promise<void> {
-    for (const name of await readdir(this.logs)) {
-      const folder = join(this.logs, name);
-      if ((await stat(folder)).mtimeMs < now - KEEP_LOGS_MS) await rm(folder, { recursive: true, force: true });
-    }
+  pruneLogs(now: number): Promise<void> {
+    return pruneFolder(this.logs, now - KEEP_LOGS_MS);
   }
 
   private makeFolders(): void {

@@ -19,6 +19,16 @@ function wantedFolder({ folder, payload: { project, cwd } }: Assignment, roots: 
   throw new Refusal('setup', `This runner has no root named ${quoted(project)}. On its machine, run: ${command}`);
 }
 
+/** Where a job that has yet to start will work, unless that is a new worktree or cannot be told. */
+export function plannedFolder(assignment: Assignment, roots: Root[]): string | undefined {
+  if (assignment.payload.worktree && !assignment.folder) return undefined;
+  try {
+    return realPathOrSame(wantedFolder(assignment, roots));
+  } catch {
+    return undefined;
+  }
+}
+
 /** The real path that a job works in. Throws a `Refusal` unless it is a usable folder inside a root. */
 export function resolveFolder(assignment: Assignment, roots: Root[], home: string, writes: boolean): string {
   const wanted = wantedFolder(assignment, roots);

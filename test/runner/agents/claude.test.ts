@@ -26,6 +26,17 @@ test.each([
   expect([turn.errorKind, turn.modelOnly]).toEqual(['rate_limit', modelOnly]);
 });
 
+test('a turn that waits for a background command runs to its last result, however silent', async () => {
+  const turn = await bench().run('claude', '@say Testing.\n@background 5000\n@say All pass.', { inactivityMs: 4000 });
+  expect(turn).toMatchObject({ result: 'done', lastMessage: 'All pass.', usage: { outputTokens: 30 } });
+});
+
+test('a turn that is stopped while it waits for a background command is not done', async () => {
+  const turn = bench().start('claude', '@say Testing.\n@background 600000');
+  await expect.poll(() => turn.text('note')).toBe('Waiting for: npm test');
+  expect((await turn.stop()).result).toBe('stopped');
+});
+
 /** The project's skill as Claude is given it. */
 async function handedOver(frontMatter) {
   const { run, program, folder } = bench();

@@ -198,6 +198,16 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     expect(fakes.alive()).toEqual([]);
   });
 
+  test('an open tool call is not silence, but the time limit holds for it', async () => {
+    const { run } = bench();
+    const [patient, late] = await Promise.all([
+      run(backend, '@slow 5000\n@say built\n@hang', { inactivityMs: 4000 }),
+      run(backend, '@slow 600000', { inactivityMs: 4000, timeoutMs: 6000 }),
+    ]);
+    expect(patient).toMatchObject({ text: 'built', errorKind: 'inactivity' });
+    expect(late.errorKind).toBe('timeout');
+  });
+
   test('a stopped turn keeps its output and its session', async () => {
     const { start, fakes } = bench();
     const turn = start(backend, '@say so far\n@hang');

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Owner } from '../../../src/runner/owner/owner.ts';
@@ -99,4 +99,12 @@ test("an agent cannot give a root a setup line, which would run as the owner's",
   addRoot(home, other, other, { setup: 'npm ci' });
   await asAgent(owner, base, () => addRoot(home, other, other, { setup: './mine.sh' }));
   expect(owner.defaultsFor(other).setup).toBe('npm ci');
+});
+
+test('agents are kept from every place that may hold a token, and from no other', () => {
+  const { owner, home, envFile } = machine('BIFROST_TOKEN=made-up');
+  writeFileSync(join(home, 'token'), 'made-up');
+  mkdirSync(join(home, 'deploy'));
+  expect(owner.tokenPaths()).toEqual([join(home, 'token'), join(home, 'deploy'), envFile]);
+  expect(machine('PORT=3000').owner.tokenPaths()).toEqual([]);
 });

@@ -19,7 +19,10 @@ const allow = (tools: string): Rule => ({ flag: '--allowedTools', tools });
 const deny = (tools: string): Rule => ({ flag: '--disallowedTools', tools });
 
 /** A rule's path is a gitignore pattern, and `//` starts an absolute one. */
-const pattern = (path: string) => `/${path.replace(/[\\*?[\]]/g, '\\$&')}`;
+function denyPath(tool: 'Edit' | 'Read', path: string): Rule[] {
+  const pattern = `/${path.replace(/[\\*?[\]]/g, '\\$&')}`;
+  return [deny(`${tool}(${pattern})`), deny(`${tool}(${pattern}/**)`)];
+}
 
 export const confinement: Confinement<Rule> = {
   levels: {
@@ -28,8 +31,8 @@ export const confinement: Confinement<Rule> = {
     full: isRoot ? [...WEB_TOOLS, ...EDIT_TOOLS, ...COMMAND_TOOLS, 'Read', 'Skill'].map(allow) : [],
   },
   allowCommand: (command) => [allow(`Bash(${command}:*)`)],
-  denyWriting: (path) => [deny(`Edit(${pattern(path)})`), deny(`Edit(${pattern(path)}/**)`)],
-  denyReading: (file) => [deny(`Read(${pattern(file)})`)],
+  denyWriting: (path) => denyPath('Edit', path),
+  denyReading: (path) => denyPath('Read', path),
   hasSandbox: false,
   apply(rules, { request: { permissions, folder, prompt }, scratch }) {
     const listed = (flag: Rule['flag']) => {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ErrorKind } from '../../../protocol/job-status.ts';
+import { addUsage } from '../../../protocol/usage.ts';
 import type { Complaint } from '../../failures/retry-watch.ts';
 import type { Reader } from '../adapter.ts';
 import type { AgentTurn } from '../agent-turn.ts';
@@ -34,6 +35,7 @@ const System = z.object({
   error: words,
   error_status: count,
   retry_delay_ms: count,
+  tasks: listOf(z.object({ description: words })),
 });
 
 const Result = z.object({
@@ -113,9 +115,18 @@ export class ClaudeReader implements Reader {
     }
   }
 
+  stderrLine(line: string): void {
+    if (line.includes('Background tasks still running')) this.#turn.warn(`Claude Code gave up waiting: ${line}`);
+  }
+
   #system(event: z.infer<typeof System>): void {
     // Only `init` is believed: the result of a failed resume has an id too.
-    if (event.subtype === 'init') this.#turn.session(event.session_id);
+    if (event.subtype === 'init') {
+      this.#turn.session(event.session_id);
+      this.#turn.working();
+    }
+    if (event.subtype === 'background_tasks_changed')
+      this.#turn.inBackground(event.tasks.map((task) => task.description));
     if (event.subtype === 'model_fallback') this.#turn.warn(event.content);
     if (event.subtype === 'permission_denied') this.#deniedIds.add(event.tool_use_id);
     if (event.subtype === 'api_retry') {
@@ -153,7 +164,8 @@ export class ClaudeReader implements Reader {
   #result({ usage, modelUsage, total_cost_usd: costUsd, ...event }: z.infer<typeof Result>): void {
     const turn = this.#turn;
     if (usage && turn.sessionId) {
-      turn.meter.reported = { ...usage, costUsd };
+      // After background work there is a further result, with tokens of its own.
+      turn.meter.reported = { ...addUsage(turn.meter.reported, { ...usage, costUsd }), costUsd };
       turn.meter.sessionTokens = modelUsage;
     }
     for (const { tool_name, tool_input, tool_use_id } of event.permission_denials) {

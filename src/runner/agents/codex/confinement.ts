@@ -25,7 +25,7 @@ export const confinement: Confinement<Rule> = {
     const isWorthIt = protectedPaths.includes(path) || existsSync(path);
     return isInside(path, folder) && isWorthIt ? [[path, 'read']] : [];
   },
-  denyReading: (file) => [[file, 'none']],
+  denyReading: (path) => [[path, 'none']],
   hasSandbox: true,
   apply: (rules, { request }) => ({ args: [...sandbox(rules, request.permissions), '-c', 'approval_policy="never"'] }),
 };

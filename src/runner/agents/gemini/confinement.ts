@@ -1,9 +1,11 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isInside } from '../../../protocol/folders.ts';
 import type { Confinement } from '../adapter.ts';
 import { regexLiteral } from '../secrets.ts';
+import type { TurnRequest } from '../turn.ts';
 
 const APPROVAL_MODES = { read: 'default', edit: 'auto_edit', full: 'yolo' };
+const READ_TOOLS = ['read_file', 'read_many_files'];
 export const EDIT_TOOLS = ['write_file', 'replace'];
 export const SHELL_TOOL = 'run_shell_command';
 
@@ -12,10 +14,18 @@ type Rule = Record<string, string | number | readonly string[]>;
 const DENIED = { decision: 'deny', priority: 900 };
 
 /** Gemini's file tools stay inside the folder. A rule sees a path as the model spelt it, so it goes by the last part. */
-function denyingFileTools(toolName: string[], path: string, folder: string): Rule[] {
+function denyWriting(path: string, { folder }: TurnRequest): Rule[] {
   // Gemini drops a pattern that has a quantifier after a group.
   const argsPattern = String.raw`(?i)"file_path":"(?:|[^"]*[/\\])${regexLiteral(basename(path))}["/\\]`;
-  return isInside(path, folder) ? [{ toolName, argsPattern, ...DENIED }] : [];
+  return isInside(path, folder) ? [{ toolName: EDIT_TOOLS, argsPattern, ...DENIED }] : [];
+}
+
+/** Denies any call that names the path. A name such as `token` is too common alone, so its folder's goes with it. */
+function denyReading(path: string, { folder }: TurnRequest): Rule[] {
+  const name = dirname(path) === folder ? basename(path) : join(basename(dirname(path)), basename(path));
+  return [
+    { toolName: [...READ_TOOLS, SHELL_TOOL], argsPattern: String.raw`[^\w.-]${regexLiteral(name)}[^\w.-]`, ...DENIED },
+  ];
 }
 
 /** These values are spelt the same in JSON and in TOML. */
@@ -31,11 +41,8 @@ export const confinement: Confinement<Rule> = {
     full: [],
   },
   allowCommand: (commandPrefix) => [{ toolName: SHELL_TOOL, commandPrefix, decision: 'allow', priority: 800 }],
-  denyWriting: (path, { folder }) => denyingFileTools(EDIT_TOOLS, path, folder),
-  denyReading: (file, { folder }) => [
-    ...denyingFileTools(['read_file'], file, folder),
-    { toolName: SHELL_TOOL, argsPattern: regexLiteral(`${basename(dirname(file))}/${basename(file)}`), ...DENIED },
-  ],
+  denyWriting,
+  denyReading,
   hasSandbox: false,
   apply(rules, { request, scratch }) {
     // An admin policy outranks whatever a project's settings allow.

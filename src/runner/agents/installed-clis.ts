@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AGENT_BACKENDS, type AgentBackend } from '../../protocol/backends.ts';
+import { type Backends, findBackends } from './find.ts';
+import type { Environment } from './turn.ts';
+
+/** How long a CLI that has gone is expected back. An update takes its file away for a moment. */
+export const UPDATE_MS = 30_000;
+const POLL_MS = 250;
+
+/** The agent CLIs of a runner, over time. */
+export class InstalledClis {
+  readonly #seen = new Map<AgentBackend, { path: string; goneAt?: number }>();
+
+  constructor(private readonly environment: () => Environment) {}
+
+  /** A CLI that is expected back counts as found. */
+  look(): Backends {
+    const backends = findBackends(this.environment());
+    for (const backend of AGENT_BACKENDS) {
+      const [path, seen] = [backends.found[backend], this.#seen.get(backend)];
+      if (path) this.#seen.set(backend, { path });
+      if (path || !seen) continue;
+      seen.goneAt ??= Date.now();
+      if (!this.#isExpected(backend)) continue;
+      backends.found[backend] = seen.path;
+      delete backends.missing[backend];
+    }
+    return backends;
+  }
+
+  /** Resolves once the CLI is there or is expected back no longer, or at the signal. */
+  async awaitUpdate(backend: AgentBackend, signal: AbortSignal): Promise<void> {
+    for (this.look(); this.#isExpected(backend) && !signal.aborted; this.look()) await sleep(POLL_MS);
+  }
+
+  #isExpected(backend: AgentBackend): boolean {
+    const goneAt = this.#seen.get(backend)?.goneAt;
+    return goneAt !== undefined && Date.now() - goneAt < UPDATE_MS;
+  }
+}
