@@ -83,6 +83,8 @@ export function jobText(job: Job, why?: Why): string {
     ['Attempt', job.attempt > 0 && `${job.attempt} of ${job.maxAttempts}`],
     ['Session', job.sessionId],
     ['Parent', job.parentId],
+    ['Taken up by', job.successorId],
+    ['Run', job.runId],
     ['Created', when(job.createdAt)],
     ['Scheduled', when(job.scheduledAt)],
     ['Started', when(job.startedAt)],

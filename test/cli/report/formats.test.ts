@@ -6,6 +6,7 @@ import remarkGfm from 'remark-gfm';
 import { expect, test } from 'vitest';
 import { asMarkdown, asText } from '../../../src/cli/report/formats.ts';
 import { outlineOf } from '../../../src/cli/report/outline.ts';
+import { ENDED_ON_A_QUESTION } from '../../../src/protocol/work.ts';
 
 const AT = '2026-12-25T08:00:00Z';
 const NONE = {
@@ -96,4 +97,13 @@ test('a failure comes with its fix, once', () => {
     ['agent: It ran out of time.', fix],
     [`agent: It failed. ${fix}`, 'Its output: no'],
   ]);
+});
+
+test("it names a branch's machine, and sets a job that ended on a question apart from the finished ones", () => {
+  const asked = job({ id: 'aaaa1111', lastMessage: 'Which file?', warnings: [ENDED_ON_A_QUESTION] });
+  const branches = [job({ branch: 'bifrost/fix', runnerName: 'attic' })];
+  const text = asText(outline({ counts: { done: 2, branches: 1 }, branches, questions: [asked], finished: [asked] }));
+  expect(text).toContain('bifrost/fix on attic');
+  expect(text).toMatch(/Ended on a question \(1\).*"Which file\?".*bifrost resume aaaa1111 "ANSWER"/s);
+  expect(text).not.toContain('no branch to review');
 });
