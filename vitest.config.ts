@@ -48,6 +48,7 @@ export default defineConfig({
       inNode('e2e', ['test/e2e/**/*.test.ts']),
       inNode('agents', ['test/real-agents/**/*.test.ts'], { hookTimeout: 600_000 }),
       inNode('install', ['test/install/**/*.test.ts'], { testTimeout: 600_000, hookTimeout: 600_000 }),
+      inNode('compatibility', ['test/compatibility/**/*.test.ts'], { globalSetup: 'test/compatibility/builds.ts' }),
       inNode('browser', ['test/dashboard/**/*.test.ts']),
     ],
   },
