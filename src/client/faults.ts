@@ -20,6 +20,9 @@ export const notAPlane = (url: string, answer: string): PlaneUnreachable =>
 export const noAnswer = (url: string, waitedMs: number): PlaneUnreachable =>
   new PlaneUnreachable(`Cannot reach the plane at ${url}: no answer in ${waitedMs / 1000} s.`, 'timeout');
 
+const UNTRUSTED =
+  'its certificate is not trusted. If it is your own, set NODE_EXTRA_CA_CERTS to the file of its issuer';
+
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: 'connection refused',
   ECONNRESET: 'the connection was dropped',
@@ -27,6 +30,10 @@ const CAUSES: Record<string, string> = {
   ENOTFOUND: 'there is no such host',
   EPROTO: 'it does not speak https',
   ERR_SSL_WRONG_VERSION_NUMBER: 'it does not speak https',
+  DEPTH_ZERO_SELF_SIGNED_CERT: UNTRUSTED,
+  SELF_SIGNED_CERT_IN_CHAIN: UNTRUSTED,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNTRUSTED,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: UNTRUSTED,
 };
 
 /** Node's fetch says only "fetch failed", and keeps the reason in `cause`. */
