@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { resolveFolder } from '../../../src/runner/workspace/folder.ts';
 import { assignment, scratchFolders } from '../scratch.ts';
@@ -47,9 +48,22 @@ test('a missing folder or project is a setup failure', () => {
   expect(() => resolve({ project: 'web' })).toThrow(refusal('setup', 'bifrost root add web=PATH'));
 });
 
-// The superuser can write anywhere.
-test.skipIf(process.getuid?.() === 0)('a folder that is not writable is named', () => {
-  const { resolve, app } = machine();
+// The superuser can write anywhere, so a process of its own loads the code and then becomes another user.
+const AS_ORDINARY_USER = `
+  const { resolveFolder } = await import('./src/runner/workspace/folder.ts');
+  if (process.getuid() === 0) process.setuid('nobody');
+  resolveFolder(...JSON.parse(process.argv[1]));`;
+
+test('a folder that is not writable is named', async () => {
+  const { base, app, roots, home } = machine();
+  chmodSync(base, 0o755);
   mkdirSync(join(app, 'frozen'), { mode: 0o555 });
-  expect(() => resolve({ cwd: join(app, 'frozen') })).toThrow(refusal('setup', 'frozen is not writable'));
+  const resolve = (writes) => {
+    const call = JSON.stringify([assignment({ cwd: join(app, 'frozen') }), roots, home, writes]);
+    return execa(process.execPath, ['--import=tsx', '--input-type=module', '--eval', AS_ORDINARY_USER, call]);
+  };
+  await resolve(false);
+  await expect(resolve(true)).rejects.toMatchObject({
+    stderr: expect.stringMatching(/frozen is not writable.*setup/s),
+  });
 });
