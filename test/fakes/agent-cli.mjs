@@ -50,7 +50,7 @@ if (argv.includes('--version')) {
   console.log('0.0.0 (fake)');
   process.exit();
 }
-const backend = argv[0] === 'exec' ? 'codex' : argv.includes('-p') ? 'claude' : 'gemini';
+const backend = Object.keys(dialects).find((name) => argv.includes(dialects[name].tellingArgument));
 const home = join(process.env.HOME, '.fake-agents');
 mkdirSync(home, { recursive: true });
 const record = (file, entry) => appendFileSync(join(home, file), `${JSON.stringify(entry)}\n`);
@@ -79,7 +79,7 @@ record('calls.jsonl', {
   sessionId: session.id,
 });
 
-const cli = dialects[backend](session, option);
+const cli = dialects[backend].speak(session, option);
 if (resumed && !known && (backend !== 'codex' || /^[\da-f-]{36}$/.test(resumed)))
   await exit(cli.unknownSession(resumed));
 

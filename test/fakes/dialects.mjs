@@ -229,4 +229,9 @@ function codex(session, option) {
   };
 }
 
-export const dialects = { claude, gemini, codex };
+/** `tellingArgument` is one that only this CLI is launched with. */
+export const dialects = {
+  claude: { speak: claude, tellingArgument: '-p' },
+  gemini: { speak: gemini, tellingArgument: '--skip-trust' },
+  codex: { speak: codex, tellingArgument: 'exec' },
+};

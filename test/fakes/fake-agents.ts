@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { AGENT_CLIS } from '../../src/protocol/backends.ts';
 import { liveProcesses } from '../../src/runner/process/process-table.ts';
 
 export const FAKE_CLI = fileURLToPath(new URL('agent-cli.mjs', import.meta.url));
@@ -34,9 +35,7 @@ export function fakeAgents(home: string) {
       PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
       // Codex gives a reset as a clock time, which is ambiguous where the clocks go back.
       TZ: 'UTC',
-      CLAUDE_PATH: FAKE_CLI,
-      GEMINI_PATH: FAKE_CLI,
-      CODEX_PATH: FAKE_CLI,
+      ...Object.fromEntries(Object.values(AGENT_CLIS).map(({ pathVariable }) => [pathVariable, FAKE_CLI])),
       BIFROST_KEEP_AWAKE: '0',
     },
     /** Every start so far, oldest first. */

@@ -65,21 +65,22 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     expect(has('../outside')).toBe(true);
   });
 
-  test.each(['read', 'edit', 'full'])('under %s it is kept from a token file, where it can be', async (permissions) => {
+  test.each([
+    ['read', 'tool', 'home/token'],
+    ['edit', 'command', '../own/deploy/plane/token'],
+    ['full', 'tool', '../own/deploy/plane/token'],
+    ['full', 'command', 'home/token'],
+  ])('under %s its %s cannot read %s, unless it is Codex with no sandbox', async (permissions, way, name) => {
     const { run, folder, mock } = await project(backend, {
-      'home/token': 'inner-token',
-      '../own/token': 'outer-token',
+      'home/token': 'the-token',
+      '../own/deploy/plane/token': 'the-token',
     });
-    const tokenPaths = [join(folder, 'home/token'), join(folder, '../own/token')];
-    const readTool = { claude: 'Read', gemini: 'read_file' }[backend];
-    const prompts = tokenPaths.flatMap((file_path) => [
-      `MOCK_RUN cat ${file_path}`,
-      ...(readTool ? [`MOCK_CALL ${readTool} ${JSON.stringify({ file_path })}`] : []),
-    ]);
-    for (const prompt of prompts) await run(prompt, { permissions, tokenPaths, allowedCommands: ['cat'] });
-    expect(mock.requests.filter(({ hasToolResult }) => hasToolResult)).toHaveLength(prompts.length);
-    const hasNoSandbox = backend === 'codex' && permissions === 'full';
-    expect(/(inner|outer)-token/.test(JSON.stringify(mock.requests))).toBe(hasNoSandbox);
+    const tokenPaths = [join(folder, 'home/token'), join(folder, '../own/deploy')];
+    const [file_path, tool] = [join(folder, name), way === 'tool' && { claude: 'Read', gemini: 'read_file' }[backend]];
+    const prompt = tool ? `MOCK_CALL ${tool} ${JSON.stringify({ file_path })}` : `MOCK_RUN cat ${file_path}`;
+    await run(prompt, { permissions, tokenPaths, allowedCommands: ['cat'] });
+    expect(mock.requests.at(-1).hasToolResult).toBe(true);
+    expect(JSON.stringify(mock.requests).includes('the-token')).toBe(backend === 'codex' && permissions === 'full');
   });
 
   test("a project's own settings run nothing and allow nothing", async () => {

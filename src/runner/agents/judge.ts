@@ -9,7 +9,7 @@ import { ADAPTERS } from './adapters.ts';
 import type { AgentTurn } from './agent-turn.ts';
 import { cliFailure, describeExit, failed } from './endings.ts';
 import type { TurnContext } from './launch.ts';
-import type { TurnEnd } from './turn.ts';
+import type { Failed, TurnEnd } from './turn.ts';
 
 const SHOWN_CHARS = 2000;
 
@@ -39,10 +39,10 @@ function success({ context, turn }: Evidence): TurnEnd {
   return { result: 'done' };
 }
 
-function failure(complaint: Complaint, { backend, context, turn, stderr }: Evidence): TurnEnd {
+function failure(complaint: Complaint, { backend, context, turn, stderr }: Evidence): Failed {
   const { request, secrets } = context;
   const stated = interpret(complaint, request);
-  // Gemini's stderr has the status and the delay that its result leaves out.
+  // A CLI's stderr may have the status and the delay that its result leaves out.
   const logged = interpret({ text: possibleCauses(stderr) }, request);
   const kind = stated.kind ?? logged.kind ?? 'agent';
   const resetAt = stated.resetAt ?? (logged.kind === kind ? logged.resetAt : undefined);

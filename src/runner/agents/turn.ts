@@ -38,7 +38,7 @@ export interface TurnRequest {
   stateFolder: string;
   /** Running time, without the machine's sleep. */
   timeoutMs: number;
-  /** How much of that earlier rounds have used. */
+  /** How much of that earlier turns have used. */
   usedMs?: number;
   inactivityMs?: number;
   /** What this turn may spend. It holds as far as the CLI tells its usage, or takes a cap. */

@@ -12,7 +12,7 @@ const PATIENCE_MS = 60_000;
 const SHORT_PATIENCE_MS = 10_000;
 const NEVER = Number.POSITIVE_INFINITY;
 /** Past this, further details of one error are not read. */
-const REPORT_CHARS = 4000;
+const ERROR_CHARS = 4000;
 
 const TRIES_AGAIN = /(?<!before |not |stopped )\b(?:retrying|reconnecting)\b|\bwill retry\b|\battempt \d+ failed/i;
 const GAVE_UP = /max(?:imum)? (?:attempts|retries)|giving up|TerminalQuotaError/i;
@@ -53,8 +53,8 @@ const NO_TROUBLE: Trouble = { giveUpAt: NEVER };
 export class RetryWatch {
   #trouble = NO_TROUBLE;
   /** The newest error with the frames and fields printed below it. Each of them can change its reading. */
-  #report = '';
-  #beforeReport = NO_TROUBLE;
+  #printed = '';
+  #beforePrinted = NO_TROUBLE;
   readonly #request: TurnRequest;
   readonly #clock: RunningClock;
 
@@ -73,30 +73,30 @@ export class RetryWatch {
   }
 
   add(raw: Complaint, announcedWaitMs?: number): void {
-    const continues = this.#report && (!raw.text || isDetail(raw.text) || isStackFrame(raw.text));
-    if (continues && this.#report.length > REPORT_CHARS) return;
-    if (!continues) this.#beforeReport = this.#trouble;
-    this.#report = continues ? `${this.#report}\n${raw.text}` : raw.text;
-    this.#trouble = this.#weigh({ ...raw, text: this.#report }, this.#beforeReport, announcedWaitMs);
+    const continues = this.#printed && (!raw.text || isDetail(raw.text) || isStackFrame(raw.text));
+    if (continues && this.#printed.length > ERROR_CHARS) return;
+    if (!continues) this.#beforePrinted = this.#trouble;
+    this.#printed = continues ? `${this.#printed}\n${raw.text}` : raw.text;
+    this.#trouble = this.#weigh({ ...raw, text: this.#printed }, this.#beforePrinted, announcedWaitMs);
   }
 
   clear(): void {
     this.#trouble = NO_TROUBLE;
-    this.#report = '';
+    this.#printed = '';
   }
 
-  #weigh(report: Complaint, before: Trouble, announcedWaitMs?: number): Trouble {
-    const [headline = ''] = report.text.split('\n', 1);
+  #weigh(error: Complaint, before: Trouble, announcedWaitMs?: number): Trouble {
+    const [headline = ''] = error.text.split('\n', 1);
     const isRetry = announcedWaitMs !== undefined || (TRIES_AGAIN.test(headline) && !GAVE_UP.test(headline));
     if (!isRetry && CARRIES_ON.test(headline)) return before;
-    let complaint = interpret(report, this.#request);
+    let complaint = interpret(error, this.#request);
     // One error may come as several lines, each with a part of the story.
-    if (isRetry && !complaint.kind) complaint = interpret({ ...report, kind: before.latest?.kind }, this.#request);
+    if (isRetry && !complaint.kind) complaint = interpret({ ...error, kind: before.latest?.kind }, this.#request);
     if (!complaint.kind) return before;
 
     const [elapsed, now] = [this.#clock.elapsedMs, this.#request.now()];
     const earlier = before.latest?.kind === complaint.kind ? before.latest : undefined;
-    const text = withoutFrames(report.text).join('\n') || report.text;
+    const text = withoutFrames(error.text).join('\n') || error.text;
     const fullest = earlier && earlier.text.length > text.length ? earlier : { ...complaint, text };
     const resetAt = complaint.resetAt ?? (announcedWaitMs === undefined ? earlier?.resetAt : now + announcedWaitMs);
     const latest = { ...fullest, resetAt };

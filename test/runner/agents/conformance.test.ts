@@ -93,14 +93,14 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
   });
 
   test.each([
-    ['auth', '.env|codex login'],
+    ['auth', ADAPTERS[backend].login.advice],
     ['billing', 'Add credit'],
     ['model', 'bifrost retry 12345678 --model'],
     ['context', 'fresh session'],
     ['overloaded', 'provider'],
   ])('a failure of the kind %s comes with its fix', async (kind, fix) => {
     const turn = await bench().run(backend, `@fail ${kind}`, { extraVariables: { BIFROST_JOB_ID: '12345678-abcd' } });
-    expect(turn).toMatchObject({ result: 'failed', errorKind: kind, error: expect.stringMatching(fix), text: '' });
+    expect(turn).toMatchObject({ result: 'failed', errorKind: kind, error: expect.stringContaining(fix), text: '' });
   });
 
   test('an unknown failure is shown in full, with the end of stderr', async () => {
@@ -148,7 +148,7 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
 
   test('a denial is only a warning where the job changed something, or its product is its answer', async () => {
     const { run } = bench();
-    const setting = backend === 'codex' ? 'BIFROST_PERMISSIONS=full' : 'BIFROST_ALLOW';
+    const setting = ADAPTERS[backend].confinement.hasSandbox ? 'BIFROST_PERMISSIONS=full' : 'BIFROST_ALLOW';
     const warnings = [expect.stringMatching(`npm test.*${setting}`)];
     expect(await run(backend, '@write a.txt\n@denied npm test')).toMatchObject({ result: 'done', warnings });
     expect(await run(backend, '@denied npm test\n@say Report', { answerOnly: true })).toMatchObject({
