@@ -6,7 +6,7 @@ import { PlaneClock } from './clock.ts';
 import { KeepAwake } from './keep-awake.ts';
 import type { HeldLease } from './leases/held-lease.ts';
 import { Leases } from './leases/leases.ts';
-import { Reporting } from './leases/reporting.ts';
+import { Updates } from './leases/updates.ts';
 import type { PlaneAddress } from './link/address.ts';
 import { Link, type Speaker, type Statement } from './link/link.ts';
 import type { Log } from './log.ts';
@@ -26,7 +26,7 @@ export class Daemon implements Speaker {
   backends: Backends;
   onReply = () => {};
   private readonly leases: Leases;
-  private readonly reporting: Reporting;
+  private readonly updates: Updates;
   private readonly runs: RunHost;
   private readonly link: Link;
   private readonly clock: PlaneClock;
@@ -58,7 +58,7 @@ export class Daemon implements Speaker {
         this.link.reschedule();
       },
     });
-    this.reporting = new Reporting(this.leases, this.link);
+    this.updates = new Updates(this.leases, this.link);
     this.runs = new RunHost({ owner, stateFolder: spool.folder, log, changed: () => this.link.reschedule() });
     this.leases.recover();
   }
@@ -85,7 +85,7 @@ export class Daemon implements Speaker {
   }
 
   dueAt(): number {
-    return this.isLeaving || this.runs.hasNews ? 0 : this.reporting.dueAt();
+    return this.isLeaving || this.runs.hasNews ? 0 : this.updates.dueAt();
   }
 
   needsRenewal(): boolean {
@@ -100,7 +100,7 @@ export class Daemon implements Speaker {
     const unavailable = this.phase === 'working' ? this.spool.fault : SHUTTING_DOWN;
     return {
       profile: profileOf(this.owner, this.backends, unavailable),
-      ...this.reporting.statement(isPolling),
+      ...this.updates.statement(isPolling),
       runs: this.runs.statement(),
       ...(this.isLeaving && { leaving: true }),
     };
@@ -112,7 +112,7 @@ export class Daemon implements Speaker {
     if (performance.now() >= this.nextLookAt) this.nextLookAt = performance.now() + reply.heartbeatSeconds * 500;
     if (statement.profile.unavailable === SHUTTING_DOWN) this.phase = 'drain_told';
     this.refreshFor(reply);
-    this.reporting.answered(statement, reply, sentAt);
+    this.updates.answered(statement, reply, sentAt);
     this.runs.answered(reply.runs ?? []);
     this.awake.busy(this.leases.all.length > 0);
     this.awake.heard(reply);
@@ -120,14 +120,14 @@ export class Daemon implements Speaker {
   }
 
   unanswered(statement: Statement): void {
-    this.reporting.unanswered(statement);
+    this.updates.unanswered(statement);
     // With nothing to deliver, a shutdown does not wait for a plane that is away.
     if (statement.profile.unavailable === SHUTTING_DOWN && this.leases.all.length === 0) this.link.close();
   }
 
   pushed(orders: Orders): void {
     this.refreshFor(orders);
-    this.reporting.pushed(orders);
+    this.updates.pushed(orders);
     this.runs.pushed(orders.runs ?? []);
     if (orders.runIsWaiting) this.link.exchangeSoon();
   }
@@ -152,7 +152,7 @@ export class Daemon implements Speaker {
       signal: held.stopper.signal,
       deadlineFile: held.deadlineFile,
       reporter: {
-        output: (output) => this.reporting.write(held, output),
+        output: (output) => this.updates.write(held, output),
         record: (facts, withinMs) => held.record(facts, withinMs),
       },
     });

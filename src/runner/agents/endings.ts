@@ -1,7 +1,7 @@
 // The words for a turn that failed: what happened, and what to do.
 import { existsSync } from 'node:fs';
 import prettyMs from 'pretty-ms';
-import { AGENT_CLIS, type AgentBackend, type Backend, installCommand } from '../../protocol/backends.ts';
+import { AGENT_CLIS, type AgentBackend, type Backend, installCommand, permits } from '../../protocol/backends.ts';
 import { isInside } from '../../protocol/folders.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
@@ -78,14 +78,18 @@ export function cliFailure(kind: ErrorKind, said: string, backend: AgentBackend,
   return failed(kind, `${titleOf(backend)} ${what}: ${said.trim()}${fix ? `\n${fix}` : ''}`);
 }
 
-/** Names the setting that would have allowed the call. */
-export function describeDenial({ name, subject, effect }: ToolCall, { permissions, backend }: TurnRequest): string {
+/** Names what would have allowed the call. */
+export function describeDenial({ name, subject, effect }: ToolCall, request: TurnRequest): string {
+  const { permissions, mostPermissions, backend } = request;
   const denied = `The agent was denied ${name}${subject && ` (${cutEnd(subject, 200)})`} under the permissions "${permissions}".`;
   if (permissions === 'full')
     return `${denied} BIFROST_PERMISSIONS allows no more: a protected path or a rule in the CLI's own settings refused it.`;
   const level = permissions === 'read' && effect !== 'other' ? 'edit' : 'full';
-  const raise = `set BIFROST_PERMISSIONS=${level} on the runner, and let the job ask for no less`;
-  if (effect !== 'command' || (backend !== 'shell' && ADAPTERS[backend].confinement.hasSandbox))
-    return `${denied} To allow it, ${raise}.`;
-  return `${denied} To allow it, add the command to BIFROST_ALLOW ${level === 'edit' ? 'and' : 'or'} ${raise}.`;
+  const resume = `go on with: bifrost resume ${jobId(request)} --permissions ${level}`;
+  const raise = permits(mostPermissions, level)
+    ? resume
+    : `set BIFROST_PERMISSIONS=${level} on the runner, then ${resume}`;
+  const takesList = effect === 'command' && backend !== 'shell' && !ADAPTERS[backend].confinement.hasSandbox;
+  const list = takesList ? `add the command to BIFROST_ALLOW, ${level === 'edit' ? 'and' : 'or'} ` : '';
+  return `${denied} To allow it, ${list}${raise}`;
 }

@@ -19,6 +19,8 @@ export interface TurnRequest {
   model?: string;
   effort?: Effort;
   permissions: Permissions;
+  /** The most that the runner's owner allows. */
+  mostPermissions: Permissions;
   /** Commands that the owner allows under `edit`, such as `npm test`. */
   allowedCommands: readonly string[];
   /** Files and folders that the agent must not change, where its CLI can be told so. */

@@ -21,6 +21,7 @@ export function bench() {
   const request = (backend, prompt, more: Partial<TurnRequest> = {}) => ({
     ...{ backend, prompt, folder, stateFolder, permissions: 'edit', allowedCommands: [], protectedPaths: [] },
     ...{
+      mostPermissions: more.permissions ?? 'edit',
       tokenPaths: [],
       timeoutMs: 100_000,
       now: Date.now,

@@ -136,6 +136,11 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     expect(existsSync(join(folder, 'a.txt'))).toBe(false);
   });
 
+  test('a job that asked for less than its runner allows is told to ask for more', async () => {
+    const { error } = await bench().run(backend, '@write a.txt', { permissions: 'read', mostPermissions: 'edit' });
+    expect(error).toMatch(/To allow it, go on with: bifrost resume ID --permissions edit$/);
+  });
+
   test.each([
     ['ls src 2>/dev/null', 'failed'],
     ['git status 2>&1 | head', 'failed'],

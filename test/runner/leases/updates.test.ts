@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { LIMITS } from '../../../src/protocol/limits.ts';
 import { jsonBytes } from '../../../src/protocol/text.ts';
 import { Leases } from '../../../src/runner/leases/leases.ts';
-import { Reporting } from '../../../src/runner/leases/reporting.ts';
+import { Updates } from '../../../src/runner/leases/updates.ts';
 import { Spool } from '../../../src/runner/spool/spool.ts';
 import { assignment, scratchFolders } from '../scratch.ts';
 
@@ -21,10 +21,10 @@ test('large patches outlast a restart, and go in as many exchanges as the limit 
 
   const leases = open();
   leases.recover();
-  const reporting = new Reporting(leases, { exchangeSoon() {}, sendLive: () => false });
+  const updates = new Updates(leases, { exchangeSoon() {}, sendLive: () => false });
   const reports = [];
-  while (reporting.dueAt() <= performance.now()) {
-    const statement = reporting.statement(false);
+  while (updates.dueAt() <= performance.now()) {
+    const statement = updates.statement(false);
     expect(jsonBytes(statement)).toBeLessThan(LIMITS.exchangeBytes);
     reports.push(...statement.reports);
   }

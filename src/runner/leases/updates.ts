@@ -18,10 +18,10 @@ export interface Channel {
 /** How soon a viewer gets, in a block, what could not be sent live. */
 const MISSED_LIVE_MS = 2000;
 
-/** What an exchange has for its reports besides their output. The rest is for the profile, the leases held and runs. */
+/** What an exchange has for its updates besides their output. The rest is for the profile, the leases held and runs. */
 const FACT_BYTES = LIMITS.exchangeBytes - LIMITS.blockBytes - 1_000_000;
 
-export class Reporting {
+export class Updates {
   private watched = new Set<string>();
 
   constructor(
@@ -52,7 +52,7 @@ export class Reporting {
     let room: number = LIMITS.blockBytes;
     let factRoom = FACT_BYTES;
     for (const outbox of due.sort((a, b) => a.dueAt - b.dueAt)) {
-      // A report that does not fit, as with a large patch, stays due for the next exchange.
+      // An update that does not fit, as with a large patch, stays due for the next exchange.
       const { factBytes } = outbox;
       if (factBytes > factRoom && reports.length > 0) continue;
       factRoom -= factBytes;
