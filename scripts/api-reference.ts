@@ -5,6 +5,6 @@ import { referencePage } from './reference-page.ts';
 
 // Loaded by path, since the Worker's types cannot be checked together with Node's.
 const worker = (file: string) => import(pathToFileURL(`src/worker/${file}`).href);
-const [{ openApiDocument }, { ROUTES }] = await Promise.all([worker('http/openapi.ts'), worker('routes/index.ts')]);
+const [{ describeApi }, { FEATURES }] = await Promise.all([worker('http/app.ts'), worker('features.ts')]);
 
-writeFileSync('docs/api-reference.md', referencePage(openApiDocument(ROUTES)));
+writeFileSync('docs/api-reference.md', referencePage(describeApi(FEATURES)));

@@ -1,57 +1,63 @@
 // What would keep a job waiting all night. `why` tells of it only once the job is pending, which may be after bedtime.
-import { runsCommands } from './capabilities.ts';
-import { isInRoot } from './folders.ts';
+import { AGENT_BACKENDS } from './backends.ts';
 import type { Payload } from './job-request.ts';
+import type { JobType } from './job-types.ts';
+import { needsOf } from './needs.ts';
+import { type Candidate, type Mismatch, optionsFor, unmetNeeds } from './obstacles.ts';
 import type { Runner } from './runner.ts';
 import { shellWord } from './text.ts';
 
 /** A job's record, or the job of a schedule. */
 export interface Wanted {
+  type: JobType;
   payload: Payload;
   runner?: string | null;
   labels?: string[];
 }
 
-type Need = [isMet: (runner: Runner) => boolean, warning: string];
+const asCandidate = ({ backends, labels, roots, capabilities, ...runner }: Runner): Candidate => ({
+  ...runner,
+  spoolId: null,
+  profile: { backends, labels, roots: roots ?? undefined, capabilities: capabilities ?? undefined },
+});
 
-const hasFolder = ({ roots }: Runner, { project, cwd }: Payload): boolean =>
-  roots?.some((root) => (project ? root.name === project : !cwd || isInRoot(cwd, root))) ?? true;
-
-function needsOf({ payload, runner, labels = [] }: Wanted): Need[] {
-  const { project, cwd = '', backend, fallback = [] } = payload;
+function warningsBy({
+  payload: { project, cwd = '', backend },
+  runner,
+  labels = [],
+}: Wanted): Record<Mismatch, string> {
   const [place, root] = project ? [`the project ${project}`, `${project}=PATH`] : [cwd, cwd];
   const allowing = backend === 'shell' ? 'Start one with BIFROST_SHELL=1.' : 'On its machine, run: bifrost doctor';
-  return [
-    [() => true, 'No runner has connected yet. Start one with: bifrost runner'],
-    [({ name }) => name === (runner ?? name), `No runner is named ${runner}. See them with: bifrost runners`],
-    [
-      (each) => labels.every((label) => each.labels.includes(label)),
-      `No runner has the labels ${labels.join(', ')}. Start one with BIFROST_LABELS=${shellWord(labels.join(','))}.`,
-    ],
-    [
-      (each) => hasFolder(each, payload),
-      `No runner allows ${place}. On the machine that has it, run: bifrost root add ${shellWord(root)}`,
-    ],
-    [
-      ({ backends }) => !backend || [{ backend }, ...fallback].some((choice) => backends.includes(choice.backend)),
-      `No runner that could take the job has the backend ${backend}. ${allowing}`,
-    ],
-    [
-      ({ backends }) => !runsCommands(payload) || backends.includes('shell'),
+  return {
+    name: `No runner is named ${runner}. See them with: bifrost runners`,
+    backend: `No runner that could take the job has ${backend ? `the backend ${backend}` : 'an agent CLI'}. ${allowing}`,
+    labels: `No runner has the labels ${labels.join(', ')}. Start one with BIFROST_LABELS=${shellWord(labels.join(','))}.`,
+    capabilities: 'No runner supports all that the job asks for. Upgrade Bifrost on the runner, and start it again.',
+    folder: `No runner allows ${place}. On the machine that has it, run: bifrost root add ${shellWord(root)}`,
+    shell:
       'No runner allows verify or setup commands, so jobs that have them will wait. Start one with BIFROST_SHELL=1.',
-    ],
-  ];
+  };
 }
 
-/** Each need narrows the fleet, so that it takes one runner to meet them all. */
 export function fleetWarnings(job: Wanted, fleet: Runner[]): string[] {
-  const warnings: string[] = [];
-  let able = fleet;
-  for (const [isMet, warning] of needsOf(job)) {
-    const left = able.filter(isMet);
-    if (left.length > 0) able = left;
-    else warnings.push(warning);
-    if (fleet.length === 0) break;
-  }
-  return warnings;
+  if (fleet.length === 0) return ['No runner has connected yet. Start one with: bifrost runner'];
+  const { type, payload, runner = null, labels = [] } = job;
+  // The plane chooses for a job that names no backend.
+  const [first, ...others] = payload.backend ? [payload.backend] : AGENT_BACKENDS;
+  const choices = [first, ...others, ...(payload.fallback ?? []).map(({ backend }) => backend)].map((backend) => ({
+    backend,
+    model: null,
+  }));
+  const needs = needsOf({
+    type,
+    payload,
+    runner,
+    labels,
+    choices,
+    backend: first,
+    model: null,
+    portable: false,
+    boundTo: null,
+  });
+  return unmetNeeds(optionsFor(needs, fleet.map(asCandidate), { now: 0 })).map(({ kind }) => warningsBy(job)[kind]);
 }

@@ -66,6 +66,8 @@ export const Runner = z.object({
   /** Null for a runner that declares none, and so takes any folder. */
   roots: z.array(Root).nullable(),
   permissions: z.enum(PERMISSIONS).nullable(),
+  /** The features that it supports. Null for a runner that declares none, and so takes any job. */
+  capabilities: z.array(z.string()).nullable().optional(),
   unavailable: z.string().nullable(),
   /** It finishes the jobs that it has started, and gets no others. */
   draining: z.boolean(),
@@ -96,6 +98,8 @@ export const Health = z.object({
   uptime: z.number(),
   activeJobs: z.int(),
   version: z.string(),
+  /** Present while one of the plane's own duties fails. Its log has the errors. */
+  faults: z.array(z.object({ duty: z.string(), since: z.iso.datetime() })).optional(),
   /** The plane's clock. */
   now: z.iso.datetime(),
 });

@@ -5,6 +5,13 @@ const causesOf = (error: unknown): unknown[] =>
 
 const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+/** Drizzle's own message holds the query's parameters, so only the innermost cause is shown or logged. */
+export const causeOf = (error: unknown): string => messageOf(causesOf(error).at(-1));
+
+/** D1 has turned down what was in a batch, so none of it has happened. */
+export const isRefusedByDatabase = (error: unknown): boolean =>
+  /SQLITE_(CONSTRAINT|TOOBIG|MISMATCH)/.test(causeOf(error));
+
 const isFromStorage = (error: unknown): boolean =>
   /^(D1_|Network connection lost|Durable Object)/.test(messageOf(error)) || 'retryable' in Object(error);
 
@@ -15,7 +22,7 @@ const LASTING_FAULTS: [RegExp, ProblemCode, string][] = [
   [
     /no such (table|column)|has no column named/,
     'not_configured',
-    'The database is not migrated. Run: wrangler d1 migrations apply bifrost --remote',
+    'The database is not migrated. Run: wrangler d1 migrations apply DB --remote',
   ],
   [
     /free tier daily row (read|write) limit|in Durable Objects free tier/,
@@ -42,9 +49,8 @@ const LASTING_FAULTS: [RegExp, ProblemCode, string][] = [
 /** Turns whatever was thrown into what the caller is told. */
 export function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
-  // Drizzle's own message holds the query's parameters, so only the innermost cause is shown or logged.
   const causes = causesOf(error);
-  const cause = messageOf(causes.at(-1));
+  const cause = causeOf(error);
   for (const [words, code, detail] of LASTING_FAULTS) if (words.test(cause)) return problem(code, detail);
   const isPassing = causes.some(isFromStorage);
   console.error('[plane]', isPassing ? cause : causes.at(-1));

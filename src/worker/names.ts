@@ -1,4 +1,4 @@
-// Schedules and notification targets go by a name, in any letter case, or by their id.
+// For what goes by a name, in any letter case, or by its id.
 import { nearMiss, quoted } from '../protocol/fields.ts';
 import { problem } from '../protocol/problem.ts';
 
@@ -7,18 +7,23 @@ interface Named {
   name: string;
 }
 
-const LISTED_BY = { schedule: 'bifrost schedule list', target: 'bifrost notify list' };
-type Kind = keyof typeof LISTED_BY;
+export interface NamedKind {
+  noun: string;
+  /** The command that lists them. */
+  listedBy: string;
+  /** How many a plane can have. */
+  most: number;
+}
 
 const folded = (name: string): string => name.trim().normalize().toLowerCase();
 
-export const unknownName = (kind: Kind, typed: string, names: string[] = []) =>
+export const unknownName = (kind: NamedKind, typed: string, names: string[] = []) =>
   problem(
     'not_found',
-    `No ${kind} has the name or id ${quoted(typed)}.${names.length > 0 ? nearMiss(typed, names) : ''} See them with: ${LISTED_BY[kind]}`,
+    `No ${kind.noun} has the name or id ${quoted(typed)}.${names.length > 0 ? nearMiss(typed, names) : ''} See them with: ${kind.listedBy}`,
   );
 
-export function findNamed<Entry extends Named>(kind: Kind, entries: Entry[], typed: string): Entry {
+export function findNamed<Entry extends Named>(kind: NamedKind, entries: Entry[], typed: string): Entry {
   const wanted = folded(typed);
   const found = entries.find(({ id }) => id === wanted) ?? entries.find(({ name }) => folded(name) === wanted);
   if (found) return found;
@@ -27,13 +32,19 @@ export function findNamed<Entry extends Named>(kind: Kind, entries: Entry[], typ
 }
 
 /** Refuses an entry whose name another has, or that would be one too many. */
-export function requireRoomFor(kind: Kind, entry: Named, entries: Named[], most: number): void {
+export function requireRoomFor(kind: NamedKind, entry: Named, entries: Named[]): void {
   const others = entries.filter(({ id }) => id !== entry.id);
   const namesake = others.find(({ name }) => folded(name) === folded(entry.name));
   if (namesake) {
-    throw problem('name_taken', `A ${kind} is already named ${quoted(namesake.name)}. Change it, or use another name.`);
+    throw problem(
+      'name_taken',
+      `A ${kind.noun} is already named ${quoted(namesake.name)}. Change it, or use another name.`,
+    );
   }
-  if (others.length >= most) {
-    throw problem('conflict', `A plane can have ${most} ${kind}s. Remove one first. See them with: ${LISTED_BY[kind]}`);
+  if (others.length >= kind.most) {
+    throw problem(
+      'conflict',
+      `A plane can have ${kind.most} ${kind.noun}s. Remove one first. See them with: ${kind.listedBy}`,
+    );
   }
 }

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { expect, test } from 'vitest';
 import { referencePage } from '../../scripts/reference-page.ts';
-import { openApiDocument } from '../../src/worker/http/openapi.ts';
-import { ROUTES } from '../../src/worker/http/routes.ts';
+import { FEATURES } from '../../src/worker/features.ts';
+import { describeApi, routesOf } from '../../src/worker/http/app.ts';
 
-const document = JSON.parse(JSON.stringify(openApiDocument(ROUTES)));
+const document = JSON.parse(JSON.stringify(describeApi(FEATURES)));
 const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({ route: `${method} ${path}`, ...operation })),
 );
@@ -20,9 +20,9 @@ test('the document is valid OpenAPI 3.1, and each of its references leads somewh
 });
 
 test('it has every public route, each under an operation id of its own', () => {
-  const declared = ROUTES.filter(({ spec }) => !spec.internal).flatMap(({ spec }) =>
-    spec.paths.map((path) => `${spec.method} ${path}`),
-  );
+  const declared = routesOf(FEATURES)
+    .filter(({ spec }) => !spec.internal)
+    .flatMap(({ spec }) => spec.paths.map((path) => `${spec.method} ${path}`));
   expect(operations.map(({ route }) => route).sort()).toEqual(declared.sort());
   expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(declared.length);
   expect(document.paths['/api/remote-jobs/{id}/log'].get.operationId).toBe('getRemoteJobsByIdLog');

@@ -2,7 +2,8 @@ import { env } from 'cloudflare:workers';
 import { expect, test } from 'vitest';
 import { createClient } from '../../src/client/client.ts';
 import { PAGE_BYTES, PAGE_ROWS } from '../../src/protocol/archive.ts';
-import { ARCHIVED, LEFT_OUT } from '../../src/worker/archive/tables.ts';
+import { archivedTables } from '../../src/worker/archive/tables.ts';
+import { FEATURES } from '../../src/worker/features.ts';
 import worker from '../../src/worker/index.ts';
 import { copyJob } from './history-seed.ts';
 import { liveIn } from './lived-in-plane.ts';
@@ -60,7 +61,7 @@ async function imported(saved) {
 }
 
 /** By SQL of its own, so that it does not share a fault with the export. */
-async function contents(names = ARCHIVED.map(({ name }) => name)) {
+async function contents(names = archivedTables(FEATURES).map(({ name }) => name)) {
   const tables = await env.DB.batch(names.map((name) => env.DB.prepare(`SELECT * FROM ${name} ORDER BY 1, 2`)));
   return Object.fromEntries(tables.map(({ results }, place) => [names[place], results]));
 }
@@ -76,8 +77,10 @@ test('every table and column of the database is exported, or its table is left o
   const { results } = await env.DB.prepare(
     "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB '_cf_*' AND name NOT GLOB 'sqlite_*' AND name <> 'd1_migrations'",
   ).all();
-  expect([...ARCHIVED.map(({ name }) => name), ...LEFT_OUT].sort()).toEqual(results.map(({ name }) => name).sort());
-  for (const { name, columns } of ARCHIVED) {
+  expect(FEATURES.flatMap(({ tables = [] }) => tables.map(({ name }) => name)).sort()).toEqual(
+    results.map(({ name }) => name).sort(),
+  );
+  for (const { name, columns } of archivedTables(FEATURES)) {
     const stored = await env.DB.prepare('SELECT name FROM pragma_table_info(?)').bind(name).raw();
     expect(columns.toSorted(), name).toEqual(stored.flat().sort());
   }

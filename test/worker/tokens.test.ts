@@ -1,14 +1,15 @@
 import { createExecutionContext } from 'cloudflare:test';
 import { env } from 'cloudflare:workers';
 import { expect, test } from 'vitest';
-import { ROUTES } from '../../src/worker/http/routes.ts';
+import { FEATURES } from '../../src/worker/features.ts';
+import { routesOf } from '../../src/worker/http/app.ts';
 import worker from '../../src/worker/index.ts';
 import { ADMIN, call, claim, JOBS, ok, patch, session, submit, tokenFor, useEmptyPlane } from './plane.ts';
 import { ScriptedRunner } from './scripted-runner.ts';
 
 useEmptyPlane();
 
-const everyRoute = ROUTES.flatMap(({ spec }) =>
+const everyRoute = routesOf(FEATURES).flatMap(({ spec }) =>
   spec.paths.map((path) => [spec.method.toUpperCase(), path.replace(/\{\w+\}/g, 'x')]),
 );
 

@@ -1,4 +1,4 @@
-// Export and import. These work on D1 itself, between turns, and the coordinator reads its memory again after each.
+// Export and import. These work on D1 itself, between cycles, and the coordinator reads its memory again after each.
 import {
   ARCHIVE_FORMAT,
   ARCHIVE_VERSION,
@@ -12,10 +12,12 @@ import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import { VERSION } from '../../protocol/version.ts';
 import { commit, type Database } from '../db/database.ts';
+import type { StoredTable } from '../db/tables.ts';
+import type { Loop } from '../engine/loop.ts';
 import { randomHex } from '../secrets.ts';
 import { readMoment } from './reads.ts';
 import type { ImportRow } from './schema.ts';
-import { archivedTable } from './tables.ts';
+import { archivedTables } from './tables.ts';
 import {
   awaitRunners,
   deleteImport,
@@ -26,6 +28,8 @@ import {
   tablesWithHistory,
 } from './writes.ts';
 
+type Plane = Pick<Loop, 'db' | 'features'>;
+
 const WAYS_OUT = 'Finish it by importing the same file again, or take it back with: bifrost import --undo';
 
 /** The answer to every other command, until the import is finished or undone. */
@@ -33,9 +37,9 @@ export const importUnderWay = () =>
   problem('importing', `An import into this plane has begun, and nothing runs or changes until it ends. ${WAYS_OUT}`);
 
 /** As JSON, which the Worker can pass on without spending its CPU time. */
-async function beginExport(db: Database): Promise<string> {
+export async function beginExport({ db, features }: Plane): Promise<string> {
   if ((await readImport(db))?.finished === false) throw importUnderWay();
-  const { contents, ...moment } = await readMoment(db);
+  const { contents, ...moment } = await readMoment(db, archivedTables(features));
   const manifest: Manifest = {
     format: ARCHIVE_FORMAT,
     version: ARCHIVE_VERSION,
@@ -53,9 +57,9 @@ function stateOf({ id, pages, finished }: ImportRow): ImportState {
 }
 
 /** Migrations only add, so an older archive always fits. */
-function requireFit({ tables, release }: Manifest): void {
+function requireFit({ tables, release }: Manifest, own: StoredTable[]): void {
   for (const { name, columns } of tables) {
-    const known = archivedTable(name)?.columns;
+    const known = own.find((table) => table.name === name)?.columns;
     const unknown = known ? columns.find((column) => !known.includes(column)) : name;
     if (unknown === undefined) continue;
     throw problem(
@@ -65,7 +69,7 @@ function requireFit({ tables, release }: Manifest): void {
   }
 }
 
-async function beginImport(db: Database, manifest: Manifest): Promise<ImportState> {
+export async function beginImport({ db, features }: Plane, manifest: Manifest): Promise<ImportState> {
   const earlier = await readImport(db);
   if (earlier?.id === manifest.id) return stateOf(earlier);
   if (earlier && !earlier.finished) {
@@ -74,8 +78,8 @@ async function beginImport(db: Database, manifest: Manifest): Promise<ImportStat
       `This plane holds part of another archive, the one made at ${earlier.manifest.createdAt}. ${WAYS_OUT}`,
     );
   }
-  requireFit(manifest);
-  const past = await tablesWithHistory(db);
+  requireFit(manifest, archivedTables(features));
+  const past = await tablesWithHistory(db, archivedTables(features));
   if (past.length > 0) {
     throw problem(
       'conflict',
@@ -97,7 +101,7 @@ const outOfOrder = ({ pages }: ImportState) =>
   problem('conflict', `The plane has ${pages} pages of this archive, and the next comes first. Import the file again.`);
 
 /** A page is committed together with the count of pages, so one that comes twice is stored once. */
-async function importPage(db: Database, id: string, number: number, page: ArchivePage): Promise<ImportState> {
+export async function importPage({ db }: Plane, id: string, number: number, page: ArchivePage): Promise<ImportState> {
   const row = await importWithId(db, id);
   const state = stateOf(row);
   if (number < state.pages) return state;
@@ -111,7 +115,7 @@ async function importPage(db: Database, id: string, number: number, page: Archiv
   return stateOf(next);
 }
 
-async function finishImport(db: Database, id: string, pages: number): Promise<ImportState> {
+export async function finishImport({ db }: Plane, id: string, pages: number): Promise<ImportState> {
   const row = await importWithId(db, id);
   const state = stateOf(row);
   if (pages !== state.pages) throw outOfOrder(state);
@@ -120,14 +124,12 @@ async function finishImport(db: Database, id: string, pages: number): Promise<Im
 }
 
 /** The plane had no history when the import began, so all that it has now came from the archive. */
-async function undoImport(db: Database): Promise<ImportUndone> {
+export async function undoImport({ db, features }: Plane): Promise<ImportUndone> {
   const row = await readImport(db);
   if (!row || row.finished) throw problem('conflict', 'This plane has no unfinished import. Nothing was changed.');
-  const left = await tablesWithHistory(db);
+  const left = await tablesWithHistory(db, archivedTables(features));
   const done = left.length === 0;
   const deletions = left.map((table) => deleteSomeRows(db, table));
   await commit(db, done ? [deleteImport(db)] : [...deletions, ...saveImport(db, { ...row, pages: null })]);
   return { done };
 }
-
-export const archiveCommands = { beginExport, beginImport, importPage, finishImport, undoImport };

@@ -10,8 +10,9 @@ import {
 import { fields, quoted, wholeNumber } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import { type Route, route } from '../http/route.ts';
+import { beginExport, beginImport, finishImport, importPage, undoImport } from './commands.ts';
 import { readPage } from './reads.ts';
-import { archivedTable } from './tables.ts';
+import { archivedTables } from './tables.ts';
 
 const EXPORT = '/api/export';
 const IMPORT = '/api/import';
@@ -28,7 +29,7 @@ export const archiveRoutes: Route[] = [
       result: Moment,
     },
     async ({ coordinator }) =>
-      new Response(await coordinator.run('beginExport'), { headers: { 'content-type': 'application/json' } }),
+      new Response(await coordinator.run(beginExport), { headers: { 'content-type': 'application/json' } }),
   ),
 
   route(
@@ -40,9 +41,9 @@ export const archiveRoutes: Route[] = [
       query: { after: count, through: count },
       result: NumberedRows,
     },
-    async ({ db, param, query }) => {
-      const table = archivedTable(param('table'));
-      if (!table) throw problem('not_found', `No table is named ${quoted(param('table'))}. ${EXPORT} lists them.`);
+    async ({ db, features, params, query }) => {
+      const table = archivedTables(features).find(({ name }) => name === params.table);
+      if (!table) throw problem('not_found', `No table is named ${quoted(params.table)}. ${EXPORT} lists them.`);
       return readPage(db, table, query.after, query.through);
     },
   ),
@@ -56,7 +57,7 @@ export const archiveRoutes: Route[] = [
       body: Manifest,
       result: ImportState,
     },
-    async ({ coordinator, body }) => coordinator.run('beginImport', body()),
+    async ({ coordinator, body }) => coordinator.run(beginImport, body),
   ),
 
   route(
@@ -70,7 +71,7 @@ export const archiveRoutes: Route[] = [
       maxBodyBytes: PAGE_MAX_BYTES,
       result: ImportState,
     },
-    async ({ coordinator, param, query, body }) => coordinator.run('importPage', param('id'), query.number, body()),
+    async ({ coordinator, params, query, body }) => coordinator.run(importPage, params.id, query.number, body),
   ),
 
   route(
@@ -82,7 +83,7 @@ export const archiveRoutes: Route[] = [
       body: fields({ pages: count }),
       result: ImportState,
     },
-    async ({ coordinator, param, body }) => coordinator.run('finishImport', param('id'), body().pages),
+    async ({ coordinator, params, body }) => coordinator.run(finishImport, params.id, body.pages),
   ),
 
   route(
@@ -93,6 +94,6 @@ export const archiveRoutes: Route[] = [
       roles,
       result: ImportUndone,
     },
-    async ({ coordinator }) => coordinator.run('undoImport'),
+    async ({ coordinator }) => coordinator.run(undoImport),
   ),
 ];

@@ -3,16 +3,15 @@ import type { Row } from '../../protocol/archive.ts';
 import { jsonBytes } from '../../protocol/text.ts';
 import { insertRows, overTuples, TUPLES } from '../db/bulk.ts';
 import { asWrite, type Database, type Write } from '../db/database.ts';
+import type { StoredTable } from '../db/tables.ts';
 import { runners } from '../fleet/schema.ts';
 import { jobs } from '../jobs/schema.ts';
 import { type ImportRow, imports } from './schema.ts';
-import { ARCHIVED, columnList } from './tables.ts';
+import { columnList } from './tables.ts';
 
 /** Quoted inside JSON, a larger row could pass D1's limit for one value. */
 const LARGE_ROW_BYTES = 1_000_000;
 const UNDO_ROWS = 500;
-
-const HISTORY = ARCHIVED.filter(({ isHistory }) => isHistory).map(({ name }) => name);
 
 export const unfinishedImports = (db: Database) =>
   db.select({ id: imports.id }).from(imports).where(eq(imports.finished, false));
@@ -24,10 +23,11 @@ export const saveImport = (db: Database, row: ImportRow): Write[] => insertRows(
 export const deleteImport = (db: Database): Write => asWrite(db, db.delete(imports));
 
 /** The names of the tables that show a past. */
-export async function tablesWithHistory(db: Database): Promise<string[]> {
-  const probes = HISTORY.map((name) => `EXISTS (SELECT 1 FROM ${name}) AS ${name}`);
+export async function tablesWithHistory(db: Database, tables: StoredTable[]): Promise<string[]> {
+  const history = tables.filter(({ kind }) => kind === 'history').map(({ name }) => name);
+  const probes = history.map((name) => `EXISTS (SELECT 1 FROM ${name}) AS ${name}`);
   const found = await db.$client.prepare(`SELECT ${probes.join(', ')}`).first();
-  return HISTORY.filter((name) => found?.[name]);
+  return history.filter((name) => found?.[name]);
 }
 
 /** The names must be known ones: they become part of the statement. */

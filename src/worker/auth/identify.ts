@@ -63,6 +63,3 @@ export async function identify(request: Request, env: Env, db: Database): Promis
   if (!['GET', 'HEAD'].includes(request.method) || request.headers.has('upgrade')) requireOwnOrigin(request);
   return identifySession(secret, env, db);
 }
-
-export const authenticate = async (request: Request, env: Env, db: Database): Promise<Caller> =>
-  (await identify(request, env, db)).caller;

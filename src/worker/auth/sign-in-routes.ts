@@ -3,6 +3,7 @@ import { FEED_PATH } from '../../protocol/feed.ts';
 import { problem } from '../../protocol/problem.ts';
 import { DASHBOARD_ROLES, Session, SignInCode, SignInRequest } from '../../protocol/session.ts';
 import { requireUpgrade } from '../http/input.ts';
+import type { OpenContext } from '../http/route.ts';
 import { type RouteContext, requireRole, route } from '../http/route.ts';
 import { randomHex } from '../secrets.ts';
 import { iso } from '../time.ts';
@@ -14,7 +15,7 @@ const LINK_MS = 15 * 60_000;
 const SESSION_MS = 30 * 86_400_000;
 const NEW_LINK = 'For a new link, run: bifrost open';
 
-const paths = ['/api/session'];
+const paths = ['/api/session'] as const;
 const roles = DASHBOARD_ROLES;
 
 const sessionRecord = ({ caller, tokenName, expiresAt }: Identity): Session => ({
@@ -24,9 +25,9 @@ const sessionRecord = ({ caller, tokenName, expiresAt }: Identity): Session => (
   now: iso(Date.now()),
 });
 
-async function signIn({ request, env, db, body }: RouteContext<unknown, SignInRequest>): Promise<Response> {
+async function signIn({ request, env, db, body }: OpenContext & { body: SignInRequest }): Promise<Response> {
   if (request.headers.has('origin')) requireOwnOrigin(request);
-  const { code, token } = body();
+  const { code, token } = body;
   const now = Date.now();
   const secret = randomHex(32);
   const cookie = { hash: await sessionHash(secret, env), expiresAt: now + SESSION_MS };

@@ -59,7 +59,7 @@ export const tokenRoutes = [
       statuses: [201],
       result: NewToken,
     },
-    ({ db, body }) => createToken(db, body()),
+    ({ db, body }) => createToken(db, body),
   ),
 
   route(
@@ -70,8 +70,8 @@ export const tokenRoutes = [
       roles,
       result: Token,
     },
-    async ({ db, coordinator, param }) => {
-      const token = await findToken(db, param('id'));
+    async ({ db, coordinator, params }) => {
+      const token = await findToken(db, params.id);
       const revokedAt = token.revokedAt ?? Date.now();
       await markRevoked(db, token.id, revokedAt);
       await coordinator.hangUpOn(token.id);

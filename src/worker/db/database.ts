@@ -18,7 +18,7 @@ export type Database = ReturnType<typeof openDatabase>;
 /** For a hot query of whole jobs, which takes Drizzle longer to build than D1 to run. */
 export const prepared = <Query>(build: (db: Database) => Query) => oncePer(build);
 
-/** A write that waits to be committed with the others of its turn. */
+/** A write that waits to be committed with the others of its cycle. */
 export type Write = D1PreparedStatement;
 
 export function asWrite(db: Database, query: { toSQL(): { sql: string; params: unknown[] } }): Write {

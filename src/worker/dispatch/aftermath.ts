@@ -2,16 +2,18 @@
 import { type Budget, capReached } from '../../protocol/budget.ts';
 import type { Outcome } from '../../protocol/exchange.ts';
 import { type ErrorKind, isFinal } from '../../protocol/job-status.ts';
+import type { Choice } from '../../protocol/needs.ts';
+import { needsOf, sameChoice } from '../../protocol/needs.ts';
+import { covers } from '../../protocol/obstacles.ts';
 import type { Hold } from '../../protocol/runner.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
 import { backoffMs } from '../backoff.ts';
-import { covers, isLockout, withHold } from '../fleet/rules.ts';
+import { isLockout, withHold } from '../fleet/rules.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
-import type { Choice, JobRow } from '../jobs/schema.ts';
+import type { JobRow } from '../jobs/schema.ts';
 import { iso } from '../time.ts';
-import { spentBy } from './gates.ts';
-import { needsOf, sameChoice } from './needs.ts';
-import { opensAt, suitedRunners } from './placement.ts';
+import { spentBy } from '../usage/rules.ts';
+import { opensAt, viableOptions } from './placement.ts';
 
 /** More than a week of refusals at the longest backoff, so a weekly limit that states no reset is outlasted. */
 export const MAX_STRIKES = 450;
@@ -114,9 +116,9 @@ function afterLockout(kind: 'auth' | 'billing', error: string, circumstances: Ci
 
 /** An overload says nothing of the account, so it holds nothing. Fallbacks are tried forwards only, or they would loop. */
 function afterOverload(error: string, { job, runners, now, firstWaitSeconds, jitter }: Circumstances): Aftermath {
-  const suited = suitedRunners(needsOf(job), runners);
+  const open = viableOptions(needsOf(job), runners, { now }).filter((option) => opensAt(option) <= now);
   const later = job.choices.slice(job.choices.findIndex((choice) => sameChoice(choice, job)) + 1);
-  const switchTo = later.find((choice) => opensAt(choice, suited) <= now);
+  const switchTo = later.find((choice) => open.some((option) => sameChoice(option.choice, choice)));
   const retryAt = now + backoffMs(job.strikes, firstWaitSeconds, jitter);
   return {
     verdict: switchTo
@@ -126,7 +128,11 @@ function afterOverload(error: string, { job, runners, now, firstWaitSeconds, jit
   };
 }
 
-function afterLimit({ resetAt, modelOnly }: Outcome, message: string, circumstances: Circumstances): Aftermath {
+function afterLimit(
+  { resetAt, modelOnly, untouched }: Outcome,
+  message: string,
+  circumstances: Circumstances,
+): Aftermath {
   const { job, runner, runners, now, firstWaitSeconds, jitter } = circumstances;
   const strikes = Math.max(job.strikes, failedTrials(circumstances));
   const backoff = (count: number) => now + backoffMs(count, firstWaitSeconds, jitter);
@@ -146,19 +152,18 @@ function afterLimit({ resetAt, modelOnly }: Outcome, message: string, circumstan
     strikes,
   });
 
-  const needs = needsOf(job);
-  const suited = suitedRunners(
-    needs,
-    runners.map((other) => (other === runner ? { ...runner, holds } : other)),
+  const fleet = runners.map((other) => (other === runner ? { ...runner, holds } : other));
+  // A job that has done nothing here loses nothing by starting on another runner.
+  const canMove = untouched === true && !job.payload.resumeSessionId && !job.leases.some((lease) => lease.answered);
+  const others = viableOptions(needsOf(canMove ? { ...job, boundTo: null } : job), fleet, { now }).filter(
+    (option) => option.runner.name !== runner.name || !sameChoice(option.choice, job),
   );
-  const others = needs.choices.slice(1);
-  const switchTo = others.find((choice) => opensAt(choice, suited) <= now);
-  const retryAt = Math.min(until, ...others.map((choice) => opensAt(choice, suited)));
-  return {
-    verdict: switchTo
-      ? { status: 'pending', reason: message, switchTo }
-      : { status: 'rate_limited', errorKind: 'rate_limit', error, retryAt },
-    holds,
-    strike: true,
-  };
+  const open = others.find((option) => opensAt(option) <= now);
+  if (open) {
+    const switchTo = sameChoice(open.choice, job) ? undefined : open.choice;
+    const unbinds = open.runner.name !== runner.name;
+    return { verdict: { status: 'pending', reason: message, switchTo, unbinds }, holds, strike: true };
+  }
+  const retryAt = Math.min(until, ...others.filter((option) => option.runner.name === runner.name).map(opensAt));
+  return { verdict: { status: 'rate_limited', errorKind: 'rate_limit', error, retryAt }, holds, strike: true };
 }

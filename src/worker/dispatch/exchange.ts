@@ -1,64 +1,67 @@
 import { EXCHANGE_VERSION, type Exchange, type Outcome, type Reply, type Report } from '../../protocol/exchange.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { cutEnd, cutMiddle } from '../../protocol/text.ts';
-import type { Turn } from '../engine/cycle.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { fleetOf } from '../fleet/book.ts';
 import { checkIn } from '../fleet/commands.ts';
 import { keepReserve, passTrial } from '../fleet/holds.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
+import { jobsOf } from '../jobs/book.ts';
+import { liveJobs } from '../jobs/live.ts';
 import { changeLease, storeChunks } from '../jobs/output.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { savePatch } from '../jobs/store.ts';
 import { applyVerdict } from '../jobs/transitions.ts';
-import { readRunReports } from '../runs/exchange.ts';
+import { settingsOf } from '../settings/store.ts';
 import { countUsage } from '../usage/spending.ts';
 import { aftermath } from './aftermath.ts';
 import { assignmentOf, budgetOf, isCurrentLease, stopOrder, watchedOn } from './orders.ts';
 
 const WARNING_CHARS = 1000;
 
-export async function exchange(turn: Turn, message: Exchange): Promise<Reply> {
-  const { switchboard, memory } = turn;
+export async function exchange(cycle: Cycle, message: Exchange): Promise<Reply> {
+  const { switchboard, loop } = cycle;
   const leases = [...message.holding, ...message.reports];
-  const jobs = await turn.findJobs([...new Set(leases.map(({ jobId }) => jobId))]);
-  const runReports = message.runs && (await readRunReports(turn, message.runner, message.runs));
-  const runner = checkIn(turn, message);
-  turn.exchanging.add(runner.name);
-  runReports?.accept();
+  const jobs = await jobsOf(cycle).findAll([...new Set(leases.map(({ jobId }) => jobId))]);
+  const shares = await Promise.all(loop.features.map((feature) => feature.exchange?.(cycle, message)));
+  const runner = checkIn(cycle, message);
+  fleetOf(cycle).exchanging.add(runner.name);
+  for (const share of shares) share?.accept();
 
   const reply: Reply = {
     type: 'reply',
     replyTo: message.id,
     version: EXCHANGE_VERSION,
-    now: turn.now,
-    heartbeatSeconds: turn.variables.BIFROST_HEARTBEAT_SECONDS,
-    leaseSeconds: turn.variables.BIFROST_LEASE_SECONDS,
+    now: cycle.now,
+    heartbeatSeconds: cycle.variables.BIFROST_HEARTBEAT_SECONDS,
+    leaseSeconds: cycle.variables.BIFROST_LEASE_SECONDS,
     nextWorkAt: null,
-    acks: message.reports.map((report) => acceptReport(turn, runner, jobs.get(report.jobId), report, message.id)),
+    acks: message.reports.map((report) => acceptUpdate(cycle, runner, jobs.get(report.jobId), report, message.id)),
   };
 
-  // The orders wait for the end of the turn, so that they include the jobs that it dispatches.
-  turn.afterCommit(() => {
+  // The orders wait for the end of the cycle, so that they include the jobs that it dispatches.
+  cycle.afterCommit(() => {
     const mentioned = new Set(leases.map(({ jobId, lease }) => `${jobId}.${lease}`));
     const closed = new Set(reply.acks.filter((ack) => ack.closed).map(({ jobId, lease }) => `${jobId}.${lease}`));
-    reply.start = [...turn.memory.runningOn(runner.name)]
+    reply.start = [...liveJobs(cycle).runningOn(runner.name)]
       .filter((job) => !mentioned.has(`${job.id}.${job.leases.length}`))
-      .map((job) => assignmentOf(job, memory.settings));
-    const times = [memory.dueAt.jobs, memory.dueAt.schedules, memory.dueAt.runs].filter((at) => at !== null);
-    reply.nextWorkAt = times.length > 0 ? Math.min(...times) : null;
+      .map((job) => assignmentOf(job, settingsOf(cycle)));
+    const nextWorkAt = Math.min(...loop.duties.flatMap(({ timer }) => (timer?.startsWork ? timer.dueAt(cycle) : [])));
+    reply.nextWorkAt = nextWorkAt < Infinity ? nextWorkAt : null;
     reply.stop = message.holding
       .filter(
         ({ jobId, lease }) => !closed.has(`${jobId}.${lease}`) && !isCurrentLease(jobs.get(jobId), lease, runner.name),
       )
       .map((held) => stopOrder(held, jobs.get(held.jobId)));
-    reply.runs = runReports?.orders();
-    reply.watched = watchedOn(runner.name, turn.memory, switchboard);
+    for (const share of shares) Object.assign(reply, share?.orders());
+    reply.watched = watchedOn(runner.name, cycle);
     switchboard.flushed(message.reports.map(({ jobId }) => jobId));
   });
   return reply;
 }
 
-function acceptReport(
-  turn: Turn,
+function acceptUpdate(
+  cycle: Cycle,
   runner: RunnerRow,
   job: JobRow | undefined,
   report: Report,
@@ -71,58 +74,58 @@ function acceptReport(
     return { jobId, lease, stored: chunks.at(-1)?.seq ?? 0, closed: outcome !== undefined };
   }
   if (!before.closed) {
-    storeChunks(turn, job, lease, chunks);
+    storeChunks(cycle, job, lease, chunks);
     const isCurrent = isCurrentLease(job, lease, runner.name);
-    if (isCurrent && (outcome || exchangeId >= (before.exchangeId ?? 0))) noteProgress(turn, job, report, exchangeId);
-    if (report.quota) keepReserve(turn, runner, before.backend, report.quota);
+    if (isCurrent && (outcome || exchangeId >= (before.exchangeId ?? 0))) noteProgress(cycle, job, report, exchangeId);
+    if (report.quota) keepReserve(cycle, runner, before.backend, report.quota);
     // A job that was stopped still has its branch to show.
-    if (lease === job.leases.length) keepWork(turn, job, report);
+    if (lease === job.leases.length) keepWork(cycle, job, report);
     if (outcome) {
-      changeLease(turn, job, lease, { closed: true, costUsd: outcome.usage?.costUsd ?? undefined });
+      changeLease(cycle, job, lease, { closed: true, costUsd: outcome.usage?.costUsd ?? undefined });
       // Tokens were spent even if the lease had been lost.
-      if (outcome.usage) countUsage(turn, job, before, outcome.usage);
-      if (isCurrent) settle(turn, runner, job, outcome);
+      if (outcome.usage) countUsage(cycle, job, before, outcome.usage);
+      if (isCurrent) settle(cycle, runner, job, outcome);
     }
   }
   const { stored, closed = false } = job.leases[lease - 1] ?? before;
   return { jobId, lease, stored, closed };
 }
 
-function noteProgress(turn: Turn, job: JobRow, report: Report, exchangeId: number): void {
+function noteProgress(cycle: Cycle, job: JobRow, report: Report, exchangeId: number): void {
   const { sessionId, folder, checkpoint, answered } = report;
-  turn.change(job, { sessionId, folder, checkpoint });
-  if (sessionId !== undefined || checkpoint) changeLease(turn, job, report.lease, { exchangeId });
+  jobsOf(cycle).change(job, { sessionId, folder, checkpoint });
+  if (sessionId !== undefined || checkpoint) changeLease(cycle, job, report.lease, { exchangeId });
   if (answered) {
-    passTrial(turn, job);
-    if (!job.leases.at(-1)?.answered) changeLease(turn, job, report.lease, { answered });
+    passTrial(cycle, job);
+    if (!job.leases.at(-1)?.answered) changeLease(cycle, job, report.lease, { answered });
   }
 }
 
-function keepWork(turn: Turn, job: JobRow, { work, outcome }: Report): void {
-  turn.change(job, {
+function keepWork(cycle: Cycle, job: JobRow, { work, outcome }: Report): void {
+  jobsOf(cycle).change(job, {
     work: work && { ...job.work, ...work },
     lastMessage: outcome?.lastMessage ? cutMiddle(outcome.lastMessage, LIMITS.messageChars) : undefined,
   });
-  if (outcome?.patch !== undefined) turn.write(...savePatch(turn.db, job.seq, outcome.patch));
+  if (outcome?.patch !== undefined) cycle.write(...savePatch(cycle.db, job.seq, outcome.patch));
 }
 
-function settle(turn: Turn, runner: RunnerRow, job: JobRow, outcome: Outcome): void {
-  if (outcome.result === 'done') passTrial(turn, job);
+function settle(cycle: Cycle, runner: RunnerRow, job: JobRow, outcome: Outcome): void {
+  if (outcome.result === 'done') passTrial(cycle, job);
   const { verdict, holds, strike } = aftermath(outcome, {
     job,
     runner,
-    runners: turn.memory.allRunners,
-    now: turn.now,
-    firstWaitSeconds: turn.variables.BIFROST_BACKOFF_SECONDS,
+    runners: fleetOf(cycle).all,
+    now: cycle.now,
+    firstWaitSeconds: cycle.variables.BIFROST_BACKOFF_SECONDS,
     jitter: Math.random(),
-    budget: budgetOf(job, turn.memory.settings),
+    budget: budgetOf(job, settingsOf(cycle)),
   });
-  if (holds) turn.changeRunner(runner, { holds });
+  if (holds) fleetOf(cycle).change(runner, { holds });
   const added = outcome.warnings?.map((warning) => cutEnd(warning, WARNING_CHARS)) ?? [];
-  turn.change(job, {
+  jobsOf(cycle).change(job, {
     strikes: strike && job.strikes + 1,
     exitCode: verdict.status === 'done' || verdict.status === 'failed' ? outcome.exitCode : undefined,
     warnings: added.length > 0 ? [...new Set([...job.warnings, ...added])].slice(0, LIMITS.warnings) : undefined,
   });
-  applyVerdict(turn, job, verdict);
+  applyVerdict(cycle, job, verdict);
 }

@@ -3,11 +3,14 @@ import { type Budget, stricter } from '../../protocol/budget.ts';
 import type { Assignment, Lease, Orders } from '../../protocol/exchange.ts';
 import type { Settings } from '../../protocol/plane-settings.ts';
 import { tail } from '../../protocol/text.ts';
-import type { Memory } from '../engine/memory.ts';
-import type { Switchboard } from '../engine/switchboard.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { fleetOf } from '../fleet/book.ts';
+import { jobsOf } from '../jobs/book.ts';
 import { HANDOVER_CHARS } from '../jobs/descendants.ts';
+import { liveJobs } from '../jobs/live.ts';
 import type { JobRow } from '../jobs/schema.ts';
-import { spentBy } from './gates.ts';
+import { settingsOf } from '../settings/store.ts';
+import { spentBy } from '../usage/rules.ts';
 
 export const isCurrentLease = (job: JobRow | undefined, lease: number, runner: string): boolean =>
   job?.status === 'running' && job.leases.length === lease && job.runnerName === runner;
@@ -49,5 +52,29 @@ export function stopOrder({ jobId, lease }: Lease, job: JobRow | undefined): Non
   return { jobId, lease, reason: `The job is ${state}.` };
 }
 
-export const watchedOn = (runner: string, memory: Memory, switchboard: Switchboard): string[] =>
-  [...memory.runningOn(runner)].map(({ id }) => id).filter((id) => switchboard.isWatched(id));
+export const watchedOn = (runner: string, now: Pick<Cycle, 'memory' | 'switchboard'>): string[] =>
+  [...liveJobs(now).runningOn(runner)].map(({ id }) => id).filter((id) => now.switchboard.isWatched(id));
+
+/** Tells runners of the leases that the cycle has begun and ended. One that misses it catches up at its next exchange. */
+export function pushOrders(cycle: Cycle): void {
+  const { switchboard } = cycle;
+  const pushes = new Map<string, Required<Pick<Orders, 'start' | 'stop'>>>();
+  const ordersFor = (runner: string) => {
+    const orders = pushes.get(runner) ?? { start: [], stop: [] };
+    pushes.set(runner, orders);
+    return orders;
+  };
+  for (const job of jobsOf(cycle).moved) {
+    // A cycle can end one lease and begin the next, so the last two are of interest.
+    for (const [place, { runner, closed }] of [...job.leases.entries()].slice(-2)) {
+      const lease = place + 1;
+      if (!isCurrentLease(job, lease, runner)) {
+        if (!closed) ordersFor(runner).stop.push(stopOrder({ jobId: job.id, lease }, job));
+      } else if (!fleetOf(cycle).exchanging.has(runner))
+        ordersFor(runner).start.push(assignmentOf(job, settingsOf(cycle)));
+    }
+  }
+  for (const [runner, orders] of pushes) {
+    switchboard.push(runner, { ...orders, watched: watchedOn(runner, cycle) });
+  }
+}

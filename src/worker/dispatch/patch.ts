@@ -3,62 +3,66 @@ import { quoted } from '../../protocol/fields.ts';
 import type { JobPatch, PatchedJob, Usage } from '../../protocol/job.ts';
 import { canBecome, isFinal, type JobStatus } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { Settings } from '../../protocol/plane-settings.ts';
+import type { Needs } from '../../protocol/needs.ts';
+import { needsOf } from '../../protocol/needs.ts';
+import type { Obstacle } from '../../protocol/obstacles.ts';
+import { hasBackend, isMismatch, optionsFor } from '../../protocol/obstacles.ts';
 import { problem } from '../../protocol/problem.ts';
 import { cutMiddle, shortId } from '../../protocol/text.ts';
 import { actingRunner, type Caller } from '../auth/caller.ts';
 import { backoffMs } from '../backoff.ts';
-import type { Turn } from '../engine/cycle.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { fleetOf } from '../fleet/book.ts';
 import { markAlive, runnerOrNew } from '../fleet/commands.ts';
-import type { RunnerRow } from '../fleet/schema.ts';
+import { jobsOf } from '../jobs/book.ts';
+import { wakeTimer } from '../jobs/live.ts';
 import { changeLease, replaceOutput } from '../jobs/output.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { cancel, enqueue, fail, finish, illegalTransition, limit, postpone, start } from '../jobs/transitions.ts';
+import { settingsOf } from '../settings/store.ts';
 import { spentToday } from '../usage/spending.ts';
-import { dayCapInTheWay, isDrainingFor } from './gates.ts';
-import { hasBackend, type Needs, needsOf, unmetRequirement } from './needs.ts';
 
 const leaseTokenOf = (job: JobRow): string => `${job.id}.${job.leases.length}`;
 
-export async function patchJob(turn: Turn, caller: Caller, id: string, patch: JobPatch): Promise<PatchedJob> {
-  const job = await turn.findJob(id);
+export async function patchJob(cycle: Cycle, caller: Caller, id: string, patch: JobPatch): Promise<PatchedJob> {
+  const job = await jobsOf(cycle).find(id);
   const runner = actingRunner(caller, patch.runner);
   const isClaim = patch.status === 'running' && patch.leaseToken === undefined;
-  if (isClaim) claim(turn, job, runner, patch, await spentToday(turn));
-  else report(turn, job, caller, patch);
-  return { ...turn.record(job), ...(patch.status === 'running' && { leaseToken: leaseTokenOf(job) }) };
+  if (isClaim) claim(cycle, job, runner, patch, await spentToday(cycle));
+  else update(cycle, job, caller, patch);
+  return { ...jobsOf(cycle).record(job), ...(patch.status === 'running' && { leaseToken: leaseTokenOf(job) }) };
 }
 
-function claim(turn: Turn, job: JobRow, name: string, patch: JobPatch, today: Usage | undefined): void {
+function claim(cycle: Cycle, job: JobRow, name: string, patch: JobPatch, today: Usage | undefined): void {
   checkRetryAt(patch, 'running');
-  const runner = runnerOrNew(turn, name);
+  const runner = runnerOrNew(cycle, name);
   const isRepeat = job.status === 'running' && patch.runner === job.runnerName;
   if (!isRepeat) {
     if (job.status !== 'pending') throw illegalTransition(job, 'running');
     const needs = needsOf(job);
-    const obstacle = obstacleToClaim(needs, runner, turn.memory.settings, today);
-    const choice = needs.choices.find(({ backend }) => hasBackend(runner, backend));
-    if (obstacle || !choice) {
+    const options = optionsFor(needs, [runner], { now: cycle.now, settings: settingsOf(cycle), spentToday: today });
+    const option = options.find(({ choice }) => hasBackend(runner, choice.backend)) ?? options[0];
+    const refusal = option?.obstacles.map((obstacle) => refusalFor(obstacle, needs)).find(Boolean);
+    if (refusal || !option) {
       const id = shortId(job.id);
-      throw problem('not_eligible', `The runner "${name}" cannot take job ${id}: ${obstacle}. See: bifrost why ${id}`);
+      throw problem('not_eligible', `The runner "${name}" cannot take job ${id}: ${refusal}. See: bifrost why ${id}`);
     }
-    start(turn, job, runner, choice);
+    start(cycle, job, runner, option.choice);
   }
-  markAlive(turn, runner);
-  setFields(turn, job, patch);
+  markAlive(cycle, runner);
+  setFields(cycle, job, patch);
 }
 
-function obstacleToClaim(needs: Needs, runner: RunnerRow, settings: Settings, today?: Usage): string | undefined {
-  const unmet = unmetRequirement(needs, runner);
-  if (unmet === 'name') return `the job is for "${needs.boundTo ?? needs.runner}"`;
-  if (unmet) return `it does not match the job in: ${unmet}`;
-  if (settings.paused) return 'the queue is paused';
-  if (isDrainingFor(needs, runner)) return 'it is draining';
-  const cap = dayCapInTheWay(needs, settings, today);
-  return cap && `today's jobs have spent ${cap}`;
+/** A script is the judge of its own slots and limits, and shows by its claim that it is there. */
+function refusalFor(obstacle: Obstacle, needs: Needs): string | undefined {
+  if (obstacle.kind === 'name') return `the job is for "${needs.boundTo ?? needs.runner}"`;
+  if (obstacle.kind === 'paused') return 'the queue is paused';
+  if (obstacle.kind === 'draining') return 'it is draining';
+  if (obstacle.kind === 'budget') return `today's jobs have spent ${obstacle.cap}`;
+  return isMismatch(obstacle) ? `it does not match the job in: ${obstacle.kind}` : undefined;
 }
 
-function report(turn: Turn, job: JobRow, caller: Caller, patch: JobPatch): void {
+function update(cycle: Cycle, job: JobRow, caller: Caller, patch: JobPatch): void {
   const { status = job.status, leaseToken } = patch;
   const speaksAs = patch.runner ?? caller.runner;
   const isHolder = leaseToken !== undefined || speaksAs !== null;
@@ -89,9 +93,9 @@ function report(turn: Turn, job: JobRow, caller: Caller, patch: JobPatch): void 
     );
   }
 
-  setFields(turn, job, patch);
-  if (changesStatus) changeStatus(turn, job, status, patch, isHolder);
-  else retime(turn, job, patch);
+  setFields(cycle, job, patch);
+  if (changesStatus) changeStatus(cycle, job, status, patch, isHolder);
+  else retime(cycle, job, patch);
 }
 
 function checkRetryAt({ retryAt }: JobPatch, status: JobStatus): void {
@@ -100,46 +104,46 @@ function checkRetryAt({ retryAt }: JobPatch, status: JobStatus): void {
   }
 }
 
-function setFields(turn: Turn, job: JobRow, { sessionId, output, error }: JobPatch): void {
-  turn.change(job, { sessionId, error: error && cutMiddle(error, LIMITS.errorChars) });
-  if (output !== undefined) replaceOutput(turn, job, output);
+function setFields(cycle: Cycle, job: JobRow, { sessionId, output, error }: JobPatch): void {
+  jobsOf(cycle).change(job, { sessionId, error: error && cutMiddle(error, LIMITS.errorChars) });
+  if (output !== undefined) replaceOutput(cycle, job, output);
 }
 
-function retime(turn: Turn, job: JobRow, { retryAt }: JobPatch): void {
+function retime(cycle: Cycle, job: JobRow, { retryAt }: JobPatch): void {
   if (retryAt === undefined) return;
   const at = Date.parse(retryAt);
   if (job.awaiting.length > 0) {
-    turn.change(job, { scheduledAt: at });
+    jobsOf(cycle).change(job, { scheduledAt: at });
     return;
   }
-  turn.change(job, { retryAt: at, wakeAt: at });
-  turn.appendEvent(job, 'queued', `It now goes on at ${retryAt}.`);
-  turn.dueBy('jobs', at);
+  jobsOf(cycle).change(job, { retryAt: at, wakeAt: at });
+  jobsOf(cycle).appendEvent(job, 'queued', `It now goes on at ${retryAt}.`);
+  wakeTimer.dueBy(cycle, at);
 }
 
 /** Whether any runner may take a running job once it has been patched to `status`. */
-function isFreedBy(turn: Turn, job: JobRow, status: JobStatus): boolean {
-  const runner = turn.memory.runners.get(job.runnerName ?? '');
+function isFreedBy(cycle: Cycle, job: JobRow, status: JobStatus): boolean {
+  const runner = fleetOf(cycle).named(job.runnerName);
   // A script's job that waits stays with it only for its session's sake.
   if (!runner?.spoolId) return status === 'pending' || job.sessionId === null;
   // Only the runner itself knows when its agent has died. If it is offline, the operator's word must do.
   return status === 'pending' && !runner.online;
 }
 
-function changeStatus(turn: Turn, job: JobRow, status: JobStatus, patch: JobPatch, isHolder: boolean): void {
+function changeStatus(cycle: Cycle, job: JobRow, status: JobStatus, patch: JobPatch, isHolder: boolean): void {
   const { error, errorKind } = patch;
-  if (isHolder) changeLease(turn, job, job.leases.length, { closed: true });
-  const wait = backoffMs(job.strikes, turn.variables.BIFROST_BACKOFF_SECONDS, Math.random());
-  const retryAt = patch.retryAt ? Date.parse(patch.retryAt) : turn.now + wait;
-  if (job.status === 'running' && isFreedBy(turn, job, status)) turn.change(job, { boundTo: null });
+  if (isHolder) changeLease(cycle, job, job.leases.length, { closed: true });
+  const wait = backoffMs(job.strikes, cycle.variables.BIFROST_BACKOFF_SECONDS, Math.random());
+  const retryAt = patch.retryAt ? Date.parse(patch.retryAt) : cycle.now + wait;
+  if (job.status === 'running' && isFreedBy(cycle, job, status)) jobsOf(cycle).change(job, { boundTo: null });
   const blame = errorKind ?? (isHolder ? 'agent' : 'operator');
-  if (status === 'done') finish(turn, job);
-  else if (status === 'cancelled') cancel(turn, job, error);
-  else if (status === 'failed') fail(turn, job, blame, error || 'It was marked as failed, with no reason given.');
-  else if (status === 'pending') enqueue(turn, job, error || 'It was put in the queue by request.');
-  else if (status === 'scheduled') postpone(turn, job, retryAt, error || 'It was handed back.');
+  if (status === 'done') finish(cycle, job);
+  else if (status === 'cancelled') cancel(cycle, job, error);
+  else if (status === 'failed') fail(cycle, job, blame, error || 'It was marked as failed, with no reason given.');
+  else if (status === 'pending') enqueue(cycle, job, error || 'It was put in the queue by request.');
+  else if (status === 'scheduled') postpone(cycle, job, retryAt, error || 'It was handed back.');
   else {
-    turn.change(job, { strikes: job.strikes + 1 });
-    limit(turn, job, errorKind ?? 'rate_limit', error || 'It met a rate limit.', retryAt);
+    jobsOf(cycle).change(job, { strikes: job.strikes + 1 });
+    limit(cycle, job, errorKind ?? 'rate_limit', error || 'It met a rate limit.', retryAt);
   }
 }

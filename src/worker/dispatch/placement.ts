@@ -1,9 +1,9 @@
 import { AGENT_CLIS, permits } from '../../protocol/backends.ts';
-import { blockingHold, heldUntil } from '../fleet/rules.ts';
+import type { Needs } from '../../protocol/needs.ts';
+import type { Conditions, Option } from '../../protocol/obstacles.ts';
+import { ABSENCES, covers, isMismatch, OBSTACLES, optionsFor, unmetNeeds } from '../../protocol/obstacles.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
-import type { Choice, JobRow } from '../jobs/schema.ts';
-import { type FolderLock, isDrainingFor, lockInTheWay } from './gates.ts';
-import { hasBackend, type Needs, REQUIREMENTS, unmetRequirement } from './needs.ts';
+import type { JobRow } from '../jobs/schema.ts';
 
 export type Place = Pick<JobRow, 'rank' | 'seq'>;
 
@@ -13,57 +13,65 @@ export const byPlace = (a: Place, b: Place): number => a.rank - b.rank || a.seq 
 export const rankOf = (job: Pick<JobRow, 'priority' | 'startedAt'>): number =>
   (job.startedAt === null ? 10_000_000 : 0) - job.priority;
 
+const preferring = <Item>(items: Item[], isPreferred: (item: Item) => boolean): Item[] =>
+  items.some(isPreferred) ? items.filter(isPreferred) : items;
+
+const isPresent = ({ obstacles }: Option): boolean => !obstacles.some(({ kind }) => ABSENCES.some((it) => it === kind));
+
 /**
- * The runners that could ever take the job, online or not. While one that grants the permissions asked for is
- * online, only those count. Otherwise the job runs with less, and the runner puts a warning on it.
+ * The options worth waiting for. While a runner that grants the permissions asked for is online, only those count.
+ * Otherwise the job runs with less, and the runner puts a warning on it.
  */
-export function suitedRunners(needs: Needs, runners: readonly RunnerRow[]): RunnerRow[] {
-  const suited = runners.filter((runner) => !unmetRequirement(needs, runner));
-  const granting = suited.filter(({ profile }) => permits(profile.permissions ?? 'read', needs.permissions ?? 'read'));
-  return granting.some((runner) => runner.online) ? granting : suited;
-}
-
-/** When a choice is next free of holds on any online runner: 0 if it is now, Infinity if no runner has its backend. */
-export function opensAt(choice: Choice, suited: readonly RunnerRow[]): number {
-  const equipped = suited.filter((runner) => hasBackend(runner, choice.backend));
-  const online = equipped.filter((runner) => runner.online);
-  return Math.min(...(online.length > 0 ? online : equipped).map((runner) => heldUntil(runner, choice)));
-}
-
-/** The first choice that is not held, or else the one that opens soonest. A busy backend is waited for, not skipped. */
-export function currentChoice({ choices }: Needs, suited: readonly RunnerRow[], now: number): Choice | undefined {
-  const wait = (choice: Choice) => Math.max(0, opensAt(choice, suited) - now);
-  return choices.filter((choice) => wait(choice) < Infinity).toSorted((a, b) => wait(a) - wait(b))[0];
-}
-
-/** Who gets a job now: of the runners that can take it, the one with the most room. */
-export function place(
+export function viableOptions(
   needs: Needs,
   runners: readonly RunnerRow[],
-  roomOn: (runner: RunnerRow) => number,
-  locks: ReadonlyMap<string, FolderLock>,
-  now: number,
-): { runner: RunnerRow; choice: Choice } | undefined {
-  const suited = suitedRunners(needs, runners);
-  const choice = currentChoice(needs, suited, now);
-  if (!choice) return undefined;
-  const able = suited.filter(
-    (runner) =>
-      roomOn(runner) > 0 &&
-      hasBackend(runner, choice.backend) &&
-      !blockingHold(runner, choice, now) &&
-      !isDrainingFor(needs, runner) &&
-      !lockInTheWay(needs, runner, locks.values()),
+  conditions: Conditions<RunnerRow>,
+): Option<RunnerRow>[] {
+  const suited = optionsFor(needs, runners, conditions).filter(({ obstacles }) => !obstacles.some(isMismatch));
+  const granting = suited.filter(({ runner }) =>
+    permits(runner.profile.permissions ?? 'read', needs.permissions ?? 'read'),
   );
-  return able.length > 0 ? { runner: able.reduce((a, b) => (roomOn(b) > roomOn(a) ? b : a)), choice } : undefined;
+  return preferring(granting.some(({ runner }) => runner.online) ? granting : suited, isPresent);
+}
+
+/** When the last hold on an option lets a trial through. 0 if there is none. */
+export const opensAt = ({ runner, choice }: Option): number =>
+  Math.max(0, ...runner.holds.filter((hold) => covers(hold, choice)).map((hold) => Date.parse(hold.until)));
+
+/** The first of those that measure least. */
+const least = <Item>(items: Item[], measure: (item: Item) => number): Item | undefined =>
+  items.reduce<Item | undefined>((best, item) => (best && measure(best) <= measure(item) ? best : item), undefined);
+
+/** One obstacle outweighs all lighter ones together. */
+const weightOf = ({ obstacles }: Option): number =>
+  obstacles.reduce((sum, { kind }) => sum + 2 ** (OBSTACLES.length - OBSTACLES.indexOf(kind)), 0);
+
+/**
+ * Where a job starts if this has no obstacles, and otherwise what it waits for. Its backend is the first that is not
+ * held, or else the one that opens soonest: a busy backend is waited for, not skipped. Of equal runners, the one with
+ * the most room gets it.
+ */
+export function bestOption(
+  needs: Needs,
+  runners: readonly RunnerRow[],
+  conditions: Conditions<RunnerRow>,
+): Option<RunnerRow> | undefined {
+  const viable = viableOptions(needs, runners, conditions);
+  const soonest = least(viable, (option) => Math.max(conditions.now, opensAt(option)));
+  const options = viable.filter(({ choice }) => choice === soonest?.choice);
+  const lightest = Math.min(...options.map(weightOf));
+  return least(
+    options.filter((option) => weightOf(option) === lightest),
+    ({ runner }) => -(conditions.roomOn?.(runner) ?? 0),
+  );
 }
 
 /** The error for a job whose backend no known runner has. Undefined if one has it, or if no runner is known yet. */
 export function missingBackend(needs: Needs, runners: readonly RunnerRow[]): string | undefined {
-  const named = runners.filter((runner) => REQUIREMENTS.name(needs, runner));
-  const [runner] = named;
+  const [unmet] = unmetNeeds(optionsFor(needs, runners, { now: 0 }));
+  const [runner] = unmet?.kind === 'backend' ? unmet.nearest : [];
   const backend = needs.choices[0]?.backend;
-  if (!runner || !backend || named.some((other) => REQUIREMENTS.backend(needs, other))) return undefined;
+  if (!runner || !backend) return undefined;
   const usualFix =
     backend === 'shell'
       ? 'Start the runner with BIFROST_SHELL=1.'

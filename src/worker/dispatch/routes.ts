@@ -5,6 +5,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { actingRunner } from '../auth/caller.ts';
 import { requireUpgrade } from '../http/input.ts';
 import { route } from '../http/route.ts';
+import { exchange } from './exchange.ts';
 
 const forRunners = { roles: ['admin', 'runner'], internal: true, result: z.unknown() } as const;
 
@@ -19,9 +20,9 @@ export const internalRoutes = [
       maxBodyBytes: LIMITS.exchangeBytes,
     },
     async ({ caller, coordinator, body }) => {
-      const message = body();
+      const message = body;
       actingRunner(caller, message.runner);
-      return coordinator.run('exchange', message);
+      return coordinator.run(exchange, message);
     },
   ),
 

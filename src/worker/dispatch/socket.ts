@@ -1,36 +1,21 @@
-// What arrives on the coordinator's sockets.
+// What arrives on a runner's socket.
 import { z } from 'zod';
 import { Exchange, LiveOutput, type PlaneMessage } from '../../protocol/exchange.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import { actingRunner } from '../auth/caller.ts';
-import type { Turn } from '../engine/cycle.ts';
-import type { TurnLoop } from '../engine/loop.ts';
-import { type Peer, peerOn, type Switchboard, send } from '../engine/switchboard.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import type { Loop } from '../engine/loop.ts';
+import { peerOn, send } from '../engine/switchboard.ts';
 import { asProblem } from '../failure.ts';
 import { parseJson, validate } from '../http/input.ts';
+import { liveJobs } from '../jobs/live.ts';
 import { exchange } from './exchange.ts';
-import { isCurrentLease, watchedOn } from './orders.ts';
+import { isCurrentLease } from './orders.ts';
 
 const Envelope = z.object({ type: z.string(), id: z.int().optional() });
 
-export async function connect(peer: Peer, turns: TurnLoop, switchboard: Switchboard): Promise<Response> {
-  const memory = await turns.glance();
-  const response = switchboard.accept(peer);
-  if (peer.kind === 'viewer') {
-    // The runner holds the output since the last block, so a viewer that joins in between gets it from there.
-    const runner = memory.running.get(peer.jobId)?.runnerName;
-    if (runner) switchboard.push(runner, { watched: watchedOn(runner, memory, switchboard), joined: [peer.jobId] });
-  }
-  return response;
-}
-
-export async function receive(
-  socket: WebSocket,
-  text: string,
-  turns: TurnLoop,
-  switchboard: Switchboard,
-): Promise<void> {
+export async function receive(socket: WebSocket, text: string, loop: Loop): Promise<void> {
   const peer = peerOn(socket);
   if (peer.kind !== 'runner') return;
   let replyTo: number | null = null;
@@ -41,26 +26,26 @@ export async function receive(
     const json = parseJson(text);
     const { type, id } = validate(Envelope, json, 'The message');
     replyTo = id ?? null;
-    if (type === 'live') await relay(validate(LiveOutput, json, 'The message'), peer.runner, turns, switchboard);
+    if (type === 'live') await relay(validate(LiveOutput, json, 'The message'), peer.runner, loop);
     if (type !== 'exchange') return;
     const message = validate(Exchange, json, 'The exchange');
     actingRunner({ ...peer, role: 'runner' }, message.runner);
-    const command = async (turn: Turn) => {
-      const reply = await exchange(turn, message);
-      switchboard.admit(socket, message.runner);
+    const command = async (cycle: Cycle) => {
+      const reply = await exchange(cycle, message);
+      loop.switchboard.admit(socket, message.runner);
       return reply;
     };
-    answer(await turns.run(command, text.length));
+    answer(await loop.run(command, text.length));
   } catch (error) {
     answer({ type: 'refusal', replyTo, problem: asProblem(error).document });
   }
 }
 
-async function relay({ output }: LiveOutput, runner: string, turns: TurnLoop, switchboard: Switchboard): Promise<void> {
-  const { running } = await turns.glance();
+async function relay({ output }: LiveOutput, runner: string, loop: Loop): Promise<void> {
+  const live = liveJobs({ memory: await loop.uncommittedMemory() });
   for (const { jobId, lease, chunks } of output) {
-    if (isCurrentLease(running.get(jobId), lease, runner)) {
-      switchboard.tellViewers(jobId, { type: 'output', lease, chunks, isStored: false });
+    if (isCurrentLease(live.job(jobId), lease, runner)) {
+      loop.switchboard.tellViewers(jobId, { type: 'output', lease, chunks, isStored: false });
     }
   }
 }

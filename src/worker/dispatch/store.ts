@@ -1,4 +1,4 @@
-import { gt, inArray, isNotNull, lte, min, sql } from 'drizzle-orm';
+import { inArray, sql } from 'drizzle-orm';
 import { type Database, prepared } from '../db/database.ts';
 import { type JobRow, jobs } from '../jobs/schema.ts';
 
@@ -42,17 +42,3 @@ const firstInQueuesQuery = prepared((db) => {
 /** The first jobs of these queues taken together, in the order that they should start. */
 export const firstInQueues = (db: Database, queues: string[], limit: number): Promise<JobRow[]> =>
   firstInQueuesQuery(db).all({ queues: JSON.stringify(queues), limit });
-
-const dueJobs = (db: Database, now: number, limit: number) =>
-  db.select().from(jobs).where(lte(jobs.wakeAt, now)).orderBy(jobs.wakeAt).limit(limit);
-
-export const nextWake = (db: Database, after?: number) =>
-  db
-    .select({ at: min(jobs.wakeAt) })
-    .from(jobs)
-    .where(after === undefined ? isNotNull(jobs.wakeAt) : gt(jobs.wakeAt, after));
-
-export async function dueAndNext(db: Database, now: number, limit: number) {
-  const [due, [next]] = await db.batch([dueJobs(db, now, limit), nextWake(db, now)]);
-  return { due, nextWakeAt: next?.at ?? null };
-}

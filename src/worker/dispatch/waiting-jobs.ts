@@ -1,6 +1,7 @@
+import type { Needs } from '../../protocol/needs.ts';
+import { needsOfQueue } from '../../protocol/needs.ts';
 import { taskOf } from '../jobs/new-job.ts';
 import type { JobRow } from '../jobs/schema.ts';
-import { type Needs, needsOfQueue } from './needs.ts';
 import { byPlace, type Place } from './placement.ts';
 
 /** A job at the place that it had when it was committed. */

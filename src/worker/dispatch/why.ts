@@ -2,22 +2,25 @@
 
 import prettyMs from 'pretty-ms';
 import type { Usage, Why } from '../../protocol/job.ts';
+import type { Needs } from '../../protocol/needs.ts';
+import { needsOf } from '../../protocol/needs.ts';
+import type { FolderLock, Mismatch } from '../../protocol/obstacles.ts';
+import { optionsFor, unmetNeeds } from '../../protocol/obstacles.ts';
 import type { PlaneVariables, Settings } from '../../protocol/plane-settings.ts';
+import type { Hold } from '../../protocol/runner.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';
-import { blockingHold, silenceDeadline } from '../fleet/rules.ts';
+import { silenceDeadline } from '../fleet/rules.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { iso } from '../time.ts';
 import { nextDayAt } from '../usage/days.ts';
 import { carryOnAdvice } from './aftermath.ts';
-import { dayCapInTheWay, type FolderLock, isDrainingFor, lockInTheWay } from './gates.ts';
-import { hasBackend, type Needs, needsOf, REQUIREMENT_NAMES, REQUIREMENTS, type Requirement } from './needs.ts';
-import { currentChoice, missingBackend, suitedRunners } from './placement.ts';
+import { bestOption, missingBackend } from './placement.ts';
 
 export interface Situation {
   runners: readonly RunnerRow[];
   loadOf: (runner: RunnerRow) => number;
-  locks: FolderLock[];
+  locks: ReadonlyMap<string, FolderLock>;
   settings: Settings;
   spentToday: Usage | undefined;
   variables: PlaneVariables;
@@ -109,96 +112,85 @@ function whyStale(job: JobRow, holder: RunnerRow, { variables, now }: Situation)
   );
 }
 
-function whyPending(needs: Needs, { runners, loadOf, locks, settings, spentToday, now }: Situation): Why {
+function whyPending(needs: Needs, situation: Situation): Why {
+  const { runners, loadOf, settings, now } = situation;
   if (settings.paused) return because('paused', 'The queue is paused.', 'Resume it: bifrost queue resume');
-  let candidates = runners;
-  for (const requirement of REQUIREMENT_NAMES) {
-    const meeting = candidates.filter((runner) => REQUIREMENTS[requirement](needs, runner));
-    if (meeting.length === 0) return whyUnmatched(requirement, needs, candidates);
-    candidates = meeting;
-  }
-  const cap = dayCapInTheWay(needs, settings, spentToday);
-  if (cap) {
-    const summary = `Today's jobs have spent ${cap}. It waits for the new day, at ${when(nextDayAt(now, settings.timeZone), now)}.`;
-    return because('budget', summary, 'To go on now, raise the cap: bifrost budget --help');
-  }
-  const suited = suitedRunners(needs, runners);
-  const choice = currentChoice(needs, suited, now);
   const roomOn = (runner: RunnerRow) => (runner.profile.slots ?? Number.MAX_SAFE_INTEGER) - loadOf(runner);
-  const obstacles = (runner: RunnerRow) =>
-    [
-      !runner.online,
-      runner.profile.unavailable,
-      isDrainingFor(needs, runner),
-      choice && blockingHold(runner, choice, now),
-      lockInTheWay(needs, runner, locks),
-      roomOn(runner) <= 0,
-    ].reduce((weight: number, obstacle) => weight * 2 + (obstacle ? 1 : 0), 0);
-  // The runner that is nearest to taking the job explains it.
-  const [runner] = suited
-    .filter((other) => choice && hasBackend(other, choice.backend))
-    .toSorted((a, b) => obstacles(a) - obstacles(b) || roomOn(b) - roomOn(a));
-  if (!runner || !choice) return whyUnmatched('backend', needs, suited);
-
+  const best = bestOption(needs, runners, { ...situation, roomOn });
+  if (!best) {
+    const [{ kind, nearest } = { kind: 'name' as const, nearest: [] }] = unmetNeeds(
+      optionsFor(needs, runners, situation),
+    );
+    return whyUnmatched(kind, needs, nearest);
+  }
+  const {
+    runner,
+    obstacles: [obstacle],
+  } = best;
   const { name, profile } = runner;
-  if (!runner.online) {
-    const summary = `No runner that could take it is online. ${name} could (${lastHeard(runner, now)}).`;
-    return because(
-      'runner_offline',
-      summary,
-      `${startAgain(runner)}\nIf it is gone for good: bifrost runners forget ${shellWord(name)}`,
-      name,
-    );
+  const here = (code: string, summary: string, fix: string | null = null) => because(code, summary, fix, name);
+  switch (obstacle?.kind) {
+    case 'budget': {
+      const summary = `Today's jobs have spent ${obstacle.cap}. It waits for the new day, at ${when(nextDayAt(now, settings.timeZone), now)}.`;
+      return because('budget', summary, 'To go on now, raise the cap: bifrost budget --help');
+    }
+    case 'offline':
+      return here(
+        'runner_offline',
+        `No runner that could take it is online. ${name} could (${lastHeard(runner, now)}).`,
+        `${startAgain(runner)}\nIf it is gone for good: bifrost runners forget ${shellWord(name)}`,
+      );
+    case 'unavailable':
+      return here('runner_unavailable', `${name} takes no jobs just now.`, profile.unavailable);
+    case 'draining':
+      return here(
+        'draining',
+        `${name} is draining, so it takes no new jobs.`,
+        `bifrost runners undrain ${shellWord(name)}`,
+      );
+    case 'hold':
+      return whyHeld(obstacle.hold, name, now);
+    case 'lock':
+      return here(
+        'folder_busy',
+        `It waits its turn: job ${shortId(obstacle.lock.id)} has ${obstacle.lock.lockedFolder} on ${name} until it ends, through any rate limit.`,
+        `See: bifrost why ${shortId(obstacle.lock.id)}\nFor jobs that run side by side, submit with --worktree, or with --no-exclusive.`,
+      );
+    case 'busy':
+      return here(
+        'runner_busy',
+        `It waits for a free slot: ${name} is running ${loadOf(runner)} of ${profile.slots}.`,
+        'To run more at once, raise BIFROST_SLOTS or add a runner.',
+      );
+    default:
+      return here(
+        'starting',
+        `${name} can take it, ${runner.spoolId ? 'at its next contact with the plane' : 'when it next claims a job'}.`,
+      );
   }
-  if (profile.unavailable)
-    return because('runner_unavailable', `${name} takes no jobs just now.`, profile.unavailable, name);
-  if (isDrainingFor(needs, runner)) {
-    return because(
-      'draining',
-      `${name} is draining, so it takes no new jobs.`,
-      `bifrost runners undrain ${shellWord(name)}`,
-      name,
-    );
-  }
-  const hold = blockingHold(runner, choice, now);
-  if (hold) {
-    const next = hold.trialJobId
-      ? `Job ${shortId(hold.trialJobId)} is trying it now.`
-      : `One job tries it at ${when(Date.parse(hold.until), now)}.`;
-    const release = `bifrost runners release ${shellWord(name)} --backend ${hold.backend}`;
-    const what = `${hold.model ?? hold.backend} on ${name}`;
-    if (hold.kind === 'reserve')
-      return because('reserve', `${what}: ${hold.reason} ${next}`, `To go on now: ${release}`, name);
-    return hold.kind === 'rate_limit'
-      ? because('cooldown', `${what} is cooling down after a rate limit. ${next}`, `To try now: ${release}`, name)
-      : because(
-          'held',
-          `${what} is held (${hold.kind}): ${hold.reason}\n${next}`,
-          `Mend that, then save .env or run: ${release}`,
-          name,
-        );
-  }
-  const lock = lockInTheWay(needs, runner, locks);
-  if (lock) {
-    const summary = `It waits its turn: job ${shortId(lock.id)} has ${lock.lockedFolder} on ${name} until it ends, through any rate limit.`;
-    return because(
-      'folder_busy',
-      summary,
-      `See: bifrost why ${shortId(lock.id)}\nFor jobs that run side by side, submit with --worktree, or with --no-exclusive.`,
-      name,
-    );
-  }
-  if (roomOn(runner) <= 0) {
-    const summary = `It waits for a free slot: ${name} is running ${loadOf(runner)} of ${profile.slots}.`;
-    return because('runner_busy', summary, 'To run more at once, raise BIFROST_SLOTS or add a runner.', name);
-  }
-  const how = runner.spoolId ? 'at its next contact with the plane' : 'when it next claims a job';
-  return because('starting', `${name} can take it, ${how}.`, null, name);
 }
 
-function whyUnmatched(requirement: Requirement, needs: Needs, nearest: readonly RunnerRow[]): Why {
+function whyHeld(hold: Hold, name: string, now: number): Why {
+  const next = hold.trialJobId
+    ? `Job ${shortId(hold.trialJobId)} is trying it now.`
+    : `One job tries it at ${when(Date.parse(hold.until), now)}.`;
+  const release = `bifrost runners release ${shellWord(name)} --backend ${hold.backend}`;
+  const what = `${hold.model ?? hold.backend} on ${name}`;
+  if (hold.kind === 'reserve')
+    return because('reserve', `${what}: ${hold.reason} ${next}`, `To go on now: ${release}`, name);
+  return hold.kind === 'rate_limit'
+    ? because('cooldown', `${what} is cooling down after a rate limit. ${next}`, `To try now: ${release}`, name)
+    : because(
+        'held',
+        `${what} is held (${hold.kind}): ${hold.reason}\n${next}`,
+        `Mend that, then save .env or run: ${release}`,
+        name,
+      );
+}
+
+function whyUnmatched(mismatch: Mismatch, needs: Needs, nearest: readonly RunnerRow[]): Why {
   const asked = `It has been compared with ${names(nearest)}.`;
-  switch (requirement) {
+  switch (mismatch) {
     case 'name': {
       const name = needs.boundTo ?? needs.runner;
       if (!name)

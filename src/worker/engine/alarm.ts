@@ -3,15 +3,18 @@
  * heartbeat, would otherwise cost a write each time. An alarm that rings early finds nothing to do and sets the next.
  */
 export class Alarm {
-  #setFor: number | null | undefined;
+  #setFor: number | null = null;
 
   constructor(private readonly storage: DurableObjectStorage) {}
 
-  /** Never rejects, since what a turn has committed stands. The next turn, or the cron trigger, tries again. */
+  async read(): Promise<void> {
+    this.#setFor = await this.storage.getAlarm();
+  }
+
+  /** Never rejects, since what a cycle has committed stands. The next cycle, or the cron trigger, tries again. */
   async ringBy(at: number): Promise<void> {
     if (at === Infinity) return;
     try {
-      if (this.#setFor === undefined) this.#setFor = await this.storage.getAlarm();
       if (this.#setFor !== null && this.#setFor <= at) return;
       this.#setFor = at;
       // The runtime refuses a time before 1970, which a user's `retryAt` can be.

@@ -1,43 +1,49 @@
 import { DurableObject } from 'cloudflare:workers';
-import { archiveCommands } from '../archive/commands.ts';
-import type { Database } from '../db/database.ts';
-import { connect, receive } from '../dispatch/socket.ts';
+import { problem } from '../../protocol/problem.ts';
 import type { Env } from '../env.ts';
 import { answer } from '../failure.ts';
 import { Alarm } from './alarm.ts';
-import { COMMANDS, type CommandName } from './commands.ts';
-import type { Turn } from './cycle.ts';
-import { TurnLoop } from './loop.ts';
+import type { Feature } from './feature.ts';
+import { Loop } from './loop.ts';
+import type { Peer } from './switchboard.ts';
 import { Switchboard } from './switchboard.ts';
 
 /** The plane's one writer, its clock and its switchboard. It stores nothing but its alarm: D1 is the truth. */
-export class Coordinator extends DurableObject<Env> {
+export class Engine extends DurableObject<Env> {
   readonly #alarm = new Alarm(this.ctx.storage);
-  readonly #switchboard = new Switchboard(this.ctx);
-  readonly #turns = new TurnLoop(this.env, this.#switchboard, this.#alarm);
+  readonly #loop: Loop;
 
-  command(name: CommandName, args: unknown[], bytes: number) {
-    const command = COMMANDS[name] as (on: Turn | Database, ...args: unknown[]) => Promise<unknown>;
-    if (name in archiveCommands) return answer(this.#turns.alone((db) => command(db, ...args)));
-    return answer(this.#turns.run((turn) => command(turn, ...args), bytes));
+  constructor(state: DurableObjectState, env: Env, features: readonly Feature[]) {
+    super(state, env);
+    this.#loop = new Loop(env, features, new Switchboard(state), this.#alarm);
+  }
+
+  command(name: string, args: unknown[], bytes: number) {
+    const loop = this.#loop;
+    for (const { commands, interludes } of loop.features) {
+      const [command, interlude] = [commands?.[name], interludes?.[name]];
+      if (command) return answer(loop.run((cycle) => command(cycle, ...(args as never)), bytes));
+      if (interlude) return answer(loop.betweenCycles(() => interlude(loop, ...(args as never))));
+    }
+    return answer(Promise.reject(problem('unavailable', 'The plane is being upgraded. Send the request again.')));
   }
 
   flush(runner: string, jobId: string) {
-    return this.#switchboard.flush(runner, jobId);
+    return this.#loop.switchboard.flush(runner, jobId);
   }
 
   hangUpOn(tokenId: string) {
-    this.#switchboard.hangUpOn(tokenId);
+    this.#loop.switchboard.hangUpOn(tokenId);
   }
 
   hangUpOnDashboards(tokenId: string) {
-    this.#switchboard.hangUpOnDashboards(tokenId);
+    this.#loop.switchboard.hangUpOnDashboards(tokenId);
   }
 
-  /** A turn with no command performs what is due and sets the alarm anew. One that fails sets it to try again. */
+  /** A cycle with no command performs what is due and sets the alarm anew. One that fails sets it to try again. */
   async tick() {
     this.#alarm.forget();
-    await answer(this.#turns.run(() => undefined));
+    await answer(this.#loop.run(() => undefined));
   }
 
   override alarm() {
@@ -45,12 +51,16 @@ export class Coordinator extends DurableObject<Env> {
   }
 
   /** Opens a socket. Only the Worker can call this, and it has checked the peer. */
-  override fetch(request: Request) {
-    return connect(JSON.parse(new URL(request.url).searchParams.get('peer') ?? ''), this.#turns, this.#switchboard);
+  override async fetch(request: Request) {
+    const peer: Peer = JSON.parse(new URL(request.url).searchParams.get('peer') ?? '');
+    const response = this.#loop.switchboard.accept(peer);
+    for (const feature of this.#loop.features) await feature.onSocketOpen?.(peer, this.#loop);
+    return response;
   }
 
   override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer) {
-    if (typeof message === 'string') await receive(socket, message, this.#turns, this.#switchboard);
+    if (typeof message !== 'string') return;
+    await Promise.all(this.#loop.features.map((feature) => feature.onSocketMessage?.(socket, message, this.#loop)));
   }
 
   override webSocketClose(socket: WebSocket) {

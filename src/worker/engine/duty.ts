@@ -1,13 +1,31 @@
-import type { JobRow } from '../jobs/schema.ts';
-import type { Turn } from './cycle.ts';
-import type { TimerName } from './snapshot.ts';
+import type { Cycle } from './cycle.ts';
+import type { Timer } from './timer.ts';
+/**
+ * The order of a cycle's duties: what time has brought, what follows from that and from the commands, who gets which
+ * work, and who is told. One consequence can have another, so that phase repeats until nothing more follows.
+ */
+export const PHASES = ['time', 'consequences', 'dispatch', 'news'] as const;
 
-/** Work that is due at a time kept in D1. Whoever writes such a time calls `turn.dueBy`. */
-export interface Timer {
-  name: TimerName;
-  /** Does what is due, or part of it, and gives the next stored time: `turn.now` if more is due, null if none is. */
-  fire(turn: Turn): Promise<number | null>;
+/** What the coordinator does of its own accord, in every cycle. A duty that throws fails alone: see `duties.ts`. */
+export interface Duty {
+  /** A user may see it, in a sentence such as "The plane fails to NAME". */
+  name: string;
+  phase: (typeof PHASES)[number];
+  /** Tells whether it had work. */
+  perform(cycle: Cycle): boolean | Promise<boolean>;
+  /** After a fault, does some of what it has missed since then, and tells whether there is more. */
+  catchUp?(cycle: Cycle, since: number): Promise<boolean>;
+  /** When it next has work, even if no command comes. */
+  nextAt?(cycle: Cycle): number;
+  timer?: Timer;
 }
 
-/** What follows from jobs having ended. It is committed together with their endings, and may end further jobs. */
-export type Reaction = (turn: Turn, ended: JobRow[]) => Promise<void>;
+/** A duty that changes nothing, and only tells of what has been committed. */
+export const afterEachCommit = (name: string, tell: (cycle: Cycle) => void): Duty => ({
+  name,
+  phase: 'news',
+  perform(cycle) {
+    cycle.afterCommit(() => tell(cycle));
+    return false;
+  },
+});

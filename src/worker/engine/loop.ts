@@ -1,90 +1,120 @@
 import type { PlaneVariables } from '../../protocol/plane-settings.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { importUnderWay } from '../archive/commands.ts';
-import { type Database, openDatabase } from '../db/database.ts';
-import { type Env, variablesOf } from '../env.ts';
+import type { Database } from '../db/database.ts';
+import { openDatabase } from '../db/database.ts';
+import type { Env } from '../env.ts';
+import { variablesOf } from '../env.ts';
+import { isRefusedByDatabase } from '../failure.ts';
+import { randomHex } from '../secrets.ts';
 import type { Alarm } from './alarm.ts';
-import { Turn } from './cycle.ts';
-import { nextDeadline, performDuties } from './duties.ts';
-import { Memory } from './memory.ts';
-import { readSnapshot } from './snapshot.ts';
+import { Cycle } from './cycle.ts';
+import type { Blamed } from './duties.ts';
+import { DutyFailed, nextDeadline, performDuties } from './duties.ts';
+import type { Duty } from './duty.ts';
+import type { Feature } from './feature.ts';
+import type { LiveState } from './memory.ts';
+import { liveState, Memory } from './memory.ts';
+import { claimDatabase, requireClaim } from './store.ts';
 import type { Switchboard } from './switchboard.ts';
 
 const GROUP_COMMANDS = 256;
 const GROUP_BYTES = 4_000_000;
-/** After a failed turn. It doubles, so that a long outage of D1 does not use up the day's requests. */
+/** After a failed cycle. It doubles, so that a long outage of D1 does not use up the day's requests. */
 const RETRY_MS = { first: 1000, most: 60_000 };
 
 interface Waiting {
-  command: (turn: Turn) => unknown;
+  command: (cycle: Cycle) => unknown;
   bytes: number;
   resolve: (value: unknown) => void;
   reject: (error: unknown) => void;
 }
 
-/** Runs one turn at a time. Commands that arrive during a commit all go into the next turn, and share its commit. */
-export class TurnLoop {
-  readonly #db: Database;
+const liveClaim = liveState(
+  (db) => [claimDatabase(db, randomHex(8))],
+  ([[row]]) => ({ holder: row?.holder ?? '', faults: row?.faults ?? [] }),
+);
+
+/** Runs one cycle at a time. Commands that arrive during a commit all go into the next cycle, and share its commit. */
+export class Loop {
+  readonly db: Database;
+  readonly duties: Duty[];
+  readonly #live: LiveState[];
   readonly #waiting: Waiting[] = [];
   readonly #interludes: (() => Promise<void>)[] = [];
   #memory: Memory | undefined;
-  #isTurning = false;
-  #retryMs = RETRY_MS.first;
   #variables: PlaneVariables | undefined;
+  #isRunning = false;
+  #isWanted = false;
+  #failuresInARow = 0;
 
   constructor(
     private readonly env: Env,
-    private readonly switchboard: Switchboard,
+    readonly features: readonly Feature[],
+    readonly switchboard: Switchboard,
     private readonly alarm: Alarm,
   ) {
-    this.#db = openDatabase(env.DB);
+    this.db = openDatabase(env.DB);
+    this.duties = features.flatMap(({ duties = [] }) => duties);
+    this.#live = [
+      liveClaim,
+      ...features.flatMap(({ live = [] }) => live),
+      ...this.duties.flatMap(({ timer }) => timer ?? []),
+    ];
+  }
+
+  get variables(): PlaneVariables {
+    this.#variables ??= variablesOf(this.env);
+    return this.#variables;
   }
 
   /** Resolves once the command's changes are in D1. `bytes` is about how much it will write. */
-  run<Value>(command: (turn: Turn) => Value | Promise<Value>, bytes = 0): Promise<Value> {
+  run<Value>(command: (cycle: Cycle) => Value | Promise<Value>, bytes = 0): Promise<Value> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ command, bytes, resolve: resolve as Waiting['resolve'], reject });
-      if (!this.#isTurning) void this.#turnUntilIdle();
+      this.wake();
     });
   }
 
-  /** Runs between two turns, for work on D1 itself. Memory is read again after it. */
-  alone<Value>(work: (db: Database) => Promise<Value>): Promise<Value> {
+  betweenCycles<Value>(work: () => Promise<Value>): Promise<Value> {
     return new Promise((resolve, reject) => {
-      this.#interludes.push(() => work(this.#db).then(resolve, reject));
-      if (!this.#isTurning) void this.#turnUntilIdle();
+      this.#interludes.push(() => work().then(resolve, reject));
+      this.wake();
     });
   }
 
   /** For a look that decides nothing: it may show a change that is not yet committed. */
-  async glance(): Promise<Memory> {
-    return this.#memory ?? this.run((turn) => turn.memory);
+  async uncommittedMemory(): Promise<Memory> {
+    return this.#memory ?? this.run((cycle) => cycle.memory);
   }
 
-  async #turnUntilIdle(): Promise<void> {
-    this.#isTurning = true;
-    let unfinished = false;
-    while (unfinished || this.#waiting.length > 0 || this.#interludes.length > 0) {
+  /** Makes sure that another cycle begins. */
+  wake(): void {
+    this.#isWanted = true;
+    if (!this.#isRunning) void this.#runUntilIdle();
+  }
+
+  async #runUntilIdle(): Promise<void> {
+    this.#isRunning = true;
+    while (this.#isWanted || this.#waiting.length > 0 || this.#interludes.length > 0) {
       for (const interlude of this.#interludes.splice(0)) {
         await interlude();
         this.#memory = undefined;
       }
-      // Requests that have reached the machine by now join this turn, instead of each paying for a commit.
+      // Requests that have reached the machine by now join this cycle, instead of each paying for a commit.
       await scheduler.wait(0);
+      this.#isWanted = false;
       const group = this.#nextGroup();
       try {
-        unfinished = await this.#takeTurn(group);
-        this.#retryMs = RETRY_MS.first;
+        await this.#serve(group);
+        this.#failuresInARow = 0;
       } catch (error) {
         // The commit may or may not have happened, so only D1 knows the state now.
         this.#memory = undefined;
-        unfinished = false;
         for (const { reject } of group) reject(error);
-        await this.alarm.ringBy(Date.now() + this.#retryMs);
-        this.#retryMs = Math.min(2 * this.#retryMs, RETRY_MS.most);
+        await this.alarm.ringBy(Date.now() + Math.min(RETRY_MS.first * 2 ** this.#failuresInARow++, RETRY_MS.most));
       }
     }
-    this.#isTurning = false;
+    this.#isRunning = false;
   }
 
   #nextGroup(): Waiting[] {
@@ -96,35 +126,58 @@ export class TurnLoop {
     return this.#waiting.splice(0, end === -1 ? this.#waiting.length : end);
   }
 
-  async #takeTurn(group: Waiting[]): Promise<boolean> {
-    this.#memory ??= new Memory(await readSnapshot(this.#db));
-    if (this.#memory.isImporting) {
-      for (const { reject } of group) reject(importUnderWay());
-      return false;
-    }
-    this.#variables ??= variablesOf(this.env);
-    const turn = new Turn(this.#db, this.#memory, this.#variables, this.switchboard, Date.now(), (command) =>
-      this.run(command),
-    );
-    const results = await Promise.allSettled(group.map(async ({ command }) => command(turn)));
+  async #readMemory(): Promise<Memory> {
+    // An instance that has been replaced stops here, and does not claim D1 back.
+    await this.alarm.read();
+    return Memory.read(this.db, this.#live);
+  }
 
-    // A command that broke, as opposed to refusing, may have left half a change. The others start again without it.
-    const broke = (result?: PromiseSettledResult<unknown>): result is PromiseRejectedResult =>
-      result?.status === 'rejected' && !(result.reason instanceof Problem);
-    if (results.some(broke)) {
-      this.#memory = undefined;
-      this.#waiting.unshift(...group.filter((_, place) => !broke(results[place])));
-      for (const [place, result] of results.entries()) if (broke(result)) group[place]?.reject(result.reason);
-      return false;
+  /** Whatever breaks, as opposed to refusing, may have left half a change. The rest then begin again without it. */
+  async #serve(group: Waiting[], blamed: Blamed = new Map()): Promise<void> {
+    this.#memory ??= await this.#readMemory();
+    const cycle = new Cycle(this, this.#memory);
+    const halt = this.features.map(({ halt }) => halt?.(cycle.memory)).find(Boolean);
+    if (halt) {
+      for (const { reject } of group) reject(halt);
+      return;
     }
-
-    await performDuties(turn);
-    await turn.commit();
-    await this.alarm.ringBy(nextDeadline(turn));
+    const results = await Promise.allSettled(group.map(async ({ command }) => command(cycle)));
+    const unbroken = group.filter(({ reject }, place) => {
+      const result = results[place];
+      if (result?.status !== 'rejected' || result.reason instanceof Problem) return true;
+      reject(result.reason);
+      return false;
+    });
+    if (unbroken.length < group.length) return this.#serveAfresh(unbroken, blamed);
+    try {
+      await this.#finish(cycle, blamed);
+    } catch (error) {
+      if (error instanceof DutyFailed) return this.#serveAfresh(group, new Map([...blamed, ...error.blamed]));
+      throw error;
+    }
     for (const [place, result] of results.entries()) {
       if (result.status === 'fulfilled') group[place]?.resolve(result.value);
       else group[place]?.reject(result.reason);
     }
-    return turn.unfinished;
+  }
+
+  #serveAfresh(group: Waiting[], blamed: Blamed): Promise<void> {
+    this.#memory = undefined;
+    return this.#serve(group, blamed);
+  }
+
+  async #finish(cycle: Cycle, blamed: Blamed): Promise<void> {
+    const claim = cycle.memory.of(liveClaim);
+    const { worked, faults } = await performDuties(cycle, this.duties, claim.faults, blamed);
+    await cycle.commit(requireClaim(this.db, claim.holder)).catch((error) => {
+      // Fresh memory mends a first refusal. If D1 refuses again, or a duty is on trial, a duty may be the cause.
+      const suspects = [...worked].filter(
+        ({ name }) => this.#failuresInARow > 0 || claim.faults.some(({ duty }) => duty === name),
+      );
+      const isDutysFault = suspects.length > 0 && isRefusedByDatabase(error);
+      throw isDutysFault ? new DutyFailed(new Map(suspects.map((duty) => [duty, error]))) : error;
+    });
+    claim.faults = faults;
+    await this.alarm.ringBy(nextDeadline(cycle, this.duties, faults));
   }
 }

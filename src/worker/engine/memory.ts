@@ -1,65 +1,34 @@
-import type { Settings } from '../../protocol/plane-settings.ts';
-import type { FolderLock } from '../dispatch/gates.ts';
-import { type Queue, WaitingJobs } from '../dispatch/waiting-jobs.ts';
-import type { RunnerRow } from '../fleet/schema.ts';
-import type { JobRow } from '../jobs/schema.ts';
-import type { Snapshot, TimerName } from './snapshot.ts';
+import type { BatchItem, BatchResponse } from 'drizzle-orm/batch';
+import type { Database } from '../db/database.ts';
+
+export type Query = BatchItem<'sqlite'>;
+
+/** A piece of D1 that the coordinator keeps in memory. It must not grow with history or backlog. */
+export interface LiveState<State = unknown> {
+  queries(db: Database): readonly Query[];
+  build(results: never): State;
+}
+
+export const liveState = <const Queries extends readonly Query[], State>(
+  queries: (db: Database) => Queries,
+  build: (results: BatchResponse<Queries>) => State,
+): LiveState<State> => ({ queries, build });
 
 /** The coordinator's copy of the live part of D1. It is thrown away at the first doubt, and read again. */
 export class Memory {
-  readonly runners: Map<string, RunnerRow>;
-  readonly running = new Map<string, JobRow>();
-  readonly waiting: WaitingJobs;
-  /** By the id of the job that holds each. */
-  readonly locks: Map<string, FolderLock>;
-  /** A timer has no work before its time here. */
-  readonly dueAt: Record<TimerName, number | null>;
-  /** D1 holds part of an archive, on which nothing may act. */
-  readonly isImporting: boolean;
-  lastSeq: number;
-  settings: Settings;
-  readonly #runningOn = new Map<string | null, Set<JobRow>>();
+  private constructor(private readonly states: Map<LiveState, unknown>) {}
 
-  constructor(snapshot: Snapshot) {
-    this.runners = new Map(snapshot.runners.map((runner) => [runner.name, runner]));
-    this.locks = new Map(snapshot.locks.map((lock) => [lock.id, lock]));
-    this.dueAt = snapshot.dueAt;
-    this.isImporting = snapshot.isImporting;
-    this.lastSeq = snapshot.lastSeq;
-    this.settings = snapshot.settings;
-    for (const job of snapshot.running) this.addRunning(job);
-    this.waiting = new WaitingJobs(snapshot.fronts);
+  /** In one transaction, so that all of it is of one instant. */
+  static async read(db: Database, wanted: LiveState[]): Promise<Memory> {
+    const asked = wanted.map((state) => ({ state, queries: state.queries(db) }));
+    const results = [...(await db.batch(asked.flatMap(({ queries }) => queries) as [Query]))];
+    return new Memory(
+      new Map(asked.map(({ state, queries }) => [state, state.build(results.splice(0, queries.length) as never)])),
+    );
   }
 
-  get queues(): Map<string, Queue> {
-    return this.waiting.queues;
-  }
-
-  get allRunners(): RunnerRow[] {
-    return [...this.runners.values()];
-  }
-
-  isOffline = (runner: string): boolean => !this.runners.get(runner)?.online;
-
-  runningOn(runner: string): ReadonlySet<JobRow> {
-    return this.#runningOn.get(runner) ?? new Set();
-  }
-
-  addRunning(job: JobRow): void {
-    this.running.set(job.id, job);
-    this.#runningOn.set(job.runnerName, (this.#runningOn.get(job.runnerName) ?? new Set<JobRow>()).add(job));
-  }
-
-  removeRunning(job: JobRow): void {
-    this.running.delete(job.id);
-    this.#runningOn.get(job.runnerName)?.delete(job);
-  }
-
-  job(id: string): JobRow | undefined {
-    return this.running.get(id) ?? this.waiting.job(id);
-  }
-
-  dueBy(timer: TimerName, at: number | null): void {
-    if (at !== null) this.dueAt[timer] = Math.min(at, this.dueAt[timer] ?? at);
+  of<State>(state: LiveState<State>): State {
+    if (!this.states.has(state)) throw new Error("A live state or timer is missing from its folder's feature.ts.");
+    return this.states.get(state) as State;
   }
 }

@@ -1,19 +1,26 @@
 // The coordinator as the Worker sees it.
+
 import type { Env } from '../env.ts';
-import { type Answer, unwrap } from '../failure.ts';
-import type { COMMANDS, CommandName } from './commands.ts';
-import type { Coordinator } from './coordinator.ts';
+import type { Answer } from '../failure.ts';
+import { unwrap } from '../failure.ts';
+import type { Engine } from './coordinator.ts';
+import type { Feature } from './feature.ts';
 import type { Peer } from './switchboard.ts';
 
-type Command<Name extends CommandName> = (typeof COMMANDS)[Name];
-type ArgumentsOf<Name extends CommandName> = Parameters<Command<Name>> extends [unknown, ...infer Rest] ? Rest : never;
+function nameOf(command: unknown, features: readonly Feature[]): string {
+  const known = features.flatMap(({ commands, interludes }) => Object.entries({ ...commands, ...interludes }));
+  const [name] = known.find(([, other]) => other === command) ?? [];
+  if (name) return name;
+  throw new Error("A command is missing from its folder's feature.ts.");
+}
 
 /** `bytes` is the size of the request being served, by which the coordinator keeps its groups of commands small. */
-export function coordinatorOf(env: Env, bytes = 0) {
-  const stub = () => (env.COORDINATOR as unknown as DurableObjectNamespace<Coordinator>).getByName('coordinator');
+export function coordinatorOf(env: Env, features: readonly Feature[], bytes = 0) {
+  const stub = () => (env.COORDINATOR as unknown as DurableObjectNamespace<Engine>).getByName('coordinator');
   return {
-    async run<Name extends CommandName>(name: Name, ...args: ArgumentsOf<Name>) {
-      return unwrap((await stub().command(name, args, bytes)) as Answer<Awaited<ReturnType<Command<Name>>>>);
+    /** Runs a command or an interlude in the coordinator. */
+    async run<Args extends unknown[], Value>(command: (on: never, ...args: Args) => Value, ...args: NoInfer<Args>) {
+      return unwrap((await stub().command(nameOf(command, features), args, bytes)) as Answer<Awaited<Value>>);
     },
     openSocket: (peer: Peer): Promise<Response> =>
       stub().fetch(`https://coordinator/?${new URLSearchParams({ peer: JSON.stringify(peer) })}`, {

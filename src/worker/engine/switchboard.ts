@@ -1,8 +1,17 @@
 import type { Orders, PlaneMessage } from '../../protocol/exchange.ts';
 import type { FleetNews } from '../../protocol/feed.ts';
-import type { FeedMessage } from '../streams/feed.ts';
+import type { Job } from '../../protocol/job.ts';
+import type { Chunk, StreamEvent } from '../../protocol/output.ts';
 
 const FLUSH_WAIT_MS = 1500;
+
+export type JobState = Extract<StreamEvent, { event: 'status' }>['data'];
+
+/** What the coordinator tells the Worker that serves a job's stream. */
+export type FeedMessage =
+  | { type: 'output'; lease: number; chunks: Chunk[]; isStored: boolean }
+  | { type: 'status'; status: JobState }
+  | { type: 'end'; job: Job };
 
 /** Who is on a socket. It is kept in the socket's attachment, and so survives hibernation. */
 export type Peer = { tokenId: string } & (

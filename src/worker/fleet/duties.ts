@@ -1,10 +1,14 @@
 // What happens to a silent runner, and to the jobs that it holds.
 import { afterCrash, carryOnAdvice } from '../dispatch/aftermath.ts';
 import { clearQueues } from '../dispatch/queues.ts';
-import type { Turn } from '../engine/cycle.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import type { Duty } from '../engine/duty.ts';
+import { jobsOf } from '../jobs/book.ts';
+import { liveJobs } from '../jobs/live.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { applyVerdict, fail, queueOf, updateLock } from '../jobs/transitions.ts';
 import { iso } from '../time.ts';
+import { fleetOf } from './book.ts';
 import { type Consequence, graceMs, showsOutage, silenceDeadline } from './rules.ts';
 import type { RunnerRow } from './schema.ts';
 
@@ -17,10 +21,14 @@ interface Deadline {
 const consequenceFor = ({ portable }: { portable?: boolean }): Consequence => (portable ? 'movePortable' : 'failBound');
 
 /** Only those that would change something: a runner that is offline and holds nothing has none. */
-function deadlines({ memory, variables }: Turn): Deadline[] {
-  const waitingFor = Map.groupBy(memory.queues.values(), ({ needs }) => needs.boundTo);
-  return memory.allRunners.flatMap((runner) => {
-    const held = [...memory.runningOn(runner.name), ...(waitingFor.get(runner.name) ?? []).map(({ needs }) => needs)];
+function deadlines(cycle: Cycle): Deadline[] {
+  const { variables } = cycle;
+  const waitingFor = Map.groupBy(liveJobs(cycle).waiting.queues.values(), ({ needs }) => needs.boundTo);
+  return fleetOf(cycle).all.flatMap((runner) => {
+    const held = [
+      ...liveJobs(cycle).runningOn(runner.name),
+      ...(waitingFor.get(runner.name) ?? []).map(({ needs }) => needs),
+    ];
     const consequences = new Set(held.map(consequenceFor));
     if (runner.online) consequences.add('offline');
     return [...consequences].map((consequence) => ({
@@ -31,53 +39,59 @@ function deadlines({ memory, variables }: Turn): Deadline[] {
   });
 }
 
-export const nextSilenceDeadline = (turn: Turn): number => Math.min(...deadlines(turn).map(({ at }) => at));
-
-export async function noticeSilence(turn: Turn): Promise<void> {
-  const { memory, now, variables } = turn;
-  const all = deadlines(turn);
+async function noticeSilence(cycle: Cycle): Promise<boolean> {
+  const { now, variables } = cycle;
+  const all = deadlines(cycle);
   const due = all.filter(({ at }) => at <= now);
   if (due.some(({ runner, at }) => showsOutage(runner, at, now, variables))) {
     const graceUntil = now + graceMs(variables);
-    for (const { runner, at } of all) if (at < graceUntil) turn.changeRunner(runner, { graceUntil });
-    return;
+    for (const { runner, at } of all) if (at < graceUntil) fleetOf(cycle).change(runner, { graceUntil });
+    return true;
   }
 
   for (const { runner, consequence } of due) {
-    if (consequence === 'offline') turn.changeRunner(runner, { online: false });
-    for (const job of [...memory.runningOn(runner.name)]) {
-      if (consequenceFor(job) === consequence) takeAway(turn, job, runner);
+    if (consequence === 'offline') fleetOf(cycle).change(runner, { online: false });
+    for (const job of [...liveJobs(cycle).runningOn(runner.name)]) {
+      if (consequenceFor(job) === consequence) takeAway(cycle, job, runner);
     }
   }
-  await clearQueues(
-    turn,
+  const hasCleared = await clearQueues(
+    cycle,
     (needs) => {
       if (needs.boundTo === undefined) return undefined;
-      if (!memory.runners.has(needs.boundTo)) return 'forgotten' as const;
+      if (!fleetOf(cycle).named(needs.boundTo)) return 'forgotten' as const;
       return due.find(
         ({ runner, consequence }) => runner.name === needs.boundTo && consequence === consequenceFor(needs),
       )?.runner;
     },
-    (job, runner) => takeAway(turn, job, runner),
+    (job, runner) => takeAway(cycle, job, runner),
   );
+  return hasCleared || due.length > 0;
 }
 
-function takeAway(turn: Turn, job: JobRow, runner: RunnerRow | 'forgotten'): void {
+export const watchRunners: Duty = {
+  name: 'notice silent runners',
+  phase: 'time',
+  perform: noticeSilence,
+  nextAt: (cycle) => Math.min(...deadlines(cycle).map(({ at }) => at)),
+};
+
+function takeAway(cycle: Cycle, job: JobRow, runner: RunnerRow | 'forgotten'): void {
   const state = runner === 'forgotten' ? 'has been forgotten' : `has been silent since ${iso(runner.lastHeartbeatAt)}`;
   const reason = `Its runner, ${job.boundTo}, ${state}.`;
   if (!job.portable) {
     fail(
-      turn,
+      cycle,
       job,
       'runner_lost',
       `${reason} The job's work is on that machine, so start the runner there. ${carryOnAdvice(job)}`,
     );
   } else if (job.status === 'running') {
-    applyVerdict(turn, job, afterCrash(job, reason), { boundTo: null });
+    applyVerdict(cycle, job, afterCrash(job, reason), { boundTo: null });
   } else {
-    turn.change(job, { boundTo: null });
-    turn.change(job, { queue: queueOf(job) });
-    updateLock(turn, job);
-    turn.appendEvent(job, 'queued', `${reason} Any runner may now take it.`);
+    jobsOf(cycle).change(job, { boundTo: null });
+    jobsOf(cycle).change(job, { queue: queueOf(job) });
+    updateLock(cycle, job);
+    jobsOf(cycle).appendEvent(job, 'queued', `${reason} Any runner may now take it.`);
   }
 }

@@ -18,6 +18,7 @@ export function runnerRecord(
     labels: profile.labels ?? [],
     roots: profile.roots ?? null,
     permissions: profile.permissions ?? null,
+    capabilities: profile.capabilities ?? null,
     unavailable: profile.unavailable ?? null,
     draining,
     holds,

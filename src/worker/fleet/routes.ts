@@ -3,7 +3,7 @@ import { ReleaseRequest, Runner } from '../../protocol/runner.ts';
 import { ROLES } from '../../protocol/token.ts';
 import { actingRunner } from '../auth/caller.ts';
 import { type RouteContext, route } from '../http/route.ts';
-import { unknownRunner } from './commands.ts';
+import { drain, forget, release, unknownRunner } from './commands.ts';
 import { runnerRecord } from './record.ts';
 import { runnersWithLoad } from './store.ts';
 
@@ -29,14 +29,14 @@ export const runnerRoutes = [
   ),
 
   route({ method: 'get', paths: [RUNNER], summary: 'Get a runner', roles: ROLES, result: Runner }, async (context) => {
-    const runner = (await visibleRunners(context)).find(({ name }) => name === context.param('name'));
-    if (!runner) throw unknownRunner(context.param('name'));
+    const runner = (await visibleRunners(context)).find(({ name }) => name === context.params.name);
+    if (!runner) throw unknownRunner(context.params.name);
     return runner;
   }),
 
   route(
     { method: 'delete', paths: [RUNNER], summary: 'Forget an offline runner', roles: ['admin'], result: Runner },
-    async ({ coordinator, param }) => coordinator.run('forget', param('name')),
+    async ({ coordinator, params }) => coordinator.run(forget, params.name),
   ),
 
   route(
@@ -48,8 +48,8 @@ export const runnerRoutes = [
       body: ReleaseRequest,
       result: Runner,
     },
-    async ({ caller, coordinator, param, body }) =>
-      coordinator.run('release', actingRunner(caller, param('name')), body().backend),
+    async ({ caller, coordinator, params, body }) =>
+      coordinator.run(release, actingRunner(caller, params.name), body.backend),
   ),
 
   route(
@@ -60,7 +60,7 @@ export const runnerRoutes = [
       roles: ['admin', 'runner'],
       result: Runner,
     },
-    ({ caller, coordinator, param }) => coordinator.run('drain', actingRunner(caller, param('name')), true),
+    ({ caller, coordinator, params }) => coordinator.run(drain, actingRunner(caller, params.name), true),
   ),
 
   route(
@@ -71,6 +71,6 @@ export const runnerRoutes = [
       roles: ['admin'],
       result: Runner,
     },
-    ({ coordinator, param }) => coordinator.run('drain', param('name'), false),
+    ({ coordinator, params }) => coordinator.run(drain, params.name, false),
   ),
 ];

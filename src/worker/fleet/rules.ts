@@ -1,6 +1,5 @@
 import type { PlaneVariables } from '../../protocol/plane-settings.ts';
 import type { Hold } from '../../protocol/runner.ts';
-import type { Choice } from '../jobs/schema.ts';
 import type { RunnerRow } from './schema.ts';
 
 /** A runner that has declared nothing yet, and so can take anything that asks for no label. */
@@ -14,17 +13,6 @@ export const newRunner = (name: string): RunnerRow => ({
   profile: {},
   holds: [],
 });
-
-export const covers = (hold: Hold, { backend, model }: Choice): boolean =>
-  hold.backend === backend && (hold.model === null || hold.model === model);
-
-/** When the last hold on this choice lets a trial through. 0 if there is none. */
-export const heldUntil = (runner: RunnerRow, choice: Choice): number =>
-  Math.max(0, ...runner.holds.filter((hold) => covers(hold, choice)).map((hold) => Date.parse(hold.until)));
-
-/** The hold that keeps a job from starting now: its time has not come, or another job is its trial. */
-export const blockingHold = (runner: RunnerRow, choice: Choice, now: number): Hold | undefined =>
-  runner.holds.find((hold) => covers(hold, choice) && (Date.parse(hold.until) > now || hold.trialJobId !== null));
 
 /** Adds a hold in place of any on the same backend and model, keeping whichever ends later. */
 export function withHold(holds: Hold[], added: Hold): Hold[] {

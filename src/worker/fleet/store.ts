@@ -1,5 +1,4 @@
 import { eq } from 'drizzle-orm';
-import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, type Write } from '../db/database.ts';
 import { runningCounts } from '../jobs/store.ts';
 import { type RunnerRow, runners } from './schema.ts';
@@ -20,8 +19,6 @@ export async function offlineRunnerNames(db: Database): Promise<Set<string>> {
   const rows = await db.select({ name: runners.name }).from(runners).where(eq(runners.online, false));
   return new Set(rows.map(({ name }) => name));
 }
-
-export const saveRunners = (db: Database, rows: RunnerRow[]): Write[] => insertRows(db, runners, rows, 'name');
 
 export const deleteRunner = (db: Database, name: string): Write =>
   asWrite(db, db.delete(runners).where(eq(runners.name, name)));

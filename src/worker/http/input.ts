@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { decodeText } from '../../protocol/decode.ts';
 import { check } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
@@ -6,20 +7,28 @@ import { problem } from '../../protocol/problem.ts';
 /** A client that is cut off while it sends sees a reset and not our answer, so this much is read and thrown away. */
 const DISCARD_BYTES = 64_000_000;
 
-/** The body as text, whatever its content type: curl calls JSON a form unless told otherwise. */
-export async function readBody(request: Request, maxBytes: number): Promise<string> {
-  if (Number(request.headers.get('content-length') ?? Infinity) <= maxBytes) return request.text();
-  const decoder = new TextDecoder();
-  let text = '';
+async function readBytes(request: Request, maxBytes: number): Promise<Uint8Array> {
+  if (Number(request.headers.get('content-length') ?? Infinity) <= maxBytes) return request.bytes();
+  const pieces: Uint8Array[] = [];
   let bytes = 0;
   for await (const piece of request.body ?? []) {
     bytes += piece.length;
-    if (bytes <= maxBytes) text += decoder.decode(piece, { stream: true });
+    if (bytes <= maxBytes) pieces.push(piece);
     if (bytes > DISCARD_BYTES) break;
   }
-  if (bytes <= maxBytes) return text + decoder.decode();
+  if (bytes <= maxBytes) return new Blob(pieces).bytes();
   const advice = 'Send fewer jobs at once, or put long material in a file that the prompt names.';
   throw problem('too_large', `The body is over the limit of ${maxBytes} bytes. ${advice}`);
+}
+
+/** The body as text, whatever its content type: curl calls JSON a form unless told otherwise. */
+export async function readBody(request: Request, maxBytes: number): Promise<string> {
+  const bytes = await readBytes(request, maxBytes);
+  try {
+    return decodeText(bytes, 'The body');
+  } catch (error) {
+    throw problem('malformed_json', (error as Error).message);
+  }
 }
 
 function isDeeperThan(value: unknown, depth: number): boolean {

@@ -57,9 +57,9 @@ function operation(spec: Spec, path: string, describe: Describe) {
 const schemasOf = ({ query = {}, body, result }: Spec) =>
   [...Object.values(query), body, result].filter((schema) => typeof schema === 'object') as z.ZodType[];
 
-export function openApiDocument(routes: Route[]): object {
+export function openApiDocument(routes: Route[], shapes: object[]): object {
   const specs = routes.map(({ spec }) => spec).filter(({ internal }) => !internal);
-  const { described, components } = describeSchemas([ProblemSchema, ...specs.flatMap(schemasOf)]);
+  const { described, components } = describeSchemas([ProblemSchema, ...specs.flatMap(schemasOf)], shapes);
   const paths: Record<string, Record<string, object>> = {};
   for (const spec of specs) {
     for (const path of spec.paths) {

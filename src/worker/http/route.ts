@@ -6,8 +6,9 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Role } from '../../protocol/token.ts';
 import type { Caller } from '../auth/caller.ts';
-import { authenticate } from '../auth/identify.ts';
+import { identify } from '../auth/identify.ts';
 import { type Database, openDatabase } from '../db/database.ts';
+import type { Feature } from '../engine/feature.ts';
 import { type CoordinatorStub, coordinatorOf } from '../engine/stub.ts';
 import type { Env } from '../env.ts';
 import type { Idempotency } from '../jobs/idempotency.ts';
@@ -16,72 +17,87 @@ import { parseJson, queryOf, readBody, validate } from './input.ts';
 
 const MAX_KEY_CHARS = 255;
 
-export interface RouteSpec<Query extends z.ZodRawShape, Body extends z.ZodType, Result extends z.ZodType> {
+interface RouteSpec {
   method: 'get' | 'post' | 'patch' | 'delete';
   /** With `{name}` for a parameter. Further paths are aliases. */
-  paths: string[];
+  paths: readonly string[];
   summary: string;
   roles: readonly Role[] | 'anyone';
-  query?: Query;
-  body?: Body;
+  query?: z.ZodRawShape;
+  body?: z.ZodType;
+  /** Takes the place of the check against `body`, for a route that takes several kinds. */
+  parse?(json: unknown, url: URL, caller: Caller): unknown;
   maxBodyBytes?: number;
   /** It honours `Idempotency-Key`. */
   idempotent?: true;
   /** The first is the usual one. A handler returns a Response for another. */
-  statuses?: [number, ...number[]];
-  result: Result | 'text/plain' | 'text/event-stream';
+  statuses?: readonly [number, ...number[]];
+  result: z.ZodType | 'text/plain' | 'text/event-stream';
   /** It is left out of the OpenAPI document. */
   internal?: true;
 }
 
-export interface RouteContext<Query = unknown, Body = unknown> {
+/** What every handler has. */
+export interface OpenContext {
   request: Request;
   env: Env;
   db: Database;
+  features: readonly Feature[];
   coordinator: CoordinatorStub;
-  caller: Caller;
-  param(name: string): string;
-  query: Query;
-  /** The body, checked against the route's schema. */
-  body(): Body;
-  /** The body unchecked, for a route that takes several kinds. */
-  json: unknown;
-  idempotency(): Promise<Idempotency | undefined>;
 }
+
+/** What the handler of a route that needs a token has. */
+export interface RouteContext extends OpenContext {
+  caller: Caller;
+}
+
+type NamesIn<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | NamesIn<Rest> : never;
+type ParamsOf<Path, All = NamesIn<Path>> = Path extends string
+  ? Record<NamesIn<Path>, string> & Partial<Record<All & string, string>>
+  : never;
+
+/** A handler has only what its route declares, and all of that has been checked. */
+type ContextOf<Spec extends RouteSpec> = (Spec['roles'] extends 'anyone' ? OpenContext : RouteContext) & {
+  params: ParamsOf<Spec['paths'][number]>;
+} & (Spec extends { query: z.ZodRawShape } ? { query: z.output<z.ZodObject<Spec['query']>> } : unknown) &
+  (Spec extends { parse(...given: never): infer Body }
+    ? { body: Body }
+    : Spec extends { body: z.ZodType }
+      ? { body: z.output<Spec['body']> }
+      : unknown) &
+  (Spec extends { idempotent: true } ? { idempotency: Idempotency | undefined } : unknown);
+
+type ResultOf<Spec extends RouteSpec> =
+  Response | (Spec['result'] extends z.ZodType ? z.output<Spec['result']> : never);
 
 export interface Route {
-  spec: RouteSpec<z.ZodRawShape, z.ZodType, z.ZodType>;
-  serve(request: Request, env: Env, params: Record<string, string>): Promise<Response>;
+  spec: RouteSpec;
+  serve(request: Request, env: Env, params: Record<string, string>, features: readonly Feature[]): Promise<Response>;
 }
 
-const NOBODY: Caller = { tokenId: '', role: 'client', runner: null };
-
-export function route<Query extends z.ZodRawShape, Body extends z.ZodType, Result extends z.ZodType>(
-  spec: RouteSpec<Query, Body, Result>,
-  handle: (context: RouteContext<z.output<z.ZodObject<Query>>, z.output<Body>>) => Promise<z.output<Result> | Response>,
+export function route<const Spec extends RouteSpec>(
+  spec: Spec,
+  handle: (context: ContextOf<Spec>) => Promise<ResultOf<Spec>>,
 ): Route {
   const querySchema = spec.query && fields(spec.query);
 
-  async function serve(request: Request, env: Env, params: Record<string, string>): Promise<Response> {
+  const serve: Route['serve'] = async (request, env, params, features) => {
     const url = new URL(request.url);
     const db = openDatabase(env.DB);
-    const caller = spec.roles === 'anyone' ? NOBODY : requireRole(await authenticate(request, env, db), spec.roles);
+    const caller =
+      spec.roles === 'anyone' ? undefined : requireRole((await identify(request, env, db)).caller, spec.roles);
     const text = spec.body ? await readBody(request, spec.maxBodyBytes ?? LIMITS.bodyBytes) : '';
     const json = parseJson(text);
-    const result = await handle({
-      request,
-      env,
-      db,
-      coordinator: coordinatorOf(env, text.length),
-      caller,
-      param: (name) => params[name] ?? '',
-      query: (querySchema ? validate(querySchema, queryOf(url), 'The query') : {}) as z.output<z.ZodObject<Query>>,
-      body: () => validate(spec.body as Body, json, 'The body'),
-      json,
-      idempotency: () => idempotencyOf(request, caller, [url.pathname, json]),
-    });
+    const context = {
+      ...{ request, env, db, features, caller, params },
+      coordinator: coordinatorOf(env, features, text.length),
+      query: querySchema && validate(querySchema, queryOf(url), 'The query'),
+      body: spec.parse && caller ? spec.parse(json, url, caller) : spec.body && validate(spec.body, json, 'The body'),
+      idempotency: spec.idempotent && caller && (await idempotencyOf(request, caller, [url.pathname, json])),
+    };
+    const result = await handle(context as unknown as ContextOf<Spec>);
     return result instanceof Response ? result : Response.json(result, { status: spec.statuses?.[0] });
-  }
+  };
 
   return { spec, serve };
 }

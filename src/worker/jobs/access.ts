@@ -1,9 +1,10 @@
 // Which jobs a caller may read. A runner's token sees its runner's jobs and those that it could claim.
 import type { Job } from '../../protocol/job.ts';
+import { needsOfQueue } from '../../protocol/needs.ts';
+import { optionsFor, unmetNeeds } from '../../protocol/obstacles.ts';
 import { problem } from '../../protocol/problem.ts';
 import { shortId } from '../../protocol/text.ts';
 import type { Database } from '../db/database.ts';
-import { needsOfQueue, unmetRequirement } from '../dispatch/needs.ts';
 import { queueFronts } from '../dispatch/store.ts';
 import { newRunner } from '../fleet/rules.ts';
 import { runnerNamed } from '../fleet/store.ts';
@@ -15,7 +16,7 @@ import { findJob } from './store.ts';
 
 async function claimTest(db: Database, name: string): Promise<(queue: string) => boolean> {
   const runner = (await runnerNamed(db, name)) ?? newRunner(name);
-  return (queue) => !unmetRequirement(needsOfQueue(queue), runner);
+  return (queue) => unmetNeeds(optionsFor(needsOfQueue(queue), [runner], { now: 0 })).length === 0;
 }
 
 export async function scopeOf({ db, caller: { runner } }: RouteContext): Promise<RunnerScope | undefined> {

@@ -4,11 +4,14 @@ import { nearMiss, quoted } from '../../protocol/fields.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { Problem, problem } from '../../protocol/problem.ts';
 import { cutMiddle, SHORT_ID_CHARS, shortId } from '../../protocol/text.ts';
-import type { Turn } from '../engine/cycle.ts';
-import type { Reaction } from '../engine/duty.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { jobsOf } from './book.ts';
+import { onJobsEnded } from './endings.ts';
+import { wakeTimer } from './live.ts';
 import type { JobDraft } from './new-job.ts';
 import type { JobRow } from './schema.ts';
-import { dependentsOf } from './store.ts';
+import { dependencies } from './schema.ts';
+import { dependentsOf, isStillAwaited } from './store.ts';
 import { enqueue, fail } from './transitions.ts';
 
 /** Shared among all the outputs that a job inherits. */
@@ -19,17 +22,17 @@ const SHORT_ID = new RegExp(`^(#?job-)?[0-9a-f]{${SHORT_ID_CHARS},}$`, 'i');
 const FULL_ID = /^[0-9a-f]{16}$/;
 
 /** The stored jobs that the drafts wait for, by what the drafts call them. Names within the list are left out. */
-export async function findAwaited(turn: Turn, drafts: JobDraft[]): Promise<Map<string, JobRow>> {
+export async function findAwaited(cycle: Cycle, drafts: JobDraft[]): Promise<Map<string, JobRow>> {
   const names = drafts.flatMap(({ name }) => name ?? []);
   const references = [...new Set(drafts.flatMap(({ after }) => after ?? [])).difference(new Set(names))];
   if (references.length === 0) return new Map();
   // In a list with names, a misspelt one such as `db` must not be taken for a stored job's name or the start of its id.
   const mayBeStored = (reference: string) => names.length === 0 || SHORT_ID.test(reference);
   const prefixes = references.filter((reference) => !FULL_ID.test(reference) && mayBeStored(reference));
-  const found = await turn.findJobs(references.filter((reference) => FULL_ID.test(reference)));
+  const found = await jobsOf(cycle).findAll(references.filter((reference) => FULL_ID.test(reference)));
   for (const prefix of prefixes.slice(0, MAX_PREFIXES)) {
     try {
-      found.set(prefix, await turn.findJob(prefix));
+      found.set(prefix, await jobsOf(cycle).find(prefix));
     } catch (error) {
       if (!(error instanceof Problem && error.code === 'not_found')) throw error;
     }
@@ -47,52 +50,56 @@ export async function findAwaited(turn: Turn, drafts: JobDraft[]): Promise<Map<s
 }
 
 /** Records what a new job waits for, and moves it on if that has already ended. */
-export function link(turn: Turn, job: JobRow, awaited: JobRow[]): void {
+export function link(cycle: Cycle, job: JobRow, awaited: JobRow[]): void {
   const waiting = awaited.filter(({ status }) => !isFinal(status));
-  turn.change(job, { after: awaited.map(({ id }) => id), awaiting: awaited.map(({ id }) => id) });
+  jobsOf(cycle).change(job, { after: awaited.map(({ id }) => id), awaiting: awaited.map(({ id }) => id) });
   for (const other of waiting) {
-    turn.dependencies.push({ onSeq: other.seq, jobSeq: job.seq });
-    turn.change(other, { hasDependents: true });
+    cycle.newRows(dependencies).push({ onSeq: other.seq, jobSeq: job.seq });
+    jobsOf(cycle).change(other, { hasDependents: true });
   }
-  for (const other of awaited) if (isFinal(other.status)) noteEnding(turn, job, other);
+  for (const other of awaited) if (isFinal(other.status)) noteEnding(cycle, job, other);
 }
 
-export const releaseDependents: Reaction = async (turn, ended) => {
-  const awaited = ended.filter((job) => job.hasDependents);
-  if (awaited.length === 0) return;
-  const seqsWhere = (isDone: boolean) =>
-    awaited.filter(({ status }) => (status === 'done') === isDone).map(({ seq }) => seq);
-  for (const row of await dependentsOf(turn.db, seqsWhere(true), seqsWhere(false))) turn.adopt(row);
+export const releaseDependents = onJobsEnded(
+  'move on the jobs that come after others',
+  isStillAwaited,
+  async (cycle, ended) => {
+    const awaited = ended.filter((job) => job.hasDependents);
+    if (awaited.length === 0) return;
+    const seqsWhere = (isDone: boolean) =>
+      awaited.filter(({ status }) => (status === 'done') === isDone).map(({ seq }) => seq);
+    for (const row of await dependentsOf(cycle.db, seqsWhere(true), seqsWhere(false))) jobsOf(cycle).adopt(row);
 
-  const waitingFor = Map.groupBy(
-    turn.jobs.flatMap((job) => job.awaiting.map((id) => ({ id, job }))),
-    ({ id }) => id,
-  );
-  // The set grows as a failure runs down the chain.
-  const passing = new Set(awaited);
-  for (const other of passing) {
-    for (const { job } of waitingFor.get(other.id) ?? []) {
-      noteEnding(turn, job, other);
-      if (job.status === 'failed') passing.add(job);
+    const waitingFor = Map.groupBy(
+      jobsOf(cycle).all.flatMap((job) => job.awaiting.map((id) => ({ id, job }))),
+      ({ id }) => id,
+    );
+    // The set grows as a failure runs down the chain.
+    const passing = new Set(awaited);
+    for (const other of passing) {
+      for (const { job } of waitingFor.get(other.id) ?? []) {
+        noteEnding(cycle, job, other);
+        if (job.status === 'failed') passing.add(job);
+      }
     }
-  }
-};
+  },
+);
 
-function noteEnding(turn: Turn, job: JobRow, other: JobRow): void {
+function noteEnding(cycle: Cycle, job: JobRow, other: JobRow): void {
   if (job.status !== 'scheduled') return;
   if (other.status !== 'done') {
     const how = other.status === 'failed' ? `failed (${other.errorKind})` : 'was cancelled';
     const advice = `Run both again, in order: bifrost retry ${shortId(other.id)} && bifrost retry ${shortId(job.id)}`;
-    fail(turn, job, 'dependency', `It came after job ${shortId(other.id)} (${other.title}), which ${how}. ${advice}`);
+    fail(cycle, job, 'dependency', `It came after job ${shortId(other.id)} (${other.title}), which ${how}. ${advice}`);
     return;
   }
   const awaiting = job.awaiting.filter((id) => id !== other.id);
-  turn.change(job, { awaiting, ...inheritance(job, other) });
+  jobsOf(cycle).change(job, { awaiting, ...inheritance(job, other) });
   if (awaiting.length > 0) return;
-  if (job.scheduledAt === null || job.scheduledAt <= turn.now) enqueue(turn, job, 'All that it came after is done.');
+  if (job.scheduledAt === null || job.scheduledAt <= cycle.now) enqueue(cycle, job, 'All that it came after is done.');
   else {
-    turn.change(job, { wakeAt: job.scheduledAt });
-    turn.dueBy('jobs', job.scheduledAt);
+    jobsOf(cycle).change(job, { wakeAt: job.scheduledAt });
+    wakeTimer.dueBy(cycle, job.scheduledAt);
   }
 }
 

@@ -3,56 +3,60 @@
 import type { Job } from '../../protocol/job.ts';
 import type { ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
 import { isFinal } from '../../protocol/job-status.ts';
+import { covers } from '../../protocol/obstacles.ts';
 import { problem } from '../../protocol/problem.ts';
 import { shortId } from '../../protocol/text.ts';
-import type { Turn } from '../engine/cycle.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { fleetOf } from '../fleet/book.ts';
 import { allowTrialNow } from '../fleet/holds.ts';
-import { covers } from '../fleet/rules.ts';
+import { jobsOf } from './book.ts';
 import { followUpOf, retryOf } from './descendants.ts';
 import { earlierSubmission, type Idempotency } from './idempotency.ts';
 import type { JobDraft } from './new-job.ts';
 import type { JobRow } from './schema.ts';
+import { submissions } from './schema.ts';
 import { findSubmission } from './store.ts';
 import { submit } from './submit.ts';
 import { cancel, enqueue } from './transitions.ts';
 
-export async function cancelJob(turn: Turn, id: string): Promise<Job> {
-  const job = await turn.findJob(id);
+export async function cancelJob(cycle: Cycle, id: string): Promise<Job> {
+  const job = await jobsOf(cycle).find(id);
   // Asking twice is harmless, since the first answer may have been lost.
-  if (job.status !== 'cancelled') cancel(turn, job);
-  return turn.record(job);
+  if (job.status !== 'cancelled') cancel(cycle, job);
+  return jobsOf(cycle).record(job);
 }
 
 async function succeed(
-  turn: Turn,
+  cycle: Cycle,
   parent: JobRow,
   draft: JobDraft,
   idempotency: Idempotency | undefined,
 ): Promise<Job> {
-  const [job] = (await submit(turn, [draft], idempotency)) as [Job];
-  if (parent.status !== 'done') turn.change(parent, { successorId: job.id });
+  const [job] = (await submit(cycle, [draft], idempotency)) as [Job];
+  if (parent.status !== 'done') jobsOf(cycle).change(parent, { successorId: job.id });
   return job;
 }
 
 /** The jobs that stand for these now: each itself, or the last in the line of its retries. */
-async function latestOf(turn: Turn, ids: string[]): Promise<string[]> {
-  const found = await turn.findJobs(ids);
+async function latestOf(cycle: Cycle, ids: string[]): Promise<string[]> {
+  const found = await jobsOf(cycle).findAll(ids);
   const jobs = ids.flatMap((id) => found.get(id) ?? []);
   const next = jobs.map((job) => job.successorId ?? job.id);
-  return jobs.some((job) => job.successorId !== null) ? latestOf(turn, next) : next;
+  return jobs.some((job) => job.successorId !== null) ? latestOf(cycle, next) : next;
 }
 
 export async function resumeJob(
-  turn: Turn,
+  cycle: Cycle,
   id: string,
   request: ResumeRequest,
   idempotency?: Idempotency,
 ): Promise<{ job: Job; isNew: boolean }> {
-  const job = await turn.findJob(id);
-  const stored = idempotency && (await findSubmission(turn.db, idempotency.tokenId, idempotency.key));
-  const earlier = idempotency && earlierSubmission(turn, idempotency, stored);
-  if (earlier?.firstSeq === job.seq) return { job: turn.record(job), isNew: false };
-  if (isFinal(job.status)) return { job: await succeed(turn, job, followUpOf(job, request), idempotency), isNew: true };
+  const job = await jobsOf(cycle).find(id);
+  const stored = idempotency && (await findSubmission(cycle.db, idempotency.tokenId, idempotency.key));
+  const earlier = idempotency && earlierSubmission(cycle, idempotency, stored);
+  if (earlier?.firstSeq === job.seq) return { job: jobsOf(cycle).record(job), isNew: false };
+  if (isFinal(job.status))
+    return { job: await succeed(cycle, job, followUpOf(job, request), idempotency), isNew: true };
   if (job.status !== 'rate_limited' || request.prompt !== undefined) {
     const rule =
       job.status === 'rate_limited'
@@ -60,14 +64,20 @@ export async function resumeJob(
         : 'Only a job that is rate_limited or has ended can be resumed.';
     throw problem('not_resumable', `Job ${shortId(job.id)} is ${job.status}. ${rule}`);
   }
-  allowTrialNow(turn, turn.memory.runners.get(job.runnerName ?? ''), (hold) => covers(hold, job));
-  enqueue(turn, job, 'Asked to try again now.');
-  if (idempotency) turn.submissions.push({ ...idempotency, firstSeq: job.seq, count: 1, createdAt: turn.now });
-  return { job: turn.record(job), isNew: false };
+  allowTrialNow(cycle, fleetOf(cycle).named(job.runnerName), (hold) => covers(hold, job));
+  enqueue(cycle, job, 'Asked to try again now.');
+  if (idempotency)
+    cycle.newRows(submissions).push({ ...idempotency, firstSeq: job.seq, count: 1, createdAt: cycle.now });
+  return { job: jobsOf(cycle).record(job), isNew: false };
 }
 
-export async function retryJob(turn: Turn, id: string, request: RetryRequest, idempotency?: Idempotency): Promise<Job> {
-  const job = await turn.findJob(id);
+export async function retryJob(
+  cycle: Cycle,
+  id: string,
+  request: RetryRequest,
+  idempotency?: Idempotency,
+): Promise<Job> {
+  const job = await jobsOf(cycle).find(id);
   if (!isFinal(job.status)) {
     const first = `${job.status === 'rate_limited' ? 'resume' : 'cancel'} ${shortId(job.id)}`;
     throw problem(
@@ -75,5 +85,5 @@ export async function retryJob(turn: Turn, id: string, request: RetryRequest, id
       `Job ${shortId(job.id)} is ${job.status}, and only a job that has ended can be retried. Try: bifrost ${first}`,
     );
   }
-  return succeed(turn, job, retryOf(job, request, await latestOf(turn, job.after)), idempotency);
+  return succeed(cycle, job, retryOf(job, request, await latestOf(cycle, job.after)), idempotency);
 }

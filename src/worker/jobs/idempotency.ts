@@ -1,8 +1,9 @@
 // A request that comes again under its `Idempotency-Key` is answered as before, and changes nothing.
 import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
-import type { Turn } from '../engine/cycle.ts';
+import type { Cycle } from '../engine/cycle.ts';
 import type { SubmissionRow } from './schema.ts';
+import { submissions } from './schema.ts';
 
 export type Idempotency = Pick<SubmissionRow, 'tokenId' | 'key' | 'bodyHash'>;
 
@@ -13,14 +14,14 @@ export function requireSameRequest({ key, bodyHash }: Idempotency, earlierHash: 
   throw problem('idempotency_mismatch', detail);
 }
 
-/** What the same request has already done, in D1 (`stored`) or in this turn. */
+/** What the same request has already done, in D1 (`stored`) or in this cycle. */
 export function earlierSubmission(
-  turn: Turn,
+  cycle: Cycle,
   idempotency: Idempotency,
   stored: SubmissionRow | undefined,
 ): SubmissionRow | undefined {
   const { tokenId, key } = idempotency;
-  const earlier = stored ?? turn.submissions.find((other) => other.tokenId === tokenId && other.key === key);
+  const earlier = stored ?? cycle.newRows(submissions).find((other) => other.tokenId === tokenId && other.key === key);
   if (earlier) requireSameRequest(idempotency, earlier.bodyHash);
   return earlier;
 }

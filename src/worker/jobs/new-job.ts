@@ -2,11 +2,12 @@ import { AGENT_BACKENDS, type Backend } from '../../protocol/backends.ts';
 import type { JobRequest, Payload } from '../../protocol/job-request.ts';
 import { defaultModel, type JobType } from '../../protocol/job-types.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import type { Choice } from '../../protocol/needs.ts';
 import type { Settings } from '../../protocol/plane-settings.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import { rankOf } from '../dispatch/placement.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
-import type { Choice, JobRow } from './schema.ts';
+import type { JobRow } from './schema.ts';
 
 /** A request, and what a job that descends from another takes over. */
 export type JobDraft = JobRequest &

@@ -5,16 +5,21 @@ import { JobBatch, JobRequest, ResumeRequest, RetryRequest } from '../../protoco
 import { problem } from '../../protocol/problem.ts';
 import { Heartbeat, HeartbeatReply } from '../../protocol/runner.ts';
 import { ROLES } from '../../protocol/token.ts';
+import type { Caller } from '../auth/caller.ts';
 import { actingRunner } from '../auth/caller.ts';
+import { patchJob } from '../dispatch/patch.ts';
+import { heartbeat } from '../fleet/commands.ts';
 import { offlineRunnerNames } from '../fleet/store.ts';
-import { validate } from '../http/input.ts';
+import { queryOf, validate } from '../http/input.ts';
 import { type RouteContext, requireRole, route } from '../http/route.ts';
 import { readableJob, recordOf, scopeOf } from './access.ts';
+import { cancelJob, resumeJob, retryJob } from './commands.ts';
 import { listJobs } from './list.ts';
 import { jobRecord, preview } from './record.ts';
+import { submit } from './submit.ts';
 
 const JOBS = '/api/remote-jobs';
-export const JOB = `${JOBS}/{id}`;
+export const JOB = `${JOBS}/{id}` as const;
 
 const byId = { id: z.string().optional() };
 
@@ -26,20 +31,18 @@ function idFrom(...given: (string | undefined)[]): string {
   return id;
 }
 
-async function create({ caller, coordinator, json, idempotency }: RouteContext) {
+/** The one route takes a job, a list of jobs or a heartbeat, each from its own roles. */
+function parsePosted(json: unknown, url: URL, caller: Caller) {
+  const { heartbeat, runner } = queryOf(url);
+  if (heartbeat) {
+    requireRole(caller, ['admin', 'runner']);
+    return { declared: validate(Heartbeat, json, 'The heartbeat') };
+  }
+  if (runner) throw problem('invalid_request', "runner goes in the job's body. In the query it is for a heartbeat.");
   requireRole(caller, ['admin', 'client']);
-  const isBatch = Array.isArray(json);
-  const requests = isBatch ? validate(JobBatch, json, 'The list of jobs') : [validate(JobRequest, json, 'The job')];
-  const jobs = await coordinator.run('submit', requests, await idempotency());
-  if (isBatch) return { jobs };
-  return Response.json(jobs[0], { status: 201, headers: { location: `${JOBS}/${jobs[0]?.id}` } });
-}
-
-async function heartbeat({ caller, coordinator, json }: RouteContext, named: string | undefined) {
-  requireRole(caller, ['admin', 'runner']);
-  const declared = validate(Heartbeat, json, 'The heartbeat');
-  const runner = actingRunner(caller, declared.runner ?? declared.name ?? named);
-  return Response.json(await coordinator.run('heartbeat', runner, declared));
+  return Array.isArray(json)
+    ? { batch: validate(JobBatch, json, 'The list of jobs') }
+    : { job: validate(JobRequest, json, 'The job') };
 }
 
 async function list(context: RouteContext, filter: JobFilter): Promise<JobPage> {
@@ -60,16 +63,20 @@ export const jobRoutes = [
       roles: ROLES,
       query: { heartbeat: oneOf(['1', 'true']).optional(), runner: Name.optional() },
       body: z.union([JobRequest, JobBatch, Heartbeat]),
+      parse: parsePosted,
       idempotent: true,
       statuses: [201, 200],
       result: z.union([Job, z.object({ jobs: z.array(Job) }), HeartbeatReply]),
     },
-    async (context) => {
-      const { query } = context;
-      if (query.heartbeat) return heartbeat(context, query.runner);
-      if (query.runner)
-        throw problem('invalid_request', "runner goes in the job's body. In the query it is for a heartbeat.");
-      return create(context);
+    async ({ caller, coordinator, query, body: { declared, batch, job }, idempotency }) => {
+      if (declared) {
+        const runner = actingRunner(caller, declared.runner ?? declared.name ?? query.runner);
+        return Response.json(await coordinator.run(heartbeat, runner, declared));
+      }
+      const jobs = await coordinator.run(submit, batch ?? [job], idempotency);
+      return batch
+        ? { jobs }
+        : Response.json(jobs[0], { status: 201, headers: { location: `${JOBS}/${jobs[0]?.id}` } });
     },
   ),
 
@@ -86,7 +93,7 @@ export const jobRoutes = [
   ),
 
   route({ method: 'get', paths: [JOB, '/jobs/{id}'], summary: 'Get a job', roles: ROLES, result: Job }, (context) =>
-    show(context, context.param('id')),
+    show(context, context.params.id),
   ),
 
   route(
@@ -99,12 +106,12 @@ export const jobRoutes = [
       body: JobPatch,
       result: PatchedJob,
     },
-    async ({ caller, coordinator, param, query, body }) => {
-      const { id, ...patch } = body();
+    async ({ caller, coordinator, params, query, body }) => {
+      const { id, ...patch } = body;
       if (Object.keys(patch).length === 0) {
         throw problem('invalid_request', 'The body changes nothing. Give status, error, output, sessionId or retryAt.');
       }
-      return coordinator.run('patchJob', caller, idFrom(param('id'), query.id, id), patch);
+      return coordinator.run(patchJob, caller, idFrom(params.id, query.id, id), patch);
     },
   ),
 
@@ -117,7 +124,7 @@ export const jobRoutes = [
       query: byId,
       result: Job,
     },
-    async ({ coordinator, param, query }) => coordinator.run('cancelJob', idFrom(param('id'), query.id)),
+    async ({ coordinator, params, query }) => coordinator.run(cancelJob, idFrom(params.id, query.id)),
   ),
 ];
 
@@ -132,8 +139,8 @@ export const jobActionRoutes = [
       body: ResumeRequest,
       statuses: [200, 201],
     },
-    async ({ coordinator, param, body, idempotency }) => {
-      const { job, isNew } = await coordinator.run('resumeJob', param('id'), body(), await idempotency());
+    async ({ coordinator, params, body, idempotency }) => {
+      const { job, isNew } = await coordinator.run(resumeJob, params.id, body, idempotency);
       return Response.json(job, { status: isNew ? 201 : 200 });
     },
   ),
@@ -146,7 +153,6 @@ export const jobActionRoutes = [
       body: RetryRequest,
       statuses: [201],
     },
-    async ({ coordinator, param, body, idempotency }) =>
-      coordinator.run('retryJob', param('id'), body(), await idempotency()),
+    async ({ coordinator, params, body, idempotency }) => coordinator.run(retryJob, params.id, body, idempotency),
   ),
 ];

@@ -7,14 +7,9 @@ import type { Job, Usage } from '../../protocol/job.ts';
 import type { Payload } from '../../protocol/job-request.ts';
 import { type ErrorKind, JOB_STATUSES } from '../../protocol/job-status.ts';
 import type { JobType } from '../../protocol/job-types.ts';
+import type { Choice } from '../../protocol/needs.ts';
 import type { Chunk } from '../../protocol/output.ts';
 import type { Work } from '../../protocol/work.ts';
-
-/** A backend and model that a job can run on. */
-export interface Choice {
-  backend: Backend;
-  model: string | null;
-}
 
 /** One claim of a job. Its place in the list, from 1, is its fencing token. */
 export interface LeaseState extends Choice {

@@ -1,21 +1,11 @@
-import { and, between, count, eq, gt, inArray, isNotNull, sql } from 'drizzle-orm';
+import { and, between, count, eq, gt, gte, inArray, isNotNull, lte, min, type SQL, sql } from 'drizzle-orm';
 import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import { columnName, insertRows, overTuples, TUPLES } from '../db/bulk.ts';
 import type { Write } from '../db/database.ts';
 import { type Database, listOf, prepared } from '../db/database.ts';
 import { runners } from '../fleet/schema.ts';
-import {
-  type DependencyRow,
-  dependencies,
-  type EventRow,
-  events,
-  type JobRow,
-  jobs,
-  patches,
-  type SubmissionRow,
-  submissions,
-} from './schema.ts';
+import { type EventRow, events, type JobRow, jobs, patches, type SubmissionRow, submissions } from './schema.ts';
 
 const unknownJob = (typed: string) =>
   problem('not_found', `No job has the id ${quoted(typed)}, or that name. See the jobs with: bifrost list`);
@@ -92,11 +82,9 @@ export const folderLocks = (db: Database) =>
 
 /**
  * Columns to name only where they have changed: SQLite rewrites the index of every column that is named, and the
- * output is long. Jobs that agree on these share one statement, which keeps a turn within D1's limit on queries.
+ * output is long. Jobs that agree on these share one statement, which keeps a cycle within D1's limit on queries.
  */
 const COSTLY = ['status', 'queue', 'wakeAt', 'lockedFolder', 'completedAt', 'runnerName', 'output'] as const;
-
-export const insertJobs = (db: Database, rows: JobRow[]): Write[] => insertRows(db, jobs, rows);
 
 /**
  * Writes the changed fields of each job, if its row still has the version that was read. A row that has moved on gets
@@ -119,8 +107,6 @@ export function updateJobs(db: Database, changes: Map<JobRow, Set<keyof JobRow>>
   });
 }
 
-export const appendEvents = (db: Database, rows: EventRow[]): Write[] => insertRows(db, events, rows);
-
 export const eventsAfter = (db: Database, jobSeq: number, after: number, limit: number): Promise<EventRow[]> =>
   db
     .select()
@@ -141,10 +127,6 @@ export const findSubmission = (db: Database, tokenId: string, key: string): Prom
     .from(submissions)
     .where(and(eq(submissions.tokenId, tokenId), eq(submissions.key, key)))
     .get();
-
-export const insertSubmissions = (db: Database, rows: SubmissionRow[]): Write[] => insertRows(db, submissions, rows);
-
-export const insertDependencies = (db: Database, rows: DependencyRow[]): Write[] => insertRows(db, dependencies, rows);
 
 /**
  * The waiting jobs that come after any of `done`, and those that come after any of `undone`, however far down a chain:
@@ -168,3 +150,38 @@ export const dependentsOf = (db: Database, done: number[], undone: number[]): Pr
         eq(sql`+${jobs.status}`, 'scheduled'),
       ),
     );
+
+export const endedSince = (db: Database, since: number, condition: SQL, limit: number): Promise<JobRow[]> =>
+  db
+    .select()
+    .from(jobs)
+    .where(and(gte(jobs.completedAt, since), condition))
+    .orderBy(jobs.completedAt)
+    .limit(limit);
+
+/** A scheduled job still waits for this one. */
+export const isStillAwaited = sql`(has_dependents AND EXISTS (
+  SELECT 1 FROM dependencies CROSS JOIN jobs AS later ON later.seq = dependencies.job_seq
+  WHERE dependencies.on_seq = jobs.seq AND instr(later.awaiting, jobs.id)))`;
+
+/** The highest number that a job has ever had. */
+export const lastJobSeq = (db: Database) =>
+  db
+    .select({
+      seq: sql<number>`max(ifnull((SELECT max(seq) FROM jobs), 0), ifnull((SELECT last_job_seq FROM retention), 0))`,
+    })
+    .from(sql`(SELECT 1)`);
+
+const dueJobs = (db: Database, now: number, limit: number) =>
+  db.select().from(jobs).where(lte(jobs.wakeAt, now)).orderBy(jobs.wakeAt).limit(limit);
+
+export const nextWake = (db: Database, after?: number) =>
+  db
+    .select({ at: min(jobs.wakeAt) })
+    .from(jobs)
+    .where(after === undefined ? isNotNull(jobs.wakeAt) : gt(jobs.wakeAt, after));
+
+export async function dueAndNext(db: Database, now: number, limit: number) {
+  const [due, [next]] = await db.batch([dueJobs(db, now, limit), nextWake(db, now)]);
+  return { due, nextWakeAt: next?.at ?? null };
+}

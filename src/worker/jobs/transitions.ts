@@ -3,19 +3,22 @@
 import type { JobEvent } from '../../protocol/history.ts';
 import { canBecome, type ErrorKind, isFinal, type JobStatus, TRANSITIONS } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import type { Choice } from '../../protocol/needs.ts';
+import { needsOf } from '../../protocol/needs.ts';
+import { covers, folderToLock } from '../../protocol/obstacles.ts';
 import { type Problem, problem } from '../../protocol/problem.ts';
 import { cutEnd, cutMiddle, shortId } from '../../protocol/text.ts';
 import type { Verdict } from '../dispatch/aftermath.ts';
-import { folderToLock } from '../dispatch/gates.ts';
-import { needsOf } from '../dispatch/needs.ts';
 import { rankOf } from '../dispatch/placement.ts';
-import type { Turn } from '../engine/cycle.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { fleetOf } from '../fleet/book.ts';
 import { endTrial } from '../fleet/holds.ts';
-import { covers } from '../fleet/rules.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
 import { iso } from '../time.ts';
+import { jobsOf } from './book.ts';
+import { liveJobs, wakeTimer } from './live.ts';
 import { tellProgress } from './progress.ts';
-import type { Choice, JobRow } from './schema.ts';
+import type { JobRow } from './schema.ts';
 
 const EVENT_CHARS = 2000;
 
@@ -35,14 +38,14 @@ export function illegalTransition(job: JobRow, to: JobStatus): Problem {
 export const queueOf = (job: JobRow): string | null => (job.status === 'pending' ? JSON.stringify(needsOf(job)) : null);
 
 /** A job has its folder for as long as it is bound to the runner. */
-export function updateLock(turn: Turn, job: JobRow): void {
-  if (job.boundTo === null) turn.change(job, { lockedFolder: null });
-  if (job.lockedFolder === null) turn.memory.locks.delete(job.id);
-  else turn.memory.locks.set(job.id, { id: job.id, boundTo: job.boundTo, lockedFolder: job.lockedFolder });
+export function updateLock(cycle: Cycle, job: JobRow): void {
+  if (job.boundTo === null) jobsOf(cycle).change(job, { lockedFolder: null });
+  if (job.lockedFolder === null) liveJobs(cycle).locks.delete(job.id);
+  else liveJobs(cycle).locks.set(job.id, { id: job.id, boundTo: job.boundTo, lockedFolder: job.lockedFolder });
 }
 
 function transition(
-  turn: Turn,
+  cycle: Cycle,
   job: JobRow,
   status: JobStatus,
   fields: Partial<JobRow>,
@@ -50,33 +53,41 @@ function transition(
 ): void {
   if (!canBecome(job.status, status)) throw illegalTransition(job, status);
   if (job.status === 'running') {
-    turn.memory.removeRunning(turn.adopt(job));
-    endTrial(turn, job);
-    tellProgress(turn, job);
+    liveJobs(cycle).removeRunning(jobsOf(cycle).adopt(job));
+    endTrial(cycle, job);
+    tellProgress(cycle, job);
   }
-  const ending = isFinal(status) && { completedAt: turn.now, boundTo: null, checkpoint: null };
-  turn.change(job, { wakeAt: null, retryAt: null, error: null, errorKind: null, ...fields, ...ending, status });
-  if (job.awaiting.length > 0) turn.change(job, { awaiting: [] });
-  turn.change(job, { queue: queueOf(job), rank: status === 'pending' ? rankOf(job) : undefined });
-  turn.appendEvent(job, event.type, cutEnd(event.text, EVENT_CHARS), event.data);
-  turn.moved.add(job);
-  turn.dueBy('jobs', job.wakeAt);
-  if (ending) turn.ended.push(job);
-  updateLock(turn, job);
-  if (status === 'running') turn.memory.addRunning(job);
+  const ending = isFinal(status) && { completedAt: cycle.now, boundTo: null, checkpoint: null };
+  jobsOf(cycle).change(job, {
+    wakeAt: null,
+    retryAt: null,
+    error: null,
+    errorKind: null,
+    ...fields,
+    ...ending,
+    status,
+  });
+  if (job.awaiting.length > 0) jobsOf(cycle).change(job, { awaiting: [] });
+  jobsOf(cycle).change(job, { queue: queueOf(job), rank: status === 'pending' ? rankOf(job) : undefined });
+  jobsOf(cycle).appendEvent(job, event.type, cutEnd(event.text, EVENT_CHARS), event.data);
+  jobsOf(cycle).moved.add(job);
+  wakeTimer.dueBy(cycle, job.wakeAt);
+  if (ending) jobsOf(cycle).ended.push(job);
+  updateLock(cycle, job);
+  if (status === 'running') liveJobs(cycle).addRunning(job);
 }
 
 /** A session belongs to one CLI, so it stays behind when the job goes to another. */
 const switchedTo = (job: JobRow, choice: Choice): Partial<JobRow> =>
   choice.backend === job.backend ? choice : { ...choice, sessionId: null, strikes: 0 };
 
-export function start(turn: Turn, job: JobRow, runner: RunnerRow, choice: Choice): void {
+export function start(cycle: Cycle, job: JobRow, runner: RunnerRow, choice: Choice): void {
   const { name } = runner;
   const attempt = job.spentAttempts + 1;
   const leases = [...job.leases, { runner: name, ...choice, stored: 0 }];
   const hasMoved = job.runnerName !== null && job.runnerName !== name;
   transition(
-    turn,
+    cycle,
     job,
     'running',
     {
@@ -87,7 +98,7 @@ export function start(turn: Turn, job: JobRow, runner: RunnerRow, choice: Choice
       lockedFolder: folderToLock(needsOf(job), runner),
       attempt,
       leases,
-      startedAt: job.startedAt ?? turn.now,
+      startedAt: job.startedAt ?? cycle.now,
     },
     {
       type: 'start',
@@ -97,25 +108,25 @@ export function start(turn: Turn, job: JobRow, runner: RunnerRow, choice: Choice
   );
   if (runner.holds.some((hold) => covers(hold, choice))) {
     const holds = runner.holds.map((hold) => (covers(hold, choice) ? { ...hold, trialJobId: job.id } : hold));
-    turn.changeRunner(runner, { holds });
+    fleetOf(cycle).change(runner, { holds });
   }
 }
 
 /** Makes a job pending. If it was running, the next lease is told `reason`. */
-export function enqueue(turn: Turn, job: JobRow, reason: string, fields: Partial<JobRow> = {}): void {
+export function enqueue(cycle: Cycle, job: JobRow, reason: string, fields: Partial<JobRow> = {}): void {
   const interruption = job.status === 'running' ? cutEnd(reason, EVENT_CHARS) : undefined;
-  transition(turn, job, 'pending', { interruption, ...fields }, { type: 'queued', text: reason });
+  transition(cycle, job, 'pending', { interruption, ...fields }, { type: 'queued', text: reason });
 }
 
-export function postpone(turn: Turn, job: JobRow, until: number, reason: string): void {
+export function postpone(cycle: Cycle, job: JobRow, until: number, reason: string): void {
   const fields = { wakeAt: until, retryAt: until, interruption: cutEnd(reason, EVENT_CHARS) };
-  transition(turn, job, 'scheduled', fields, { type: 'queued', text: `${reason} It goes on at ${iso(until)}.` });
+  transition(cycle, job, 'scheduled', fields, { type: 'queued', text: `${reason} It goes on at ${iso(until)}.` });
 }
 
-export function limit(turn: Turn, job: JobRow, errorKind: ErrorKind, message: string, retryAt: number): void {
+export function limit(cycle: Cycle, job: JobRow, errorKind: ErrorKind, message: string, retryAt: number): void {
   const error = cutMiddle(message, LIMITS.errorChars);
   transition(
-    turn,
+    cycle,
     job,
     'rate_limited',
     { errorKind, error, retryAt, wakeAt: job.autoRetry ? retryAt : null, interruption: cutEnd(error, EVENT_CHARS) },
@@ -123,20 +134,20 @@ export function limit(turn: Turn, job: JobRow, errorKind: ErrorKind, message: st
   );
 }
 
-export function finish(turn: Turn, job: JobRow): void {
-  transition(turn, job, 'done', {}, { type: 'completion', text: 'Done.', data: { usage: job.usage } });
+export function finish(cycle: Cycle, job: JobRow): void {
+  transition(cycle, job, 'done', {}, { type: 'completion', text: 'Done.', data: { usage: job.usage } });
 }
 
-export function fail(turn: Turn, job: JobRow, errorKind: ErrorKind, message: string): void {
+export function fail(cycle: Cycle, job: JobRow, errorKind: ErrorKind, message: string): void {
   const error = cutMiddle(message, LIMITS.errorChars);
   const event = { type: 'completion', text: `Failed: ${error}`, data: { errorKind, usage: job.usage } } as const;
-  transition(turn, job, 'failed', { errorKind, error }, event);
+  transition(cycle, job, 'failed', { errorKind, error }, event);
 }
 
-export function cancel(turn: Turn, job: JobRow, reason?: string): void {
+export function cancel(cycle: Cycle, job: JobRow, reason?: string): void {
   const error = reason === undefined ? null : cutMiddle(reason, LIMITS.errorChars);
   transition(
-    turn,
+    cycle,
     job,
     'cancelled',
     { error },
@@ -144,13 +155,13 @@ export function cancel(turn: Turn, job: JobRow, reason?: string): void {
   );
 }
 
-export function applyVerdict(turn: Turn, job: JobRow, verdict: Verdict, fields: Partial<JobRow> = {}): void {
-  if (verdict.status === 'done') finish(turn, job);
-  else if (verdict.status === 'failed') fail(turn, job, verdict.errorKind, verdict.error);
-  else if (verdict.status === 'rate_limited') limit(turn, job, verdict.errorKind, verdict.error, verdict.retryAt);
+export function applyVerdict(cycle: Cycle, job: JobRow, verdict: Verdict, fields: Partial<JobRow> = {}): void {
+  if (verdict.status === 'done') finish(cycle, job);
+  else if (verdict.status === 'failed') fail(cycle, job, verdict.errorKind, verdict.error);
+  else if (verdict.status === 'rate_limited') limit(cycle, job, verdict.errorKind, verdict.error, verdict.retryAt);
   else {
     const { reason, switchTo, spendsAttempt, unbinds } = verdict;
-    enqueue(turn, job, switchTo ? `${reason}\nFalling back to ${switchTo.model ?? switchTo.backend}.` : reason, {
+    enqueue(cycle, job, switchTo ? `${reason}\nFalling back to ${switchTo.model ?? switchTo.backend}.` : reason, {
       ...(switchTo && switchedTo(job, switchTo)),
       ...(unbinds && { boundTo: null }),
       ...(spendsAttempt && { spentAttempts: job.attempt }),

@@ -23,8 +23,8 @@ const EVENTS_PER_PAGE = 1000;
 const view = { method: 'get', roles: ROLES } as const;
 
 /** The job, once its runner has handed in the output since the last block. */
-async function flushedJob(context: RouteContext): Promise<JobRow> {
-  const job = await readableJob(context, context.param('id'));
+async function flushedJob(context: RouteContext & { params: { id: string } }): Promise<JobRow> {
+  const job = await readableJob(context, context.params.id);
   if (job.status === 'running' && job.runnerName) await context.coordinator.flush(job.runnerName, job.id);
   return job;
 }
@@ -33,7 +33,7 @@ export const jobViewRoutes = [
   route(
     { ...view, paths: [`${JOB}/diff`], summary: "The patch of a job's branch", result: 'text/plain' },
     async (context) => {
-      const job = await readableJob(context, context.param('id'));
+      const job = await readableJob(context, context.params.id);
       const patch = await patchOf(context.db, job.seq);
       if (patch !== undefined) return new Response(patch, { headers: { 'content-type': 'text/plain; charset=utf-8' } });
       const reason = !job.payload.worktree
@@ -69,7 +69,7 @@ export const jobViewRoutes = [
   route(
     { ...view, paths: [`${JOB}/why`], summary: 'Why a job is in its state, and what would move it on', result: Why },
     async (context) => {
-      const [job, situation] = await Promise.all([readableJob(context, context.param('id')), readSituation(context)]);
+      const [job, situation] = await Promise.all([readableJob(context, context.params.id), readSituation(context)]);
       return why(job, situation);
     },
   ),
@@ -84,7 +84,7 @@ export const jobViewRoutes = [
     async (context) => {
       const { request, db, coordinator, caller } = context;
       const cursor = new LogCursor(request.headers.get('last-event-id') ?? '');
-      const { id, seq } = await readableJob(context, context.param('id'));
+      const { id, seq } = await readableJob(context, context.params.id);
       const { webSocket } = await coordinator.openSocket({ kind: 'viewer', jobId: id, tokenId: caller.tokenId });
       const feed = new Feed(webSocket as WebSocket);
       return eventStreamResponse(follow({ db, job: { id, seq }, cursor, feed }), () => feed.close());

@@ -12,8 +12,8 @@ import { iso } from '../time.ts';
 import type { LoopRow } from './schema.ts';
 import { latestLoops, loopOf, markCancelled, replaceLoop, saveRound } from './store.ts';
 
-const ALL = ['/api/loops'];
-const ONE = ['/api/loops/{sessionId}'];
+const ALL = ['/api/loops'] as const;
+const ONE = ['/api/loops/{sessionId}'] as const;
 const roles = ['admin', 'client'] as const;
 const KEPT_MS = 30 * 86_400_000;
 
@@ -68,11 +68,12 @@ export const loopRoutes = [
       statuses: [201],
       result: SessionLoop,
     },
-    ({ db, body }) => start(db, body()),
+    ({ db, body }) => start(db, body),
   ),
 
-  route({ method: 'get', paths: ONE, summary: "A session's loop", roles, result: SessionLoop }, async ({ db, param }) =>
-    loopRecord(await findLoop(db, param('sessionId'))),
+  route(
+    { method: 'get', paths: ONE, summary: "A session's loop", roles, result: SessionLoop },
+    async ({ db, params }) => loopRecord(await findLoop(db, params.sessionId)),
   ),
 
   route(
@@ -84,14 +85,14 @@ export const loopRoutes = [
       body: RoundReport,
       result: SessionLoop,
     },
-    ({ db, param, body }) => endRound(db, param('sessionId'), body()),
+    ({ db, params, body }) => endRound(db, params.sessionId, body),
   ),
 
   route(
     { method: 'delete', paths: ONE, summary: "Cancel a session's loop", roles, result: SessionLoop },
-    async ({ db, param }) => {
-      await markCancelled(db, await findLoop(db, param('sessionId')), Date.now());
-      return loopRecord(await findLoop(db, param('sessionId')));
+    async ({ db, params }) => {
+      await markCancelled(db, await findLoop(db, params.sessionId), Date.now());
+      return loopRecord(await findLoop(db, params.sessionId));
     },
   ),
 ];

@@ -5,60 +5,66 @@ import {
   type TargetChange,
   type TargetRequest,
 } from '../../protocol/notification.ts';
-import type { Turn } from '../engine/cycle.ts';
-import type { Memory } from '../engine/memory.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { liveState } from '../engine/memory.ts';
+import type { NamedKind } from '../names.ts';
 import { findNamed, requireRoomFor } from '../names.ts';
 import { randomHex } from '../secrets.ts';
+import { topicsOf } from '../streams/topics.ts';
 import { formatSuggestedBy } from './forms.ts';
 import type { TargetRow } from './schema.ts';
 import { newSigningSecret } from './signature.ts';
-import { allTargets, deleteTarget, recallSetAside, saveTargets } from './store.ts';
+import { allTargets, deleteTarget, outboxTimer, recallSetAside, saveTargets } from './store.ts';
 
-/** They last as long as the rest of the coordinator's memory, and are thrown away with it. */
-const remembered = new WeakMap<Memory, Promise<Map<string, TargetRow>>>();
+export const TARGET: NamedKind = { noun: 'target', listedBy: 'bifrost notify list', most: MAX_TARGETS };
 
-export function targetsOf({ memory, db }: Turn): Promise<Map<string, TargetRow>> {
-  const targets = remembered.get(memory) ?? allTargets(db).then((rows) => new Map(rows.map((row) => [row.id, row])));
-  remembered.set(memory, targets);
-  return targets;
+export const targetsInMemory = liveState(
+  () => [],
+  (): { read?: Promise<Map<string, TargetRow>> } => ({}),
+);
+
+export function targetsOf({ memory, db }: Cycle): Promise<Map<string, TargetRow>> {
+  const targets = memory.of(targetsInMemory);
+  targets.read ??= allTargets(db).then((rows) => new Map(rows.map((row) => [row.id, row])));
+  return targets.read;
 }
 
-export function keepTargets(turn: Turn, targets: Map<string, TargetRow>, changed: TargetRow[]): void {
+export function keepTargets(cycle: Cycle, targets: Map<string, TargetRow>, changed: TargetRow[]): void {
   for (const target of changed) targets.set(target.id, target);
-  turn.write(...saveTargets(turn.db, changed));
+  cycle.write(...saveTargets(cycle.db, changed));
 }
 
-function admit(turn: Turn, targets: Map<string, TargetRow>, target: TargetRow): void {
-  requireRoomFor('target', target, [...targets.values()], MAX_TARGETS);
+function admit(cycle: Cycle, targets: Map<string, TargetRow>, target: TargetRow): void {
+  requireRoomFor(TARGET, target, [...targets.values()]);
   const events = NOTIFICATION_EVENTS.filter((event) => target.events.includes(event));
-  keepTargets(turn, targets, [{ ...target, events, token: target.token || null }]);
-  turn.topics.add('notifications');
+  keepTargets(cycle, targets, [{ ...target, events, token: target.token || null }]);
+  topicsOf(cycle).add('notifications');
 }
 
-export async function createTarget(turn: Turn, request: TargetRequest, planeOrigin: string) {
-  const targets = await targetsOf(turn);
+export async function createTarget(cycle: Cycle, request: TargetRequest, planeOrigin: string) {
+  const targets = await targetsOf(cycle);
   const { name, url, token = null, format = formatSuggestedBy(url), events = [...NOTIFICATION_EVENTS] } = request;
   const made = { id: randomHex(6), secret: newSigningSecret() };
   const fresh = { revision: 0, busyUntil: 0, failures: 0, waitUntil: 0, lastDeliveredAt: null, lastError: null };
-  admit(turn, targets, { ...made, ...fresh, name, url, token, format, events, planeOrigin, createdAt: turn.now });
+  admit(cycle, targets, { ...made, ...fresh, name, url, token, format, events, planeOrigin, createdAt: cycle.now });
   return made;
 }
 
 /** Any change, even an empty one, ends the target's waits. */
-export async function changeTarget(turn: Turn, id: string, change: TargetChange): Promise<void> {
-  const targets = await targetsOf(turn);
-  const before = findNamed('target', [...targets.values()], id);
+export async function changeTarget(cycle: Cycle, id: string, change: TargetChange): Promise<void> {
+  const targets = await targetsOf(cycle);
+  const before = findNamed(TARGET, [...targets.values()], id);
   const { url = before.url } = change;
   // The token and the format were for the old receiver.
   const moved = new URL(url).origin !== new URL(before.url).origin && { token: null, format: formatSuggestedBy(url) };
   const afresh = { revision: before.revision + 1, failures: 0, waitUntil: 0, lastError: null };
-  admit(turn, targets, { ...before, ...moved, ...change, ...afresh });
-  turn.write(recallSetAside(turn.db, id));
-  turn.dueBy('outbox', turn.now);
+  admit(cycle, targets, { ...before, ...moved, ...change, ...afresh });
+  cycle.write(recallSetAside(cycle.db, id));
+  outboxTimer.dueBy(cycle, cycle.now);
 }
 
-export async function removeTarget(turn: Turn, id: string): Promise<void> {
-  (await targetsOf(turn)).delete(id);
-  turn.write(...deleteTarget(turn.db, id));
-  turn.topics.add('notifications');
+export async function removeTarget(cycle: Cycle, id: string): Promise<void> {
+  (await targetsOf(cycle)).delete(id);
+  cycle.write(...deleteTarget(cycle.db, id));
+  topicsOf(cycle).add('notifications');
 }

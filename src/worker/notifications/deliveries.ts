@@ -1,13 +1,13 @@
-// Empties the outbox. Each target is a queue of its own. A turn only starts a round of deliveries, and a later turn
+// Empties the outbox. Each target is a queue of its own. A cycle only starts a round of deliveries, and a later cycle
 // records how it went, so no receiver can hold up the coordinator or another receiver.
 import { backoffMs } from '../backoff.ts';
-import type { Turn } from '../engine/cycle.ts';
-import type { Timer } from '../engine/duty.ts';
+import type { Cycle } from '../engine/cycle.ts';
 import { asProblem } from '../failure.ts';
+import { topicsOf } from '../streams/topics.ts';
 import { keepTargets, targetsOf } from './commands.ts';
 import { type Failure, POST_TIMEOUT_MS, post } from './post.ts';
 import type { OutboxRow, TargetRow } from './schema.ts';
-import { dueInOutbox, outboxFronts, removeFromOutbox, setAside } from './store.ts';
+import { dueInOutbox, outboxFronts, outboxTimer, removeFromOutbox, setAside } from './store.ts';
 
 // On the free plan an invocation has 50 subrequests and 6 connections. What does not fit waits for the next alarm.
 const TARGETS_AT_ONCE = 4;
@@ -26,7 +26,7 @@ interface Round {
   failed?: Failure & { row: OutboxRow };
 }
 
-async function playRound({ db, now }: Turn, target: TargetRow): Promise<Round> {
+async function playRound({ db, now }: Cycle, target: TargetRow): Promise<Round> {
   const delivered: OutboxRow[] = [];
   for (const row of await dueInOutbox(db, target.id, now, POSTS_A_ROUND)) {
     const failure = await post(target, row.webhookId, row.notification);
@@ -36,58 +36,55 @@ async function playRound({ db, now }: Turn, target: TargetRow): Promise<Round> {
   return { delivered };
 }
 
-async function recordRound(turn: Turn, played: TargetRow, { delivered, failed }: Round): Promise<void> {
-  const { db, now } = turn;
-  const targets = await targetsOf(turn);
+async function recordRound(cycle: Cycle, played: TargetRow, { delivered, failed }: Round): Promise<void> {
+  const { db, now } = cycle;
+  const targets = await targetsOf(cycle);
   const before = targets.get(played.id);
   if (!before) return;
-  // The pause also keeps this turn's timer away from rows whose removal is not committed yet.
+  // The pause also keeps this cycle's timer away from rows whose removal is not committed yet.
   const target = { ...before, busyUntil: now + PAUSE_MS };
   if (delivered.length > 0) {
-    turn.write(removeFromOutbox(db, target.id, delivered));
+    cycle.write(removeFromOutbox(db, target.id, delivered));
     Object.assign(target, { failures: 0, lastDeliveredAt: now, lastError: null });
   }
   if (failed && target.revision === played.revision) {
     const { row, error, isRefusal, notBefore = 0 } = failed;
     const wait = backoffMs(isRefusal ? row.refusals : target.failures, FIRST_WAIT_SECONDS, Math.random());
-    if (isRefusal) turn.write(setAside(db, row, now + wait * REFUSAL_PATIENCE));
+    if (isRefusal) cycle.write(setAside(db, row, now + wait * REFUSAL_PATIENCE));
     else Object.assign(target, { failures: target.failures + 1, waitUntil: Math.max(now + wait, notBefore) });
-    if (before.lastError === null) turn.afterCommit(() => console.warn(`[notify] ${target.name}: ${error}`));
+    if (before.lastError === null) cycle.afterCommit(() => console.warn(`[notify] ${target.name}: ${error}`));
     target.lastError = error;
   }
-  keepTargets(turn, targets, [target]);
-  turn.dueBy('outbox', Math.max(target.busyUntil, target.waitUntil));
-  turn.topics.add('notifications');
+  keepTargets(cycle, targets, [target]);
+  outboxTimer.dueBy(cycle, Math.max(target.busyUntil, target.waitUntil));
+  topicsOf(cycle).add('notifications');
 }
 
 /** A round that is never recorded is played again once the target is no longer busy. */
-function startRound(turn: Turn, target: TargetRow): void {
-  playRound(turn, target)
-    .then((round) => turn.later((next) => recordRound(next, target, round)))
+function startRound(cycle: Cycle, target: TargetRow): void {
+  playRound(cycle, target)
+    .then((round) => cycle.loop.run((next) => recordRound(next, target, round)))
     .catch(asProblem);
 }
 
-export const outboxTimer: Timer = {
-  name: 'outbox',
-  async fire(turn) {
-    const { now } = turn;
-    const [targets, fronts] = await Promise.all([targetsOf(turn), outboxFronts(turn.db)]);
-    const waiting = fronts
-      .flatMap(({ id, frontAt }) => {
-        const target = targets.get(id);
-        return target && frontAt !== null ? { target, at: Math.max(frontAt, target.busyUntil, target.waitUntil) } : [];
-      })
-      .sort((a, b) => a.at - b.at);
-    const started = waiting
-      .filter(({ at }) => at <= now)
-      .slice(0, TARGETS_AT_ONCE)
-      .map(({ target }) => ({ ...target, busyUntil: now + LONGEST_ROUND_MS }));
-    keepTargets(turn, targets, started);
-    for (const target of started) turn.afterCommit(() => startRound(turn, target));
-    const times = [
-      ...started.map(({ busyUntil }) => busyUntil),
-      ...waiting.slice(started.length).map(({ at }) => Math.max(at, now + NEXT_ALARM_MS)),
-    ];
-    return times.length > 0 ? Math.min(...times) : null;
-  },
-};
+export const deliver = outboxTimer.duty('deliver notifications', async (cycle) => {
+  const { now } = cycle;
+  const [targets, fronts] = await Promise.all([targetsOf(cycle), outboxFronts(cycle.db)]);
+  const waiting = fronts
+    .flatMap(({ id, frontAt }) => {
+      const target = targets.get(id);
+      return target && frontAt !== null ? { target, at: Math.max(frontAt, target.busyUntil, target.waitUntil) } : [];
+    })
+    .sort((a, b) => a.at - b.at);
+  const started = waiting
+    .filter(({ at }) => at <= now)
+    .slice(0, TARGETS_AT_ONCE)
+    .map(({ target }) => ({ ...target, busyUntil: now + LONGEST_ROUND_MS }));
+  keepTargets(cycle, targets, started);
+  for (const target of started) cycle.afterCommit(() => startRound(cycle, target));
+  const times = [
+    ...started.map(({ busyUntil }) => busyUntil),
+    ...waiting.slice(started.length).map(({ at }) => Math.max(at, now + NEXT_ALARM_MS)),
+  ];
+  return times.length > 0 ? Math.min(...times) : null;
+});

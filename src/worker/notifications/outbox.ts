@@ -1,58 +1,68 @@
-// Puts what a turn has to tell into the outbox, so that it is committed with the change that it tells of.
+// Puts what a cycle has to tell into the outbox, so that it is committed with the change that it tells of.
 
-import type { Turn } from '../engine/cycle.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { perCycle } from '../engine/cycle.ts';
+import type { Duty } from '../engine/duty.ts';
+import { fleetOf } from '../fleet/book.ts';
+import { jobsOf } from '../jobs/book.ts';
+import { liveJobs } from '../jobs/live.ts';
 import type { JobRow } from '../jobs/schema.ts';
-import { brokenSchedules } from '../schedules/commands.ts';
+import { topicsOf } from '../streams/topics.ts';
 import { iso } from '../time.ts';
-import { changeTarget, createTarget, removeTarget, targetsOf } from './commands.ts';
+import { targetsOf } from './commands.ts';
 import { newWebhookId } from './signature.ts';
-import { addToOutbox, lastLimitedLeases } from './store.ts';
-import { brokenScheduleNews, jobNews, offlineNews, runNews } from './wording.ts';
+import { addToOutbox, lastLimitedLeases, outboxTimer } from './store.ts';
+import type { News } from './wording.ts';
+import { jobNews, offlineNews } from './wording.ts';
 
-export { outboxTimer } from './deliveries.ts';
+const newsOf = perCycle((): News[] => []);
 
-export const notificationCommands = { createTarget, changeTarget, removeTarget };
+/** The news of jobs and runners is found by `fillOutbox` itself. Any other comes through here. */
+export function notify(cycle: Cycle, news: News): void {
+  newsOf(cycle).push(news);
+}
 
 /** A run speaks for its tasks, and an imported job ended long ago. */
 const hasJustEnded = ({ status, runId, completedAt }: JobRow, now: number): boolean =>
   status !== 'cancelled' && runId === null && completedAt === now;
 
 /** A job that is turned away again, with no answer from the model since the last time, is still in the same wait. */
-async function newlyLimited(turn: Turn, limited: JobRow[]): Promise<JobRow[]> {
+async function newlyLimited(cycle: Cycle, limited: JobRow[]): Promise<JobRow[]> {
   const repeaters = limited.filter(({ leases }) => leases.length > 1).map(({ seq }) => seq);
   if (repeaters.length === 0) return limited;
-  const lastLimited = await lastLimitedLeases(turn.db, repeaters);
+  const lastLimited = await lastLimitedLeases(cycle.db, repeaters);
   return limited.filter(({ seq, leases }) => {
     const lease = lastLimited.get(seq);
     return !lease || leases.slice(lease).some(({ answered }) => answered);
   });
 }
 
-export async function fillOutbox(turn: Turn): Promise<void> {
-  const { now, notices } = turn;
-  const moved = [...turn.moved];
+async function fill(cycle: Cycle): Promise<boolean> {
+  const { now } = cycle;
+  const moved = [...jobsOf(cycle).moved];
   const ended = moved.filter((job) => hasJustEnded(job, now));
   const limited = moved.filter(({ status, updatedAt }) => status === 'rate_limited' && updatedAt === now);
-  const offline = [...turn.flipped].filter(({ online }) => !online);
-  const broken = brokenSchedules(turn);
-  if (ended.length + limited.length + offline.length + broken.length + notices.length === 0) return;
-  const targets = [...(await targetsOf(turn)).values()];
-  if (targets.length === 0) return;
+  const offline = [...fleetOf(cycle).flipped].filter(({ online }) => !online);
+  if (ended.length + limited.length + offline.length + newsOf(cycle).length === 0) return false;
+  const targets = [...(await targetsOf(cycle)).values()];
+  if (targets.length === 0) return false;
 
   const news = [
-    ...ended.map((job) => jobNews(job.status === 'done' ? 'done' : 'failed', turn.record(job))),
-    ...(await newlyLimited(turn, limited)).map((job) => jobNews('rate_limited', turn.record(job))),
-    ...offline.map((runner) => offlineNews(runner, turn.memory.runningOn(runner.name).size)),
-    ...broken.map(brokenScheduleNews),
-    ...notices.map(runNews),
+    ...ended.map((job) => jobNews(job.status === 'done' ? 'done' : 'failed', jobsOf(cycle).record(job))),
+    ...(await newlyLimited(cycle, limited)).map((job) => jobNews('rate_limited', jobsOf(cycle).record(job))),
+    ...offline.map((runner) => offlineNews(runner, liveJobs(cycle).runningOn(runner.name).size)),
+    ...newsOf(cycle),
   ];
   const entries = news.flatMap(({ type, data }) => {
     const takers = targets.filter(({ events }) => events.some((event) => event === type));
-    for (const { busyUntil, waitUntil } of takers) turn.dueBy('outbox', Math.max(now, busyUntil, waitUntil));
+    for (const { busyUntil, waitUntil } of takers) outboxTimer.dueBy(cycle, Math.max(now, busyUntil, waitUntil));
     const notification = { type, timestamp: iso(now), data };
     return takers.length > 0 ? { webhookId: newWebhookId(), notification, targetIds: takers.map(({ id }) => id) } : [];
   });
-  if (entries.length === 0) return;
-  turn.write(...addToOutbox(turn.db, entries));
-  turn.topics.add('notifications');
+  if (entries.length === 0) return false;
+  cycle.write(...addToOutbox(cycle.db, entries));
+  topicsOf(cycle).add('notifications');
+  return true;
 }
+
+export const fillOutbox: Duty = { name: 'queue notifications', phase: 'news', perform: fill };

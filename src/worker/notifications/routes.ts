@@ -4,13 +4,14 @@ import type { Database } from '../db/database.ts';
 import { route } from '../http/route.ts';
 import { findNamed } from '../names.ts';
 import { iso } from '../time.ts';
+import { changeTarget, createTarget, removeTarget, TARGET } from './commands.ts';
 import { post } from './post.ts';
 import { newWebhookId } from './signature.ts';
 import { allTargets, type TargetWithBacklog, targetsWithBacklog } from './store.ts';
 import { testNews } from './wording.ts';
 
-const ALL = ['/api/notifications'];
-const ONE = ['/api/notifications/{id}'];
+const ALL = ['/api/notifications'] as const;
+const ONE = ['/api/notifications/{id}'] as const;
 const roles = ['admin'] as const;
 
 function targetRecord({ target, frontAt, backlog }: TargetWithBacklog): Target {
@@ -26,7 +27,7 @@ function targetRecord({ target, frontAt, backlog }: TargetWithBacklog): Target {
 
 const list = async (db: Database): Promise<Target[]> => (await targetsWithBacklog(db)).map(targetRecord);
 
-const read = async (db: Database, idOrName: string): Promise<Target> => findNamed('target', await list(db), idOrName);
+const read = async (db: Database, idOrName: string): Promise<Target> => findNamed(TARGET, await list(db), idOrName);
 
 export const notificationRoutes = [
   route(
@@ -51,7 +52,7 @@ export const notificationRoutes = [
       result: NewTarget,
     },
     async ({ db, coordinator, body, request }) => {
-      const { id, secret } = await coordinator.run('createTarget', body(), new URL(request.url).origin);
+      const { id, secret } = await coordinator.run(createTarget, body, new URL(request.url).origin);
       return { ...(await read(db, id)), secret };
     },
   ),
@@ -65,18 +66,18 @@ export const notificationRoutes = [
       body: TargetChange,
       result: Target,
     },
-    async ({ db, coordinator, param, body }) => {
-      const { id } = await read(db, param('id'));
-      await coordinator.run('changeTarget', id, body());
+    async ({ db, coordinator, params, body }) => {
+      const { id } = await read(db, params.id);
+      await coordinator.run(changeTarget, id, body);
       return read(db, id);
     },
   ),
 
   route(
     { method: 'delete', paths: ONE, summary: 'Remove a target and its backlog', roles, result: Target },
-    async ({ db, coordinator, param }) => {
-      const target = await read(db, param('id'));
-      await coordinator.run('removeTarget', target.id);
+    async ({ db, coordinator, params }) => {
+      const target = await read(db, params.id);
+      await coordinator.run(removeTarget, target.id);
       return target;
     },
   ),
@@ -89,10 +90,10 @@ export const notificationRoutes = [
       roles,
       result: TestResult,
     },
-    async ({ db, coordinator, param }) => {
-      const target = findNamed('target', await allTargets(db), param('id'));
+    async ({ db, coordinator, params }) => {
+      const target = findNamed(TARGET, await allTargets(db), params.id);
       const failure = await post(target, newWebhookId(), { ...testNews(target.name), timestamp: iso(Date.now()) });
-      if (!failure) await coordinator.run('changeTarget', target.id, {});
+      if (!failure) await coordinator.run(changeTarget, target.id, {});
       return { delivered: !failure, error: failure?.error ?? null };
     },
   ),

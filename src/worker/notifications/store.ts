@@ -2,6 +2,7 @@ import { and, eq, gt, inArray, lte, sql } from 'drizzle-orm';
 import type { Notification } from '../../protocol/notification.ts';
 import { insertRows, overTuples, TUPLES } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
+import { Timer } from '../engine/timer.ts';
 import { type OutboxRow, outbox, type TargetRow, targets } from './schema.ts';
 
 const frontAt = sql<number | null>`(SELECT min(due_at) FROM outbox WHERE target_id = targets.id)`;
@@ -92,3 +93,5 @@ export async function lastLimitedLeases(db: Database, jobSeqs: number[]): Promis
     ) AS lease FROM json_each(${JSON.stringify(jobSeqs)}) AS job`);
   return new Map(rows.map(({ seq, lease }) => [seq, lease]));
 }
+
+export const outboxTimer = new Timer(nextDelivery);

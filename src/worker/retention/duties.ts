@@ -1,10 +1,12 @@
-// Once a day, old logs expire, and old records if the settings say so. A turn takes a few of each.
+// Once a day, old logs expire, and old records if the settings say so. A cycle takes a few of each.
 import { inBatches } from '../../protocol/batches.ts';
-import type { Turn } from '../engine/cycle.ts';
-import type { Timer } from '../engine/duty.ts';
+import { insertRows } from '../db/bulk.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { liveJobs } from '../jobs/live.ts';
 import type { BlockRow } from '../jobs/schema.ts';
-import { bookOf } from '../runs/book.ts';
-import { appendBlocks } from '../streams/store.ts';
+import { blocks } from '../jobs/schema.ts';
+import { runsOf } from '../runs/book.ts';
+import { settingsOf } from '../settings/store.ts';
 import type { RetentionRow } from './schema.ts';
 import {
   DAY_MS,
@@ -14,6 +16,7 @@ import {
   deleteRecords,
   deleteRuns,
   type EndedJob,
+  expiryTimer,
   nextOldLogs,
   oldKeys,
   oldRecords,
@@ -43,15 +46,15 @@ function expiryNote({ seq }: EndedJob, now: number, days: number): BlockRow {
 }
 
 /** Moves `progress` on, and tells whether there is more. */
-async function expireLogs(turn: Turn, progress: RetentionRow, days: number): Promise<boolean> {
-  const { db, now } = turn;
+async function expireLogs(cycle: Cycle, progress: RetentionRow, days: number): Promise<boolean> {
+  const { db, now } = cycle;
   const endedBy = now - days * DAY_MS;
   const next = await nextOldLogs(db, progress, endedBy, JOBS_AT_ONCE);
   const released = progress.spared.length > 0 ? await releasedLogs(db, progress, endedBy, JOBS_AT_ONCE) : [];
   const expiring = [...next.filter((job) => !job.isNeeded), ...released];
   if (expiring.length > 0) {
     const notes = expiring.filter(({ logBytes }) => logBytes > 0).map((job) => expiryNote(job, now, days));
-    turn.write(...deleteLogs(db, seqsOf(expiring)), ...appendBlocks(db, notes));
+    cycle.write(...deleteLogs(db, seqsOf(expiring)), ...insertRows(db, blocks, notes));
   }
   spareOnly(progress, [...progress.spared, ...seqsOf(next)], expiring);
   progress.logsEndedAt = next.at(-1)?.completedAt ?? progress.logsEndedAt;
@@ -63,37 +66,34 @@ function spareOnly(progress: RetentionRow, seqs: number[], gone: EndedJob[]): vo
   progress.spared = [...new Set(seqs).difference(new Set(seqsOf(gone)))];
 }
 
-/** Tells whether any went. A run that this turn has taken up again is not as D1 shows it. */
-async function expireRuns(turn: Turn, endedBy: number): Promise<boolean> {
-  const old = (await oldRuns(turn.db, endedBy, RUNS_AT_ONCE)).filter(({ id }) => !bookOf(turn).known(id));
+/** Tells whether any went. A run that this cycle has taken up again is not as D1 shows it. */
+async function expireRuns(cycle: Cycle, endedBy: number): Promise<boolean> {
+  const old = (await oldRuns(cycle.db, endedBy, RUNS_AT_ONCE)).filter(({ id }) => !runsOf(cycle).known(id));
   const ids = inBatches(old, JOURNAL_EVENTS_AT_ONCE, ({ eventCount }) => eventCount)[0]?.map(({ id }) => id);
-  if (ids) turn.write(...deleteRuns(turn.db, ids));
+  if (ids) cycle.write(...deleteRuns(cycle.db, ids));
   return ids !== undefined;
 }
 
 /** Keys and runs go first, so that none outlives the jobs that it stands for. */
-async function expireRecords(turn: Turn, progress: RetentionRow, days: number): Promise<boolean> {
-  const { db, now } = turn;
+async function expireRecords(cycle: Cycle, progress: RetentionRow, days: number): Promise<boolean> {
+  const { db, now } = cycle;
   const endedBy = now - Math.max(days, KEY_DAYS) * DAY_MS;
   const keys = await oldKeys(db, endedBy, KEYS_AT_ONCE);
-  if (keys.length > 0) turn.write(deleteKeys(db, keys));
-  if (keys.length === KEYS_AT_ONCE || (await expireRuns(turn, endedBy))) return true;
+  if (keys.length > 0) cycle.write(deleteKeys(db, keys));
+  if (keys.length === KEYS_AT_ONCE || (await expireRuns(cycle, endedBy))) return true;
 
   const jobs = await oldRecords(db, endedBy, JOBS_AT_ONCE);
-  if (jobs.length > 0) turn.write(...deleteRecords(db, seqsOf(jobs)));
+  if (jobs.length > 0) cycle.write(...deleteRecords(db, seqsOf(jobs)));
   spareOnly(progress, progress.spared, jobs);
   return jobs.length === JOBS_AT_ONCE;
 }
 
-export const retentionTimer: Timer = {
-  name: 'retention',
-  async fire(turn) {
-    const { logDays = DEFAULT_LOG_DAYS, recordDays = 0 } = turn.memory.settings;
-    const progress = await readProgress(turn.db);
-    const hasMoreLogs = logDays > 0 && (await expireLogs(turn, progress, logDays));
-    const hasMoreRecords = recordDays > 0 && (await expireRecords(turn, progress, recordDays));
-    const dueAt = turn.now + (hasMoreLogs || hasMoreRecords ? BREATH_MS : DAY_MS);
-    turn.write(...saveProgress(turn.db, { ...progress, dueAt, lastJobSeq: turn.memory.lastSeq }));
-    return dueAt;
-  },
-};
+export const expire = expiryTimer.duty('expire old logs and records', async (cycle) => {
+  const { logDays = DEFAULT_LOG_DAYS, recordDays = 0 } = settingsOf(cycle);
+  const progress = await readProgress(cycle.db);
+  const hasMoreLogs = logDays > 0 && (await expireLogs(cycle, progress, logDays));
+  const hasMoreRecords = recordDays > 0 && (await expireRecords(cycle, progress, recordDays));
+  const dueAt = cycle.now + (hasMoreLogs || hasMoreRecords ? BREATH_MS : DAY_MS);
+  cycle.write(...saveProgress(cycle.db, { ...progress, dueAt, lastJobSeq: liveJobs(cycle).lastSeq }));
+  return dueAt;
+});

@@ -1,6 +1,7 @@
 import { and, gt, inArray, lte, not, or, type SQL, sql } from 'drizzle-orm';
 import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
+import { Timer } from '../engine/timer.ts';
 import { blocks, dependencies, events, jobs, patches, submissions } from '../jobs/schema.ts';
 import { runEvents, runSteps, runs } from '../runs/schema.ts';
 import { type RetentionRow, retention } from './schema.ts';
@@ -21,14 +22,6 @@ export const nextExpiry = (db: Database) =>
         (SELECT due_at FROM retention),
         coalesce((SELECT min(completed_at) FROM jobs WHERE completed_at IS NOT NULL), ${Date.now()})
           + ${DEFAULT_LOG_DAYS * DAY_MS})`,
-    })
-    .from(ONE_ROW);
-
-/** The highest number that a job has ever had. */
-export const lastJobSeq = (db: Database) =>
-  db
-    .select({
-      seq: sql<number>`max(ifnull((SELECT max(seq) FROM jobs), 0), ifnull((SELECT last_job_seq FROM retention), 0))`,
     })
     .from(ONE_ROW);
 
@@ -114,3 +107,5 @@ export async function oldKeys(db: Database, madeBy: number, limit: number): Prom
 
 export const deleteKeys = (db: Database, rowids: number[]): Write =>
   asWrite(db, db.delete(submissions).where(inArray(rowid, listOf(rowids))));
+
+export const expiryTimer = new Timer(nextExpiry);

@@ -2,9 +2,13 @@ import { isLive } from '../../protocol/run.ts';
 import type { RunStatement } from '../../protocol/run-exchange.ts';
 import type { Happening } from '../../protocol/run-journal.ts';
 import { byteLength, shortId } from '../../protocol/text.ts';
-import type { Turn } from '../engine/cycle.ts';
-import type { Memory } from '../engine/memory.ts';
+import type { Write } from '../db/database.ts';
+import type { Cycle, Part } from '../engine/cycle.ts';
+import { perCycle } from '../engine/cycle.ts';
+import { liveState } from '../engine/memory.ts';
+import { jobsOf } from '../jobs/book.ts';
 import type { JobRow } from '../jobs/schema.ts';
+import { topicsOf } from '../streams/topics.ts';
 import { hashOf, strayEvent } from './chain.ts';
 import type { ProcessLease, RunEventRow, RunRow, StepRow } from './schema.ts';
 import { applyEvent } from './state.ts';
@@ -12,6 +16,7 @@ import { failRun } from './steps.ts';
 import {
   appendRunEvents,
   awakeRunRows,
+  deleteSteps,
   findStoredRun,
   pendingSteps,
   runsWithIds,
@@ -20,34 +25,28 @@ import {
   saveSteps,
 } from './store.ts';
 
-/** The runs that a runner holds or should hear of. They live and die with the coordinator's memory. */
-interface AwakeRuns {
-  byId: Map<string, RunRow>;
-  isComplete: boolean;
-}
+/** The runs that a runner holds or should hear of. They are read when the sleep timer first fires. */
+export const awakeRuns = liveState(
+  () => [],
+  () => ({ byId: new Map<string, RunRow>(), isComplete: false }),
+);
 
-const awakeRuns = new WeakMap<Memory, AwakeRuns>();
-const books = new WeakMap<Turn, RunBook>();
-
-/** What one turn reads and changes of runs. As with jobs, its commands share one object a run and one a step. */
-export class RunBook {
+/** What one cycle reads and changes of runs. As with jobs, its commands share one object a run and one a step. */
+export class RunBook implements Part {
   readonly steps = new Map<string, StepRow>();
-  /** The events that this turn has appended. */
+  /** The events that this cycle has appended. */
   readonly news = new Map<RunRow, RunEventRow[]>();
-  /** Of the runners that get a reply from this turn. */
+  /** Of the runners that get a reply from this cycle. */
   readonly statements = new Map<string, RunStatement>();
-  /** Every run that this turn has changed. */
+  /** Every run that this cycle has changed. */
   readonly changed = new Set<RunRow>();
   readonly #runs = new Map<string, RunRow>();
-  readonly #awake: AwakeRuns;
-  readonly #unsavedRuns = new Set<RunRow>();
+  readonly #awake;
+  readonly #rebuilt: string[] = [];
   readonly #unsavedSteps = new Set<StepRow>();
-  readonly #unsavedEvents: [RunRow, RunEventRow][] = [];
-  #jobs = new Map<string, JobRow>();
 
-  constructor(readonly turn: Turn) {
-    this.#awake = awakeRuns.get(turn.memory) ?? { byId: new Map(), isComplete: false };
-    awakeRuns.set(turn.memory, this.#awake);
+  constructor(readonly cycle: Cycle) {
+    this.#awake = cycle.memory.of(awakeRuns);
   }
 
   get awake(): RunRow[] {
@@ -56,7 +55,7 @@ export class RunBook {
 
   async readAwake(): Promise<void> {
     if (this.#awake.isComplete) return;
-    for (const run of (await awakeRunRows(this.turn.db)).map(this.#admit)) this.#file(run);
+    for (const run of (await awakeRunRows(this.cycle.db)).map(this.#admit)) this.#file(run);
     this.#awake.isComplete = true;
   }
 
@@ -78,31 +77,29 @@ export class RunBook {
 
   async find(idOrPrefix: string): Promise<RunRow> {
     const run = this.known(idOrPrefix);
-    return run ? this.adopt(run) : this.#admit(await findStoredRun(this.turn.db, idOrPrefix));
+    return run ? this.adopt(run) : this.#admit(await findStoredRun(this.cycle.db, idOrPrefix));
   }
 
   /** Makes those of the runs that exist `known`. */
   async read(ids: string[]): Promise<void> {
     const unknown = [...new Set(ids)].filter((id) => !this.known(id));
-    if (unknown.length > 0) for (const row of await runsWithIds(this.turn.db, unknown)) this.#admit(row);
+    if (unknown.length > 0) for (const row of await runsWithIds(this.cycle.db, unknown)) this.#admit(row);
   }
 
   /** Reads what ending the run would cancel. */
   async readPending(run: RunRow): Promise<void> {
     if (run.pendingSteps === 0) return;
-    const steps = (await pendingSteps(this.turn.db, run.id)).map(this.adoptStep);
-    await this.turn.findJobs(steps.flatMap(({ jobId }) => jobId ?? []));
+    const steps = (await pendingSteps(this.cycle.db, run.id)).map(this.adoptStep);
+    await jobsOf(this.cycle).findAll(steps.flatMap(({ jobId }) => jobId ?? []));
   }
 
   stepsOf(run: RunRow): StepRow[] {
     return [...this.steps.values()].filter(({ runId }) => runId === run.id);
   }
 
-  /** A job that the turn has read or made. */
+  /** A job that the cycle has read or made. */
   job(id: string | null | undefined): JobRow | undefined {
-    if (!id) return undefined;
-    if (!this.#jobs.has(id)) this.#jobs = new Map(this.turn.jobs.map((job) => [job.id, job]));
-    return this.#jobs.get(id);
+    return id ? jobsOf(this.cycle).known(id) : undefined;
   }
 
   /** How many of the run's events D1 has. */
@@ -112,48 +109,44 @@ export class RunBook {
 
   /** `jobBytes` is the size of the job that a replay is given with this event. */
   append(run: RunRow, happening: Happening, jobBytes = 0): void {
-    const place = { seq: run.eventCount + 1, at: this.turn.now };
+    const place = { seq: run.eventCount + 1, at: this.cycle.now };
     for (const step of applyEvent(run, this.steps, { ...happening, ...place })) this.#unsavedSteps.add(step);
     const data = JSON.stringify(happening.data);
     const bytes = byteLength(data) + jobBytes;
     const row = { runId: run.id, ...place, type: happening.type, previousHash: '', hash: '', bytes, data };
-    this.#unsavedEvents.push([run, row]);
     this.news.set(run, this.news.get(run) ?? []);
     this.news.get(run)?.push(row);
-    this.turn.topics.add('runs');
+    topicsOf(this.cycle).add('runs');
     this.changeLease(run, {}, true);
   }
 
   changeLease(run: RunRow, fields: Partial<ProcessLease>, awake = run.awake): void {
     Object.assign(this.adopt(run), { lease: { ...run.lease, ...fields }, awake });
     this.#file(run);
-    this.#unsavedRuns.add(run);
     this.changed.add(run);
   }
 
-  replaceSteps(steps: Iterable<StepRow>): void {
+  replaceSteps(run: RunRow, steps: Iterable<StepRow>): void {
+    this.#rebuilt.push(run.id);
     for (const step of steps) this.#unsavedSteps.add(Object.assign(this.adoptStep(step), step));
   }
 
-  /** Chains the new events and adds all changes to the turn's commit. Hashing awaits, so no command can do this. */
-  async save(): Promise<void> {
-    const events = this.#unsavedEvents.splice(0);
-    for (const [run, row] of events) {
-      row.previousHash = run.headHash;
-      row.hash = await hashOf(row);
-      run.headHash = row.hash;
+  /** The new events are chained here, since hashing awaits and no command may. */
+  async writes(): Promise<Write[]> {
+    for (const [run, rows] of this.news) {
+      for (const row of rows) {
+        row.previousHash = run.headHash;
+        row.hash = await hashOf(row);
+        run.headHash = row.hash;
+      }
     }
-    const { db } = this.turn;
-    this.turn.write(
-      ...saveRuns(db, [...this.#unsavedRuns]),
+    const { db } = this.cycle;
+    return [
+      ...this.#rebuilt.map((runId) => deleteSteps(db, runId)),
+      ...saveRuns(db, [...this.changed]),
       ...saveSteps(db, [...this.#unsavedSteps]),
-      ...appendRunEvents(
-        db,
-        events.map(([, row]) => row),
-      ),
-    );
-    this.#unsavedRuns.clear();
-    this.#unsavedSteps.clear();
+      ...appendRunEvents(db, [...this.news.values()].flat()),
+    ];
   }
 
   /**
@@ -176,8 +169,4 @@ export class RunBook {
   }
 }
 
-export function bookOf(turn: Turn): RunBook {
-  const book = books.get(turn) ?? new RunBook(turn);
-  books.set(turn, book);
-  return book;
-}
+export const runsOf = perCycle((cycle) => new RunBook(cycle));

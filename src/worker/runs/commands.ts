@@ -3,21 +3,23 @@ import { isPlainObject, quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import { type IterateRequest, isLive, type RunRequest, type TaskResult } from '../../protocol/run.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
-import type { Turn } from '../engine/cycle.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { jobsOf } from '../jobs/book.ts';
 import { type Idempotency, requireSameRequest } from '../jobs/idempotency.ts';
 import { randomHex, sha256 } from '../secrets.ts';
-import { bookOf } from './book.ts';
+import { topicsOf } from '../streams/topics.ts';
+import { runsOf } from './book.ts';
 import { foldJournal, RESTORE } from './chain.ts';
 import { schemaRequests } from './duties.ts';
 import { folderOfEntry } from './placement.ts';
 import type { StepRow } from './schema.ts';
 import { newRun, stepsToReopen } from './state.ts';
 import { cancelPending, failRun, resolveStep } from './steps.ts';
-import { deleteSteps, findRun, findStep, unsuccessfulSteps, wholeJournal } from './store.ts';
+import { findRun, findStep, sleepTimer, unsuccessfulSteps, wholeJournal } from './store.ts';
 import { missOf } from './tasks.ts';
 
-async function createRun(turn: Turn, request: RunRequest, idempotency?: Idempotency): Promise<string> {
-  const book = bookOf(turn);
+export async function createRun(cycle: Cycle, request: RunRequest, idempotency?: Idempotency): Promise<string> {
+  const book = runsOf(cycle);
   // The id follows from the key, so a repeated request finds its run.
   const id = idempotency ? (await sha256(`${idempotency.tokenId}:${idempotency.key}`)).slice(0, 16) : randomHex(8);
   if (idempotency) await book.read([id]);
@@ -27,14 +29,14 @@ async function createRun(turn: Turn, request: RunRequest, idempotency?: Idempote
   const { cwd, inputs = {}, ...named } = request;
   const data = { ...named, folder: cwd ?? folderOfEntry(request.entry), inputs };
   book.append(
-    { ...newRun(id, data, turn.now), bodyHash: idempotency?.bodyHash ?? null },
+    { ...newRun(id, data, cycle.now), bodyHash: idempotency?.bodyHash ?? null },
     { type: 'RUN_CREATED', data },
   );
   return id;
 }
 
-async function cancelRun(turn: Turn, id: string): Promise<string> {
-  const book = bookOf(turn);
+export async function cancelRun(cycle: Cycle, id: string): Promise<string> {
+  const book = runsOf(cycle);
   const run = await book.find(id);
   await book.readPending(run);
   if (run.state === 'completed')
@@ -46,10 +48,10 @@ async function cancelRun(turn: Turn, id: string): Promise<string> {
   return run.id;
 }
 
-async function iterateRun(turn: Turn, id: string, { iteration }: IterateRequest): Promise<string> {
-  const book = bookOf(turn);
+export async function iterateRun(cycle: Cycle, id: string, { iteration }: IterateRequest): Promise<string> {
+  const book = runsOf(cycle);
   const run = await book.find(id);
-  for (const row of await unsuccessfulSteps(turn.db, run.id)) book.adoptStep(row);
+  for (const row of await unsuccessfulSteps(cycle.db, run.id)) book.adoptStep(row);
   if (run.state === 'cancelled') {
     throw problem(
       'conflict',
@@ -74,15 +76,15 @@ function postedError(step: StepRow, { error, value }: TaskResult): string {
   return `The ${step.kind} ${quoted(step.key)} ${what}${reason ? `: ${reason}` : '.'}`;
 }
 
-async function postResult(turn: Turn, id: string, name: string, result: TaskResult): Promise<StepRow> {
-  const book = bookOf(turn);
+export async function postResult(cycle: Cycle, id: string, name: string, result: TaskResult): Promise<StepRow> {
+  const book = runsOf(cycle);
   const run = await book.find(id);
-  const step = book.adoptStep(await findStep(turn.db, run.id, name));
-  const schema = (await schemaRequests(turn, [step])).get(step.id)?.schema;
+  const step = book.adoptStep(await findStep(cycle.db, run.id, name));
+  const schema = (await schemaRequests(cycle, [step])).get(step.id)?.schema;
   const isOk = isSuccess(step, result);
   const rejects = step.kind === 'breakpoint' && !isOk;
   if (rejects) await book.readPending(run);
-  else if (step.jobId) await turn.findJobs([step.jobId]);
+  else if (step.jobId) await jobsOf(cycle).findAll([step.jobId]);
 
   if (step.status === (isOk ? 'completed' : 'failed')) return step;
   if (step.status !== 'pending') {
@@ -105,20 +107,17 @@ async function postResult(turn: Turn, id: string, name: string, result: TaskResu
   return step;
 }
 
-async function rebuildRun(turn: Turn, id: string): Promise<string> {
-  const book = bookOf(turn);
+export async function rebuildRun(cycle: Cycle, id: string): Promise<string> {
+  const book = runsOf(cycle);
   // Not `book.find`, which would fail a run whose state is only behind its journal.
-  const run = book.adopt(await findRun(turn.db, id));
-  const folded = await foldJournal({ ...run }, wholeJournal(turn.db, run.id), Infinity);
+  const run = book.adopt(await findRun(cycle.db, id));
+  const folded = await foldJournal({ ...run }, wholeJournal(cycle.db, run.id), Infinity);
   if (book.news.has(run)) throw problem('unavailable', 'The run moved on while it was being rebuilt. Try again.');
   if ('problem' in folded) throw problem('conflict', `${folded.problem} No state can be built from that. ${RESTORE}`);
   Object.assign(run, folded.run, { lease: run.lease });
-  turn.write(deleteSteps(turn.db, run.id));
-  book.replaceSteps(folded.steps.values());
+  book.replaceSteps(run, folded.steps.values());
   book.changeLease(run, {}, run.awake || isLive(run.state));
-  for (const { wakeAt } of folded.steps.values()) turn.dueBy('runs', wakeAt);
-  turn.topics.add('runs');
+  for (const { wakeAt } of folded.steps.values()) sleepTimer.dueBy(cycle, wakeAt);
+  topicsOf(cycle).add('runs');
   return run.id;
 }
-
-export const runCommands = { createRun, cancelRun, iterateRun, postResult, rebuildRun };

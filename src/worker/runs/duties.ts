@@ -1,64 +1,64 @@
 // What the coordinator does for runs of its own accord: it ends sleeps, turns jobs' endings into results, and gives leases.
 import type { EventData } from '../../protocol/run-journal.ts';
 import { shortId } from '../../protocol/text.ts';
-import type { Turn } from '../engine/cycle.ts';
-import type { Reaction, Timer } from '../engine/duty.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import type { Duty } from '../engine/duty.ts';
 import { followUpOf } from '../jobs/descendants.ts';
+import { onJobsEnded } from '../jobs/endings.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { createJob } from '../jobs/submit.ts';
-import { bookOf, type RunBook } from './book.ts';
+import { type RunBook, runsOf } from './book.ts';
 import { happeningOf } from './chain.ts';
 import { grantLeases, pushRunNews } from './orders.ts';
 import type { RunRow, StepRow } from './schema.ts';
 import { resolveStep } from './steps.ts';
-import { dueSleeps, eventsAt, stepsOfJobs } from './store.ts';
+import { dueSleeps, eventsAt, isPendingTask, sleepTimer, stepsOfJobs } from './store.ts';
 import { answerRule, valueOfJob } from './tasks.ts';
 
 const SLEEPS_AT_ONCE = 200;
 
 type Definition = EventData['EFFECT_REQUESTED'];
 
-export const runTimer: Timer = {
-  name: 'runs',
-  async fire(turn) {
-    const book = bookOf(turn);
-    await book.readAwake();
-    const { due, nextWakeAt } = await dueSleeps(turn.db, turn.now, SLEEPS_AT_ONCE);
-    await book.read(due.map(({ runId }) => runId));
-    for (const step of due.map(book.adoptStep)) {
-      const run = book.known(step.runId);
-      if (run && step.status === 'pending') resolveStep(book, run, step, { status: 'ok' });
-    }
-    return due.length === SLEEPS_AT_ONCE ? turn.now : nextWakeAt;
-  },
-};
+export const endSleeps = sleepTimer.duty('end the sleeps of runs', async (cycle) => {
+  const book = runsOf(cycle);
+  await book.readAwake();
+  const { due, nextWakeAt } = await dueSleeps(cycle.db, cycle.now, SLEEPS_AT_ONCE);
+  await book.read(due.map(({ runId }) => runId));
+  for (const step of due.map(book.adoptStep)) {
+    const run = book.known(step.runId);
+    if (run && step.status === 'pending') resolveStep(book, run, step, { status: 'ok' });
+  }
+  return due.length === SLEEPS_AT_ONCE ? cycle.now : nextWakeAt;
+});
 
 /** What was asked for, by effect id, of those steps that have a schema. */
-export async function schemaRequests(turn: Turn, steps: StepRow[]): Promise<Map<string, Definition>> {
+export async function schemaRequests(cycle: Cycle, steps: StepRow[]): Promise<Map<string, Definition>> {
   const places = steps
     .filter(({ hasSchema }) => hasSchema)
     .map((step): [string, number] => [step.runId, step.requestSeq]);
-  const rows = places.length > 0 ? await eventsAt(turn.db, places) : [];
+  const rows = places.length > 0 ? await eventsAt(cycle.db, places) : [];
   return new Map(
     rows.map(happeningOf).flatMap(({ type, data }) => (type === 'EFFECT_REQUESTED' ? [[data.effectId, data]] : [])),
   );
 }
 
-export const resolveRunTasks: Reaction = async (turn, ended) => {
-  const jobs = new Map(ended.filter(({ runId }) => runId !== null).map((job) => [job.id, job]));
-  if (jobs.size === 0) return;
-  const book = bookOf(turn);
-  for (const row of await stepsOfJobs(turn.db, [...jobs.keys()])) book.adoptStep(row);
-  const steps = [...book.steps.values()].filter(({ status, jobId }) => status === 'pending' && jobs.has(jobId ?? ''));
-  await book.read(steps.map(({ runId }) => runId));
-  const requests = await schemaRequests(turn, steps);
-  for (const step of steps) {
-    const [run, job] = [book.known(step.runId), jobs.get(step.jobId ?? '')];
-    if (run && job) settleTask(book, run, step, job, requests.get(step.id));
-  }
-  grantLeases(book);
-  await book.save();
-};
+export const resolveRunTasks = onJobsEnded(
+  'give runs the results of their tasks',
+  isPendingTask,
+  async (cycle, ended) => {
+    const jobs = new Map(ended.filter(({ runId }) => runId !== null).map((job) => [job.id, job]));
+    if (jobs.size === 0) return;
+    const book = runsOf(cycle);
+    for (const row of await stepsOfJobs(cycle.db, [...jobs.keys()])) book.adoptStep(row);
+    const steps = [...book.steps.values()].filter(({ status, jobId }) => status === 'pending' && jobs.has(jobId ?? ''));
+    await book.read(steps.map(({ runId }) => runId));
+    const requests = await schemaRequests(cycle, steps);
+    for (const step of steps) {
+      const [run, job] = [book.known(step.runId), jobs.get(step.jobId ?? '')];
+      if (run && job) settleTask(book, run, step, job, requests.get(step.id));
+    }
+  },
+);
 
 function settleTask(book: RunBook, run: RunRow, step: StepRow, job: JobRow, request?: Definition): void {
   const fail = (what: string) =>
@@ -72,15 +72,19 @@ function settleTask(book: RunBook, run: RunRow, step: StepRow, job: JobRow, requ
   else {
     const reason = `The answer misses the schema. ${result.error}`;
     const followUp = followUpOf(job, { prompt: `${reason}\n\nAnswer again. ${answerRule(request.schema)}` });
-    const { id: jobId } = createJob(book.turn, { ...followUp, title: job.title, runId: run.id });
+    const { id: jobId } = createJob(book.cycle, { ...followUp, title: job.title, runId: run.id });
     book.append(run, { type: 'EFFECT_REQUESTED', data: { ...request, jobId, retries: request.retries - 1, reason } });
   }
 }
 
-/** It makes no query. */
-export async function tendRuns(turn: Turn): Promise<void> {
-  const book = bookOf(turn);
-  grantLeases(book);
-  await book.save();
-  turn.afterCommit(() => pushRunNews(book));
-}
+export const dispatchRuns: Duty = {
+  name: 'give runs to runners',
+  phase: 'dispatch',
+  perform(cycle) {
+    const book = runsOf(cycle);
+    const changedBefore = book.changed.size;
+    grantLeases(book);
+    cycle.afterCommit(() => pushRunNews(book));
+    return book.changed.size > changedBefore;
+  },
+};

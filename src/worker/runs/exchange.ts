@@ -1,8 +1,13 @@
 // What a runner says of the runs that it holds. Only the holder of a run's lease is heard, and each message once.
+
+import type { Exchange } from '../../protocol/exchange.ts';
 import { isLive } from '../../protocol/run.ts';
-import type { ProcessMessage, RunReport, RunStatement } from '../../protocol/run-exchange.ts';
-import type { Turn } from '../engine/cycle.ts';
-import { bookOf, type RunBook } from './book.ts';
+import type { ProcessMessage, RunReport } from '../../protocol/run-exchange.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import type { ExchangeShare } from '../engine/feature.ts';
+import { fleetOf } from '../fleet/book.ts';
+import { jobsOf } from '../jobs/book.ts';
+import { type RunBook, runsOf } from './book.ts';
 import { type Damage, damageAt, missingEvent, RESTORE, runEventRecord } from './chain.ts';
 import { isHeldBy, orderFor } from './orders.ts';
 import { canTake } from './placement.ts';
@@ -28,20 +33,24 @@ interface Reading {
   damage?: Damage;
 }
 
-async function readBacklog(turn: Turn, reading: Reading): Promise<void> {
+async function readBacklog(cycle: Cycle, reading: Reading): Promise<void> {
   const { seen } = reading.report;
-  const { rows } = await journalPage(turn.db, reading.run.id, { cursor: seen });
+  const { rows } = await journalPage(cycle.db, reading.run.id, { cursor: seen });
   if (rows.length === 0) reading.damage = missingEvent(seen + 1);
   for (const [place, row] of rows.entries()) reading.damage ??= await damageAt(row, rows[place - 1] ?? { seq: seen });
   if (reading.damage) return;
   reading.backlog = rows;
   const events = rows.map(runEventRecord);
-  await turn.findJobs(events.flatMap(({ type, data }) => (type === 'EFFECT_RESOLVED' && data.jobId) || []));
+  await jobsOf(cycle).findAll(events.flatMap(({ type, data }) => (type === 'EFFECT_RESOLVED' && data.jobId) || []));
 }
 
 /** Reads all that the statement needs. `accept` then changes the runs, and `orders` is for after the commit. */
-export async function readRunReports(turn: Turn, runner: string, statement: RunStatement) {
-  const book = bookOf(turn);
+export async function exchangeRuns(
+  cycle: Cycle,
+  { runner, runs: statement }: Exchange,
+): Promise<ExchangeShare | undefined> {
+  if (!statement) return undefined;
+  const book = runsOf(cycle);
   const holder = { runner, instance: statement.instance };
   const isCurrent = (run: RunRow, { lease }: RunReport) => isHeldBy(run, holder) && run.lease.number === lease;
   await book.read(statement.reports.map(({ runId }) => runId));
@@ -57,10 +66,10 @@ export async function readRunReports(turn: Turn, runner: string, statement: RunS
     const reading: Reading = { run, report, effectIds, backlog: [] };
     readings.set(run.id, reading);
     if (report.messages.some((message) => message?.type === 'completed')) await book.readPending(run);
-    if (report.seen < book.storedCount(run) && pages++ < PAGES_PER_EXCHANGE) await readBacklog(turn, reading);
+    if (report.seen < book.storedCount(run) && pages++ < PAGES_PER_EXCHANGE) await readBacklog(cycle, reading);
   }
   const named = [...readings.values()].flatMap(({ effectIds }) => effectIds.filter((id) => id !== undefined));
-  if (named.length > 0) for (const row of await stepsWithIds(turn.db, named)) book.adoptStep(row);
+  if (named.length > 0) for (const row of await stepsWithIds(cycle.db, named)) book.adoptStep(row);
 
   return {
     accept(): void {
@@ -69,8 +78,8 @@ export async function readRunReports(turn: Turn, runner: string, statement: RunS
         if (isCurrent(reading.run, reading.report)) acceptReport(book, reading, runner);
       }
     },
-    orders: () =>
-      book.awake
+    orders: () => ({
+      runs: book.awake
         .filter((run) => isHeldBy(run, holder))
         .map((run) => {
           const reading = readings.get(run.id);
@@ -78,6 +87,7 @@ export async function readRunReports(turn: Turn, runner: string, statement: RunS
             ? orderFor(book, run, reading.report.seen, reading.backlog)
             : orderFor(book, run, run.eventCount);
         }),
+    }),
   };
 }
 
@@ -95,14 +105,14 @@ function acceptReport(book: RunBook, { run, report, effectIds, damage }: Reading
     book.changeLease(run, { taken: run.lease.taken + 1 });
     if (message?.type === 'hooked') book.append(run, { type: 'HOOK_RAN', data: message.outcome });
     else if (!needsProcess(run)) continue;
-    else if (message) heed(book, run, message, effectIds[place] ?? '', runner);
+    else if (message) acceptMessage(book, run, message, effectIds[place] ?? '', runner);
     else failRun(book, run, UNREADABLE);
   }
   // A runner that has missed the latest news is given the run again.
   if (release && run.lease.holder) book.changeLease(run, { holder: null, crashes: 0 }, seen < run.eventCount);
 }
 
-function heed(
+function acceptMessage(
   book: RunBook,
   run: RunRow,
   message: Exclude<ProcessMessage, { type: 'hooked' }>,
@@ -129,7 +139,7 @@ function heed(
       break;
     }
     case 'missing': {
-      const hasOther = book.turn.memory.allRunners.some((other) => other.name !== runner && canTake(other, run));
+      const hasOther = fleetOf(book.cycle).all.some((other) => other.name !== runner && canTake(other, run));
       if (hasOther) book.changeLease(run, { holder: null, declinedBy: [...run.lease.declinedBy, runner] });
       else failRun(book, run, message.error);
       break;

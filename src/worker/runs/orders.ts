@@ -1,6 +1,8 @@
 // Which runner holds a run, and what it is told of it.
 import { inBatches } from '../../protocol/batches.ts';
 import type { DeliveredEvent, RunOrder } from '../../protocol/run-exchange.ts';
+import { fleetOf } from '../fleet/book.ts';
+import { jobsOf } from '../jobs/book.ts';
 import type { RunBook } from './book.ts';
 import { runEventRecord } from './chain.ts';
 import { canTake } from './placement.ts';
@@ -13,13 +15,13 @@ export const isHeldBy = ({ lease: { holder } }: RunRow, other: NonNullable<Proce
 
 /** Leases are given only in replies, which a runner cannot get late. A restarted runner gets new ones. */
 export function grantLeases(book: RunBook): void {
-  const { runners, isOffline } = book.turn.memory;
+  const fleet = fleetOf(book.cycle);
   for (const [name, { instance }] of book.statements) {
-    const runner = runners.get(name);
+    const runner = fleet.named(name);
     const holder = { runner: name, instance };
     for (const run of book.awake) {
       const earlier = run.lease.holder?.runner ?? name;
-      const isFree = earlier === name ? !isHeldBy(run, holder) : isOffline(earlier);
+      const isFree = earlier === name ? !isHeldBy(run, holder) : fleet.isOffline(earlier);
       if (isFree && runner && canTake(runner, run)) {
         book.changeLease(run, { holder, number: run.lease.number + 1, taken: 0 });
       }
@@ -30,7 +32,7 @@ export function grantLeases(book: RunBook): void {
 function delivered(book: RunBook, row: RunEventRow): DeliveredEvent {
   const event = runEventRecord(row);
   const job = event.type === 'EFFECT_RESOLVED' && book.job(event.data.jobId);
-  return job ? { ...event, job: book.turn.record(job) } : event;
+  return job ? { ...event, job: jobsOf(book.cycle).record(job) } : event;
 }
 
 /** With as many of the events after `seen` as are at hand and fit. */
@@ -56,11 +58,11 @@ export function orderFor(book: RunBook, run: RunRow, seen: number, backlog: RunE
   };
 }
 
-/** Tells the runners that get no reply from this turn. One that misses it catches up at its next exchange. */
+/** Tells the runners that get no reply from this cycle. One that misses it catches up at its next exchange. */
 export function pushRunNews(book: RunBook): void {
-  const { switchboard, memory } = book.turn;
+  const { switchboard } = book.cycle;
   const changed = [...book.changed].filter(({ awake }) => awake);
-  for (const runner of memory.allRunners) {
+  for (const runner of fleetOf(book.cycle).all) {
     if (book.statements.has(runner.name)) continue;
     const runs = changed
       .filter(({ lease }) => lease.holder?.runner === runner.name)

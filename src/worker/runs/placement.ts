@@ -1,8 +1,8 @@
 // Which runners can take a run, and why none can.
 import { isInRoot } from '../../protocol/folders.ts';
 import type { Why } from '../../protocol/job.ts';
+import { hasBackend } from '../../protocol/obstacles.ts';
 import { shellWord } from '../../protocol/text.ts';
-import { hasBackend } from '../dispatch/needs.ts';
 import { startAgain } from '../dispatch/why.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
 import { iso } from '../time.ts';

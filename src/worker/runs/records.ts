@@ -19,8 +19,12 @@ import { whyRun } from './why.ts';
 
 const WAITING_SHOWN = 20;
 
-export async function readableRun({ db, caller: { runner }, param }: RouteContext): Promise<RunRow> {
-  const run = await findRun(db, param('id'));
+export async function readableRun({
+  db,
+  caller: { runner },
+  params,
+}: RouteContext & { params: { id: string } }): Promise<RunRow> {
+  const run = await findRun(db, params.id);
   if (runner === null || run.runnerName === runner) return run;
   throw problem('forbidden', `Run ${shortId(run.id)} is not for the runner "${runner}", whose token this is.`);
 }

@@ -17,19 +17,21 @@ import { JournalPage } from '../../protocol/run-journal.ts';
 import { ROLES } from '../../protocol/token.ts';
 import { type RouteContext, route } from '../http/route.ts';
 import { runEventRecord } from './chain.ts';
+import { cancelRun, createRun, iterateRun, postResult, rebuildRun } from './commands.ts';
 import { readableRun, runDetail, runRecord, taskDetail, taskRecord, verifyRun } from './records.ts';
 import { findRun, findStep, journalPage, listRuns, stepPage } from './store.ts';
 
 const RUNS = '/api/runs';
-const RUN = `${RUNS}/{id}`;
-const TASK = `${RUN}/tasks/{step}`;
+const RUN = `${RUNS}/{id}` as const;
+const TASK = `${RUN}/tasks/{step}` as const;
 const TASKS_PER_PAGE = 1000;
 
 /** A runner's token may read its own runs. It steers none, and so approves nothing. */
 const view = { method: 'get', roles: ROLES } as const;
 const steer = { method: 'post', roles: ['admin', 'client'] } as const;
 
-const show = async (context: RouteContext) => runDetail(context, await readableRun(context));
+const show = async (context: RouteContext & { params: { id: string } }) =>
+  runDetail(context, await readableRun(context));
 const showAfter = async (context: RouteContext, id: string) => runDetail(context, await findRun(context.db, id));
 
 export const runRoutes = [
@@ -43,8 +45,7 @@ export const runRoutes = [
       statuses: [201],
       result: RunDetail,
     },
-    async (context) =>
-      showAfter(context, await context.coordinator.run('createRun', context.body(), await context.idempotency())),
+    async (context) => showAfter(context, await context.coordinator.run(createRun, context.body, context.idempotency)),
   ),
 
   route(
@@ -106,7 +107,7 @@ export const runRoutes = [
       result: TaskDetail,
     },
     async (context) =>
-      taskDetail(context, await findStep(context.db, (await readableRun(context)).id, context.param('step'))),
+      taskDetail(context, await findStep(context.db, (await readableRun(context)).id, context.params.step)),
   ),
 
   route(
@@ -117,8 +118,8 @@ export const runRoutes = [
       body: TaskResult,
       result: Task,
     },
-    async ({ coordinator, param, body }) =>
-      taskRecord(await coordinator.run('postResult', param('id'), param('step'), body())),
+    async ({ coordinator, params, body }) =>
+      taskRecord(await coordinator.run(postResult, params.id, params.step, body)),
   ),
 
   route(
@@ -129,13 +130,12 @@ export const runRoutes = [
       body: IterateRequest,
       result: RunDetail,
     },
-    async (context) =>
-      showAfter(context, await context.coordinator.run('iterateRun', context.param('id'), context.body())),
+    async (context) => showAfter(context, await context.coordinator.run(iterateRun, context.params.id, context.body)),
   ),
 
   route(
     { ...steer, paths: [`${RUN}/rebuild`], summary: "Write a run's state afresh from its journal", result: RunDetail },
-    async (context) => showAfter(context, await context.coordinator.run('rebuildRun', context.param('id'))),
+    async (context) => showAfter(context, await context.coordinator.run(rebuildRun, context.params.id)),
   ),
 
   route(
@@ -146,6 +146,6 @@ export const runRoutes = [
       summary: 'Cancel a run and its jobs. Its journal stays',
       result: RunDetail,
     },
-    async (context) => showAfter(context, await context.coordinator.run('cancelRun', context.param('id'))),
+    async (context) => showAfter(context, await context.coordinator.run(cancelRun, context.params.id)),
   ),
 ];

@@ -7,11 +7,15 @@ import { isVeto } from '../../protocol/run-hooks.ts';
 import type { EventData, StepKind } from '../../protocol/run-journal.ts';
 import { RUN_LIMITS } from '../../protocol/run-limits.ts';
 import { cutEnd, cutMiddle, jsonBytes, shortId } from '../../protocol/text.ts';
+import { jobsOf } from '../jobs/book.ts';
 import { createJob } from '../jobs/submit.ts';
 import { cancel } from '../jobs/transitions.ts';
+import { notify } from '../notifications/outbox.ts';
 import { iso } from '../time.ts';
 import type { RunBook } from './book.ts';
+import { runNews } from './news.ts';
 import type { RunRow, StepRow } from './schema.ts';
+import { sleepTimer } from './store.ts';
 import { DEFAULT_RETRIES, taskRequest } from './tasks.ts';
 
 type Result = Pick<EventData['EFFECT_RESOLVED'], 'status' | 'value' | 'error' | 'posted'>;
@@ -19,26 +23,26 @@ type Definition = Omit<EventData['EFFECT_REQUESTED'], 'effectId' | 'key' | 'kind
 
 /** A job that is still going is stopped, since nobody waits for it any more. */
 export function resolveStep(book: RunBook, run: RunRow, step: StepRow, result: Result): void {
-  const { turn } = book;
+  const { cycle } = book;
   const { id: effectId, key, kind } = step;
   const job = book.job(step.jobId);
   if (job && !isFinal(job.status)) {
     const reason = result.posted ? 'A result was posted for its task.' : `Its run, ${shortId(run.id)}, has ended.`;
-    cancel(turn, job, reason);
+    cancel(cycle, job, reason);
   }
   const data = {
     effectId,
     key,
     kind,
     jobId: step.jobId ?? undefined,
-    durationMs: turn.now - step.requestedAt,
+    durationMs: cycle.now - step.requestedAt,
     ...result,
   };
-  book.append(run, { type: 'EFFECT_RESOLVED', data }, job && jsonBytes(turn.record(job)));
+  book.append(run, { type: 'EFFECT_RESOLVED', data }, job && jsonBytes(jobsOf(cycle).record(job)));
 }
 
 export function requestStep(book: RunBook, run: RunRow, effectId: string, request: StepRequest): void {
-  const { turn } = book;
+  const { cycle } = book;
   const { key, afterSeq } = request;
   const earlier = book.steps.get(effectId);
   if (earlier && !earlier.reopened) return;
@@ -60,30 +64,24 @@ export function requestStep(book: RunBook, run: RunRow, effectId: string, reques
       if (draft.error !== undefined) begin('task', { title: key }, { status: 'error', error: draft.error });
       else {
         const title = cutEnd(`${run.processId}: ${key}`, LIMITS.titleChars);
-        const job = createJob(turn, { title, ...draft.value, runId: run.id });
+        const job = createJob(cycle, { title, ...draft.value, runId: run.id });
         begin('task', { title: job.title, jobId: job.id, ...(schema !== undefined && { schema, retries }) });
       }
       break;
     }
     case 'breakpoint':
       begin('breakpoint', { title: request.question, inputs: request.context });
-      turn.notices.push({
-        event: 'approval_needed',
-        runId: run.id,
-        title: run.processId,
-        text: request.question,
-        effectId,
-      });
+      notify(cycle, runNews('approval_needed', run, request.question, effectId));
       break;
     case 'sleep':
     case 'sleepUntil': {
-      const wakeAt = request.type === 'sleep' ? turn.now + Math.ceil(request.ms) : Date.parse(request.time);
+      const wakeAt = request.type === 'sleep' ? cycle.now + Math.ceil(request.ms) : Date.parse(request.time);
       begin('sleep', { title: `until ${iso(wakeAt)}`, wakeAt: iso(wakeAt) });
-      turn.dueBy('runs', Math.max(wakeAt, turn.now));
+      sleepTimer.dueBy(cycle, Math.max(wakeAt, cycle.now));
       break;
     }
     case 'now':
-      begin('now', { title: iso(turn.now) }, { status: 'ok', value: iso(turn.now) });
+      begin('now', { title: iso(cycle.now) }, { status: 'ok', value: iso(cycle.now) });
       break;
     case 'hook': {
       const { name, payload, outcomes } = request;
@@ -108,12 +106,12 @@ export function completeRun(book: RunBook, run: RunRow, output: unknown = null):
   cancelPending(book, run);
   book.append(run, { type: 'RUN_COMPLETED', data: { output } });
   const text = output === null ? '' : cutEnd(JSON.stringify(output), LIMITS.previewChars);
-  book.turn.notices.push({ event: 'run_completed', runId: run.id, title: run.processId, text });
+  notify(book.cycle, runNews('run_completed', run, text));
 }
 
 /** Its other tasks go on, so that `run:iterate` finds them done. */
 export function failRun(book: RunBook, run: RunRow, message: string, effectIds: string[] = []): void {
   const error = cutMiddle(message, LIMITS.errorChars);
   book.append(run, { type: 'RUN_FAILED', data: { error, effectIds } });
-  book.turn.notices.push({ event: 'run_failed', runId: run.id, title: run.processId, text: error });
+  notify(book.cycle, runNews('run_failed', run, error));
 }

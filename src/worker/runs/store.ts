@@ -7,6 +7,7 @@ import { RUN_LIMITS } from '../../protocol/run-limits.ts';
 import { shortId } from '../../protocol/text.ts';
 import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
+import { Timer } from '../engine/timer.ts';
 import { sha256 } from '../secrets.ts';
 import type { StepRow } from './schema.ts';
 import { type RunEventRow, type RunRow, runEvents, runSteps, runs } from './schema.ts';
@@ -193,3 +194,8 @@ export const eventsAt = (db: Database, places: [runId: string, seq: number | nul
     .where(sql`rowid IN (
         SELECT event.rowid FROM json_each(${JSON.stringify(places)}) AS place
         CROSS JOIN run_events AS event ON event.run_id = place.value->>0 AND event.seq = place.value->>1)`);
+
+export const sleepTimer = new Timer(nextRunWake, true);
+
+/** For a query of jobs: a run waits for this one's result. */
+export const isPendingTask = sql`EXISTS (SELECT 1 FROM run_steps WHERE job_id = jobs.id AND run_steps.status = 'pending')`;

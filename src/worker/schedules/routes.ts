@@ -6,10 +6,12 @@ import { type RouteContext, route } from '../http/route.ts';
 import { payloadPreview } from '../jobs/record.ts';
 import { findNamed, unknownName } from '../names.ts';
 import { iso } from '../time.ts';
+import { SCHEDULE } from './book.ts';
+import { changeSchedule, createSchedule, removeSchedule, runSchedule } from './commands.ts';
 import { type ScheduleWithLastJob, scheduleNames, schedulesWithLastJob } from './store.ts';
 
-const ALL = ['/api/schedules'];
-const ONE = ['/api/schedules/{id}'];
+const ALL = ['/api/schedules'] as const;
+const ONE = ['/api/schedules/{id}'] as const;
 const roles = ['admin', 'client'] as const;
 
 function scheduleRecord({ schedule, lastJob }: ScheduleWithLastJob): Schedule {
@@ -28,12 +30,12 @@ function shortened(schedule: Schedule): Schedule {
   return { ...schedule, job: { ...schedule.job, payload: payloadPreview(schedule.job.payload) } };
 }
 
-const idOf = async ({ db, param }: RouteContext): Promise<string> =>
-  findNamed('schedule', await scheduleNames(db), param('id')).id;
+const idOf = async ({ db, params }: RouteContext & { params: { id: string } }): Promise<string> =>
+  findNamed(SCHEDULE, await scheduleNames(db), params.id).id;
 
 async function read(db: Database, id: string): Promise<Schedule> {
   const [row] = await schedulesWithLastJob(db, id);
-  if (!row) throw unknownName('schedule', id);
+  if (!row) throw unknownName(SCHEDULE, id);
   return scheduleRecord(row);
 }
 
@@ -53,7 +55,7 @@ export const scheduleRoutes = [
       statuses: [201],
       result: Schedule,
     },
-    async ({ db, coordinator, body }) => read(db, await coordinator.run('createSchedule', body())),
+    async ({ db, coordinator, body }) => read(db, await coordinator.run(createSchedule, body)),
   ),
 
   route(
@@ -72,7 +74,7 @@ export const scheduleRoutes = [
     },
     async (context) => {
       const id = await idOf(context);
-      await context.coordinator.run('changeSchedule', id, context.body());
+      await context.coordinator.run(changeSchedule, id, context.body);
       return read(context.db, id);
     },
   ),
@@ -81,7 +83,7 @@ export const scheduleRoutes = [
     { method: 'delete', paths: ONE, summary: 'Delete a schedule. Its jobs stay', roles, result: Schedule },
     async (context) => {
       const schedule = await read(context.db, await idOf(context));
-      await context.coordinator.run('removeSchedule', schedule.id);
+      await context.coordinator.run(removeSchedule, schedule.id);
       return schedule;
     },
   ),
@@ -95,6 +97,6 @@ export const scheduleRoutes = [
       statuses: [201],
       result: Job,
     },
-    async (context) => context.coordinator.run('runSchedule', await idOf(context)),
+    async (context) => context.coordinator.run(runSchedule, await idOf(context)),
   ),
 ];

@@ -1,4 +1,8 @@
 // What a schedule does about the ticks that are due, and how its history tells of that.
+
+import { check } from '../../protocol/fields.ts';
+import { JobRequest } from '../../protocol/job-request.ts';
+import { problem } from '../../protocol/problem.ts';
 import { SCHEDULE_LIMITS, type Tick } from '../../protocol/schedule.ts';
 import { nextTimes } from '../../protocol/schedule-cron.ts';
 import { shortId } from '../../protocol/text.ts';
@@ -57,4 +61,11 @@ export function withTick(history: Tick[], added: Tick): Tick[] {
     return [tick('overlapped', Date.parse(last.at), last.jobId, last.count + 1), ...earlier];
   }
   return [added, ...history].slice(0, SCHEDULE_LIMITS.history);
+}
+
+/** A job that an earlier release stored may no longer be valid, so it is checked each time. */
+export function jobOf({ name, job }: ScheduleRow): JobRequest {
+  const checked = check(JobRequest, job, 'The job');
+  if (!checked.errors) return checked.value;
+  throw problem('conflict', `The job of the schedule "${name}" is not valid: ${checked.errors[0]?.message}`);
 }

@@ -22,7 +22,7 @@ export const schedules = sqliteTable(
   },
   (schedule) => [
     index('schedules_by_tick').on(schedule.nextAt).where(sql`next_at IS NOT NULL`),
-    // The coordinator reads these rows in its turn, so one that it could not read must not exist.
+    // The coordinator reads these rows in its cycle, so one that it could not read must not exist.
     check('schedule_is_readable', sql`json_type(job) = 'object' AND json_type(history) = 'array'`),
   ],
 );

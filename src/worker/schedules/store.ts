@@ -1,6 +1,7 @@
 import { eq, gt, isNotNull, lte, min } from 'drizzle-orm';
 import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, type Write } from '../db/database.ts';
+import { Timer } from '../engine/timer.ts';
 import { jobs } from '../jobs/schema.ts';
 import { type ScheduleRow, schedules } from './schema.ts';
 
@@ -32,3 +33,5 @@ export const saveSchedules = (db: Database, rows: ScheduleRow[]): Write[] => ins
 
 export const deleteSchedule = (db: Database, id: string): Write =>
   asWrite(db, db.delete(schedules).where(eq(schedules.id, id)));
+
+export const tickTimer = new Timer(nextTick, true);

@@ -1,8 +1,10 @@
 import { Settings, settingsShape } from '../../protocol/plane-settings.ts';
+import { validate } from '../http/input.ts';
 import { route } from '../http/route.ts';
+import { changeSettings } from './commands.ts';
 import { settingRows, toSettings } from './store.ts';
 
-const paths = ['/api/settings'];
+const paths = ['/api/settings'] as const;
 
 export const settingsRoutes = [
   route(
@@ -17,12 +19,13 @@ export const settingsRoutes = [
       summary: 'Change settings. Null clears one',
       roles: ['admin'],
       body: Settings,
+      // The check drops nulls, so the names are read beside it.
+      parse: (json: unknown) => ({
+        values: validate(Settings, json, 'The body'),
+        named: Object.keys(json as object).filter((name) => name in settingsShape),
+      }),
       result: Settings,
     },
-    async ({ coordinator, body, json }) => {
-      const values = body();
-      const named = Object.keys(json as object).filter((name) => name in settingsShape);
-      return coordinator.run('changeSettings', named, values);
-    },
+    async ({ coordinator, body }) => coordinator.run(changeSettings, body.named, body.values),
   ),
 ];

@@ -1,55 +1,32 @@
-// Tells runners and viewers what a turn has committed. Whoever misses it catches up from the state.
+// Tells viewers and dashboards what a cycle has committed. Whoever misses it catches up from the state.
 
-import type { Orders } from '../../protocol/exchange.ts';
 import type { FleetNews } from '../../protocol/feed.ts';
 import { isFinal } from '../../protocol/job-status.ts';
-import { assignmentOf, isCurrentLease, stopOrder, watchedOn } from '../dispatch/orders.ts';
-import type { Turn } from '../engine/cycle.ts';
-import type { Switchboard } from '../engine/switchboard.ts';
-import { runnerRecord } from '../fleet/record.ts';
+import { watchedOn } from '../dispatch/orders.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { afterEachCommit } from '../engine/duty.ts';
+import type { Loop } from '../engine/loop.ts';
+import type { Peer } from '../engine/switchboard.ts';
+import { fleetOf } from '../fleet/book.ts';
+import { jobsOf } from '../jobs/book.ts';
+import { liveJobs } from '../jobs/live.ts';
 import { preview } from '../jobs/record.ts';
+import { blocks } from '../jobs/schema.ts';
 import { statusOf } from './feed.ts';
+import { topicsOf } from './topics.ts';
 
 const NEWS_JOBS = 100;
 
-export function announce(turn: Turn): void {
-  const { switchboard } = turn;
-  pushOrders(turn, switchboard);
-  tellViewers(turn, switchboard);
-  switchboard.tellDashboards(() => newsOf(turn));
-  for (const { name, online } of turn.flipped) console.log(`[runner] ${name} is ${online ? 'online' : 'offline'}`);
-}
-
-function pushOrders(turn: Turn, switchboard: Switchboard): void {
-  const pushes = new Map<string, Required<Pick<Orders, 'start' | 'stop'>>>();
-  const ordersFor = (runner: string) => {
-    const orders = pushes.get(runner) ?? { start: [], stop: [] };
-    pushes.set(runner, orders);
-    return orders;
-  };
-  for (const job of turn.moved) {
-    // A turn can end one lease and begin the next, so the last two are of interest.
-    for (const [place, { runner, closed }] of [...job.leases.entries()].slice(-2)) {
-      const lease = place + 1;
-      if (!isCurrentLease(job, lease, runner)) {
-        if (!closed) ordersFor(runner).stop.push(stopOrder({ jobId: job.id, lease }, job));
-      } else if (!turn.exchanging.has(runner)) ordersFor(runner).start.push(assignmentOf(job, turn.memory.settings));
-    }
-  }
-  for (const [runner, orders] of pushes) {
-    switchboard.push(runner, { ...orders, watched: watchedOn(runner, turn.memory, switchboard) });
-  }
-}
-
-function tellViewers(turn: Turn, switchboard: Switchboard): void {
-  const ids = new Map(turn.jobs.map((job) => [job.seq, job.id]));
-  for (const { jobSeq, lease, chunks } of turn.blocks) {
+function tellViewers(cycle: Cycle): void {
+  const { switchboard } = cycle;
+  const ids = new Map(jobsOf(cycle).all.map((job) => [job.seq, job.id]));
+  for (const { jobSeq, lease, chunks } of cycle.newRows(blocks)) {
     switchboard.tellViewers(ids.get(jobSeq) ?? '', { type: 'output', lease, chunks, isStored: true });
   }
-  const staleOrFresh = [...turn.flipped].flatMap((runner) => [...turn.memory.runningOn(runner.name)]);
-  for (const job of new Set([...turn.moved, ...staleOrFresh])) {
+  const staleOrFresh = [...fleetOf(cycle).flipped].flatMap((runner) => [...liveJobs(cycle).runningOn(runner.name)]);
+  for (const job of new Set([...jobsOf(cycle).moved, ...staleOrFresh])) {
     if (!switchboard.isWatched(job.id)) continue;
-    const record = turn.record(job);
+    const record = jobsOf(cycle).record(job);
     switchboard.tellViewers(
       job.id,
       isFinal(job.status) ? { type: 'end', job: record } : { type: 'status', status: statusOf(record) },
@@ -57,15 +34,30 @@ function tellViewers(turn: Turn, switchboard: Switchboard): void {
   }
 }
 
-function newsOf(turn: Turn): FleetNews | undefined {
-  const { memory, now, changedJobs } = turn;
-  const isMany = changedJobs.length > NEWS_JOBS;
+function newsOf(cycle: Cycle): FleetNews | undefined {
+  const [jobs, fleet] = [jobsOf(cycle), fleetOf(cycle)];
+  const { changed } = jobs;
+  const isMany = changed.length > NEWS_JOBS;
   // A runner that turns online or offline changes whether its jobs are stale.
-  const topics = [...turn.topics, ...(isMany || turn.flipped.size > 0 ? ['jobs'] : [])];
-  const busier = [...turn.moved].flatMap(({ runnerName }) => memory.runners.get(runnerName ?? '') ?? []);
-  const runners = [...new Set([...turn.changedRunners, ...busier])].map((runner) =>
-    runnerRecord(runner, memory.runningOn(runner.name).size),
-  );
-  if (changedJobs.length + runners.length + topics.length === 0) return undefined;
-  return { type: 'news', now, jobs: isMany ? [] : changedJobs.map(turn.record).map(preview), runners, topics };
+  const topics = [...topicsOf(cycle), ...(isMany || fleet.flipped.size > 0 ? ['jobs'] : [])];
+  const busier = [...jobs.moved].flatMap(({ runnerName }) => fleet.named(runnerName) ?? []);
+  const runners = [...new Set([...fleet.changed, ...busier])].map(fleet.record);
+  if (changed.length + runners.length + topics.length === 0) return undefined;
+  return { type: 'news', now: cycle.now, jobs: isMany ? [] : changed.map(jobs.record).map(preview), runners, topics };
+}
+
+export const announce = afterEachCommit('tell viewers and dashboards', (cycle) => {
+  tellViewers(cycle);
+  cycle.switchboard.tellDashboards(() => newsOf(cycle));
+});
+
+/** The runner holds the output since the last block, so a viewer that joins in between gets it from there. */
+export async function welcomeViewer(peer: Peer, loop: Loop): Promise<void> {
+  if (peer.kind !== 'viewer') return;
+  // What is stored can be read even while nothing can be written.
+  const memory = await loop.uncommittedMemory().catch(() => undefined);
+  const job = memory && liveJobs({ memory }).job(peer.jobId);
+  if (!memory || job?.status !== 'running' || !job.runnerName) return;
+  const { switchboard } = loop;
+  switchboard.push(job.runnerName, { watched: watchedOn(job.runnerName, { memory, switchboard }), joined: [job.id] });
 }

@@ -1,10 +1,8 @@
 import type { Job } from '../../protocol/job.ts';
-import type { Chunk, StreamEvent } from '../../protocol/output.ts';
+import type { FeedMessage, JobState } from '../engine/switchboard.ts';
 
 /** A viewer that falls further behind than this reads from D1 instead, so the plane's memory stays flat. */
 const BACKLOG_CHARS = 1_000_000;
-
-export type JobState = Extract<StreamEvent, { event: 'status' }>['data'];
 
 export const statusOf = ({ status, runnerName, attempt, retryAt, stale, error }: Job): JobState => ({
   status,
@@ -14,12 +12,6 @@ export const statusOf = ({ status, runnerName, attempt, retryAt, stale, error }:
   stale,
   error,
 });
-
-/** What the coordinator tells the Worker that serves a job's stream. */
-export type FeedMessage =
-  | { type: 'output'; lease: number; chunks: Chunk[]; isStored: boolean }
-  | { type: 'status'; status: JobState }
-  | { type: 'end'; job: Job };
 
 /**
  * The Worker's end of a viewer's socket. The stream is held here and not in the coordinator, which can therefore

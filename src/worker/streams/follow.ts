@@ -2,10 +2,12 @@ import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import type { StreamEvent } from '../../protocol/output.ts';
 import type { Database } from '../db/database.ts';
+import type { FeedMessage, JobState } from '../engine/switchboard.ts';
 import { jobRecord } from '../jobs/record.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { rereadJob } from '../jobs/store.ts';
-import { type Feed, type FeedMessage, type JobState, statusOf } from './feed.ts';
+import type { Feed } from './feed.ts';
+import { statusOf } from './feed.ts';
 import type { LogCursor, Positioned } from './log-cursor.ts';
 
 const KEEP_ALIVE_MS = 15_000;

@@ -1,13 +1,10 @@
 import { and, eq, gt, lt, sql } from 'drizzle-orm';
 import { LIMITS } from '../../protocol/limits.ts';
-import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, type Write } from '../db/database.ts';
-import { type BlockRow, blocks, type JobRow } from '../jobs/schema.ts';
+import { blocks, type JobRow } from '../jobs/schema.ts';
 
 /** As small as lets a whole log be read within the 50 queries that a request has on the free plan. */
 export const PAGE_BYTES = 250_000;
-
-export const appendBlocks = (db: Database, rows: BlockRow[]): Write[] => insertRows(db, blocks, rows);
 
 /** Drops the blocks that lie neither in the log's head nor in its tail. */
 export const dropMiddleBlocks = (db: Database, job: JobRow): Write =>

@@ -1,7 +1,7 @@
 // The plane's day, by which usage is counted and capped.
 const HOUR_MS = 3_600_000;
 
-/** Making a format takes far longer than using it, and under a day's cap each turn asks for some thirty days. */
+/** Making a format takes far longer than using it, and under a day's cap each cycle asks for some thirty days. */
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 /** `YYYY-MM-DD` in the zone. */

@@ -1,27 +1,37 @@
 import type { Usage } from '../../protocol/job.ts';
 import { addUsage } from '../../protocol/usage.ts';
-import { spentIn } from '../dispatch/gates.ts';
-import type { Turn } from '../engine/cycle.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { perCycle } from '../engine/cycle.ts';
+import { jobsOf } from '../jobs/book.ts';
 import type { JobRow, LeaseState } from '../jobs/schema.ts';
+import { settingsOf } from '../settings/store.ts';
+import { topicsOf } from '../streams/topics.ts';
 import { dayAt } from './days.ts';
-import { usageSince } from './store.ts';
+import { spentIn } from './rules.ts';
+import type { DailyUsageRow } from './schema.ts';
+import { addDailyUsage, usageSince } from './store.ts';
+
+const spending = perCycle(({ db }) => {
+  const rows: DailyUsageRow[] = [];
+  return { rows, writes: () => addDailyUsage(db, rows) };
+});
 
 /** Counts what a lease has spent, for its job and for the day. */
-export function countUsage(turn: Turn, job: JobRow, { backend, model }: LeaseState, usage: Usage): void {
-  turn.change(job, { usage: addUsage(job.usage, usage) });
-  turn.spent.push({
-    day: dayAt(turn.now, turn.memory.settings.timeZone),
+export function countUsage(cycle: Cycle, job: JobRow, { backend, model }: LeaseState, usage: Usage): void {
+  jobsOf(cycle).change(job, { usage: addUsage(job.usage, usage) });
+  spending(cycle).rows.push({
+    day: dayAt(cycle.now, settingsOf(cycle).timeZone),
     backend,
     model: model ?? '',
     leases: 1,
     unpriced: usage.costUsd === null ? 1 : 0,
     ...usage,
   });
-  turn.topics.add('usage');
+  topicsOf(cycle).add('usage');
 }
 
-/** Today's spending, this turn's included. It is read only when there is a cap to hold it against. */
-export async function spentToday(turn: Turn): Promise<Usage | undefined> {
-  const { dayBudget, timeZone } = turn.memory.settings;
-  return dayBudget && spentIn([...(await usageSince(turn.db, dayAt(turn.now, timeZone))), ...turn.spent]);
+/** Today's spending, this cycle's included. It is read only when there is a cap to hold it against. */
+export async function spentToday(cycle: Cycle): Promise<Usage | undefined> {
+  const { dayBudget, timeZone } = settingsOf(cycle);
+  return dayBudget && spentIn([...(await usageSince(cycle.db, dayAt(cycle.now, timeZone))), ...spending(cycle).rows]);
 }

@@ -1,0 +1,33 @@
+import archive from './archive/feature.ts';
+import auth from './auth/feature.ts';
+import dispatch from './dispatch/feature.ts';
+import type { Feature } from './engine/feature.ts';
+import fleet from './fleet/feature.ts';
+import jobs from './jobs/feature.ts';
+import loops from './loops/feature.ts';
+import notifications from './notifications/feature.ts';
+import reports from './reports/feature.ts';
+import retention from './retention/feature.ts';
+import runs from './runs/feature.ts';
+import schedules from './schedules/feature.ts';
+import settings from './settings/feature.ts';
+import streams from './streams/feature.ts';
+import usage from './usage/feature.ts';
+
+/** Within a phase, duties are performed in this order. */
+export const FEATURES: readonly Feature[] = [
+  jobs,
+  fleet,
+  dispatch,
+  streams,
+  auth,
+  settings,
+  usage,
+  runs,
+  schedules,
+  notifications,
+  reports,
+  loops,
+  retention,
+  archive,
+];
