@@ -143,7 +143,11 @@ export const JobBatch = z
     if (fault) context.addIssue({ code: 'custom', ...fault });
   });
 
-export const ResumeRequest = fields({ prompt: Prose.optional() });
+export const ResumeRequest = fields({
+  prompt: Prose.optional(),
+  /** For the follow-up, in place of the job's. */
+  permissions: oneOf(PERMISSIONS).optional(),
+});
 export type ResumeRequest = z.output<typeof ResumeRequest>;
 
 export const RetryRequest = fields({ backend: oneOf(AGENT_BACKENDS).optional(), model: Model.optional() });

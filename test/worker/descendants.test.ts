@@ -28,6 +28,14 @@ test('a follow-up is a new job in the same session, runner and folder', async ()
   expect(await show(parent)).toEqual(before);
 });
 
+test('a follow-up to a research job can ask for more than reading', async () => {
+  const parent = await ok('POST', JOBS, { type: 'research', payload: { topic: 'Queues', depth: 'deep' } });
+  await (await ScriptedRunner.started()).finish(parent, { sessionId: 's-1' });
+  const followUp = await ok('POST', `${JOBS}/${parent.id}/resume`, { prompt: 'Build it', permissions: 'edit' });
+  expect(followUp).toMatchObject({ type: 'session', payload: { permissions: 'edit', resumeSessionId: 's-1' } });
+  expect(followUp.payload).not.toHaveProperty('depth');
+});
+
 test('a retry is a new job in a new session, on another model if asked', async () => {
   const parent = await submit({ priority: 3, payload: { model: 'opsu' } });
   const runner = await ScriptedRunner.started();

@@ -1,4 +1,5 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { PERMISSIONS, type Permissions } from '../../protocol/backends.ts';
 import { connect } from '../connection.ts';
 import { examples, JOB_ID } from '../help.ts';
 import { wordsOrStdin } from '../input/text-input.ts';
@@ -9,10 +10,11 @@ export default (command: Command) =>
     .description('retry a rate-limited job now, or follow up on a finished one in the same agent session')
     .argument(...JOB_ID)
     .argument('[prompt...]', 'the follow-up, or - to read it from stdin')
+    .addOption(new Option('--permissions <level>', "for the follow-up, in place of the job's").choices(PERMISSIONS))
     .addOption(followOption())
     .addHelpText('after', examples('resume 3f2a', 'resume 3f2a "Now add a test for it" --follow'))
-    .action(async (id: string, words: string[], options: QueuedOptions) => {
+    .action(async (id: string, words: string[], options: QueuedOptions & { permissions?: Permissions }) => {
       const client = connect(options);
       const prompt = words.length ? await wordsOrStdin(words) : undefined;
-      await reportQueued(client, await client.jobs.resume(id, { prompt }), options);
+      await reportQueued(client, await client.jobs.resume(id, { prompt, permissions: options.permissions }), options);
     });

@@ -1,5 +1,6 @@
 // A final job never changes. A follow-up or a retry is a new job that starts from it.
 import type { JobRequest, ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
+import { JOB_TYPES } from '../../protocol/job-types.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import { cutMiddle, jsonBytes, shortId, tail } from '../../protocol/text.ts';
@@ -15,7 +16,7 @@ function requestOf(job: JobRow): JobRequest {
   return { type, payload, title, priority, labels, portable, maxAttempts, autoRetry, ...named };
 }
 
-export function followUpOf(job: JobRow, { prompt }: ResumeRequest): JobDraft {
+export function followUpOf(job: JobRow, { prompt, permissions }: ResumeRequest): JobDraft {
   if (job.backend === 'shell') {
     const detail = `Job ${shortId(job.id)} is a shell job, which has no session. Run it again with: bifrost retry ${shortId(job.id)}`;
     throw problem('not_resumable', detail);
@@ -24,9 +25,13 @@ export function followUpOf(job: JobRow, { prompt }: ResumeRequest): JobDraft {
     const detail = `Job ${shortId(job.id)} never began, and needs the jobs that it came after. Run: bifrost retry ${shortId(job.id)}`;
     throw problem('not_resumable', detail);
   }
-  const { topic: _topic, command: _command, ...kept } = job.payload;
+  const { topic: _topic, command: _command, depth, ...kept } = job.payload;
+  // A read-only type cannot be given more, so its session goes on as a plain job.
+  const type = JOB_TYPES[job.type].readOnly && (permissions ?? 'read') !== 'read' ? 'session' : job.type;
   const payload = {
     ...kept,
+    depth: type === job.type ? depth : undefined,
+    permissions: permissions ?? kept.permissions,
     prompt: prompt ?? 'Carry on with the task from where you stopped.',
     backend: job.backend,
     model: job.model ?? undefined,
@@ -41,6 +46,7 @@ export function followUpOf(job: JobRow, { prompt }: ResumeRequest): JobDraft {
   const task = [job.parent?.task, taskOf(job.payload)].filter(Boolean).join('\n\n');
   return {
     ...requestOf(job),
+    type,
     payload,
     title: prompt ? undefined : job.title,
     // The session and the edits are on that machine.
