@@ -71,7 +71,7 @@ test('a loop keeps its counter and its session when its runner is killed', async
 
 test('what a check wrote is not committed when its runner is killed', async () => {
   const { submit, runner, repo, read, folder } = await machineWithRepository();
-  const verify = `test -e ${folder}/ledger || { echo BROKEN >> a; echo in > ${folder}/ledger; sleep 600; }`;
+  const verify = `test -s ${folder}/ledger || { echo BROKEN >> a; echo in > ${folder}/ledger; sleep 600; }`;
   const job = await submit(['@write a work'], { worktree: true, verify });
   await expect.poll(() => read('ledger')).toBe('in\n');
   await runner.kill();
@@ -86,9 +86,9 @@ test("a killed runner's git is ended, and the next commits the work, through a f
   repo.git(
     'config',
     'filter.slow.clean',
-    `test -e ${folder}/ledger || { echo $$ > ${folder}/ledger; sleep 600; }; cat`,
+    `test -s ${folder}/ledger || { echo $$ > ${folder}/ledger; sleep 600; }; cat`,
   );
-  expect((await bifrost('root', 'add', folder, '--trust-filters')).stdout).toContain('runs these filters: test -e');
+  expect((await bifrost('root', 'add', folder, '--trust-filters')).stdout).toContain('runs these filters: test -s');
   const job = await submit(['@write a work'], { worktree: true });
   await expect.poll(() => read('ledger')).toMatch(/\d+\n/);
   await runner.kill();
