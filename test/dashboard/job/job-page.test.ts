@@ -50,7 +50,7 @@ test('a diff has colours and names modes and links, and a check is no tool call'
   const { folder: cwd } = gitRepository(sandbox.newFolder('app/modes'), { tool: 'true\n', 'a.ts': 'let a = 1;\n' });
   const steps = [
     '@sh chmod +x tool && echo more >> tool',
-    '@sh ln -s /etc/hosts hosts',
+    '@sh ln -s tool hosts',
     '@write a.ts const a = "<b>";',
   ];
   const { id } = await submit('Modes', steps, { payload: { cwd, worktree: true, verify: 'echo a; echo b >&2' } });
