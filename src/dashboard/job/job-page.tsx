@@ -24,6 +24,8 @@ import { Verification } from './verification.tsx';
 
 function JobView({ job }: { job: Job }) {
   const hasEnded = isFinal(job.status);
+  // A follow-up works outside a run, so it would not mend the run's task.
+  const takesFollowUp = hasEnded && job.backend !== 'shell' && (!job.runId || job.status === 'done');
   const about = (
     <>
       <Badge state={stateOf(job)} />
@@ -44,7 +46,7 @@ function JobView({ job }: { job: Job }) {
       <div className="with-aside">
         <div className="stack">
           <Transcript job={job} />
-          {hasEnded && job.backend !== 'shell' && <FollowUp job={job} />}
+          {takesFollowUp && <FollowUp job={job} />}
           {job.verification && <Verification {...job.verification} />}
           {job.startedAt && <Attempts job={job} startedAt={job.startedAt} />}
           {hasEnded && job.diffstat && job.diffstat.files > 0 && <JobDiff job={job} diffstat={job.diffstat} />}

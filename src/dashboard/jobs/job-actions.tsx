@@ -106,7 +106,7 @@ const ACTIONS: JobAction[] = [
     fits: ({ status }) => status === 'pending' || status === 'scheduled',
     perform: cancel('Cancelled'),
   },
-  { label: 'Resubmit', icon: RotateCw, fits: ({ status }) => isFinal(status), perform: askToResubmit },
+  { label: 'Resubmit', icon: RotateCw, fits: ({ status, runId }) => isFinal(status) && !runId, perform: askToResubmit },
   { label: 'Mark failed', icon: CircleX, fits: ({ status }) => !isFinal(status), perform: askToFail, adminOnly: true },
 ];
 

@@ -1,4 +1,5 @@
 import { Link } from 'wouter';
+import type { Job } from '../../protocol/job.ts';
 import type { Overview } from '../../protocol/overview.ts';
 import { shortId } from '../../protocol/text.ts';
 import { JobEntry } from '../job/job-entry.tsx';
@@ -9,13 +10,19 @@ import { Ago } from '../ui/time.tsx';
 
 const SHOWN = 5;
 
+function NextStep({ job }: { job: Job }) {
+  const { successorId, runId } = job;
+  if (runId) return <Link href={`/runs/${runId}`}>Open its run</Link>;
+  if (successorId) return <Link href={`/remote/${successorId}`}>Taken up by {shortId(successorId)}</Link>;
+  return <QuickAction job={job} />;
+}
+
 function Failure({ id }: { id: string }) {
   const job = useJob(id).data;
   if (!job) return null;
-  const { successorId: next, completedAt, updatedAt, error } = job;
-  const action = next ? <Link href={`/remote/${next}`}>Taken up by {shortId(next)}</Link> : <QuickAction job={job} />;
+  const { completedAt, updatedAt, error } = job;
   return (
-    <JobEntry job={job} action={action}>
+    <JobEntry job={job} action={<NextStep job={job} />}>
       <p className="muted one-line">
         <Ago at={completedAt ?? updatedAt} />: {error}
       </p>

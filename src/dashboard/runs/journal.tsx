@@ -16,7 +16,7 @@ const PAGE_SIZE = 50;
 function Account({ runId, event }: { runId: string; event: RunEvent }) {
   const { type, data } = event;
   return (
-    <div>
+    <div className="lines">
       <Advice text={eventSummary(event)} />{' '}
       {(type === 'EFFECT_REQUESTED' || type === 'EFFECT_RESOLVED') && (
         <>

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { gitRepository } from '../../fakes/git-repository.ts';
 import { card, press, textOf, useDashboard } from '../dashboard.ts';
@@ -48,11 +50,7 @@ test('a job links to its retry, and the retry back', async () => {
 
 test('a diff has colours and names modes and links, and a check is no tool call', async () => {
   const { folder: cwd } = gitRepository(sandbox.newFolder('app/modes'), { tool: 'true\n', 'a.ts': 'let a = 1;\n' });
-  const steps = [
-    '@sh chmod +x tool && echo more >> tool',
-    '@sh ln -s tool hosts',
-    '@write a.ts const a = "<b>";',
-  ];
+  const steps = ['@sh chmod +x tool && echo more >> tool', '@sh ln -s tool hosts', '@write a.ts const a = "<b>";'];
   const { id } = await submit('Modes', steps, { payload: { cwd, worktree: true, verify: 'echo a; echo b >&2' } });
   const page = await dashboard.open(`/remote/${id}`);
   const diff = card(page, 'Changes in 3 files');
@@ -62,4 +60,13 @@ test('a diff has colours and names modes and links, and a check is no tool call'
   await textOf(diff.locator('.diff-code-delete .hljs-number')).toBe('1');
   expect(await page.locator('.tool-calls strong').allInnerTexts()).toEqual(['3 tool calls', 'verify']);
   expect(JSON.stringify(await jobs().history(id))).not.toMatch(/Used[^"]*verify/);
+});
+
+test('a follow-up to a research job can be let edit files', async () => {
+  const { id } = await jobs().submit({ type: 'research', payload: { topic: '@say Found', cwd: sandbox.folder } });
+  const page = await dashboard.open(`/remote/${id}`);
+  await page.getByLabel('Follow up').fill('@write found.txt yes');
+  await page.getByLabel('Let it edit files').check();
+  await press(page, 'Send');
+  await expect.poll(() => existsSync(join(sandbox.folder, 'found.txt'))).toBe(true);
 });
