@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isLive } from '../../src/protocol/run.ts';
+import { isLive } from '../../src/protocol/runs/api.ts';
 import { createSandbox } from '../../test/e2e/harness.ts';
 import { rounded, verdict } from '../figures.ts';
 

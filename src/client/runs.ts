@@ -12,9 +12,9 @@ import type {
   TaskFilter,
   TaskPage,
   TaskResult,
-} from '../protocol/run.ts';
-import type { JournalPage, RunEvent } from '../protocol/run-journal.ts';
-import { RUN_LIMITS } from '../protocol/run-limits.ts';
+} from '../protocol/runs/api.ts';
+import type { JournalPage, RunEvent } from '../protocol/runs/journal.ts';
+import { RUN_LIMITS } from '../protocol/runs/limits.ts';
 import { type CreateOptions, keyed } from './jobs.ts';
 import { segment, type Transport } from './transport.ts';
 

@@ -13,8 +13,8 @@ import type { JobType } from './job-types.ts';
 import { LIMITS } from './limits.ts';
 import { OUTPUT_TYPES } from './output.ts';
 import type { ProblemDocument } from './problem.ts';
-import { type RunOrder, RunStatement } from './run-exchange.ts';
 import { RunnerProfile } from './runner.ts';
+import { type RunOrder, RunStatement } from './runs/exchange.ts';
 import { jsonBytes } from './text.ts';
 import { Work } from './work.ts';
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { isPlainObject, oneOf } from '../../protocol/fields.ts';
-import { HOOK_NAMES, type HookOutcome } from '../../protocol/run-hooks.ts';
+import { HOOK_NAMES, type HookOutcome } from '../../protocol/runs/hooks.ts';
 import { discoverHooks, hookFolders } from '../../runner/runs/hook-discovery.ts';
 import { fireHook, hookPlaces } from '../../runner/runs/hook-firing.ts';
 import { parseSettings } from '../../runner/settings.ts';

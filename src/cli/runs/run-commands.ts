@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { wholeNumber } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { type IterateRequest, RUN_STATES, type RunFilter } from '../../protocol/run.ts';
-import { eventSummary } from '../../protocol/run-journal.ts';
+import { type IterateRequest, RUN_STATES, type RunFilter } from '../../protocol/runs/api.ts';
+import { eventSummary } from '../../protocol/runs/journal.ts';
 import { shortId } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { EXIT } from '../exit.ts';

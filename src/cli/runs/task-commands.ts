@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Task, TaskDetail, TaskResult } from '../../protocol/run.ts';
+import type { Task, TaskDetail, TaskResult } from '../../protocol/runs/api.ts';
 import { shortId } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { examples } from '../help.ts';

@@ -1,6 +1,6 @@
 // Runs and their steps in words.
-import type { ListedRun, Run, RunDetail, RunState, Task } from '../../protocol/run.ts';
-import type { StepStatus } from '../../protocol/run-journal.ts';
+import type { ListedRun, Run, RunDetail, RunState, Task } from '../../protocol/runs/api.ts';
+import type { StepStatus } from '../../protocol/runs/journal.ts';
 import { withOwnName } from '../invocation.ts';
 import { whyText } from '../jobs/view.ts';
 import { aligned, type Cell, printTable } from '../output/table.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../client/client.ts';
 import { isTransient } from '../../client/faults.ts';
-import { isLive, needsPerson, type RunDetail } from '../../protocol/run.ts';
+import { isLive, needsPerson, type RunDetail } from '../../protocol/runs/api.ts';
 import { EXIT } from '../exit.ts';
 import { whyText } from '../jobs/view.ts';
 import { tell } from '../output/terminal.ts';

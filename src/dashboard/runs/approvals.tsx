@@ -1,7 +1,7 @@
 import './approvals.css';
 import { Check, Hand, X } from 'lucide-react';
 import { Link } from 'wouter';
-import type { RunDetail, Task } from '../../protocol/run.ts';
+import type { RunDetail, Task } from '../../protocol/runs/api.ts';
 import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Ago } from '../ui/time.tsx';

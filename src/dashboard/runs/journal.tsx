@@ -1,7 +1,7 @@
 import './journal.css';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { Link } from 'wouter';
-import { eventSummary, type RunEvent } from '../../protocol/run-journal.ts';
+import { eventSummary, type RunEvent } from '../../protocol/runs/journal.ts';
 import { client } from '../plane/client.ts';
 import { Advice } from '../ui/advice.tsx';
 import { Button } from '../ui/button.tsx';

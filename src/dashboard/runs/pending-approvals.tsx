@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import type { Run } from '../../protocol/run.ts';
+import type { Run } from '../../protocol/runs/api.ts';
 import { client } from '../plane/client.ts';
 import { Approvals } from './approvals.tsx';
 

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Ban, Play } from 'lucide-react';
 import { useSearchParams } from 'wouter';
-import { isLive, type RunDetail } from '../../protocol/run.ts';
+import { isLive, type RunDetail } from '../../protocol/runs/api.ts';
 import { shortId } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';

@@ -1,5 +1,5 @@
-import type { Run, Task } from '../../protocol/run.ts';
-import type { StepStatus } from '../../protocol/run-journal.ts';
+import type { Run, Task } from '../../protocol/runs/api.ts';
+import type { StepStatus } from '../../protocol/runs/journal.ts';
 import { counted } from '../../protocol/text.ts';
 import type { State } from '../ui/badge.tsx';
 

@@ -2,7 +2,7 @@ import './runs-page.css';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { Workflow } from 'lucide-react';
 import { Link, useSearchParams } from 'wouter';
-import type { ListedRun, RunState } from '../../protocol/run.ts';
+import type { ListedRun, RunState } from '../../protocol/runs/api.ts';
 import { shortId } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
 import { Advice } from '../ui/advice.tsx';

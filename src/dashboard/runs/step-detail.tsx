@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link } from 'wouter';
-import type { TaskDetail } from '../../protocol/run.ts';
+import type { TaskDetail } from '../../protocol/runs/api.ts';
 import { shortId } from '../../protocol/text.ts';
 import { Transcript } from '../job/transcript.tsx';
 import { client } from '../plane/client.ts';

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { Link } from 'wouter';
-import type { RunDetail, Task } from '../../protocol/run.ts';
+import type { RunDetail, Task } from '../../protocol/runs/api.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
 import { Advice } from '../ui/advice.tsx';

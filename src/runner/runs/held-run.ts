@@ -1,5 +1,5 @@
 // One run under one lease. Nothing here is on disk: whatever is lost with the runner, a replay asks for again.
-import type { DeliveredEvent, ProcessMessage, RunOrder, RunReport, StepRequest } from '../../protocol/run-exchange.ts';
+import type { DeliveredEvent, ProcessMessage, RunOrder, RunUpdate, StepRequest } from '../../protocol/runs/exchange.ts';
 import { jsonBytes } from '../../protocol/text.ts';
 import { errorMessage } from '../errors.ts';
 import { HookQueue } from './hook-queue.ts';
@@ -50,7 +50,7 @@ export class HeldRun {
   }
 
   /** Its messages take about `room` bytes at most. */
-  update(room: number): { update: RunReport; bytes: number } {
+  update(room: number): { update: RunUpdate; bytes: number } {
     const messages: ProcessMessage[] = [];
     let bytes = 0;
     for (const message of this.#outbox.slice(0, MESSAGES_AT_ONCE)) {

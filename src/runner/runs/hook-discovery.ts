@@ -3,7 +3,7 @@ import { accessSync, closeSync, constants, existsSync, openSync, readdirSync, re
 import { basename, join } from 'node:path';
 import which from 'which';
 import { nearMiss, quoted } from '../../protocol/fields.ts';
-import { HOOK_LIMITS, HOOK_NAMES, type HookName } from '../../protocol/run-hooks.ts';
+import { HOOK_LIMITS, HOOK_NAMES, type HookName } from '../../protocol/runs/hooks.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { errorCode, errorMessage } from '../errors.ts';
 import { isFolder } from '../workspace/roots.ts';

@@ -1,7 +1,7 @@
 // Executes the files of a hook: JSON in, JSON out, logs on stderr, a time limit.
 import { homedir } from 'node:os';
 import { check, isPlainObject, quoted } from '../../protocol/fields.ts';
-import { HOOK_LIMITS, type HookName, HookOutcome } from '../../protocol/run-hooks.ts';
+import { HOOK_LIMITS, type HookName, HookOutcome } from '../../protocol/runs/hooks.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import { describeExit } from '../agents/endings.ts';
 import { childEnvironment } from '../agents/environment.ts';

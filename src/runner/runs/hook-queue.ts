@@ -1,5 +1,5 @@
-import type { DeliveredEvent, RunOrder } from '../../protocol/run-exchange.ts';
-import type { HookName, HookOutcome } from '../../protocol/run-hooks.ts';
+import type { DeliveredEvent, RunOrder } from '../../protocol/runs/exchange.ts';
+import type { HookName, HookOutcome } from '../../protocol/runs/hooks.ts';
 import { misplacedHooks } from './hook-discovery.ts';
 import { fireHook, type HookSetting, hookPlaces, skipped } from './hook-firing.ts';
 import type { Hosting } from './host.ts';

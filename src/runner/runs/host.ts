@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { RunOrder, RunStatement } from '../../protocol/run-exchange.ts';
-import { RUN_LIMITS } from '../../protocol/run-limits.ts';
+import type { RunOrder, RunStatement } from '../../protocol/runs/exchange.ts';
+import { RUN_LIMITS } from '../../protocol/runs/limits.ts';
 import type { Log } from '../log.ts';
 import type { Owner } from '../owner/owner.ts';
 import { HeldRun } from './held-run.ts';

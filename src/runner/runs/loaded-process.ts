@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { RunOrder } from '../../protocol/run-exchange.ts';
+import type { RunOrder } from '../../protocol/runs/exchange.ts';
 import { cutMiddle, shortId } from '../../protocol/text.ts';
 import { describeExit } from '../agents/endings.ts';
 import { lineSplitter, Tail } from '../agents/lines.ts';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isInside } from '../../protocol/folders.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { ProcessMessage } from '../../protocol/run-exchange.ts';
+import type { ProcessMessage } from '../../protocol/runs/exchange.ts';
 import { cutMiddle, shellWord } from '../../protocol/text.ts';
 import { realPathOrSame } from '../files.ts';
 import type { Owner } from '../owner/owner.ts';

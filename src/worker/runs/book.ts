@@ -1,6 +1,6 @@
-import { isLive } from '../../protocol/run.ts';
-import type { RunStatement } from '../../protocol/run-exchange.ts';
-import type { Happening } from '../../protocol/run-journal.ts';
+import { isLive } from '../../protocol/runs/api.ts';
+import type { RunStatement } from '../../protocol/runs/exchange.ts';
+import type { Happening } from '../../protocol/runs/journal.ts';
 import { byteLength, shortId } from '../../protocol/text.ts';
 import type { Write } from '../db/database.ts';
 import type { Cycle, Part } from '../engine/cycle.ts';

@@ -1,6 +1,6 @@
 // The journal's hash chain, and the check of a run against it.
 import { canonicalJson } from '../../protocol/canonical-json.ts';
-import type { Happening, RunEvent } from '../../protocol/run-journal.ts';
+import type { Happening, RunEvent } from '../../protocol/runs/journal.ts';
 import { sha256 } from '../secrets.ts';
 import { iso } from '../time.ts';
 import type { RunEventRow, RunRow, StepRow } from './schema.ts';

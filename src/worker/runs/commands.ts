@@ -1,7 +1,7 @@
 // What a user can do to a run. Each command gives the run's id, and the route reads the rest from D1.
 import { isPlainObject, quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
-import { type IterateRequest, isLive, type RunRequest, type TaskResult } from '../../protocol/run.ts';
+import { type IterateRequest, isLive, type RunRequest, type TaskResult } from '../../protocol/runs/api.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { jobsOf } from '../jobs/book.ts';

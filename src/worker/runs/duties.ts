@@ -1,5 +1,5 @@
 // What the coordinator does for runs of its own accord: it ends sleeps, turns jobs' endings into results, and gives leases.
-import type { EventData } from '../../protocol/run-journal.ts';
+import type { EventData } from '../../protocol/runs/journal.ts';
 import { shortId } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import type { Duty } from '../engine/duty.ts';

@@ -1,8 +1,8 @@
 // What a runner says of the runs that it holds. Only the holder of a run's lease is heard, and each message once.
 
 import type { Exchange } from '../../protocol/exchange.ts';
-import { isLive } from '../../protocol/run.ts';
-import type { ProcessMessage, RunReport } from '../../protocol/run-exchange.ts';
+import { isLive } from '../../protocol/runs/api.ts';
+import type { ProcessMessage, RunUpdate } from '../../protocol/runs/exchange.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import type { ExchangeShare } from '../engine/feature.ts';
 import { fleetOf } from '../fleet/book.ts';
@@ -25,7 +25,7 @@ const UNREADABLE =
 
 interface Reading {
   run: RunRow;
-  report: RunReport;
+  update: RunUpdate;
   /** For each message that has a key. */
   effectIds: (string | undefined)[];
   /** The stored events that the runner lacks, or the first of them. */
@@ -34,7 +34,7 @@ interface Reading {
 }
 
 async function readBacklog(cycle: Cycle, reading: Reading): Promise<void> {
-  const { seen } = reading.report;
+  const { seen } = reading.update;
   const { rows } = await journalPage(cycle.db, reading.run.id, { cursor: seen });
   if (rows.length === 0) reading.damage = missingEvent(seen + 1);
   for (const [place, row] of rows.entries()) reading.damage ??= await damageAt(row, rows[place - 1] ?? { seq: seen });
@@ -52,21 +52,21 @@ export async function exchangeRuns(
   if (!statement) return undefined;
   const book = runsOf(cycle);
   const holder = { runner, instance: statement.instance };
-  const isCurrent = (run: RunRow, { lease }: RunReport) => isHeldBy(run, holder) && run.lease.number === lease;
+  const isCurrent = (run: RunRow, { lease }: RunUpdate) => isHeldBy(run, holder) && run.lease.number === lease;
   await book.read(statement.reports.map(({ runId }) => runId));
 
   const readings = new Map<string, Reading>();
   let pages = 0;
-  for (const report of statement.reports) {
-    const run = book.known(report.runId);
-    if (!run || !isCurrent(run, report)) continue;
+  for (const update of statement.reports) {
+    const run = book.known(update.runId);
+    if (!run || !isCurrent(run, update)) continue;
     const effectIds = await Promise.all(
-      report.messages.map((message) => (message && 'key' in message ? effectIdOf(run.id, message.key) : undefined)),
+      update.messages.map((message) => (message && 'key' in message ? effectIdOf(run.id, message.key) : undefined)),
     );
-    const reading: Reading = { run, report, effectIds, backlog: [] };
+    const reading: Reading = { run, update, effectIds, backlog: [] };
     readings.set(run.id, reading);
-    if (report.messages.some((message) => message?.type === 'completed')) await book.readPending(run);
-    if (report.seen < book.storedCount(run) && pages++ < PAGES_PER_EXCHANGE) await readBacklog(cycle, reading);
+    if (update.messages.some((message) => message?.type === 'completed')) await book.readPending(run);
+    if (update.seen < book.storedCount(run) && pages++ < PAGES_PER_EXCHANGE) await readBacklog(cycle, reading);
   }
   const named = [...readings.values()].flatMap(({ effectIds }) => effectIds.filter((id) => id !== undefined));
   if (named.length > 0) for (const row of await stepsWithIds(cycle.db, named)) book.adoptStep(row);
@@ -75,7 +75,7 @@ export async function exchangeRuns(
     accept(): void {
       book.statements.set(runner, statement);
       for (const reading of readings.values()) {
-        if (isCurrent(reading.run, reading.report)) acceptReport(book, reading, runner);
+        if (isCurrent(reading.run, reading.update)) acceptUpdate(book, reading, runner);
       }
     },
     orders: () => ({
@@ -83,22 +83,22 @@ export async function exchangeRuns(
         .filter((run) => isHeldBy(run, holder))
         .map((run) => {
           const reading = readings.get(run.id);
-          return reading && isCurrent(run, reading.report)
-            ? orderFor(book, run, reading.report.seen, reading.backlog)
+          return reading && isCurrent(run, reading.update)
+            ? orderFor(book, run, reading.update.seen, reading.backlog)
             : orderFor(book, run, run.eventCount);
         }),
     }),
   };
 }
 
-function acceptReport(book: RunBook, { run, report, effectIds, damage }: Reading, runner: string): void {
+function acceptUpdate(book: RunBook, { run, update, effectIds, damage }: Reading, runner: string): void {
   if (damage) {
     // No process is replayed from a damaged journal. The next lease starts past the damage, to fire the last hooks.
     book.changeLease(run, { holder: null, hookedSeq: run.eventCount });
     if (isLive(run.state)) failRun(book, run, `${damage.problem} ${RESTORE}`);
     return;
   }
-  const { hookedSeq = 0, offset, messages, release, seen } = report;
+  const { hookedSeq = 0, offset, messages, release, seen } = update;
   if (hookedSeq > run.lease.hookedSeq) book.changeLease(run, { hookedSeq: Math.min(hookedSeq, run.eventCount) });
   for (const [place, message] of messages.entries()) {
     if (!run.lease.holder || offset + place !== run.lease.taken) continue;

@@ -1,5 +1,5 @@
-import * as runShapes from '../../protocol/run.ts';
-import * as runJournalShapes from '../../protocol/run-journal.ts';
+import * as runShapes from '../../protocol/runs/api.ts';
+import * as runJournalShapes from '../../protocol/runs/journal.ts';
 import { appendOnlyTable, historyTable } from '../db/tables.ts';
 import type { Feature } from '../engine/feature.ts';
 import { awakeRuns } from './book.ts';

@@ -1,6 +1,6 @@
 // Which runner holds a run, and what it is told of it.
 import { inBatches } from '../../protocol/batches.ts';
-import type { DeliveredEvent, RunOrder } from '../../protocol/run-exchange.ts';
+import type { DeliveredEvent, RunOrder } from '../../protocol/runs/exchange.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { jobsOf } from '../jobs/book.ts';
 import type { RunBook } from './book.ts';

@@ -2,7 +2,14 @@
 
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
-import { isLive, type Run, type RunDetail, type RunVerdict, type Task, type TaskDetail } from '../../protocol/run.ts';
+import {
+  isLive,
+  type Run,
+  type RunDetail,
+  type RunVerdict,
+  type Task,
+  type TaskDetail,
+} from '../../protocol/runs/api.ts';
 import { cutMiddle, shortId } from '../../protocol/text.ts';
 import type { Database } from '../db/database.ts';
 import { readSituation } from '../dispatch/situation.ts';

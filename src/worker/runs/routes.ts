@@ -12,8 +12,8 @@ import {
   TaskFilter,
   TaskPage,
   TaskResult,
-} from '../../protocol/run.ts';
-import { JournalPage } from '../../protocol/run-journal.ts';
+} from '../../protocol/runs/api.ts';
+import { JournalPage } from '../../protocol/runs/journal.ts';
 import { ROLES } from '../../protocol/token.ts';
 import { type RouteContext, route } from '../http/route.ts';
 import { runEventRecord } from './chain.ts';

@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import { RUN_STATES } from '../../protocol/run.ts';
-import { type RunEventType, STEP_KINDS, STEP_STATUSES } from '../../protocol/run-journal.ts';
+import { RUN_STATES } from '../../protocol/runs/api.ts';
+import { type RunEventType, STEP_KINDS, STEP_STATUSES } from '../../protocol/runs/journal.ts';
 
 /** Which process may speak for a run. It is the only part of a run that its journal does not tell. */
 export interface ProcessLease {

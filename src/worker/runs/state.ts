@@ -1,6 +1,6 @@
 // A run's state is a fold over its journal. The coordinator and `run:rebuild` both apply events with this.
-import { isLive } from '../../protocol/run.ts';
-import type { EventData, Happening } from '../../protocol/run-journal.ts';
+import { isLive } from '../../protocol/runs/api.ts';
+import type { EventData, Happening } from '../../protocol/runs/journal.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import type { RunRow, StepRow } from './schema.ts';
 

@@ -2,10 +2,10 @@
 import { quoted } from '../../protocol/fields.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { StepRequest } from '../../protocol/run-exchange.ts';
-import { isVeto } from '../../protocol/run-hooks.ts';
-import type { EventData, StepKind } from '../../protocol/run-journal.ts';
-import { RUN_LIMITS } from '../../protocol/run-limits.ts';
+import type { StepRequest } from '../../protocol/runs/exchange.ts';
+import { isVeto } from '../../protocol/runs/hooks.ts';
+import type { EventData, StepKind } from '../../protocol/runs/journal.ts';
+import { RUN_LIMITS } from '../../protocol/runs/limits.ts';
 import { cutEnd, cutMiddle, jsonBytes, shortId } from '../../protocol/text.ts';
 import { jobsOf } from '../jobs/book.ts';
 import { createJob } from '../jobs/submit.ts';

@@ -2,8 +2,8 @@ import { and, asc, desc, eq, gt, gte, inArray, isNotNull, lt, lte, min, sql } fr
 import { quoted } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
-import type { JournalFilter, RunFilter, TaskFilter } from '../../protocol/run.ts';
-import { RUN_LIMITS } from '../../protocol/run-limits.ts';
+import type { JournalFilter, RunFilter, TaskFilter } from '../../protocol/runs/api.ts';
+import { RUN_LIMITS } from '../../protocol/runs/limits.ts';
 import { shortId } from '../../protocol/text.ts';
 import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';

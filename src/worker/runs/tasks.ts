@@ -5,7 +5,7 @@ import { isAbsoluteFolder } from '../../protocol/folders.ts';
 import { JobRequest } from '../../protocol/job-request.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { withoutPromise } from '../../protocol/loop.ts';
-import { RunValue } from '../../protocol/run-values.ts';
+import { RunValue } from '../../protocol/runs/limits.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import type { JobRow } from '../jobs/schema.ts';
 

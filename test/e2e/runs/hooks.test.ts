@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { LIFECYCLE_HOOKS } from '../../../src/protocol/run-hooks.ts';
+import { LIFECYCLE_HOOKS } from '../../../src/protocol/runs/hooks.ts';
 import { like, nonBlankLines } from '../fleet.ts';
 import { useWorkshop } from './workshop.ts';
 

@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect } from 'vitest';
-import type { RunDetail } from '../../../src/protocol/run.ts';
+import type { RunDetail } from '../../../src/protocol/runs/api.ts';
 import { liveProcesses } from '../../../src/runner/process/process-table.ts';
 import { createSandbox, type PlaneProcess, type RunnerProcess } from '../harness.ts';
 

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { HOOK_LIMITS, isVeto } from '../../../src/protocol/run-hooks.ts';
+import { HOOK_LIMITS, isVeto } from '../../../src/protocol/runs/hooks.ts';
 import { fireHook } from '../../../src/runner/runs/hook-firing.ts';
 import { scratchFolders } from '../scratch.ts';
 

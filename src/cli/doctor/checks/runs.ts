@@ -1,4 +1,4 @@
-import { needsPerson } from '../../../protocol/run.ts';
+import { needsPerson } from '../../../protocol/runs/api.ts';
 import { shortId } from '../../../protocol/text.ts';
 import { advice, fault, orFine, signedIn } from '../finding.ts';
 

@@ -1,10 +1,10 @@
 // The `ctx` that a process is given.
 import { check, quoted } from '../../../protocol/fields.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
-import type { Approval, FinishedTask, ProcessContext } from '../../../protocol/process-types.ts';
-import { StepRequest } from '../../../protocol/run-exchange.ts';
-import type { HookOutcome } from '../../../protocol/run-hooks.ts';
-import type { StepKind } from '../../../protocol/run-journal.ts';
+import { StepRequest } from '../../../protocol/runs/exchange.ts';
+import type { HookOutcome } from '../../../protocol/runs/hooks.ts';
+import type { StepKind } from '../../../protocol/runs/journal.ts';
+import type { Approval, FinishedTask, ProcessContext } from '../../../protocol/runs/process.ts';
 import { cutMiddle } from '../../../protocol/text.ts';
 import { ownFrames, PORTING_ADVICE, StepError } from './failure.ts';
 import type { Start, StepResult } from './messages.ts';

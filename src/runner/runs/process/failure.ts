@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import type { Job } from '../../../protocol/job.ts';
-import type { StepError as PublicStepError } from '../../../protocol/process-types.ts';
+import type { StepError as PublicStepError } from '../../../protocol/runs/process.ts';
 
 export class StepError extends Error implements PublicStepError {
   override readonly name = 'StepError';

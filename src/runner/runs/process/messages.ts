@@ -1,8 +1,8 @@
 // What a runner and a run's process say to each other.
 import { z } from 'zod';
 import type { Job } from '../../../protocol/job.ts';
-import { ProcessMessage } from '../../../protocol/run-exchange.ts';
-import type { EventData } from '../../../protocol/run-journal.ts';
+import { ProcessMessage } from '../../../protocol/runs/exchange.ts';
+import type { EventData } from '../../../protocol/runs/journal.ts';
 
 export type StepResult = EventData['EFFECT_RESOLVED'] & { seq: number; job?: Job };
 

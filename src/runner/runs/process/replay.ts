@@ -1,5 +1,5 @@
 import { quoted } from '../../../protocol/fields.ts';
-import { RUN_LIMITS } from '../../../protocol/run-limits.ts';
+import { RUN_LIMITS } from '../../../protocol/runs/limits.ts';
 import type { StepResult } from './messages.ts';
 
 /**

@@ -2,8 +2,8 @@
 import { pathToFileURL } from 'node:url';
 import { check } from '../../../protocol/fields.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
-import type { Process } from '../../../protocol/process-types.ts';
-import { RunValue } from '../../../protocol/run-values.ts';
+import { RunValue } from '../../../protocol/runs/limits.ts';
+import type { Process } from '../../../protocol/runs/process.ts';
 import { cutMiddle } from '../../../protocol/text.ts';
 import { BuildError, bundle } from './bundle.ts';
 import { asJson, createContext } from './context.ts';

@@ -1,15 +1,14 @@
 // A run is a process whose steps are jobs, approvals and timers. These are its shapes in the API.
 import { z } from 'zod';
-import { fields, matching, Name, oneOf, quoted, wholeNumber } from './fields.ts';
-import { pageCursor, SeqCursor, someOf } from './filters.ts';
-import { isAbsoluteFolder } from './folders.ts';
-import { Job, Why } from './job.ts';
-import { Folder } from './job-request.ts';
-import { JOB_STATUSES } from './job-status.ts';
-import { LIMITS } from './limits.ts';
-import { STEP_KINDS, STEP_STATUSES } from './run-journal.ts';
-import { RUN_LIMITS } from './run-limits.ts';
-import { RunValue } from './run-values.ts';
+import { fields, matching, Name, oneOf, quoted, wholeNumber } from '../fields.ts';
+import { pageCursor, SeqCursor, someOf } from '../filters.ts';
+import { isAbsoluteFolder } from '../folders.ts';
+import { Job, Why } from '../job.ts';
+import { Folder } from '../job-request.ts';
+import { JOB_STATUSES } from '../job-status.ts';
+import { LIMITS } from '../limits.ts';
+import { STEP_KINDS, STEP_STATUSES } from './journal.ts';
+import { RUN_LIMITS, RunValue } from './limits.ts';
 
 export const RUN_STATES = ['running', 'waiting', 'completed', 'failed', 'cancelled'] as const;
 export type RunState = (typeof RUN_STATES)[number];

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { jsonWithin } from './run-values.ts';
+import { jsonWithin } from './limits.ts';
 
 /** These fire by themselves. */
 export const LIFECYCLE_HOOKS = [

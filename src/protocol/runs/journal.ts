@@ -1,7 +1,7 @@
 // A run's journal: all that has happened to it. Its state, and each replay of its process, follow from this alone.
 import { z } from 'zod';
-import type { HookOutcome } from './run-hooks.ts';
-import { cutEnd, shortId } from './text.ts';
+import { cutEnd, shortId } from '../text.ts';
+import type { HookOutcome } from './hooks.ts';
 
 export const STEP_KINDS = ['task', 'breakpoint', 'sleep', 'hook', 'now'] as const;
 export type StepKind = (typeof STEP_KINDS)[number];

@@ -1,12 +1,11 @@
 // The part of the exchange that is about runs: what a runner's processes ask for, and what their journals answer.
 import { z } from 'zod';
-import { Instant, isPlainObject, matching, oneOf, Prose, quoted, wholeNumber } from './fields.ts';
-import type { Job } from './job.ts';
-import { LIMITS } from './limits.ts';
-import { GATE_HOOKS, HookOutcome } from './run-hooks.ts';
-import type { RunEvent } from './run-journal.ts';
-import { RUN_LIMITS } from './run-limits.ts';
-import { jsonWithin, RunValue } from './run-values.ts';
+import { Instant, isPlainObject, matching, oneOf, Prose, quoted, wholeNumber } from '../fields.ts';
+import type { Job } from '../job.ts';
+import { LIMITS } from '../limits.ts';
+import { GATE_HOOKS, HookOutcome } from './hooks.ts';
+import type { RunEvent } from './journal.ts';
+import { jsonWithin, RUN_LIMITS, RunValue } from './limits.ts';
 
 const YEAR_MS = 366 * 24 * 3600 * 1000;
 
@@ -63,7 +62,7 @@ export const ProcessMessage = z.discriminatedUnion('type', [
 ]);
 export type ProcessMessage = z.infer<typeof ProcessMessage>;
 
-export const RunReport = z.object({
+export const RunUpdate = z.object({
   runId: z.string().max(64),
   lease: z.int(),
   /** The last event that the runner has. */
@@ -76,13 +75,13 @@ export const RunReport = z.object({
   /** The runner has nothing more to do for the run, as of `seen`. */
   release: z.boolean().optional(),
 });
-export type RunReport = z.infer<typeof RunReport>;
+export type RunUpdate = z.infer<typeof RunUpdate>;
 
 export const RunStatement = z.object({
   /** Random for each start of the runner. */
   instance: z.string().max(64),
   /** One for each run that it holds. */
-  reports: z.array(RunReport).max(RUN_LIMITS.processes),
+  reports: z.array(RunUpdate).max(RUN_LIMITS.processes),
 });
 export type RunStatement = z.infer<typeof RunStatement>;
 

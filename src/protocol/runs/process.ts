@@ -1,7 +1,7 @@
 // The types for authors of process files.
-import type { Job } from './job.ts';
-import type { JobInput } from './job-request.ts';
-import type { GateHook, HookOutcome } from './run-hooks.ts';
+import type { Job } from '../job.ts';
+import type { JobInput } from '../job-request.ts';
+import type { GateHook, HookOutcome } from './hooks.ts';
 
 /** A job as `POST /api/remote-jobs` takes it. With no folder, or a relative one, it works from the run's. */
 export type TaskJob = Omit<JobInput, 'after' | 'inherit'>;
