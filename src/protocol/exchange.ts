@@ -5,6 +5,7 @@
 import { z } from 'zod';
 import type { Backend } from './backends.ts';
 import type { Budget } from './budget.ts';
+import { type ChangeList, ChangeStatement, type Errand } from './change-exchange.ts';
 import { Name } from './fields.ts';
 import { Usage } from './job.ts';
 import type { Payload } from './job-request.ts';
@@ -103,6 +104,7 @@ export const Exchange = z.object({
   holding: z.array(Lease),
   reports: z.array(Report),
   runs: RunStatement.optional(),
+  changes: ChangeStatement.optional(),
   /** The runner's last word before it exits. It turns offline at once. */
   leaving: z.boolean().optional(),
 });
@@ -144,6 +146,7 @@ export interface Assignment extends Lease {
   previous: { reason: string; output: string } | null;
   /** Set for a follow-up: what a fresh session must be told if the old one is gone. */
   parent: { task: string; output: string } | null;
+  errand?: Errand;
 }
 
 /** What a runner should do. Orders repeat until they have taken effect, so each must be harmless twice. */
@@ -161,6 +164,10 @@ export interface Orders {
   runs?: RunOrder[];
   /** A run is waiting for a runner: exchange now, to be given it. */
   runIsWaiting?: boolean;
+  /** Only in a reply. */
+  changes?: ChangeList;
+  /** The runner's list of changes is out of date: exchange now, to be given it. */
+  changesHaveMoved?: boolean;
 }
 
 export interface Reply extends Orders {

@@ -70,6 +70,10 @@ export const Job = z.object({
   isFollowUp: z.boolean().optional(),
   /** The latest retry or follow-up of a job that did not get done. */
   successorId: z.string().nullable().optional(),
+  /** The change that its commits belong to. */
+  changeId: z.string().nullable().optional(),
+  /** Set for a job that the plane has made: to land changes, or to have an agent mend one that did not land. */
+  errand: z.enum(['landing', 'mending']).nullable().optional(),
   runId: z.string().nullable(),
   scheduleId: z.string().nullable(),
   warnings: z.array(z.string()),

@@ -1,6 +1,7 @@
 // The morning report: what ended since a given time, and what is still open.
 import { z } from 'zod';
 import { BACKENDS } from './backends.ts';
+import { Change } from './change.ts';
 import { Job, Usage, Why } from './job.ts';
 import { JOB_STATUSES } from './job-status.ts';
 
@@ -29,6 +30,8 @@ export const Report = z.object({
   /** There are more jobs than a report covers, so the true numbers are higher. */
   truncated: z.boolean(),
   counts: z.record(z.enum([...JOB_STATUSES, 'branches', 'verified']), z.int()),
+  /** The changes that are open or landing, whenever they were made, in a good order to land them. */
+  changes: z.array(Change).optional(),
   /** Done, with changes on a branch. */
   branches: z.array(Job),
   /** Done, with no branch to review. */

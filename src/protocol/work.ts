@@ -9,7 +9,10 @@ export const DEFAULT_MAX_ITERATIONS = 20;
 const ShellLine = Prose.max(10_000);
 
 // It reaches git's arguments, so it cannot start with a dash. Git has the last word on the rest.
-const GitName = matching(/^[^\s\p{C}-][^\s\p{C}]{0,199}$/u, 'is a git name with no spaces, such as main or fix/login');
+export const GitName = matching(
+  /^[^\s\p{C}-][^\s\p{C}]{0,199}$/u,
+  'is a git name with no spaces, such as main or fix/login',
+);
 
 /** Lets a short form, such as `true` or one line, stand for the object. It is stored as it was given. */
 function orShort<Long extends z.ZodType, Short extends z.ZodType>(long: Long, short: Short, shortType: string) {
@@ -25,6 +28,8 @@ const WorktreeOptions = fields({
   base: GitName.optional(),
   branch: GitName.optional(),
   push: z.boolean().optional(),
+  /** Land the change once the job is done. */
+  land: z.boolean().optional(),
   setup: ShellLine.optional(),
   copy: z.union([Prose.max(1000), z.array(Prose.max(1000)).max(100)]).optional(),
 });
@@ -63,6 +68,27 @@ export const Verification = z.object({
 });
 export type Verification = z.infer<typeof Verification>;
 
+export const LANDING_METHODS = ['merge', 'squash', 'rebase'] as const;
+export type LandingMethod = (typeof LANDING_METHODS)[number];
+
+export const LANDING_ERROR_KINDS = ['conflict', 'verify', 'blocked'] as const;
+
+/** What has become of one change in a landing. */
+export const LandingResult = z.object({
+  changeId: z.string().max(64),
+  /** `deferred`: it was not tried, because a change that it is stacked on did not land. */
+  result: z.enum(['landed', 'deferred', ...LANDING_ERROR_KINDS]).catch('blocked'),
+  target: z.string().max(250).optional(),
+  /** For `landed`: the target's commit that has it, and whether a check passed on what the target moved to. */
+  landedCommit: z.string().max(64).optional(),
+  verified: z.boolean().optional(),
+  /** The files that conflict, the end of the check's output, or what is in the way and what to do. For `landed`, a warning. */
+  message: z.string().max(4000).optional(),
+  /** For `verify`: the check that failed, as it was given. Absent if a `setup` failed. */
+  check: z.object({ command: z.string().max(10_000), timeoutSeconds: z.number() }).optional(),
+});
+export type LandingResult = z.infer<typeof LandingResult>;
+
 /** What a job has to show. A runner reports the fields that it has news of, and the record has them all, or null. */
 export const Work = z.object({
   branch: z.string().max(250),
@@ -70,6 +96,11 @@ export const Work = z.object({
   /** Against the commit that the branch began at. */
   diffstat: Diffstat,
   pushed: z.boolean(),
+  /** The repository's folder, and the local branch that the job began from. */
+  repository: z.string().max(4096),
+  target: z.string().max(250),
+  /** A landing's results so far. */
+  results: z.array(LandingResult).max(200),
   verification: Verification,
   /** An autopilot job's rounds so far. */
   iterations: z.int(),
