@@ -1,8 +1,10 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../protocol/version.ts';
 import { addCommands, isCommand } from './command-list.ts';
+import { garbledArguments, watchRepeats } from './dropped-input.ts';
 import { EXIT, EXIT_CODES_HELP, reportFault, UsageError } from './exit.ts';
 import { examples } from './help.ts';
+import { tell } from './output/terminal.ts';
 
 /** The options that every command has. */
 export interface Globals {
@@ -67,6 +69,11 @@ export async function runProgram(typed: string[]): Promise<void> {
   try {
     await addCommands(program, args[0]);
     for (const command of program.commands) command.hook('preSubcommand', refuseUnknownSubcommand);
+    const warnings = new Set(garbledArguments(args));
+    watchRepeats(program, warnings);
+    program.hook('preAction', () => {
+      for (const warning of warnings) tell(`warning: ${warning}`);
+    });
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) process.exitCode = reportFault(error, program.opts());

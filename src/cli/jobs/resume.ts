@@ -2,8 +2,14 @@ import { type Command, Option } from 'commander';
 import { PERMISSIONS, type Permissions } from '../../protocol/backends.ts';
 import { connect } from '../connection.ts';
 import { examples, JOB_ID } from '../help.ts';
+import { stdinOption, unreadPipe, withPipedText } from '../input/piped-text.ts';
 import { wordsOrStdin } from '../input/text-input.ts';
 import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
+
+interface Options extends QueuedOptions {
+  permissions?: Permissions;
+  stdin?: boolean;
+}
 
 export default (command: Command) =>
   command
@@ -12,9 +18,12 @@ export default (command: Command) =>
     .argument('[prompt...]', 'the follow-up, or - to read it from stdin')
     .addOption(new Option('--permissions <level>', "for the follow-up, in place of the job's").choices(PERMISSIONS))
     .addOption(followOption())
+    .addOption(stdinOption())
     .addHelpText('after', examples('resume 3f2a', 'resume 3f2a "Now add a test for it" --follow'))
-    .action(async (id: string, words: string[], options: QueuedOptions & { permissions?: Permissions }) => {
+    .action(async (id: string, words: string[], options: Options) => {
       const client = connect(options);
-      const prompt = words.length ? await wordsOrStdin(words) : undefined;
-      await reportQueued(client, await client.jobs.resume(id, { prompt, permissions: options.permissions }), options);
+      const typed = words.length ? await wordsOrStdin(words) : undefined;
+      const prompt = options.stdin && words.join() !== '-' ? await withPipedText(typed ?? '') : typed;
+      const job = await client.jobs.resume(id, { prompt, permissions: options.permissions });
+      await reportQueued(client, job, options, unreadPipe());
     });

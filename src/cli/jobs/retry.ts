@@ -1,20 +1,54 @@
 import type { Command } from 'commander';
+import type { Client } from '../../client/client.ts';
 import { AGENT_BACKENDS } from '../../protocol/backends.ts';
 import type { RetryRequest } from '../../protocol/job-request.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import { connect } from '../connection.ts';
-import { examples, JOB_ID } from '../help.ts';
+import { forEachId } from '../each-id.ts';
+import { UsageError } from '../exit.ts';
+import { examples, JOB_IDS } from '../help.ts';
+import { printResult } from '../output/terminal.ts';
 import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
+
+interface Options extends QueuedOptions, RetryRequest {
+  failed?: boolean;
+  since?: string;
+}
+
+const DEFAULT_SINCE = '24h';
+
+/** Oldest first, so that a chain is queued again in its order. A run's steps are for the run to take up. */
+async function failedIds({ jobs }: Client, typedSince: string): Promise<string[]> {
+  const { typedTime } = await import('../input/typed-time.ts');
+  const since = typedTime('--since', typedSince, 'past');
+  const ids: string[] = [];
+  for await (const job of jobs.all({ status: ['failed'], since, order: 'asc', limit: LIMITS.pageMax })) {
+    if (!job.successorId && !job.runId) ids.push(job.id);
+  }
+  return ids;
+}
+
+async function retry(typedIds: string[], options: Options): Promise<void> {
+  const { backend, model, failed = false, since = DEFAULT_SINCE } = options;
+  if (failed === typedIds.length > 0) throw new UsageError('Give either the ids of jobs, or --failed.');
+  if (options.since && !failed) throw new UsageError('--since goes with --failed.');
+  const client = connect(options);
+  const ids = failed ? await failedIds(client, since) : typedIds;
+  const jobs = await forEachId(ids, options, (id) => client.jobs.retry(id, { backend, model }));
+  const [first] = jobs;
+  if (first) return reportQueued(client, typedIds.length === 1 ? first : jobs, options);
+  const none = `No failed job since ${since} is left to retry. To look further back, add such as --since 7d.`;
+  printResult(options, { jobs }, ids.length === 0 ? none : 'No job was queued.');
+}
 
 export default (command: Command) =>
   command
-    .description('submit a finished job again, as a new one')
-    .argument(...JOB_ID)
+    .description('submit finished jobs again, as new ones')
+    .argument('[ids...]', JOB_IDS)
+    .option('--failed', 'every failed job that has not been retried or followed up')
+    .option('--since <time>', `how far back --failed looks (default: ${DEFAULT_SINCE})`)
     .option('-m, --model <model>', 'with this model')
     .option('-b, --backend <backend>', `on ${AGENT_BACKENDS.join(', ')}`)
     .addOption(followOption())
-    .addHelpText('after', examples('retry 3f2a', 'retry 3f2a --model sonnet --follow'))
-    .action(async (id: string, options: QueuedOptions & RetryRequest) => {
-      const client = connect(options);
-      const { backend, model } = options;
-      await reportQueued(client, await client.jobs.retry(id, { backend, model }), options);
-    });
+    .addHelpText('after', examples('retry 3f2a --model sonnet --follow', 'retry 3f2a flaky', 'retry --failed'))
+    .action(retry);

@@ -15,8 +15,13 @@ const STYLES: Partial<Record<JobStatus, Style>> = {
   failed: 'red',
 };
 
-export function statusText({ status, stale, errorKind }: Job): string {
-  const detail = stale ? 'stale' : status === 'failed' && errorKind;
+/** A script that fails is on record as `agent`, though there is none. */
+export const failureText = ({ errorKind, backend }: Job) =>
+  errorKind === 'agent' && backend === 'shell' ? 'script' : errorKind;
+
+export function statusText(job: Job): string {
+  const { status, stale } = job;
+  const detail = stale ? 'stale' : status === 'failed' && failureText(job);
   return detail ? `${status} (${detail})` : status;
 }
 

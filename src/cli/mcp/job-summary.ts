@@ -1,9 +1,11 @@
 // Jobs as an agent is told of them: few fields, and every text cut to a size that spares its context.
+
 import type { Client } from '../../client/client.ts';
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { cutMiddle } from '../../protocol/text.ts';
 import { printable } from '../output/terminal.ts';
+import { modelWarning } from '../submission/model-warning.ts';
 
 const RESULT_CHARS = 12_000;
 const REMARK_CHARS = 2000;
@@ -29,7 +31,12 @@ export async function whyOf({ jobs }: Client, id: string) {
 export async function jobSummary(client: Client, job: Job) {
   if (!isFinal(job.status)) {
     // A job that was just queued must not look refused because of this, or it would be submitted again.
-    return { ...listEntry(job), ended: false, why: await whyOf(client, job.id).catch(() => undefined) };
+    return {
+      ...listEntry(job),
+      ended: false,
+      warnings: modelWarning(job)[0],
+      why: await whyOf(client, job.id).catch(() => undefined),
+    };
   }
   return {
     ...listEntry(job),

@@ -5,7 +5,7 @@ import { type ExplainedJob, REPORT_MAX_JOBS, type Report } from '../../protocol/
 import { counted, cutEnd, shortId } from '../../protocol/text.ts';
 import { costText } from '../../protocol/usage.ts';
 import { ENDED_ON_A_QUESTION } from '../../protocol/work.ts';
-import { elapsed, statusText } from '../jobs/view.ts';
+import { elapsed, failureText, statusText } from '../jobs/view.ts';
 import { oneLine } from '../output/terminal.ts';
 import { duration, localTime, machineZone } from '../output/time-text.ts';
 import { spendText, totalOf } from '../spending/spend-text.ts';
@@ -93,7 +93,7 @@ function failed(job: ExplainedJob): Entry {
   const [cause = '', ...rest] = cutEnd(job.error ?? '', ERROR_CHARS).split('\n');
   const hasOwnFix = /bifrost (resume|retry) \w{8}/.test(cause);
   return entry(job, 'bad', 'show', [
-    `${job.errorKind}: ${cause}`,
+    `${failureText(job)}: ${cause}`,
     rest.join(' '),
     Boolean(job.diffstat?.files) && `${onItsMachine('Its work so far', job)}: ${branchText(job)}`,
     !hasOwnFix && job.why.fix,

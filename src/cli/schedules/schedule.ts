@@ -8,7 +8,7 @@ import { commaList, examples } from '../help.ts';
 import { wordsOrStdin } from '../input/text-input.ts';
 import { withOwnName } from '../invocation.ts';
 import { printTable } from '../output/table.ts';
-import { print, printJson, printResult } from '../output/terminal.ts';
+import { print, printJson, printResult, tell } from '../output/terminal.ts';
 import { fromNow, machineZone } from '../output/time-text.ts';
 import type { Globals } from '../program.ts';
 import { changedJob } from '../submission/changed-job.ts';
@@ -16,6 +16,7 @@ import { hasTask, jobFromPrompt } from '../submission/draft.ts';
 import { withFlagNames } from '../submission/flag-faults.ts';
 import { warnOfFleet } from '../submission/fleet-warnings.ts';
 import { fieldsFromFlags, jobOptions, scratchOption } from '../submission/job-flags.ts';
+import { modelWarning } from '../submission/model-warning.ts';
 import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
 import { lastJobText, scheduleText, taskText } from './view.ts';
 
@@ -34,6 +35,7 @@ const report = (options: Globals, schedule: Schedule) => printResult(options, sc
 async function reportSaved(client: Client, saving: Promise<Schedule>, options: Globals): Promise<void> {
   const schedule = await saving.catch(withFlagNames);
   report(options, schedule);
+  for (const warning of modelWarning(schedule.job.payload)) tell(`warning: ${warning}`);
   await warnOfFleet(client, [schedule.job]);
 }
 

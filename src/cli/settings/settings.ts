@@ -1,15 +1,17 @@
 import type { Command } from 'commander';
-import { AGENT_BACKENDS } from '../../protocol/backends.ts';
+import type { Client } from '../../client/client.ts';
+import { AGENT_BACKENDS, backendOfModel } from '../../protocol/backends.ts';
 import { Budget } from '../../protocol/budget.ts';
 import { nearMiss, quoted } from '../../protocol/fields.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import { type Settings, settingsShape } from '../../protocol/plane-settings.ts';
-import { squeezed } from '../../protocol/text.ts';
+import { counted, squeezed } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
 import { yesOrNo } from '../input/typed-words.ts';
 import { aligned } from '../output/table.ts';
-import { printResult } from '../output/terminal.ts';
+import { printResult, tell } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
 import { valueAt } from '../submission/overlay.ts';
 import { changeSettings } from './change.ts';
@@ -31,15 +33,35 @@ function printSettings(options: Globals, settings: Settings): void {
   printResult(options, settings, aligned(PATHS.map((path) => [path, String(valueAt(settings, path) ?? '-')])));
 }
 
-async function set(name: string, typed: string, options: Globals): Promise<void> {
-  const path = pathOf(name, PATHS);
-  const value = path === 'paused' ? (yesOrNo(typed) ?? typed) : typed;
-  printSettings(options, await changeSettings(connect(options), [[path, value]]));
+/** A job's backend and model are settled when it is submitted. */
+async function tellOfQueuedJobs({ jobs }: Client): Promise<void> {
+  const page = await jobs.page({ status: ['pending', 'scheduled', 'rate_limited'], limit: LIMITS.pageMax });
+  const count = page.jobs.filter(({ backend }) => backend !== 'shell').length;
+  if (count === 0) return;
+  const queued = `${page.nextCursor ? 'at least ' : ''}${counted(count, 'queued job')}`;
+  tell(
+    `This holds for new jobs, and leaves ${queued} as before. To move one, cancel it and run: bifrost retry ID --backend NAME --model NAME`,
+  );
 }
 
-async function unset(name: string, options: Globals): Promise<void> {
-  printSettings(options, await changeSettings(connect(options), [[pathOf(name, [...FIELDS, ...PATHS]), undefined]]));
+async function change(path: string, value: unknown, options: Globals): Promise<void> {
+  const client = connect(options);
+  const settings = await changeSettings(client, [[path, value]]);
+  printSettings(options, settings);
+  if (!/^(models|defaultBackend)/.test(path)) return;
+  const backend = AGENT_BACKENDS.find((each) => path === `models.${each}`);
+  const model = backend && settings.models?.[backend];
+  const own = model && backendOfModel(model);
+  if (own && own !== backend) tell(`warning: ${model} is a model of ${own}. Its setting is models.${own}.`);
+  await tellOfQueuedJobs(client);
 }
+
+function set(name: string, typed: string, options: Globals): Promise<void> {
+  const path = pathOf(name, PATHS);
+  return change(path, path === 'paused' ? (yesOrNo(typed) ?? typed) : typed, options);
+}
+
+const unset = (name: string, options: Globals) => change(pathOf(name, [...FIELDS, ...PATHS]), undefined, options);
 
 export default (command: Command) => {
   command

@@ -37,7 +37,7 @@ export const JOB_FLAGS = new Map([
     'payload.depth': flag('--depth <depth>', `of a research job: ${RESEARCH_DEPTHS.join(', ')}`),
     'payload.command': flag('--command <command>', "a workflow's slash command, or its shell line"),
     'payload.mode': flag('--mode <mode>', `of a clara job: ${CLARA_MODES.join(', ')}`),
-    'payload.maxIterations': flag('--max-iterations <number>', "an autopilot job's most rounds (default: 20)"),
+    'payload.maxIterations': flag('--max-iterations <number>', "an autopilot job's most turns (default: 20)"),
   }),
   ...group('The agent:', {
     'payload.backend': flag('-b, --backend <backend>', BACKENDS.join(', ')),
@@ -53,7 +53,7 @@ export const JOB_FLAGS = new Map([
   ...group('Where:', {
     'payload.cwd': flag('--cwd <folder>', 'where it works (default: the current folder)'),
     'payload.project': flag('--project <name>', 'work in the root of this name, on any runner'),
-    'payload.exclusive': flag('--no-exclusive', 'work in the folder beside other agents, without waiting its turn'),
+    'payload.exclusive': flag('--no-exclusive', 'work in the folder beside other agents, without the folder lock'),
     runner: flag('--runner <name>', 'only on this runner'),
     labels: flag('--label, --labels <labels>', 'only on a runner that has all of these').argParser(commaList),
     portable: flag('--portable', 'may move to another runner if its own falls silent'),
@@ -71,7 +71,7 @@ export const JOB_FLAGS = new Map([
   ...group('Verification:', {
     'payload.verify': flag('--verify <command>', 'must pass for the job to be done; the agent gets its failures'),
     'payload.verify.rounds': flag('--verify-rounds <number>', 'how often it may run (default: 3)'),
-    'payload.verify.timeoutSeconds': flag('--verify-timeout <span>', 'the time limit of each run').argParser(seconds),
+    'payload.verify.timeoutSeconds': flag('--verify-timeout <span>', 'the time limit of each check').argParser(seconds),
   }),
   ...group('When:', {
     scheduledAt: flag('--at <time>', 'not before this time: 22:00, "tomorrow 9am", "in 2h"'),

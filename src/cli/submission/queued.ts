@@ -1,4 +1,5 @@
 // What submit, resume and retry do once the plane has the job.
+
 import { Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Job, Why } from '../../protocol/job.ts';
@@ -12,6 +13,7 @@ import { oneLine, print, printJson, tell } from '../output/terminal.ts';
 import { fromNow, localTime, machineZone } from '../output/time-text.ts';
 import type { Globals } from '../program.ts';
 import { warnOfFleet } from './fleet-warnings.ts';
+import { modelWarning } from './model-warning.ts';
 
 export interface QueuedOptions extends Globals {
   follow?: boolean;
@@ -58,11 +60,17 @@ function* listAnnouncement(jobs: Job[], whys: (Why | undefined)[]): Generator<st
   yield* new Set(whys.flatMap((why) => (why && !IN_ORDER.includes(why.code) ? whyText(why) : [])));
 }
 
-async function report(client: Client, jobs: Job[], options: QueuedOptions): Promise<(Job & { why?: Why })[]> {
+async function announce(
+  client: Client,
+  jobs: Job[],
+  options: QueuedOptions,
+  warnings: string[],
+): Promise<(Job & { why?: Why })[]> {
   const whys = await Promise.all(jobs.slice(0, MAX_EXPLAINED).map((job) => whyOf(client, job)));
   const [only] = jobs.length === 1 ? jobs : [];
   const lines = only ? announcement(only, whys[0], options.follow) : listAnnouncement(jobs, whys);
   (options.follow || options.json ? tell : print)(withOwnName([...lines].join('\n')));
+  for (const warning of [...new Set(jobs.flatMap(modelWarning)), ...warnings]) tell(`warning: ${warning}`);
   // Behind a time, another job or a paused queue, and far down a list, nothing has yet said what a job lacks.
   const isUnexplained = (why?: Why) => !why || ['scheduled', 'dependency', 'paused'].includes(why.code);
   await warnOfFleet(
@@ -73,17 +81,23 @@ async function report(client: Client, jobs: Job[], options: QueuedOptions): Prom
     if (whys.some((why) => why?.code === 'failed')) process.exitCode = EXIT.failed;
     return jobs.map((job, index) => ({ ...job, why: whys[index] }));
   }
+  const refusedWith = process.exitCode;
   const ended: Job[] = [];
   for (const [index, job] of jobs.entries()) {
     if (jobs.length > 1) tell(`Following ${shortId(job.id)}: ${oneLine(job.title)}`);
     ended.push(await follow(client, job.id, { show: options.json ? 'nothing' : 'log', told: only && whys[index] }));
   }
-  process.exitCode = exitCodeOf(ended);
+  process.exitCode = refusedWith || exitCodeOf(ended);
   return ended;
 }
 
 /** Says who takes each job or why nobody does, and follows them if asked to. */
-export async function reportQueued(client: Client, queued: Job | Job[], options: QueuedOptions): Promise<void> {
-  const jobs = await report(client, [queued].flat(), options);
+export async function reportQueued(
+  client: Client,
+  queued: Job | Job[],
+  options: QueuedOptions,
+  warnings: string[] = [],
+): Promise<void> {
+  const jobs = await announce(client, [queued].flat(), options, warnings);
   if (options.json) printJson(Array.isArray(queued) ? { jobs } : jobs[0]);
 }

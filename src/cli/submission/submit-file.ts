@@ -5,12 +5,13 @@ import type { CreateOptions } from '../../client/jobs.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { UsageError } from '../exit.ts';
-import { readTextFile } from '../input/text-input.ts';
+import { parseChecklist } from './checklist.ts';
 import { jobFromFile, type Overrides } from './draft.ts';
 import { type FieldFault, inFlagTerms, reworded } from './flag-faults.ts';
 import { type JobFile, parseJobFile } from './job-file.ts';
 import { type Fields, valueAt } from './overlay.ts';
 import { withStartTime } from './start-time.ts';
+import { parseStories } from './stories.ts';
 
 async function drafts(file: JobFile, path: string, flags: Overrides): Promise<JobInput[]> {
   const jobs: unknown[] = [];
@@ -41,13 +42,26 @@ function onItsLine(file: JobFile, path: string, { field, message }: FieldFault):
   return `${path}, line ${line}: ${words}`;
 }
 
+export function readJobs(
+  text: string,
+  name: string,
+  { isTaskFile, split }: { isTaskFile: boolean; split?: boolean },
+): JobFile {
+  const items = isTaskFile ? parseStories(text, name) : parseChecklist(text, name);
+  if (!items) return parseJobFile(text, name);
+  if (!split)
+    throw new UsageError(`${name} is a list of stories. For a job of each that does not pass yet, add --split.`);
+  if (items.length === 0) throw new UsageError(`${name} has no open item, so there is nothing to queue.`);
+  return { jobs: items.map(({ job }) => job), isList: true, lineOf: (index) => items[index]?.line ?? 1 };
+}
+
 export async function submitFile(
   client: Client,
+  file: JobFile,
   path: string,
   flags: Overrides,
   options: CreateOptions,
 ): Promise<Job | Job[]> {
-  const file = parseJobFile(await readTextFile(path), path);
   const jobs = await drafts(file, path, flags);
   // A flag replaces what the file says, but for `--after`, which adds to it.
   const isFromFlag = (field: string) =>

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
-import type { Job } from '../../protocol/job.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
+import { stdinOption, unreadPipe, withPipedText } from '../input/piped-text.ts';
 import { readTextFile, wordsOrStdin } from '../input/text-input.ts';
 import { hasTask, jobFromPrompt, type Overrides } from './draft.ts';
 import { withFlagNames } from './flag-faults.ts';
@@ -16,6 +16,8 @@ import { withStartTime } from './start-time.ts';
 
 interface Options extends QueuedOptions {
   file?: string;
+  split?: boolean;
+  stdin?: boolean;
   idempotencyKey?: string;
 }
 
@@ -29,29 +31,42 @@ function refuseTaskFileAsPrompt([word = '', ...more]: string[]): void {
   );
 }
 
-async function submitPrompt(client: Client, words: string[], overrides: Overrides, options: Options): Promise<Job> {
+async function promptOf(words: string[], overrides: Overrides, { file, stdin }: Options): Promise<string> {
   const needsPrompt = !hasTask(overrides.payload);
   const source = words.length === 0 && needsPrompt && !process.stdin.isTTY ? ['-'] : words;
-  const prompt = options.file ? (await readTextFile(options.file)).trimEnd() : await wordsOrStdin(source);
-  if (needsPrompt && !prompt.trim()) {
-    if (options.file) throw new UsageError(`${options.file} is empty, so there is no prompt.`);
-    throw new UsageError('The prompt is missing. Give it as an argument, on stdin, or with --file.');
-  }
-  return client.jobs.submit(jobFromPrompt(prompt || undefined, overrides) as JobInput, options).catch(withFlagNames);
+  const given = file ? (await readTextFile(file)).trimEnd() : await wordsOrStdin(source);
+  const prompt = stdin && !process.stdin.readableEnded ? await withPipedText(given) : given;
+  if (prompt.trim() || !needsPrompt) return prompt;
+  if (file) throw new UsageError(`${file} is empty, so there is no prompt.`);
+  throw new UsageError('The prompt is missing. Give it as an argument, on stdin, or with --file.');
+}
+
+async function submitPrompt(client: Client, prompt: string, overrides: Overrides, options: Options): Promise<void> {
+  const draft = jobFromPrompt(prompt || undefined, overrides) as JobInput;
+  const job = await client.jobs.submit(draft, options).catch(withFlagNames);
+  const openItems = prompt.match(/^[ \t]*([-*+]|\d+[.)]) +\[ ?\]/gm)?.length ?? 0;
+  const split = 'This checklist is one job. For a job of each open item, cancel it and submit it with --split.';
+  const isChecklist = openItems > 1 || (openItems === 1 && /\[x\]/i.test(prompt));
+  await reportQueued(client, job, options, [...(isChecklist && !options.stdin ? [split] : []), ...unreadPipe()]);
 }
 
 async function submit(words: string[], options: Options): Promise<void> {
-  const { file } = options;
+  const { file, split, stdin } = options;
   if (file && words.length) throw new UsageError('Give the prompt as an argument or with --file, not both.');
   refuseTaskFileAsPrompt(words);
   const client = connect(options);
   const { job, payload } = fieldsFromFlags(options);
   const overrides = { job: await withStartTime(job, '--at'), payload };
-  const queued =
-    file && TASK_FILE.test(file)
-      ? await (await import('./submit-file.ts')).submitFile(client, file, overrides, options)
-      : await submitPrompt(client, words, overrides, options);
-  await reportQueued(client, queued, options);
+  const isTaskFile = file !== undefined && TASK_FILE.test(file);
+  if (stdin && (isTaskFile || /^\s*shell\s*$/i.test(String(payload.backend)))) {
+    throw new UsageError("--stdin adds to one agent's prompt, so it goes with no task file and no shell job.");
+  }
+  if (!isTaskFile && !split) return submitPrompt(client, await promptOf(words, overrides, options), overrides, options);
+
+  const { readJobs, submitFile } = await import('./submit-file.ts');
+  const text = file ? await readTextFile(file) : await promptOf(words, overrides, options);
+  const jobs = readJobs(text, file ?? 'The prompt', { isTaskFile, split });
+  await reportQueued(client, await submitFile(client, jobs, file ?? 'The prompt', overrides, options), options);
 }
 
 export default (command: Command) => {
@@ -59,7 +74,9 @@ export default (command: Command) => {
     .description('queue a job, or a file of them')
     .argument('[prompt...]', 'what to do, or - to read it from stdin')
     .addOption(followOption())
-    .option('--file <path>', 'a prompt as text, or a job or a list of tasks as .json or .yaml');
+    .option('--file <path>', 'a prompt as text, or a job or a list of tasks as .json or .yaml')
+    .option('--split', 'a job for each open item of a checklist or a prd.json')
+    .addOption(stdinOption().conflicts('split'));
   for (const option of jobOptions()) command.addOption(option);
   command
     .addOption(scratchOption())
@@ -70,10 +87,11 @@ export default (command: Command) => {
         'submit "Fix the flaky test" --follow',
         'submit --backend shell "npm test" --follow',
         'submit --type research --depth deep --scratch "How does SQLite lock a file?"',
-        'git diff | bifrost submit --permissions read --title "Review"',
+        'git diff | bifrost submit "Review this" --stdin --permissions read',
         'submit "Upgrade the router" --worktree --setup "npm ci" --verify "npm test" --at 22:00',
         'submit "Document it" --after 3f2a --inherit output,branch --worktree',
         'submit --file tasks.yaml',
+        'submit --file TODO.md --split --worktree',
       ),
     )
     .action(submit);

@@ -99,3 +99,43 @@ test('resume retries a rate-limited job now, and runners release lifts a hold', 
   expect((await json(['runners', 'release', 'laptop', '--backend', 'claude'])).holds).toEqual([]);
   expect(await json(['resume', id, '--follow'])).toMatchObject({ id, status: 'done' });
 });
+
+test('cancel and retry take several jobs, by id or name, and go on past one that is refused', async () => {
+  const [first, named] = [
+    await scheduled('First'),
+    await submit('Go', { name: 'flaky', scheduledAt: '2099-01-01T00:00Z' }),
+  ];
+  const { exitCode, stdout, stderr } = await bifrost(['cancel', first.id, 'zzzz', 'flaky']);
+  expect({ exitCode, stdout, stderr }).toEqual({
+    exitCode: 1,
+    stdout: expect.stringMatching(/^Cancelled \w+: First\nCancelled \w+: Go\n$/),
+    stderr: expect.stringMatching(/^error: .*zzzz.*\n$/),
+  });
+  const { jobs } = await json(['retry', first.id, 'flaky', '--follow']);
+  expect(jobs).toMatchObject([{ parentId: first.id }, { parentId: named.id, name: 'flaky', status: 'done' }]);
+  expect((await json(['show', 'flaky'])).id).toBe(jobs[1].id);
+});
+
+test('retry --failed queues each failure once, and a chain in its order', async () => {
+  const since = new Date().toISOString();
+  const shell = (command, more) => ({
+    type: 'workflow',
+    payload: { backend: 'shell', command, project: 'scratch' },
+    ...more,
+  });
+  const [, second] = await up.client.jobs.submitAll([
+    shell('test -e mended || { touch mended; false; }', { name: 'mend' }),
+    shell('true', { after: 'mend' }),
+  ]);
+  await up.client.jobs.wait(second.id);
+  const { jobs } = await json(['retry', '--failed', '--since', since, '--follow']);
+  expect(jobs).toMatchObject([{ status: 'done' }, { status: 'done', after: [jobs[0].id] }]);
+  expect(await json(['retry', '--failed', '--since', since])).toEqual({ jobs: [] });
+});
+
+test('a new default model says that queued jobs keep theirs', async () => {
+  await scheduled('Queued');
+  expect((await bifrost(['settings', 'set', 'models.codex', 'gpt-5'])).stderr).toMatch(
+    /leaves \d+ queued jobs? as before/,
+  );
+});

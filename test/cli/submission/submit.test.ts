@@ -1,6 +1,7 @@
 import { copyFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { PROGRAM } from '../../e2e/harness.ts';
 import { expectError, ownSandbox, sandboxWithUp } from '../sandbox.ts';
 
 const { bifrost, json, start, up, folder, home, root, newFolder } = sandboxWithUp();
@@ -27,7 +28,7 @@ test('a shell line runs in the real path of the current folder, and its failure 
     '../link',
   ]);
   expect(stdout).toBe(`${folder}\n`);
-  expect(stderr).toMatch(/Job \w+ failed.*7/);
+  expect(stderr).toMatch(/Job \w+ failed \(script\).*7/);
   expect(exitCode).toBe(1);
 });
 
@@ -177,6 +178,8 @@ test.each([
   [['-'], Buffer.from('\uFEFFGo', 'utf16le'), 'Standard input is not UTF-8 text: it looks like UTF-16'],
   [['-'], Buffer.from('Go\nto the café', 'latin1'), 'line 2 is in another encoding, such as Latin-1'],
   [['-'], 'x'.repeat(1_500_001), 'over the limit of 1500000 bytes'],
+  [['Go', '--stdin'], '', 'Standard input is empty'],
+  [['cat', '--stdin', '-b', 'shell'], 'text', 'no shell job'],
   [['Go', '--cwd', 'absent'], '', 'There is no folder at'],
   [['Go', '--scratch', '--project', 'shop'], '', 'cannot be used with'],
   [['Go', '--timeout', 'soon'], '', 'error: --timeout must be a whole number'],
@@ -186,4 +189,39 @@ test.each([
   [['Go', '--at', '01/02 22:00'], '', '--at "01/02 22:00" could have the day or the month first'],
 ])('submit %j is refused as bad input', async (args, stdin, words) => {
   expectError(await bifrost(['submit', ...args], { stdin }), 2, words);
+});
+
+test('--stdin adds piped text to the prompt, and a pipe without it is told of and left unread', async () => {
+  const piped = (flags) => ({
+    program: ['sh', '-c', `echo +line | { "$@" ${flags} --json; cat >&2; }`, 'sh', process.execPath, PROGRAM],
+  });
+  const both = await bifrost(['submit', 'Review this', ...LATER], piped('--stdin'));
+  expect(JSON.parse(both.stdout).payload.prompt).toBe('Review this\n\n+line');
+  expect(both.stderr).not.toContain('warning');
+
+  const unasked = await bifrost(['submit', 'Review this', ...LATER], piped(''));
+  expect(JSON.parse(unasked.stdout).payload.prompt).toBe('Review this');
+  expect(unasked.stderr).toMatch(/warning: Standard input was not read.*--stdin.*\n\+line\n$/);
+});
+
+test("another CLI's model, and a flag that is given twice, are warned of", async () => {
+  const twice = ['--verify', 'npm test', '--verify', 'npm run lint', '--copy', 'a', '--copy', 'b'];
+  const { stderr } = await bifrost(['submit', 'Go', '-m', 'gemini-2.5-pro', ...twice, ...LATER]);
+  expect(stderr.trim().split('\n')).toEqual([
+    'warning: --verify is given twice, and only the last counts.',
+    expect.stringMatching(/^warning: gemini-2.5-pro .* goes to Claude Code.* --backend gemini/),
+  ]);
+});
+
+test('--split makes a job of each open item of a checklist or a prd.json, and is suggested', async () => {
+  save('TODO.md', '# Plan\r\n- [x] Done\r\n- [ ] One\r\n- [ ] Two\r\n');
+  expect((await bifrost(['submit', '--file', 'TODO.md', ...LATER])).stderr).toContain('with --split');
+  expect((await json(['submit', '--file', 'TODO.md', '--split', '-w', ...LATER])).jobs).toMatchObject([
+    { payload: { prompt: 'One', cwd: folder, worktree: true } },
+    { title: 'Two' },
+  ]);
+
+  save('prd.json', JSON.stringify({ userStories: [{ id: 'US-1', title: 'One', passes: false }] }));
+  expectError(await bifrost(['submit', '--file', 'prd.json']), 2, 'add --split');
+  expect((await json(['submit', '--file', 'prd.json', '--split', ...LATER])).jobs).toMatchObject([{ name: 'US-1' }]);
 });
