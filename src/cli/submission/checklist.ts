@@ -11,10 +11,13 @@ export interface OpenItem {
 type Root = ReturnType<typeof fromMarkdown>;
 type Node = Root | Root['children'][number];
 
+/** The parser takes seconds for more. */
+const MAX_CHARS = 200_000;
+
 /** Any other mark in the box, such as `x` or `-`, closes the item. */
 const BOX = /^\[([^\]\n]?)\](?![([])\s*/;
-/** An open box on a line that Markdown does not take for an item. */
-const STRAY_BOX = /^\s*(?:[-*+•–]|\d+[.)])?\s*(?:\[\s?\]|☐)/;
+/** What a reader takes for an open item, though it may be in bold or lack its bullet. */
+const LOOKS_OPEN = /^\s*([^\s\p{L}]{1,8}\s+)?[^\s`]{0,8}(\[\s\]|☐)|^[\s*+-]*\[\]\s/u;
 
 function* descendants(node: Node): Generator<Node> {
   yield node;
@@ -31,35 +34,39 @@ function textOf(item: Node, source: string): string {
   return source.slice(start.offset, item.position?.end.offset).replace(indent, '\n');
 }
 
+/** The number of the first line that looks like an open item and is none, outside examples and comments. */
+function strayLine(source: string, nodes: Node[], boxLines: Set<number>): number | undefined {
+  const isFenced = ({ position }: Node) => /^\s*(```|~~~)/.test(source.slice(position?.start.offset));
+  const quoted = nodes.filter((node) => node.type === 'html' || (node.type === 'code' && isFenced(node))).map(linesOf);
+  return source
+    .split('\n')
+    .flatMap((text, index) => (LOOKS_OPEN.test(text) ? index + 1 : []))
+    .find((line) => !boxLines.has(line) && !quoted.some(({ first, last }) => first <= line && line <= last));
+}
+
 /** What is nested in an open item belongs to its job. In a list with no boxes, every item is open. */
-export function parseChecklist(source: string, name: string): OpenItem[] {
+export function parseChecklist(text: string, name: string): OpenItem[] {
+  if (text.length > MAX_CHARS)
+    throw new UsageError(`${name} is over the ${MAX_CHARS} characters that --split reads. Divide it.`);
+  // Text that is pasted from a web page has no-break spaces, which Markdown takes for letters.
+  const source = text.replaceAll('\u00a0', ' ');
   const nodes = [...descendants(fromMarkdown(source))];
-  const items = nodes
-    .filter(({ type }) => type === 'listItem')
-    .map((item) => ({ ...linesOf(item), text: textOf(item, source) }));
-  const hasBoxes = items.some(({ text }) => BOX.test(text));
-  const open: typeof items = [];
-  for (const item of items) {
-    const isOpen = hasBoxes ? BOX.exec(item.text)?.[1]?.trim() === '' : true;
-    if (isOpen && item.first > (open.at(-1)?.last ?? 0)) open.push(item);
+  const items = nodes.flatMap((node) =>
+    node.type === 'listItem' ? { ...linesOf(node), text: textOf(node, source) } : [],
+  );
+  const boxed = items.filter(({ text }) => BOX.test(text));
+  const stray = strayLine(source, nodes, new Set(boxed.map(({ first }) => first)));
+  if (stray) {
+    const fix = 'Start it like "- [ ] ", in line with its list.';
+    throw new UsageError(`${name}, line ${stray}: Markdown does not take this for an item. ${fix}`);
   }
+  if (items.length === 0) throw new UsageError(`${name} has no list to split. An item looks like: - [ ] Fix the test`);
 
-  const isQuoted = (node: Node) =>
-    node.type === 'html' || (node.type === 'code' && /^\s*(```|~~~)/.test(source.slice(node.position?.start.offset)));
-  const spans = nodes.filter(isQuoted).map(linesOf);
-  const starts = new Set(items.map(({ first }) => first));
-  const isStray = (text: string, line: number) =>
-    STRAY_BOX.test(text) && !starts.has(line) && !spans.some(({ first, last }) => first <= line && line <= last);
-  const stray = source.split('\n').findIndex((text, index) => isStray(text, index + 1));
-  if (stray >= 0) {
-    throw new UsageError(
-      `${name}, line ${stray + 1}: Markdown does not take this for an item. Start it like "- [ ] ", in line with its list.`,
-    );
+  const outermost: typeof items = [];
+  for (const item of boxed.length > 0 ? boxed.filter(({ text }) => /^\[ ?\]/.test(text)) : items) {
+    if (item.first > (outermost.at(-1)?.last ?? 0)) outermost.push(item);
   }
-  if (items.length === 0)
-    throw new UsageError(`${name} has no list to split. An item looks like: - [ ] Fix the flaky test`);
-
-  return open.flatMap(({ first: line, text }) => {
+  return outermost.flatMap(({ first: line, text }) => {
     const prompt = text.replace(BOX, '').trim();
     return prompt ? { job: { payload: { prompt } }, line } : [];
   });

@@ -31,7 +31,7 @@ function jobOf({ id, title, description, priority: _priority, passes: _passes, .
   };
 }
 
-/** In the order of their `priority`, where 1 is first. Undefined for a file of another kind. */
+/** In the order of their `priority`, where 1 is first, if those are numbers. Undefined for a file of another kind. */
 export function parseStories(text: string, name: string): OpenItem[] | undefined {
   if (!/user.?stories|passes/i.test(text)) return undefined;
   const source = new YamlSource(text, name);
@@ -55,5 +55,5 @@ export function parseStories(text: string, name: string): OpenItem[] | undefined
     if (passes === undefined) throw source.fault(line, `passes must be true or false, not ${quoted(story.passes)}.`);
     return passes ? [] : { job: jobOf(story), line, rank: Number(story.priority ?? Infinity) };
   });
-  return open.sort((a, b) => a.rank - b.rank || 0);
+  return open.some(({ rank }) => Number.isNaN(rank)) ? open : open.sort((a, b) => a.rank - b.rank || 0);
 }

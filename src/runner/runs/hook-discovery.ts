@@ -78,7 +78,6 @@ function fileProblem(path: string, searchPath: string): string | undefined {
   try {
     if (!statSync(path).isFile())
       return "It is no file. Put each hook directly in the folder that has the hook's name.";
-    if (process.platform === 'win32') return undefined;
     accessSync(path, constants.X_OK);
     return firstLineProblem(startOfFile(path), searchPath);
   } catch (error) {

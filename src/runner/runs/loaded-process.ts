@@ -47,7 +47,6 @@ export class LoadedProcess {
       env: { ...codeEnvironment(owner.environment, folder, runId), [TREE_VARIABLE]: id },
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
       detached: true,
-      windowsHide: true,
     });
     this.#child = child;
     if (child.pid) this.#tree.leader = { pid: child.pid, started: startOf(child.pid) };

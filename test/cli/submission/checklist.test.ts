@@ -7,7 +7,7 @@ const prompts = (text) => parseChecklist(text, 'TODO.md').map(({ job }) => job.p
 test.each([
   ['ticked and dropped items', '- [x] Old\n- [ ] One\n- [X] Old\n- [-] Dropped\n- [ ] Two'],
   ['other bullets', '* [ ] One\n\n1. []  Two\n2. [ ]'],
-  ['headings and notes', '# Plan\n\nSome words.\n\n- a note\n- [a](link)\n- [ ] One\n\n## Later\n+ [\u00a0] Two'],
+  ['headings and notes', '# Plan\n\nSome words.\n\n- a note\n- [a](link)\n- [ ] One\n\n## Later\n+\u00a0[\u00a0] Two'],
   ['examples and comments', '```\n- [ ] Example\n```\n<!--\n- [ ] Hidden\n-->\n- [ ] One\n- [ ] Two'],
   ['open items under a ticked one or a note', '- [x] Old\n\t- [ ] One\n- Billing\n  - [ ] Two'],
   ['no boxes at all', '- One\n- Two'],
@@ -22,9 +22,12 @@ test('what is nested in an open item is part of its job', () => {
   ]);
 });
 
-test.each(['- [ ] One\n-[ ] Two', '# Plan\n[ ] One', '# Plan\n    - [ ] One'])('%j loses no item unsaid', (text) => {
-  expect(() => prompts(text)).toThrow('TODO.md, line 2: Markdown does not take this for an item.');
-});
+test.each(['- [ ] One\n-[ ] Two', '# Plan\n[ ] One', '- [ ] One\n- **[ ] Two**', '# Plan\n    - [ ] One'])(
+  '%j loses no item unsaid',
+  (text) => {
+    expect(() => prompts(text)).toThrow('TODO.md, line 2: Markdown does not take this for an item.');
+  },
+);
 
 test('the stories that do not pass become jobs in the order of their priority, with all that they say', () => {
   const userStories = [

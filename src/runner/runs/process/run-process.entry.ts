@@ -93,4 +93,4 @@ process.on('unhandledRejection', (reason, promise) =>
 process.on('rejectionHandled', (promise) => unnoticed.delete(promise));
 
 // The runner has died. Whatever this process has started goes with it.
-process.on('disconnect', () => process.kill(process.platform === 'win32' ? process.pid : -process.pid, 'SIGKILL'));
+process.on('disconnect', () => process.kill(-process.pid, 'SIGKILL'));
