@@ -1,6 +1,6 @@
 // Commands that take several ids. One that is refused does not stop the others.
 import { Problem } from '../protocol/problem.ts';
-import { reportFault } from './exit.ts';
+import { printFault } from './exit.ts';
 import type { Globals } from './program.ts';
 
 /** Acts on each in order, and gives what came of those that the plane took. A refusal sets the exit code. */
@@ -16,7 +16,7 @@ export async function forEachId<Result>(
     } catch (error) {
       const isOfThisOne = error instanceof Problem && [400, 404, 409].includes(error.document.status);
       if (ids.length === 1 || (!isOfThisOne && results.length === 0)) throw error;
-      process.exitCode = reportFault(error, options);
+      process.exitCode = printFault(error, options);
       if (!isOfThisOne) break;
     }
   }

@@ -43,7 +43,7 @@ function verdictOn(error: Error): Verdict {
 const isBug = (error: Error) => !('code' in error) && /^(Type|Reference|Range|Syntax)Error$/.test(error.name);
 
 /** Prints the fault, and gives the exit code. */
-export function reportFault(thrown: unknown, { json }: { json?: boolean }): number {
+export function printFault(thrown: unknown, { json }: { json?: boolean }): number {
   const error = thrown instanceof Error ? thrown : new Error(String(thrown));
   const { exitCode, code, advice } = verdictOn(error);
   const detail = isBug(error) ? `${error.stack}` : [error.message, ...(advice ? [advice] : [])].join(' ');

@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { VERSION } from '../protocol/version.ts';
 import { addCommands, isCommand } from './command-list.ts';
 import { garbledArguments, watchRepeats } from './dropped-input.ts';
-import { EXIT, EXIT_CODES_HELP, reportFault, UsageError } from './exit.ts';
+import { EXIT, EXIT_CODES_HELP, printFault, UsageError } from './exit.ts';
 import { examples } from './help.ts';
 import { tell } from './output/terminal.ts';
 
@@ -59,7 +59,7 @@ function complaintOf({ code, message }: CommanderError): UsageError {
 export async function runProgram(typed: string[]): Promise<void> {
   // A reader that has had enough, such as `head`, is no fault.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') process.exitCode = reportFault(new Error(`Cannot print: ${error.message}`), {});
+    if (error.code !== 'EPIPE') process.exitCode = printFault(new Error(`Cannot print: ${error.message}`), {});
     process.exit();
   });
   process.stderr.on('error', () => {});
@@ -76,10 +76,10 @@ export async function runProgram(typed: string[]): Promise<void> {
     });
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    if (!(error instanceof CommanderError)) process.exitCode = reportFault(error, program.opts());
+    if (!(error instanceof CommanderError)) process.exitCode = printFault(error, program.opts());
     else if (error.exitCode === 0) process.exitCode = EXIT.ok;
     // A line that names no command has been answered with the help.
     else if (error.code === 'commander.help') process.exitCode = EXIT.usage;
-    else process.exitCode = reportFault(complaintOf(error), program.opts());
+    else process.exitCode = printFault(complaintOf(error), program.opts());
   }
 }

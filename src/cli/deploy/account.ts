@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { quoted } from '../../protocol/fields.ts';
 import { UsageError } from '../exit.ts';
-import { unless, WRANGLER_PACKAGE, type Wrangler } from './wrangler.ts';
+import { orUndefinedOn, WRANGLER_PACKAGE, type Wrangler } from './wrangler.ts';
 
 export interface Account {
   id: string;
@@ -12,14 +12,14 @@ export interface Account {
 const ACCOUNT_ID = /^[\da-f]{32}$/i;
 
 async function accountsOf(wrangler: Wrangler, mayAsk: boolean): Promise<Account[]> {
-  const user = await unless(/"loggedIn": ?false/, wrangler.json<{ accounts: Account[] }>(['whoami', '--json']));
+  const user = await orUndefinedOn(/"loggedIn": ?false/, wrangler.json<{ accounts: Account[] }>(['whoami', '--json']));
   if (user) return user.accounts;
   if (!mayAsk) {
     throw new Error(
       `You are not logged in to Cloudflare. Set CLOUDFLARE_API_TOKEN, or run: npx ${WRANGLER_PACKAGE} login`,
     );
   }
-  await wrangler.openly(['login']);
+  await wrangler.onTerminal(['login']);
   return accountsOf(wrangler, false);
 }
 

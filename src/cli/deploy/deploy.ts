@@ -14,7 +14,7 @@ import { aligned } from '../output/table.ts';
 import { printResult, tell } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
 import { DEFAULT_NAME, deployCommand } from './command-line.ts';
-import { deploy, type Plan, rehearse } from './steps.ts';
+import { deploy, type Plan, packWithoutSending } from './steps.ts';
 
 interface Flags extends Globals {
   name: string;
@@ -59,7 +59,7 @@ const planOf = (flags: Flags): Plan => ({
 });
 
 async function dryRun(plan: Plan, flags: Flags): Promise<void> {
-  const { config, report } = await rehearse(plan);
+  const { config, report } = await packWithoutSending(plan);
   const steps = [
     `create the D1 database ${plan.database ?? plan.name}, unless it exists`,
     'apply its new migrations',
@@ -70,7 +70,7 @@ async function dryRun(plan: Plan, flags: Flags): Promise<void> {
   printResult(flags, { dryRun: true, config, steps, report }, text);
 }
 
-async function realRun(plan: Plan, flags: Flags): Promise<void> {
+async function deployAndLogIn(plan: Plan, flags: Flags): Promise<void> {
   const { admin, ...deployment } = await deploy(plan);
   const { url, account, isNew } = deployment;
   // An upgrade does not take commands away from another plane that the user has since logged in to.
@@ -101,4 +101,4 @@ export default (command: Command) =>
     .option('--new-token', 'replace the admin token')
     .option('--dry-run', 'check and pack everything, and send nothing')
     .addHelpText('after', examples('deploy', 'deploy --dry-run', 'deploy --url https://jobs.example.com'))
-    .action((flags: Flags) => (flags.dryRun ? dryRun : realRun)(planOf(flags), flags));
+    .action((flags: Flags) => (flags.dryRun ? dryRun : deployAndLogIn)(planOf(flags), flags));

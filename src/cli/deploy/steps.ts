@@ -10,7 +10,7 @@ import { adminTokenIn } from './admin-token.ts';
 import { deployCommand } from './command-line.ts';
 import { type Target, writeConfig } from './config.ts';
 import { awaitPlane, firstAccepted } from './readiness.ts';
-import { unless, type Wrangler, wranglerIn } from './wrangler.ts';
+import { orUndefinedOn, type Wrangler, wranglerIn } from './wrangler.ts';
 
 export interface Plan extends Pick<Target, 'name' | 'database' | 'variables'> {
   home: string;
@@ -49,7 +49,9 @@ const databaseId = async (wrangler: Wrangler, name: string): Promise<string | un
 async function upload(wrangler: Wrangler, args: string[], mayAsk: boolean): Promise<string> {
   const report = join(wrangler.folder, 'report.jsonl');
   writeFileSync(report, '');
-  await (mayAsk ? wrangler.openly : wrangler.quietly)(['deploy', ...args], { WRANGLER_OUTPUT_FILE_PATH: report });
+  await (mayAsk ? wrangler.onTerminal : wrangler.unattended)(['deploy', ...args], {
+    WRANGLER_OUTPUT_FILE_PATH: report,
+  });
   const entries = readFileSync(report, 'utf8').trim().split('\n');
   const targets: string[] = entries.flatMap((line) => JSON.parse(line || '{}').targets ?? []);
   const url = targets.find((target) => target.endsWith('.workers.dev'));
@@ -66,7 +68,10 @@ export async function deploy(plan: Plan): Promise<Deployment> {
   const target = { name, database, variables, accountId: account.id };
   writeConfig(wrangler.folder, target);
 
-  const secrets = await unless(/Worker ".*" not found/, wrangler.json<Named[]>(['secret', 'list', '--format', 'json']));
+  const secrets = await orUndefinedOn(
+    /Worker ".*" not found/,
+    wrangler.json<Named[]>(['secret', 'list', '--format', 'json']),
+  );
   const hasToken = secrets?.some((secret) => secret.name === 'BIFROST_TOKEN');
   const existing = await databaseId(wrangler, database);
   if (secrets && !hasToken && !existing) {
@@ -82,13 +87,13 @@ export async function deploy(plan: Plan): Promise<Deployment> {
   }
   if (!existing) {
     progress(`Creating the database ${database} in the account ${account.name}`);
-    await wrangler.quietly(['d1', 'create', database]);
+    await wrangler.unattended(['d1', 'create', database]);
   }
   writeConfig(wrangler.folder, { ...target, databaseId: existing ?? (await databaseId(wrangler, database)) });
 
   // Migrations only add, so the Worker that is running can go on while the new one needs them from its first request.
   progress('Applying migrations');
-  await wrangler.quietly(['d1', 'migrations', 'apply', database, '--remote']);
+  await wrangler.unattended(['d1', 'migrations', 'apply', database, '--remote']);
 
   progress('Uploading the Worker');
   const adminToken = adminTokenIn(wrangler.folder);
@@ -108,8 +113,13 @@ export async function deploy(plan: Plan): Promise<Deployment> {
 }
 
 /** Has wrangler check the configuration and pack the upload, with no account. Gives its report. */
-export async function rehearse({ home, name, database, variables }: Plan): Promise<{ config: string; report: string }> {
+export async function packWithoutSending({
+  home,
+  name,
+  database,
+  variables,
+}: Plan): Promise<{ config: string; report: string }> {
   const wrangler = wranglerAt(home, 'deploy', name, 'dry-run');
   const config = writeConfig(wrangler.folder, { name, database, variables });
-  return { config, report: await wrangler.quietly(['deploy', '--dry-run']) };
+  return { config, report: await wrangler.unattended(['deploy', '--dry-run']) };
 }

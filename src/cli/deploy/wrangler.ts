@@ -51,9 +51,9 @@ export function wranglerIn(folder: string) {
   return {
     folder,
     /** Asks nothing, and gives what it printed. */
-    quietly: (args: string[], variables?: object) => run(args, { stdin: 'ignore' }, variables),
+    unattended: (args: string[], variables?: object) => run(args, { stdin: 'ignore' }, variables),
     /** On the user's terminal, where it may ask questions. */
-    openly: (args: string[], variables?: object) =>
+    onTerminal: (args: string[], variables?: object) =>
       run(args, { stdio: ['inherit', 'inherit', ['inherit', 'pipe']] }, variables),
     json: async <Result>(args: string[]): Promise<Result> => JSON.parse(await run(args, { stdin: 'ignore' })),
   };
@@ -62,7 +62,7 @@ export function wranglerIn(folder: string) {
 export type Wrangler = ReturnType<typeof wranglerIn>;
 
 /** Gives undefined if wrangler fails with these words. */
-export const unless = <Result>(words: RegExp, attempt: Promise<Result>): Promise<Result | undefined> =>
+export const orUndefinedOn = <Result>(words: RegExp, attempt: Promise<Result>): Promise<Result | undefined> =>
   attempt.catch((error) => {
     if (error instanceof WranglerFailure && words.test(error.message)) return undefined;
     throw error;

@@ -1,4 +1,4 @@
-// A report to attach to a question. It has no prompt and no output, and the value of no variable but Bifrost's own.
+// A file to attach to a question. It has no prompt and no output, and the value of no variable but Bifrost's own.
 import { homedir, release } from 'node:os';
 import { resolve } from 'node:path';
 import { AGENT_CLIS } from '../../protocol/backends.ts';
@@ -15,11 +15,14 @@ const isShown = (name: string) => SETTING_NAMES.includes(name) && !/^BIFROST_(TO
 const isRelevant = (name: string) =>
   name.startsWith('BIFROST_') || isApiKey(name) || Object.values(AGENT_CLIS).some((cli) => cli.pathVariable === name);
 
-export async function writeBundle(typedPath: string, { patient, secrets, findings }: Examination): Promise<string> {
-  const { client, health, runners } = patient.plane;
+export async function writeBundle(
+  typedPath: string,
+  { observations, secrets, findings }: Examination,
+): Promise<string> {
+  const { client, health, runners } = observations.plane;
   const recent = runners && (await client?.jobs.page().catch(() => undefined));
-  const variables = Object.entries(patient.settings).filter(([name]) => isRelevant(name));
-  const report = {
+  const variables = Object.entries(observations.settings).filter(([name]) => isRelevant(name));
+  const bundle = {
     version: VERSION,
     at: new Date().toISOString(),
     system: { node: process.version, platform: process.platform, release: release(), arch: process.arch },
@@ -43,10 +46,10 @@ export async function writeBundle(typedPath: string, { patient, secrets, finding
     typeof value === 'string' ? secrets.mask(value).replaceAll(`${homedir()}/`, '~/') : value;
   const path = resolve(typedPath);
   try {
-    writeSecret(path, JSON.stringify(report, discreet, 2));
+    writeSecret(path, JSON.stringify(bundle, discreet, 2));
   } catch (error) {
     throw new Error(
-      `Cannot write the report (${errorMessage(error)}). Name another place: bifrost doctor --bundle FILE`,
+      `Cannot write the bundle (${errorMessage(error)}). Name another place: bifrost doctor --bundle FILE`,
     );
   }
   return path;

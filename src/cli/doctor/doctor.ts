@@ -61,7 +61,7 @@ async function doctor(flags: Flags): Promise<void> {
     ...mended.map((detail) => `Mended: ${detail}`),
     faults > 0 ? `${counted(faults, 'fault')}.` : 'No faults.',
     ...(mendable > 0 && !flags.fix ? [`To mend ${mendable} of these findings: bifrost doctor --fix`] : []),
-    ...(bundle ? [`The report is in ${bundle}. Read it before you share it.`] : []),
+    ...(bundle ? [`The bundle is in ${bundle}. Read it before you share it.`] : []),
   ];
   print(withOwnName(`\n${summary.join('\n')}`));
 }
@@ -70,6 +70,6 @@ export default (command: Command) =>
   command
     .description('check this machine and the plane, and give the fix for each fault')
     .option('--fix', 'mend what is safe to mend')
-    .option('--bundle [file]', 'also write a report with no secrets (default bifrost-report.json)')
+    .option('--bundle [file]', 'also write the findings to a file, with no secrets (default bifrost-report.json)')
     .addHelpText('after', examples('doctor', 'doctor --fix', 'doctor --bundle'))
     .action(doctor);

@@ -8,7 +8,7 @@ import { joinedVariables } from '../daemon/joined.ts';
 import { environmentWith, homeOf } from '../machine-settings.ts';
 import type { Globals } from '../program.ts';
 import { CHECKS } from './check-list.ts';
-import { type Check, type Finding, faultFrom, fine, type Patient } from './finding.ts';
+import { type Check, type Finding, faultFrom, fine, type Observations } from './finding.ts';
 
 export interface NamedFinding extends Finding {
   name: string;
@@ -24,9 +24,9 @@ function settingsOf(flags: Globals): ReturnType<typeof settingsFrom> {
   }
 }
 
-async function gather(flags: Globals): Promise<Patient> {
+async function gather(flags: Globals): Promise<Observations> {
   const known = settingsOf(flags);
-  const plane: Patient['plane'] = {};
+  const plane: Observations['plane'] = {};
   try {
     const own = connectionOf(known.settings);
     const connection = own.token ? own : connectionOf({ ...joinedVariables(known.settings), ...known.settings });
@@ -42,9 +42,9 @@ async function gather(flags: Globals): Promise<Patient> {
   return { ...known, home: homeOf(known.settings), plane };
 }
 
-async function findingsOf(check: Check, patient: Patient): Promise<Finding[]> {
+async function findingsOf(check: Check, observations: Observations): Promise<Finding[]> {
   try {
-    return await check(patient);
+    return await check(observations);
   } catch (error) {
     if (error instanceof Problem && error.code === 'forbidden') return [fine("Not checked with a runner's token.")];
     return [faultFrom(errorMessage(error), 'Mend that, then look again: bifrost doctor')];
@@ -53,11 +53,11 @@ async function findingsOf(check: Check, patient: Patient): Promise<Finding[]> {
 
 /** Runs every check. No finding has a secret in it, whatever an agent or a server said. */
 export async function examine(flags: Globals) {
-  const patient = await gather(flags);
-  const secrets = new Secrets({ ...patient.settings, STORED_TOKEN: patient.plane.token });
+  const observations = await gather(flags);
+  const secrets = new Secrets({ ...observations.settings, STORED_TOKEN: observations.plane.token });
   const lists = await Promise.all(
     Object.entries(CHECKS).map(async ([name, check]) =>
-      (await findingsOf(check, patient)).map(
+      (await findingsOf(check, observations)).map(
         ({ ok, detail, fix, mend }): NamedFinding => ({
           name,
           ok,
@@ -68,7 +68,7 @@ export async function examine(flags: Globals) {
       ),
     ),
   );
-  return { patient, secrets, findings: lists.flat() };
+  return { observations, secrets, findings: lists.flat() };
 }
 
 export type Examination = Awaited<ReturnType<typeof examine>>;

@@ -36,7 +36,7 @@ export function faultFrom(message: string, otherwise: string): Finding {
 }
 
 /** What every check may look at. Of the plane, it has as much as could be learnt. */
-export interface Patient {
+export interface Observations {
   home: string;
   envFile: string;
   /** The flags over the process's environment. */
@@ -57,10 +57,10 @@ export interface Patient {
 }
 
 /** Gives no finding where it does not apply, or where another check names what keeps it from looking. */
-export type Check = (patient: Patient) => Finding[] | Promise<Finding[]>;
+export type Check = (observations: Observations) => Finding[] | Promise<Finding[]>;
 
 /** A check that needs a plane which takes the token. */
-export const signedIn =
+export const withPlane =
   (check: (plane: { client: Client; runners: Runner[] }) => ReturnType<Check>): Check =>
   ({ plane: { client, runners } }) =>
     client && runners ? check({ client, runners }) : [];

@@ -4,7 +4,7 @@ import { connect } from '../connection.ts';
 import { examples, JOB_ID } from '../help.ts';
 import { stdinOption, unreadPipe, withPipedText } from '../input/piped-text.ts';
 import { wordsOrStdin } from '../input/text-input.ts';
-import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
+import { announceQueued, followOption, type QueuedOptions } from '../submission/queued.ts';
 
 interface Options extends QueuedOptions {
   permissions?: Permissions;
@@ -25,5 +25,5 @@ export default (command: Command) =>
       const typed = words.length ? await wordsOrStdin(words) : undefined;
       const prompt = options.stdin && words.join() !== '-' ? await withPipedText(typed ?? '') : typed;
       const job = await client.jobs.resume(id, { prompt, permissions: options.permissions });
-      await reportQueued(client, job, options, unreadPipe());
+      await announceQueued(client, job, options, unreadPipe());
     });

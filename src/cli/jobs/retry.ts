@@ -8,7 +8,7 @@ import { forEachId } from '../each-id.ts';
 import { UsageError } from '../exit.ts';
 import { examples, JOB_IDS } from '../help.ts';
 import { printResult } from '../output/terminal.ts';
-import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
+import { announceQueued, followOption, type QueuedOptions } from '../submission/queued.ts';
 
 interface Options extends QueuedOptions, RetryRequest {
   failed?: boolean;
@@ -36,7 +36,7 @@ async function retry(typedIds: string[], options: Options): Promise<void> {
   const ids = failed ? await failedIds(client, since) : typedIds;
   const jobs = await forEachId(ids, options, (id) => client.jobs.retry(id, { backend, model }));
   const [first] = jobs;
-  if (first) return reportQueued(client, typedIds.length === 1 ? first : jobs, options);
+  if (first) return announceQueued(client, typedIds.length === 1 ? first : jobs, options);
   const none = `No failed job since ${since} is left to retry. To look further back, add such as --since 7d.`;
   printResult(options, { jobs }, ids.length === 0 ? none : 'No job was queued.');
 }

@@ -17,7 +17,7 @@ import { withFlagNames } from '../submission/flag-faults.ts';
 import { warnOfFleet } from '../submission/fleet-warnings.ts';
 import { fieldsFromFlags, jobOptions, scratchOption } from '../submission/job-flags.ts';
 import { modelWarning } from '../submission/model-warning.ts';
-import { followOption, type QueuedOptions, reportQueued } from '../submission/queued.ts';
+import { announceQueued, followOption, type QueuedOptions } from '../submission/queued.ts';
 import { lastJobText, scheduleText, taskText } from './view.ts';
 
 interface Options extends Globals, Pick<ScheduleInput, 'overlap' | 'missed' | 'paused'> {
@@ -30,11 +30,11 @@ interface Options extends Globals, Pick<ScheduleInput, 'overlap' | 'missed' | 'p
 /** Submit's flags for one job's own time and its place in a chain. */
 const NOT_FOR_SCHEDULES = ['--at', '--after', '--inherit', '--name'];
 
-const report = (options: Globals, schedule: Schedule) => printResult(options, schedule, scheduleText(schedule));
+const printSchedule = (options: Globals, schedule: Schedule) => printResult(options, schedule, scheduleText(schedule));
 
-async function reportSaved(client: Client, saving: Promise<Schedule>, options: Globals): Promise<void> {
+async function printSaved(client: Client, saving: Promise<Schedule>, options: Globals): Promise<void> {
   const schedule = await saving.catch(withFlagNames);
-  report(options, schedule);
+  printSchedule(options, schedule);
   for (const warning of modelWarning(schedule.job.payload)) tell(`warning: ${warning}`);
   await warnOfFleet(client, [schedule.job]);
 }
@@ -49,7 +49,7 @@ async function add(name: string, cron: string, words: string[], options: Options
   const job = jobFromPrompt(prompt || undefined, flags) as JobInput;
   const input = { name, cron, timeZone, overlap, missed, paused, job };
   const client = connect(options);
-  await reportSaved(client, client.schedules.create(input), options);
+  await printSaved(client, client.schedules.create(input), options);
 }
 
 async function change(name: string, words: string[], options: Options): Promise<void> {
@@ -61,7 +61,7 @@ async function change(name: string, words: string[], options: Options): Promise<
   if (Object.values(changes).every((value) => value === undefined)) {
     throw new UsageError('Nothing to change was given. See: bifrost schedule change --help');
   }
-  await reportSaved(client, client.schedules.change(before.id, changes), options);
+  await printSaved(client, client.schedules.change(before.id, changes), options);
 }
 
 /** What needs a look: a fault, or a latest tick that made no job. */
@@ -90,15 +90,15 @@ async function list(options: Globals): Promise<void> {
 }
 
 async function show(name: string, options: Globals): Promise<void> {
-  report(options, await connect(options).schedules.get(name));
+  printSchedule(options, await connect(options).schedules.get(name));
 }
 
 const setPaused = (paused: boolean) => async (name: string, options: Globals) =>
-  report(options, await connect(options).schedules.change(name, { paused }));
+  printSchedule(options, await connect(options).schedules.change(name, { paused }));
 
 async function run(name: string, options: QueuedOptions): Promise<void> {
   const client = connect(options);
-  await reportQueued(client, await client.schedules.run(name), options);
+  await announceQueued(client, await client.schedules.run(name), options);
 }
 
 async function remove(name: string, options: Globals): Promise<void> {

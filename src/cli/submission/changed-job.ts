@@ -19,7 +19,7 @@ function pathOfFlag(typed: string): string {
 }
 
 /** A new prompt takes the place of the old one, or else of the topic or command that was the whole task. */
-function retold({ type, payload }: SavedJob, prompt: string, flags: Overrides): Fields {
+function withNewPrompt({ type, payload }: SavedJob, prompt: string, flags: Overrides): Fields {
   if (payload.prompt && (payload.command || payload.topic)) return { prompt };
   const field = promptField(prompt, flags.job.type ?? type, { backend: payload.backend, ...flags.payload });
   return { prompt: undefined, topic: undefined, command: undefined, [field]: prompt };
@@ -33,7 +33,7 @@ export function changedJob(
   without: string[] = [],
 ): JobInput | undefined {
   const job = without.map(pathOfFlag).reduce(withoutPath, saved) as SavedJob;
-  const payload = { ...(prompt && retold(job, prompt, flags)), ...flags.payload };
+  const payload = { ...(prompt && withNewPrompt(job, prompt, flags)), ...flags.payload };
   if (Object.keys({ ...flags.job, ...payload }).length + without.length === 0) return undefined;
   const changed = jobFromFile(job, { ...flags, payload }) as JobInput;
   // Where it works is not for this machine to fill in or to resolve, unless a flag says so.

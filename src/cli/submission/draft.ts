@@ -12,7 +12,7 @@ export interface Overrides {
   payload: Fields;
 }
 
-const word = (value: unknown) => String(value).trim().toLowerCase();
+const lowerCased = (value: unknown) => String(value).trim().toLowerCase();
 
 /** An absolute folder that is not here may well be on a runner, so it is sent as it is. */
 function realFolder(typed: string, from: string): string {
@@ -23,7 +23,7 @@ function realFolder(typed: string, from: string): string {
 }
 
 /** A relative folder is taken from `from`. With none, it is the current folder. */
-function placed(payload: Fields, from = '.'): Fields {
+function withRealFolder(payload: Fields, from = '.'): Fields {
   const cwd = payload.cwd ?? process.cwd();
   return payload.project || typeof cwd !== 'string' ? payload : { ...payload, cwd: realFolder(cwd, from) };
 }
@@ -32,7 +32,7 @@ function impliedType({ topic, depth, mode, command, backend, maxIterations }: Fi
   if (topic || depth) return 'research';
   if (mode) return 'clara';
   if (maxIterations) return 'autopilot';
-  return command || word(backend) === 'shell' ? 'workflow' : 'session';
+  return command || lowerCased(backend) === 'shell' ? 'workflow' : 'session';
 }
 
 export const hasTask = (payload: Fields): boolean =>
@@ -40,13 +40,13 @@ export const hasTask = (payload: Fields): boolean =>
 
 /** The field that the words of a command line go into. */
 export function promptField(prompt: string | undefined, type: unknown, { backend, command }: Fields): string {
-  const isCommand = word(type) === 'workflow' && (word(backend) === 'shell' || prompt?.startsWith('/'));
+  const isCommand = lowerCased(type) === 'workflow' && (lowerCased(backend) === 'shell' || prompt?.startsWith('/'));
   return isCommand && !command ? 'command' : 'prompt';
 }
 
 export function jobFromPrompt(prompt: string | undefined, { job, payload }: Overrides): Fields {
   const type = job.type ?? impliedType(payload);
-  return { ...job, type, payload: placed({ [promptField(prompt, type, payload)]: prompt, ...payload }) };
+  return { ...job, type, payload: withRealFolder({ [promptField(prompt, type, payload)]: prompt, ...payload }) };
 }
 
 export const movesJob = ({ payload }: Overrides): boolean => 'cwd' in payload || 'project' in payload;
@@ -59,5 +59,5 @@ export function jobFromFile(saved: unknown, flags: Overrides, from = '.'): unkno
   const after = saved.after && flags.job.after ? { after: [saved.after, flags.job.after].flat() } : {};
   const job = overlay(saved, { ...flags.job, ...after, payload: { ...place, ...flags.payload } });
   const payload = job.payload as Fields;
-  return { ...job, type: job.type ?? impliedType(payload), payload: placed(payload, isMoved ? '.' : from) };
+  return { ...job, type: job.type ?? impliedType(payload), payload: withRealFolder(payload, isMoved ? '.' : from) };
 }

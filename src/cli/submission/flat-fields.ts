@@ -36,7 +36,7 @@ export function unknownField(name: string): string {
 const isTyped = (value: unknown) => typeof value === 'string' || typeof value === 'number';
 
 /** Reads a value as its flag would. `false` takes a default away. */
-function read(path: string, value: unknown, option?: Option): unknown {
+function readAsFlag(path: string, value: unknown, option?: Option): unknown {
   if (option && !option.required) return yesOrNo(value) ?? value;
   if (value === false || (yesOrNo(value) === false && /\.(verify|setup)$/.test(path))) return undefined;
   const values = [value].flat();
@@ -47,10 +47,10 @@ function read(path: string, value: unknown, option?: Option): unknown {
 }
 
 /** The job that flat fields describe. Each must have a path. */
-export const nested = (flat: Fields): Fields =>
+export const jobFromFlat = (flat: Fields): Fields =>
   fromPaths(
     Object.entries(flat).flatMap(([name, value]): [string, unknown][] => {
       const path = pathOf(name);
-      return path && value !== null ? [[path, read(path, value, JOB_FLAGS.get(path))]] : [];
+      return path && value !== null ? [[path, readAsFlag(path, value, JOB_FLAGS.get(path))]] : [];
     }),
   );

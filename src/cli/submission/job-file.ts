@@ -3,7 +3,7 @@ import { type Document, isMap, isNode, isScalar, isSeq, type Pair, type YAMLMap 
 import { nearMiss, quoted } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { UsageError } from '../exit.ts';
-import { nested, pathOf, unknownField } from './flat-fields.ts';
+import { jobFromFlat, pathOf, unknownField } from './flat-fields.ts';
 import { type Fields, isFields, overlay } from './overlay.ts';
 import { YamlSource } from './yaml-source.ts';
 
@@ -107,7 +107,7 @@ function readTask({ key, value }: Place, document: Document, source: YamlSource)
     throw source.fault(pair ? source.lineOf(pair.key) : line, unknownField(unknown));
   }
   const lines = isMap(value) ? fieldLines(value, source) : new Map();
-  const job = nested(flat);
+  const job = jobFromFlat(flat);
   if (key === undefined) return { job, line, lines };
   if (job.name !== undefined && job.name !== String(key)) {
     throw source.fault(

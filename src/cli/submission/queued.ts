@@ -92,7 +92,7 @@ async function announce(
 }
 
 /** Says who takes each job or why nobody does, and follows them if asked to. */
-export async function reportQueued(
+export async function announceQueued(
   client: Client,
   queued: Job | Job[],
   options: QueuedOptions,

@@ -11,7 +11,7 @@ import { readTextFile, wordsOrStdin } from '../input/text-input.ts';
 import { hasTask, jobFromPrompt, type Overrides } from './draft.ts';
 import { withFlagNames } from './flag-faults.ts';
 import { fieldsFromFlags, jobOptions, scratchOption } from './job-flags.ts';
-import { followOption, type QueuedOptions, reportQueued } from './queued.ts';
+import { announceQueued, followOption, type QueuedOptions } from './queued.ts';
 import { withStartTime } from './start-time.ts';
 
 interface Options extends QueuedOptions {
@@ -47,7 +47,7 @@ async function submitPrompt(client: Client, prompt: string, overrides: Overrides
   const openItems = prompt.match(/^[ \t]*([-*+]|\d+[.)]) +\[ ?\]/gm)?.length ?? 0;
   const split = 'This checklist is one job. For a job of each open item, cancel it and submit it with --split.';
   const isChecklist = openItems > 1 || (openItems === 1 && /\[x\]/i.test(prompt));
-  await reportQueued(client, job, options, [...(isChecklist && !options.stdin ? [split] : []), ...unreadPipe()]);
+  await announceQueued(client, job, options, [...(isChecklist && !options.stdin ? [split] : []), ...unreadPipe()]);
 }
 
 async function submit(words: string[], options: Options): Promise<void> {
@@ -66,7 +66,7 @@ async function submit(words: string[], options: Options): Promise<void> {
   const { readJobs, submitFile } = await import('./submit-file.ts');
   const text = file ? await readTextFile(file) : await promptOf(words, overrides, options);
   const jobs = readJobs(text, file ?? 'The prompt', { isTaskFile, split });
-  await reportQueued(client, await submitFile(client, jobs, file ?? 'The prompt', overrides, options), options);
+  await announceQueued(client, await submitFile(client, jobs, file ?? 'The prompt', overrides, options), options);
 }
 
 export default (command: Command) => {

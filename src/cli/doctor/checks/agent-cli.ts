@@ -5,11 +5,11 @@ import { withheldKeys } from '../../../runner/agents/environment.ts';
 import { findBackends } from '../../../runner/agents/find.ts';
 import { errorMessage } from '../../../runner/errors.ts';
 import type { Environment } from '../../machine-settings.ts';
-import { advice, type Check, type Finding, fault, faultFrom, fine, type Patient } from '../finding.ts';
+import { advice, type Check, type Finding, fault, faultFrom, fine, type Observations } from '../finding.ts';
 import { jobEnvironment, versionOf } from '../program-version.ts';
 
 /** One CLI is enough, and a machine that only submits needs none. */
-function absence(backend: AgentBackend, problem: string, { settings, plane }: Patient): Finding {
+function absence(backend: AgentBackend, problem: string, { settings, plane }: Observations): Finding {
   const isMerelyAbsent = !settings[AGENT_CLIS[backend].pathVariable] && problem.includes('not found');
   const usable = [
     ...Object.keys(findBackends(settings).found),
@@ -32,13 +32,13 @@ function loginFinding(backend: AgentBackend, found: string, settings: Environmen
 
 export const agentCheck =
   (backend: AgentBackend): Check =>
-  async (patient) => {
-    const { found, missing } = findBackends(patient.settings);
+  async (observations) => {
+    const { found, missing } = findBackends(observations.settings);
     const path = found[backend];
-    if (!path) return [absence(backend, missing[backend] ?? '', patient)];
+    if (!path) return [absence(backend, missing[backend] ?? '', observations)];
     const reinstall = `Install it again: ${installCommand(backend)}`;
-    return versionOf(path, jobEnvironment(patient.settings, backend)).then(
-      (version) => [loginFinding(backend, `${version} at ${path}`, patient.settings)],
+    return versionOf(path, jobEnvironment(observations.settings, backend)).then(
+      (version) => [loginFinding(backend, `${version} at ${path}`, observations.settings)],
       (error) => [fault(errorMessage(error), reinstall)],
     );
   };

@@ -2,7 +2,7 @@ import { isApiKey, readEnvFile } from '../../../runner/env-file.ts';
 import { readOptionalText } from '../../../runner/files.ts';
 import { faultyLines, isOurs } from '../../daemon/setting-slips.ts';
 import { advice, type Check, fault, fine, orFine } from '../finding.ts';
-import { exposure } from '../private-file.ts';
+import { openToOthers } from '../private-file.ts';
 
 /** No finding quotes a value, since any of them may be a secret. */
 export const checkEnvFile: Check = ({ envFile, environment }) => {
@@ -17,6 +17,6 @@ export const checkEnvFile: Check = ({ envFile, environment }) => {
     );
   const hasSecret = names.some((name) => name === 'BIFROST_TOKEN' || isApiKey(name));
 
-  const findings = [...faults, ...overridden, ...(hasSecret ? exposure(envFile, 'a secret') : [])];
+  const findings = [...faults, ...overridden, ...(hasSecret ? openToOthers(envFile, 'a secret') : [])];
   return orFine(findings, `${envFile} sets ${names.join(', ') || "nothing of Bifrost's"}.`);
 };

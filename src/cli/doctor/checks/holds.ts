@@ -1,7 +1,7 @@
 import type { Hold } from '../../../protocol/runner.ts';
 import { shellWord } from '../../../protocol/text.ts';
 import { fromNow } from '../../output/time-text.ts';
-import { advice, type Finding, fault, orFine, signedIn } from '../finding.ts';
+import { advice, type Finding, fault, orFine, withPlane } from '../finding.ts';
 
 /** A limit lifts by itself. A refused login or an unpaid bill needs a person. */
 function findingOf(runner: string, { backend, model, kind, reason, until }: Hold): Finding {
@@ -12,7 +12,7 @@ function findingOf(runner: string, { backend, model, kind, reason, until }: Hold
     : advice(`${held}. Its next trial: ${fromNow(until)}.`, `To try now: ${release}`);
 }
 
-export const checkHolds = signedIn(({ runners }) =>
+export const checkHolds = withPlane(({ runners }) =>
   orFine(
     runners.flatMap(({ name, holds }) => holds.map((hold) => findingOf(name, hold))),
     'No backend is held.',

@@ -4,7 +4,7 @@ import { shellWord } from '../../../protocol/text.ts';
 import { connectionFile, loginFile } from '../../connection.ts';
 import { joinedFile } from '../../daemon/joined.ts';
 import { type Check, fault, fine, orFine } from '../finding.ts';
-import { exposure } from '../private-file.ts';
+import { openToOthers } from '../private-file.ts';
 import { nearestExisting, writeFault } from '../writable.ts';
 
 export const checkHome: Check = ({ home }) => {
@@ -22,7 +22,7 @@ export const checkHome: Check = ({ home }) => {
   if (!existsSync(home)) return [fine(`${home} will be created at the first start.`)];
   const tokenFiles = [join(home, 'token'), connectionFile(home), loginFile(home), joinedFile(home)];
   return orFine(
-    [...tokenFiles.flatMap((file) => exposure(file, 'a token')), ...exposure(join(home, 'data'), 'the jobs')],
+    [...tokenFiles.flatMap((file) => openToOthers(file, 'a token')), ...openToOthers(join(home, 'data'), 'the jobs')],
     home,
   );
 };

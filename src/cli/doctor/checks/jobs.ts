@@ -2,7 +2,7 @@ import { runsCommands } from '../../../protocol/capabilities.ts';
 import type { Job } from '../../../protocol/job.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import { shortId } from '../../../protocol/text.ts';
-import { fault, orFine, signedIn } from '../finding.ts';
+import { fault, orFine, withPlane } from '../finding.ts';
 
 /** The answers of `why` with which a job moves on by itself. It may also have ended since it was listed. */
 const MOVING = [
@@ -39,7 +39,7 @@ function wishesOf({ status, backend, model, runner, runnerName, labels, payload 
   return [status, backend, model, runner, runnerName, labels, payload.cwd, payload.project, runsCommands(payload)];
 }
 
-export const checkJobs = signedIn(async ({ client }) => {
+export const checkJobs = withPlane(async ({ client }) => {
   const status: Job['status'][] = ['pending', 'running', 'rate_limited'];
   const { jobs, nextCursor } = await client.jobs.page({ status, order: 'asc', limit: LIMITS.pageMax });
   const groups = groupedBy(

@@ -1,10 +1,10 @@
 import { shortId } from '../../../protocol/text.ts';
-import { fault, orFine, signedIn } from '../finding.ts';
+import { fault, orFine, withPlane } from '../finding.ts';
 
 /** Verifying reads a whole journal. */
 const NEWEST = 10;
 
-export const checkJournals = signedIn(async ({ client }) => {
+export const checkJournals = withPlane(async ({ client }) => {
   const { runs } = await client.runs.page({ limit: NEWEST });
   const verdicts = await Promise.all(runs.map(({ runId }) => client.runs.verify(runId)));
   const findings = verdicts

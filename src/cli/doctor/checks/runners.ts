@@ -1,7 +1,7 @@
 import type { Runner } from '../../../protocol/runner.ts';
 import { counted, shellWord } from '../../../protocol/text.ts';
 import { fromNow } from '../../output/time-text.ts';
-import { advice, type Finding, fault, faultFrom, fine, signedIn } from '../finding.ts';
+import { advice, type Finding, fault, faultFrom, fine, withPlane } from '../finding.ts';
 
 /** A laptop that is shut is no fault while another runner is up and no job is left on it. */
 function stateOf(runner: Runner, isAnyOnline: boolean): Finding {
@@ -20,7 +20,7 @@ function stateOf(runner: Runner, isAnyOnline: boolean): Finding {
   return fine(`${name} is online, running ${activeJobs}${slots === null ? '' : ` of ${slots}`}.`);
 }
 
-export const checkRunners = signedIn(({ runners }) => {
+export const checkRunners = withPlane(({ runners }) => {
   if (runners.length === 0) return [fault('No runner has connected.', 'Start one: bifrost runner')];
   const isAnyOnline = runners.some(({ online }) => online);
   return runners.map((runner) => stateOf(runner, isAnyOnline));

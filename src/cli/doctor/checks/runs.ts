@@ -1,8 +1,8 @@
 import { needsPerson } from '../../../protocol/runs/api.ts';
 import { shortId } from '../../../protocol/text.ts';
-import { advice, fault, orFine, signedIn } from '../finding.ts';
+import { advice, fault, orFine, withPlane } from '../finding.ts';
 
-export const checkRuns = signedIn(async ({ client }) => {
+export const checkRuns = withPlane(async ({ client }) => {
   const { runs } = await client.runs.page({ state: ['running', 'waiting'], limit: 25 });
   const findings = await Promise.all(
     runs.map(async ({ runId }) => {
