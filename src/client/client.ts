@@ -1,6 +1,7 @@
 // The typed API client. It uses only fetch and web streams, so it runs in Node and in browsers.
 import type { Health } from '../protocol/runner.ts';
 import { archiveAt } from './archive.ts';
+import { changesAt } from './changes.ts';
 import { jobsAt } from './jobs.ts';
 import { loopsAt } from './loops.ts';
 import { notificationsAt } from './notifications.ts';
@@ -22,6 +23,7 @@ export function createClient(options: TransportOptions) {
     url: transport.url,
     health: () => transport.json<Health>('GET', '/health', { expect: 'activeJobs' }),
     jobs: jobsAt(transport),
+    changes: changesAt(transport),
     runners: runnersAt(transport),
     tokens: tokensAt(transport),
     settings: settingsAt(transport),

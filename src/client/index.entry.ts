@@ -1,5 +1,6 @@
 // What `import … from 'bifrost-jobs'` gives.
 export type { Backend } from '../protocol/backends.ts';
+export type { Change, ChangeDetail, ChangeState, Comment } from '../protocol/change.ts';
 export type { JobEvent } from '../protocol/history.ts';
 export type { Job, JobFilter, JobPage, JobPatch, Usage, Why } from '../protocol/job.ts';
 export type { JobInput, Payload } from '../protocol/job-request.ts';
@@ -15,6 +16,7 @@ export type { RunEvent } from '../protocol/runs/journal.ts';
 export type * from '../protocol/runs/process.ts';
 export type { Schedule } from '../protocol/schedule.ts';
 export type { Token } from '../protocol/token.ts';
+export type { LandingOptions } from './changes.ts';
 export { type Client, createClient, PlaneUnreachable, Problem } from './client.ts';
 export type { StreamOptions } from './job-stream.ts';
 export type { CreateOptions } from './jobs.ts';
