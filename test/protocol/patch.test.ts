@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { closingNoteOf, filesOf } from '../../src/protocol/patch.ts';
+import { newsSince } from '../../src/protocol/patch-news.ts';
 
 /** What git makes of the step from one set of files to another. A file is its text, `{link}` or `{script}`. */
 function patchBetween(before, after) {
@@ -80,4 +81,25 @@ test('a line of a file cannot pass for the start of another file, or for the not
   const patch = patchBetween({}, { notes: 'one\rdiff --git a/other b/other\nGIT binary patch\n# Left out: x\n' });
   expect(remarksOf(patch)).toEqual(['notes: new file']);
   expect(closingNoteOf(patch)).toBeUndefined();
+});
+
+test('what is new in a change is told by file and by line, and what its target gained meanwhile is not', () => {
+  const base = { code: 'a\nb\nc\n', same: 'x\n', back: 'y\n', logo: '\0a' };
+  const earlier = patchBetween(base, { code: 'a\nfirst\nb\nc\n', same: 'x\nmore\n', back: 'z\n', logo: '\0b' });
+  const current = patchBetween(
+    { ...base, same: 'top\nx\n' },
+    { code: 'a\nsecond\nb\n', same: 'top\nx\nmore\n', back: 'y\n', logo: '\0c' },
+  );
+  expect(newsSince(filesOf(earlier), filesOf(current))).toMatchObject([
+    {
+      path: 'code',
+      fresh: [
+        { side: 'new', line: 2, text: '+second' },
+        { side: 'old', line: 3, text: '-c' },
+      ],
+      undone: [{ text: '+first' }],
+    },
+    { path: 'logo', fresh: [], undone: [] },
+    { path: 'back', fresh: [], undone: [{ text: '-y' }, { text: '+z' }] },
+  ]);
 });
