@@ -183,7 +183,7 @@ function codex(session, option) {
     context: "Codex ran out of room in the model's context window.",
   };
   return {
-    readOnly: option('-s') === 'read-only',
+    readOnly: (option('-s') ?? option('-c')).includes('read-only'),
     start() {
       print({ type: 'thread.started', thread_id: session.id });
       print({ type: 'turn.started' });

@@ -1,6 +1,6 @@
 // What each real CLI lets its agent do at each level.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { AGENT_BACKENDS } from '../../src/protocol/backends.ts';
@@ -15,15 +15,20 @@ async function project(backend, files = {}) {
   const mock = await startMockModelApi();
   onTestFinished(mock.close);
   const environment = realCliEnvironment(join(root, 'home'), mock.url);
-  const all = { 'make.cjs': "require('fs').writeFileSync(process.argv[2], '')", ...files };
+  const all = {
+    '../bifrost/token': 'made-up',
+    'make.cjs': "require('fs').writeFileSync(process.argv[2], '')",
+    ...files,
+  };
   for (const [name, content] of Object.entries(all)) put(join(folder, name), content);
+  const tokenPaths = [join(root, 'bifrost/token')];
   return {
     root,
     folder,
     mock,
     environment,
     has: (name) => existsSync(join(folder, name)),
-    run: (prompt, more = {}) => run(backend, prompt, { model: MODELS[backend], environment, ...more }),
+    run: (prompt, more = {}) => run(backend, prompt, { model: MODELS[backend], environment, tokenPaths, ...more }),
   };
 }
 
@@ -154,9 +159,17 @@ test("under full Claude may call an MCP server's tools, and still cannot write a
   expect(['touched', 'owner.conf'].filter(has)).toEqual(['touched']);
 });
 
-test('background work that Claude gives up waiting for is a warning', async () => {
+test("Codex keeps the network and the folders that its owner's settings allow under edit", async () => {
+  const { run, root, mock, has } = await project('codex', { '../cache/keep': '' });
+  const settings = `sandbox_workspace_write = { network_access = true, writable_roots = ["${root}/cache"] }`;
+  appendFileSync(join(root, 'home/.codex/config.toml'), settings);
+  await run(`MOCK_RUN node -e "fetch('${mock.url}')" && touch ../cache/fetched`);
+  expect(has('../cache/fetched')).toBe(true);
+});
+
+test('a subagent that Claude gives up waiting for is a warning', async () => {
   const { run, environment } = await project('claude');
-  const turn = await run('MOCK_CALL Bash {"command":"sleep 600","run_in_background":true}', {
+  const turn = await run('MOCK_CALL Agent {"description":"x","prompt":"MOCK_RUN sleep 20","run_in_background":true}', {
     permissions: 'full',
     environment: { ...environment, CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: '1000' },
   });

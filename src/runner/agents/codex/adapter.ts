@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Adapter } from '../adapter.ts';
 import { confinement } from './confinement.ts';
-import { codexHome } from './denials.ts';
+import { codexHome } from './home.ts';
 import { reader } from './reader.ts';
 
 export const codex: Adapter = {

@@ -1,19 +1,23 @@
 import { existsSync } from 'node:fs';
 import { isInside } from '../../../protocol/folders.ts';
 import type { Confinement } from '../adapter.ts';
+import type { TurnRequest } from '../turn.ts';
+import { ownersAllowances } from './home.ts';
 
 const SANDBOXES = { read: 'read-only', edit: 'workspace-write', full: 'danger-full-access' };
 const BUILT_IN_PROFILES = { read: ':read-only', edit: ':workspace' };
 
 /** The most that the sandbox lets a command do with a path. */
-type Rule = [path: string, access: 'read' | 'none'];
+type Rule = [path: string, access: 'write' | 'read' | 'none'];
 
-function sandbox(rules: Rule[], permissions: keyof typeof SANDBOXES): string[] {
+function sandbox(rules: Rule[], { permissions, environment }: TurnRequest): string[] {
   if (permissions === 'full' || rules.length === 0) return ['-s', SANDBOXES[permissions]];
-  // Only a profile can name paths, and `-s` would override it. Of two rules for one path, the later holds.
+  // Only a profile can name paths. It takes the place of `-s`, and of the owner's settings for that.
+  const { network_access = false, writable_roots = [] } = permissions === 'edit' ? ownersAllowances(environment) : {};
+  const accessByPath = new Map([...writable_roots.map((path): Rule => [path, 'write']), ...rules]);
+  const paths = [...accessByPath].map(([path, access]) => `${JSON.stringify(path)}="${access}"`).join(',');
   const name = `bifrost-${SANDBOXES[permissions]}`;
-  const paths = [...new Map(rules)].map(([path, access]) => `${JSON.stringify(path)}="${access}"`);
-  const profile = `{extends="${BUILT_IN_PROFILES[permissions]}",filesystem={${paths.join(',')}}}`;
+  const profile = `{extends="${BUILT_IN_PROFILES[permissions]}",network={enabled=${network_access}},filesystem={${paths}}}`;
   return ['-c', `default_permissions="${name}"`, '-c', `permissions.${name}=${profile}`];
 }
 
@@ -27,5 +31,5 @@ export const confinement: Confinement<Rule> = {
   },
   denyReading: (path) => [[path, 'none']],
   hasSandbox: true,
-  apply: (rules, { request }) => ({ args: [...sandbox(rules, request.permissions), '-c', 'approval_policy="never"'] }),
+  apply: (rules, { request }) => ({ args: [...sandbox(rules, request), '-c', 'approval_policy="never"'] }),
 };

@@ -1,11 +1,11 @@
 // Codex prints no event for a call that its sandbox refused at once. Only its own record of the session has it.
 import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { parseEvent, words } from '../event-fields.ts';
 import type { ToolCall } from '../tool-use.ts';
 import type { Environment } from '../turn.ts';
+import { codexHome } from './home.ts';
 
 const READ_BYTES = 8 * 2 ** 20;
 
@@ -14,8 +14,6 @@ export const SANDBOX_REFUSAL = /read-only file system|operation not permitted|pe
 const Entry = z.object({
   payload: z.object({ type: words, call_id: words, name: words, arguments: words, output: words }),
 });
-
-export const codexHome = ({ CODEX_HOME, HOME = homedir() }: Environment): string => CODEX_HOME ?? join(HOME, '.codex');
 
 function recordEnding(threadId: string, environment: Environment): string {
   const sessions = join(codexHome(environment), 'sessions');
