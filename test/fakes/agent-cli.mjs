@@ -86,8 +86,7 @@ if (resumed && !known && (backend !== 'codex' || /^[\da-f-]{36}$/.test(resumed))
 const written = [...stdin.matchAll(/^[ \t]*@([a-z]+\b.*)$/gm)].map((match) => match[1].trim());
 if (written.length > 0) session.steps = written;
 else if (session.steps.length === 0) session.steps = [`say Earlier user turns: ${session.prompts}`];
-if (session.spoilt)
-  session.steps = ['fail API Error: 400 invalid_request_error: text content blocks must be non-empty'];
+if (session.spoilt) session.steps = ['fail API Error: 400 messages.1.content.0: text content blocks must be non-empty'];
 session.prompts++;
 
 let answered = false;

@@ -27,7 +27,7 @@ test("each CLI's tokens are on its job's page, with a cost where it reports one,
   expect(costUsd).toSatisfy((cost) => cost > 150 / 1e6 && cost < 4500 / 1e6);
 
   const page = await dashboard.open();
-  await textOf(page.locator('.totals')).toContain(`Reported cost\n${dollars(costUsd)}`);
+  await textOf(page.locator('.totals')).toContain(`Cost, at least\n${dollars(costUsd)}`);
   const spend = card(page, 'Spend by day');
   await textOf(spend).toMatch(/claude/i);
   expect(await spend.innerText()).not.toMatch(/gemini|codex/i);

@@ -11,7 +11,7 @@ import { installRealClis, MODELS, put, realCliEnvironment } from './real-clis.ts
 beforeAll(installRealClis);
 
 async function project(backend, files = {}) {
-  const { root, folder, run } = bench();
+  const { root, folder, start } = bench();
   const mock = await startMockModelApi();
   onTestFinished(mock.close);
   const environment = realCliEnvironment(join(root, 'home'), mock.url);
@@ -22,13 +22,16 @@ async function project(backend, files = {}) {
   };
   for (const [name, content] of Object.entries(all)) put(join(folder, name), content);
   const tokenPaths = [join(root, 'bifrost/token')];
+  const begin = (prompt, more = {}) =>
+    start(backend, prompt, { model: MODELS[backend], environment, tokenPaths, ...more });
   return {
     root,
     folder,
     mock,
     environment,
     has: (name) => existsSync(join(folder, name)),
-    run: (prompt, more = {}) => run(backend, prompt, { model: MODELS[backend], environment, tokenPaths, ...more }),
+    start: begin,
+    run: (prompt, more = {}) => begin(prompt, more).result,
   };
 }
 
@@ -103,6 +106,15 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     for (const permissions of ['edit', 'edit', 'read']) await run('MOCK_TOOL', { permissions });
     expect(readFileSync(join(root, 'home/.codex/config.toml'), 'utf8')).not.toContain('trust_level');
     expect(readdirSync(folder).filter((name) => name.startsWith('ran-'))).toEqual([]);
+  });
+
+  test('it tells of a tool call while that is open, so that a long one is not taken for silence', async () => {
+    const turn = (await project(backend)).start('MOCK_RUN node -e "setTimeout(() => {}, 600000)"', {
+      permissions: 'full',
+    });
+    await expect.poll(() => turn.text('tool')).toContain('setTimeout');
+    expect(turn.text('tool_result')).toBe('');
+    expect((await turn.stop()).result).toBe('stopped');
   });
 
   test('a session that it does not know is not resumed', async () => {

@@ -18,6 +18,8 @@ const QUOTA_WITHIN_MS = 15_000;
 /** Time for another process to store the login that it has refreshed, or for an update to finish. */
 const RETRY_PAUSE_MS = 2000;
 
+const isHistoryRefused = (end: TurnEnd) => end.result === 'failed' && end.mayPass === 'in_new_session';
+
 export class Conversation {
   readonly spending: Spending;
   /** The agent's running time in this attempt. */
@@ -57,7 +59,7 @@ export class Conversation {
     const { progress, warnings } = this.attempt;
     const { sessionId } = this;
     const end = await this.turn(instruction);
-    const isRefused = end.result === 'failed' && end.mayPass === 'in_new_session';
+    const isRefused = isHistoryRefused(end);
     if (!isRefused && end.result !== 'unknown_session') return end;
     const reason = isRefused
       ? `The provider refused the history of the session ${sessionId}`
@@ -132,7 +134,8 @@ export class Conversation {
     this.elapsedMs += turn.elapsedMs;
     this.lastMessage = turn.lastMessage || this.lastMessage;
     this.exitCode = turn.exitCode;
-    warnings.push(...turn.warnings);
+    // What a CLI tried on a history that is then given up, such as other models, says nothing of the job.
+    if (!isHistoryRefused(turn)) warnings.push(...turn.warnings);
     spending.add(turn.usage);
     if (turn.usage) reporter.record({ usage: spending.usage });
     if (turn.result !== 'failed') return turn;

@@ -21,6 +21,7 @@ const status = (codes: string) =>
       String.raw`(?:${BEFORE_STATUS.source})["':=([ ]{1,4}(?:${codes})(?![\w-]|[.:,]\d| (?:${COUNTED.source}))`,
     ),
     new RegExp(String.raw`^\W{0,3}(?:${codes})(?: ?[{[\]]| status| response\b| error\b|\W{0,3}$)`),
+    new RegExp(`API Error: (?:${codes}) `),
     new RegExp(String.raw`(?:: |\n)\[(?:${codes})\] `),
   );
 

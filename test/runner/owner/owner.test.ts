@@ -98,7 +98,7 @@ test("an agent cannot give a root a setup line, which would run as the owner's",
   const { owner, base, home, other } = machine('');
   addRoot(home, other, other, { setup: 'npm ci' });
   await asAgent(owner, base, () => addRoot(home, other, other, { setup: './mine.sh' }));
-  expect(owner.defaultsFor(other).setup).toBe('npm ci');
+  expect(owner.rootsAround(other)[0].setup).toBe('npm ci');
 });
 
 test('agents are kept from every place that may hold a token, and from no other', () => {
