@@ -1,4 +1,4 @@
-// npm run chaos -- --seed N. What a run does and shows is in docs/guarantees.md.
+// npm run chaos -- --seed N. What it does and shows is in CONTRIBUTING.md.
 import { fork } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { Command, InvalidArgumentError } from 'commander';

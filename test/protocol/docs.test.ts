@@ -41,8 +41,8 @@ test.each(PAGES)('every link in %s leads to a file and a heading that exist', (p
   expect(linksOf(page).filter(isDead)).toEqual([]);
 });
 
-test('the README links to every page of the docs', () => {
-  const linked = linksOf('README.md').map(({ file }) => file);
+test.each(['README.md', 'docs/README.md'])('%s links to every page of the docs', (index) => {
+  const linked = [index, ...linksOf(index).map(({ file }) => file)];
   expect(pagesIn('docs', true).filter((page) => !linked.includes(page))).toEqual([]);
 });
 
