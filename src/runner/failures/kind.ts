@@ -115,7 +115,7 @@ const GENERAL: Rule[] = [
       /(?:invalid|incorrect|missing|expired|no)[ _](?:x-)?(?:api[ _-]?key|bearer|auth(?:entication)?\b|credentials)/,
       /api[ _]key[ _](?:is |was |has )?(?:not valid|invalid|expired|not found|missing|revoked|reported as leaked)/,
       /authentication[ _](?:error|failed|required)|failed to (?:authenticate|log ?in|sign in)|error authenticating/,
-      /\bunauthenticated\b|invalid_grant|FatalAuthenticationError/,
+      /\bunauthenticated\b|failed to refresh (?:oauth|access) token|invalid_grant|FatalAuthenticationError/,
       /not (?:logged|signed) in|(?:login|session) (?:has )?expired/,
       /(?:oauth|access|refresh|authentication)[ _]token.{0,40}(?:expired|revoked|invalid|be refreshed|already used)/,
       /credentials are not valid|could not load (?:the default )?credentials|set an auth method/,

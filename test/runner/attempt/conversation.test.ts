@@ -1,18 +1,17 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { AGENT_BACKENDS } from '../../../src/protocol/backends.ts';
 import { FAKE_CLI } from '../../fakes/fake-agents.ts';
 import { scratchFolders } from '../scratch.ts';
 import { failedAs, workshop } from './workshop.ts';
 
 const LOST_REFRESH = {
-  claude: 'API Error: 401 OAuth token has expired. Please obtain a new token or refresh your existing token.',
+  claude: 'Failed to refresh OAuth token: another Claude Code process is refreshing it or exited mid-refresh.',
   gemini: 'invalid_grant',
   codex: 'Your access token could not be refreshed because your refresh token was already used. Please sign in again.',
 };
 
-describe.each(AGENT_BACKENDS)('%s', (backend) => {
+describe.each(Object.keys(LOST_REFRESH))('%s', (backend) => {
   test('a login that another process has refreshed gets one more try', async () => {
     const job = await workshop().run([`@once fail ${LOST_REFRESH[backend]}`, '@say In.'], { backend });
     expect(job).toMatchObject({ result: 'done', lastMessage: 'In.' });
