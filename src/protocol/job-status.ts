@@ -37,3 +37,11 @@ export const ERROR_KINDS = [
   'agent',
 ] as const;
 export type ErrorKind = (typeof ERROR_KINDS)[number];
+
+type Failed = { backend: string; errorKind: ErrorKind | null };
+
+/** In words. A script's own failure has the kind `agent`, though no agent took part. */
+export const failureKind = ({ backend, errorKind }: Failed) =>
+  backend === 'shell' && errorKind === 'agent' ? 'script' : errorKind;
+
+export const failedText = (job: Failed): string => `failed (${failureKind(job)})`;

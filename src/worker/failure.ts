@@ -59,6 +59,19 @@ export function asProblem(error: unknown): Problem {
     : problem('internal', `The plane met an error of its own (${cause}). Its log has the details.`);
 }
 
+/**
+ * The runtime does not say why a Durable Object's own storage broke. On a full disk D1 is broken too, and does say.
+ * Otherwise the object has been reset, and the next request gets a fresh one.
+ */
+export async function diagnose(error: unknown, d1: D1Database): Promise<Problem> {
+  if (error instanceof Problem || !/^internal error/.test(causeOf(error))) return asProblem(error);
+  const detail = `The plane could not reach its coordinator (${causeOf(error)}). Send the request again. If it lasts on a local plane, check that the disk has space.`;
+  return d1
+    .prepare('SELECT 1')
+    .run()
+    .then(() => problem('unavailable', detail), asProblem);
+}
+
 /** An answer from the coordinator. A refusal travels as a value, since RPC would log it as an uncaught exception. */
 export type Answer<Value> = { value: Value } | { problem: ProblemDocument };
 

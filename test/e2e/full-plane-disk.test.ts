@@ -16,7 +16,9 @@ test.skipIf(!canMount())('a plane on a full disk says so, keeps what it acknowle
 
   const ballast = `/proc/${plane.pid}/root${env.BIFROST_HOME}/ballast`;
   expect(() => writeFileSync(ballast, Buffer.alloc(9_000_000))).toThrow(/ENOSPC/);
-  await expect(jobs.submit(session('x'.repeat(900_000)))).rejects.toThrow(/disk|full/i);
+  for (const prompt of ['Short', 'x'.repeat(900_000)]) {
+    await expect(jobs.submit(session(prompt))).rejects.toMatchObject({ document: { status: 507 } });
+  }
 
   rmSync(ballast);
   const after = await until('a job to be taken', () => jobs.submit(session('After')).catch(() => undefined));

@@ -282,6 +282,21 @@ test('mending a target sends its backlog at once, and its token does not follow 
   expect(sentTo('new')[0].headers.authorization).toBeUndefined();
 });
 
+test('a notification that gets 410 is not sent again, and the target says so', async () => {
+  await add('me');
+  answers.me = answering(410);
+  await failedJob('One');
+  await deliverFor(HOUR);
+  expect(titles('me')).toEqual(['One']);
+  expect(await target('me')).toMatchObject({ backlog: 0, lastError: expect.stringContaining('not sent again') });
+});
+
+test.each(['ntfy', 'discord'])('a 429 from %s names the shared IP address', async (format) => {
+  await add('me', { format });
+  answers.me = answering(429);
+  expect((await ok('POST', `${TARGETS}/me/test`)).error).toContain('by IP address');
+});
+
 test('a removed target takes its backlog with it', async () => {
   await add('me');
   answers.me = answering(500);

@@ -2,7 +2,22 @@ import { env } from 'cloudflare:workers';
 import { expect, test, vi } from 'vitest';
 import { REPORT_MAX_JOBS, Report } from '../../src/protocol/report.ts';
 import { ENDED_ON_A_QUESTION } from '../../src/protocol/work.ts';
-import { call, claim, HOUR, inMs, JOBS, MINUTE, ok, pass, patch, submit, tokenFor, useEmptyPlane } from './plane.ts';
+import {
+  call,
+  claim,
+  HOUR,
+  inMs,
+  JOBS,
+  MINUTE,
+  ok,
+  pass,
+  patch,
+  show,
+  submit,
+  tokenFor,
+  useEmptyPlane,
+  why,
+} from './plane.ts';
 import { ScriptedRunner } from './scripted-runner.ts';
 
 useEmptyPlane();
@@ -105,6 +120,22 @@ test('a job that ended on a question is listed until it has a follow-up', async 
   expect((await report()).questions).toMatchObject([{ id: job.id }]);
   await ok('POST', `${JOBS}/${job.id}/resume`, { prompt: 'Yes' });
   expect((await report()).questions).toEqual([]);
+});
+
+test('no advice is to retry a job that has been taken up since', async () => {
+  const runner = await ScriptedRunner.started();
+  const first = await submit();
+  const second = await submit({ after: first.id });
+  await runner.poll();
+  await runner.failWith(first, 'agent');
+  const retryFirst = `bifrost retry ${first.id.slice(0, 8)}`;
+  expect((await report()).failed.find(({ id }) => id === second.id).error).toContain(retryFirst);
+
+  const followUp = await ok('POST', `${JOBS}/${first.id}/resume`);
+  const told = JSON.stringify([await report(), await show(second), await why(second)]);
+  expect(told).not.toContain(retryFirst);
+  expect(told).toContain(`Run this one again: bifrost retry ${second.id.slice(0, 8)}`);
+  expect((await why(first)).fix).toContain(`bifrost show ${followUp.id.slice(0, 8)}`);
 });
 
 test('a job that failed before any agent started has spent nothing, not an unknown amount', async () => {

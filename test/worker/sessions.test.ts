@@ -115,3 +115,15 @@ test('the feed tells of a new job, and closes when its token is revoked', async 
   await ok('DELETE', '/api/tokens/phone');
   expect((await closed).code).toBe(1008);
 });
+
+test('the feed closes, and tells nothing more, once its sign-in has ended', async () => {
+  const as = await browser({ token: ADMIN });
+  const { webSocket } = await send('GET', FEED_PATH, undefined, changed(as, { origin: ORIGIN, upgrade: 'websocket' }));
+  webSocket.accept();
+  const first = new Promise((resolve) => {
+    for (const type of ['message', 'close']) webSocket.addEventListener(type, resolve);
+  });
+  await pass(31 * 24 * HOUR);
+  await submit();
+  expect(await first).toMatchObject({ type: 'close', code: 1008 });
+});

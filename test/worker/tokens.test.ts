@@ -52,12 +52,23 @@ test('a token is shown once and stored hashed', async () => {
   expect(JSON.stringify([tokens, await env.DB.prepare('SELECT * FROM tokens').first()])).not.toContain(token.slice(3));
 });
 
-test('revoking a token refuses it at once and closes its socket', async () => {
+test('revoking a token refuses it at once, closes its socket and turns its runner offline', async () => {
   const runner = new ScriptedRunner('a', {}, { token: await tokenFor('runner', 'a') });
   await runner.connect();
   await ok('DELETE', '/api/tokens/a');
   expect((await runner.closed).code).toBe(1008);
   expect(await runner.attempt()).toMatchObject({ status: 401, body: { detail: expect.stringContaining('revoked') } });
+  expect(await ok('GET', '/api/runners/a')).toMatchObject({ online: false });
+});
+
+test('a runner that has moved on to another token stays online when the old one is revoked', async () => {
+  const [old, { token }] = [
+    await ok('POST', '/api/tokens', { role: 'runner', name: 'a' }),
+    await ok('POST', '/api/tokens', { role: 'runner', name: 'a' }),
+  ];
+  await new ScriptedRunner('a', {}, { token }).connect();
+  await ok('DELETE', `/api/tokens/${old.id}`);
+  expect(await ok('GET', '/api/runners/a')).toMatchObject({ online: true });
 });
 
 test("a client's token submits, reads and cancels, but cannot PATCH, act as a runner or administer", async () => {

@@ -1,6 +1,6 @@
 // A job in words.
 import type { Job, Why } from '../../protocol/job.ts';
-import type { JobStatus } from '../../protocol/job-status.ts';
+import { failedText, type JobStatus } from '../../protocol/job-status.ts';
 import { counted, shortId } from '../../protocol/text.ts';
 import { aligned, type Cell } from '../output/table.ts';
 import type { Style } from '../output/terminal.ts';
@@ -20,9 +20,8 @@ export const failureText = ({ errorKind, backend }: Job) =>
   errorKind === 'agent' && backend === 'shell' ? 'script' : errorKind;
 
 export function statusText(job: Job): string {
-  const { status, stale } = job;
-  const detail = stale ? 'stale' : status === 'failed' && failureText(job);
-  return detail ? `${status} (${detail})` : status;
+  if (job.stale) return `${job.status} (stale)`;
+  return job.status === 'failed' ? failedText(job) : job.status;
 }
 
 export const statusCell = (job: Job): Cell => ({ text: statusText(job), style: STYLES[job.status] });

@@ -91,7 +91,7 @@ const asking = (job: Job): Entry =>
 
 function failed(job: ExplainedJob): Entry {
   const [cause = '', ...rest] = cutEnd(job.error ?? '', ERROR_CHARS).split('\n');
-  const hasOwnFix = /bifrost (resume|retry) \w{8}/.test(cause);
+  const hasOwnFix = /bifrost (resume|retry|run:iterate) \w{8}/.test(cause);
   return entry(job, 'bad', 'show', [
     `${failureText(job)}: ${cause}`,
     rest.join(' '),

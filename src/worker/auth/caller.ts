@@ -8,6 +8,8 @@ export interface Caller {
   role: Role;
   /** The one runner that a runner's token acts for. */
   runner: string | null;
+  /** When the sign-in ends. Absent for a request that carries the token itself. */
+  expiresAt?: number;
 }
 
 /** The runner that a request acts for, given the one that it names. */

@@ -10,17 +10,15 @@ import { liveSession, tokenWithHash } from './store.ts';
 export interface Identity {
   caller: Caller;
   tokenName: string;
-  /** When the sign-in ends. Null for a request that carries the token itself. */
-  expiresAt: number | null;
 }
 
 /** `BIFROST_TOKEN`, which has no row. */
 const ADMIN = { id: 'admin', name: 'admin', role: 'admin', runner: null } as const;
 
-const identityOf = (
-  { id, name, role, runner }: Pick<TokenRow, keyof typeof ADMIN>,
-  expiresAt: number | null = null,
-): Identity => ({ caller: { tokenId: id, role, runner }, tokenName: name, expiresAt });
+const identityOf = ({ id, name, role, runner }: Pick<TokenRow, keyof typeof ADMIN>, expiresAt?: number): Identity => ({
+  caller: { tokenId: id, role, runner, expiresAt },
+  tokenName: name,
+});
 
 export function adminToken(env: Env): string {
   const token = env.BIFROST_TOKEN?.trim();

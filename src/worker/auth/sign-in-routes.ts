@@ -6,7 +6,7 @@ import { requireUpgrade } from '../http/input.ts';
 import type { OpenContext } from '../http/route.ts';
 import { type RouteContext, requireRole, route } from '../http/route.ts';
 import { randomHex } from '../secrets.ts';
-import { iso } from '../time.ts';
+import { iso, isoOrNull } from '../time.ts';
 import { requireOwnOrigin, sessionCookie, sessionSecret } from './cookie.ts';
 import { type Identity, identify, identifySession, identifyToken, sessionHash } from './identify.ts';
 import { deleteSession, insertSession, redeemLink } from './store.ts';
@@ -18,10 +18,10 @@ const NEW_LINK = 'For a new link, run: bifrost open';
 const paths = ['/api/session'] as const;
 const roles = DASHBOARD_ROLES;
 
-const sessionRecord = ({ caller, tokenName, expiresAt }: Identity): Session => ({
+const sessionRecord = ({ caller, tokenName }: Identity): Session => ({
   name: tokenName,
   role: caller.role as Session['role'],
-  expiresAt: expiresAt === null ? null : iso(expiresAt),
+  expiresAt: isoOrNull(caller.expiresAt ?? null),
   now: iso(Date.now()),
 });
 
@@ -94,7 +94,7 @@ export const sessionRoutes = [
     { method: 'get', paths: [FEED_PATH], summary: "A dashboard's socket", roles, internal: true, result: z.unknown() },
     async ({ request, caller, coordinator }) => {
       requireUpgrade(request);
-      return coordinator.openSocket({ kind: 'dashboard', tokenId: caller.tokenId });
+      return coordinator.openSocket({ kind: 'dashboard', tokenId: caller.tokenId, expiresAt: caller.expiresAt });
     },
   ),
 ];

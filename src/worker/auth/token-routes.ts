@@ -3,6 +3,7 @@ import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import { NewToken, Token, TokenRequest } from '../../protocol/token.ts';
 import type { Database } from '../db/database.ts';
+import { markCutOff } from '../fleet/commands.ts';
 import { route } from '../http/route.ts';
 import { randomHex, sha256 } from '../secrets.ts';
 import { iso, isoOrNull } from '../time.ts';
@@ -74,7 +75,9 @@ export const tokenRoutes = [
       const token = await findToken(db, params.id);
       const revokedAt = token.revokedAt ?? Date.now();
       await markRevoked(db, token.id, revokedAt);
-      await coordinator.hangUpOn(token.id);
+      const runners = await coordinator.hangUpOn(token.id);
+      if (token.runner !== null && token.revokedAt === null) runners.push(token.runner);
+      if (runners.length > 0) await coordinator.run(markCutOff, runners);
       return tokenRecord({ ...token, revokedAt });
     },
   ),

@@ -12,7 +12,6 @@ import { isLockout, withHold } from '../fleet/rules.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { iso } from '../time.ts';
-import { spentBy } from '../usage/rules.ts';
 import { opensAt, viableOptions } from './placement.ts';
 
 /** More than a week of refusals at the longest backoff, so a weekly limit that states no reset is outlasted. */
@@ -49,7 +48,7 @@ export interface Circumstances {
 export function aftermath(outcome: Outcome, circumstances: Circumstances): Aftermath {
   const { job, budget } = circumstances;
   const followed = whatFollows(outcome, circumstances);
-  const cap = !isFinal(followed.verdict.status) && capReached(budget, spentBy(job));
+  const cap = !isFinal(followed.verdict.status) && capReached(budget, job.usage);
   if (!cap) return followed;
   const error = `It was interrupted, and has already spent ${cap}. ${carryOnAdvice(job)}`;
   return { ...followed, verdict: { status: 'failed', errorKind: 'budget', error } };

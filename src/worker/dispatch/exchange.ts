@@ -81,7 +81,7 @@ function acceptUpdate(
     // A job that was stopped still has its branch to show.
     if (lease === job.leases.length) keepWork(cycle, job, report);
     if (outcome) {
-      changeLease(cycle, job, lease, { closed: true, costUsd: outcome.usage?.costUsd ?? undefined });
+      changeLease(cycle, job, lease, { closed: true });
       // Tokens were spent even if the lease had been lost.
       if (outcome.usage) countUsage(cycle, job, before, outcome.usage);
       if (isCurrent) settle(cycle, runner, job, outcome);

@@ -10,7 +10,6 @@ import { HANDOVER_CHARS } from '../jobs/descendants.ts';
 import { liveJobs } from '../jobs/live.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { settingsOf } from '../settings/store.ts';
-import { spentBy } from '../usage/rules.ts';
 
 export const isCurrentLease = (job: JobRow | undefined, lease: number, runner: string): boolean =>
   job?.status === 'running' && job.leases.length === lease && job.runnerName === runner;
@@ -41,7 +40,7 @@ export function assignmentOf(job: JobRow, settings: Settings): Assignment {
     work: job.work ?? {},
     inputs: job.inputs,
     budget: budgetOf(job, settings),
-    spent: spentBy(job),
+    spent: job.usage,
     previous,
     parent,
   };

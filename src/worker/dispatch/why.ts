@@ -2,8 +2,9 @@
 
 import prettyMs from 'pretty-ms';
 import type { Usage, Why } from '../../protocol/job.ts';
+import { failedText } from '../../protocol/job-status.ts';
 import type { Needs } from '../../protocol/needs.ts';
-import { needsOf } from '../../protocol/needs.ts';
+import { needsOfQueue } from '../../protocol/needs.ts';
 import type { FolderLock, Mismatch } from '../../protocol/obstacles.ts';
 import { optionsFor, unmetNeeds } from '../../protocol/obstacles.ts';
 import type { PlaneVariables, Settings } from '../../protocol/plane-settings.ts';
@@ -11,6 +12,7 @@ import type { Hold } from '../../protocol/runner.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';
 import { silenceDeadline } from '../fleet/rules.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
+import { iterateCommand } from '../jobs/advice.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { iso } from '../time.ts';
 import { nextDayAt } from '../usage/days.ts';
@@ -27,7 +29,12 @@ export interface Situation {
   now: number;
 }
 
-const because = (code: string, summary: string, fix: string | null = null, runner: string | null = null): Why => ({
+export const because = (
+  code: string,
+  summary: string,
+  fix: string | null = null,
+  runner: string | null = null,
+): Why => ({
   code,
   summary,
   fix,
@@ -49,6 +56,7 @@ export const startAgain = ({ name, spoolId }: RunnerRow): string =>
     ? `Start the script that acts as the runner "${name}" again.`
     : `Start the runner on ${name} again: bifrost runner (or bifrost up)`;
 
+/** It does not look at the payload, which a view therefore need not read. */
 export function why(job: JobRow, situation: Situation): Why {
   const { now } = situation;
   const id = shortId(job.id);
@@ -59,7 +67,7 @@ export function why(job: JobRow, situation: Situation): Why {
   }
   switch (job.status) {
     case 'pending':
-      return whyPending(needsOf(job), situation);
+      return whyPending(needsOfQueue(job.queue ?? ''), situation);
     case 'scheduled':
       if (job.awaiting.length > 0) {
         const ids = job.awaiting.map(shortId);
@@ -83,12 +91,24 @@ export function why(job: JobRow, situation: Situation): Why {
       return because(
         'cancelled',
         job.error ? `It was cancelled: ${job.error}` : 'It was cancelled.',
-        carryOnAdvice(job),
+        fixElsewhere(job) ?? carryOnAdvice(job),
         runnerName,
       );
     case 'failed':
-      return because('failed', `It failed (${job.errorKind}): ${job.error}`, fixForFailure(job), runnerName);
+      return because(
+        'failed',
+        `It ${failedText(job)}: ${job.error}`,
+        fixElsewhere(job) ?? fixForFailure(job),
+        runnerName,
+      );
   }
+}
+
+/** For a job that did not get done, and is not the one to go on from. */
+function fixElsewhere({ runId, successorId }: JobRow): string | undefined {
+  if (successorId) return `Job ${shortId(successorId)} has taken it up. See: bifrost show ${shortId(successorId)}`;
+  if (runId) return `It is a task of a run. If that has failed, mend the cause, then: ${iterateCommand(runId)}`;
+  return undefined;
 }
 
 function fixForFailure(job: JobRow): string {

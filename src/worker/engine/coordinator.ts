@@ -12,6 +12,7 @@ import { Switchboard } from './switchboard.ts';
 export class Engine extends DurableObject<Env> {
   readonly #alarm = new Alarm(this.ctx.storage);
   readonly #loop: Loop;
+  #computed: Promise<unknown> = Promise.resolve();
 
   constructor(state: DurableObjectState, env: Env, features: readonly Feature[]) {
     super(state, env);
@@ -28,12 +29,19 @@ export class Engine extends DurableObject<Env> {
     return answer(Promise.reject(problem('unavailable', 'The plane is being upgraded. Send the request again.')));
   }
 
+  /** Only the object named `computer` is asked this. It pauses before each, in case it shares a thread with others. */
+  compute(name: string, args: unknown[]) {
+    const computation = this.#loop.features.find(({ computations }) => computations?.[name])?.computations?.[name];
+    this.#computed = answer(this.#computed.then(() => scheduler.wait(1)).then(() => computation?.(...(args as never))));
+    return this.#computed;
+  }
+
   flush(runner: string, jobId: string) {
     return this.#loop.switchboard.flush(runner, jobId);
   }
 
   hangUpOn(tokenId: string) {
-    this.#loop.switchboard.hangUpOn(tokenId);
+    return this.#loop.switchboard.hangUpOn(tokenId);
   }
 
   hangUpOnDashboards(tokenId: string) {

@@ -14,6 +14,9 @@ export type Command = (cycle: Cycle, ...args: never) => unknown;
 /** For work on D1 itself. It runs between two cycles, and memory is read again after it. */
 export type Interlude = (plane: Pick<Loop, 'db' | 'features'>, ...args: never) => Promise<unknown>;
 
+/** A pure function whose cost users decide. It is executed in an object of its own, so that no cycle waits for it. */
+export type Computation = (...args: never) => unknown;
+
 /** A feature's share of one exchange with a runner, once it has read what it needs. */
 export interface ExchangeShare {
   accept(): void;
@@ -30,6 +33,7 @@ export interface Feature {
   /** What routes can ask of the coordinator. Each is answered once its changes are in D1. */
   commands?: Record<string, Command>;
   interludes?: Record<string, Interlude>;
+  computations?: Record<string, Computation>;
   duties?: Duty[];
   /** What it keeps in the coordinator's memory, beside its duties' timers. */
   live?: LiveState[];

@@ -48,7 +48,7 @@ export class Loop {
   #failuresInARow = 0;
 
   constructor(
-    private readonly env: Env,
+    readonly env: Env,
     readonly features: readonly Feature[],
     readonly switchboard: Switchboard,
     private readonly alarm: Alarm,

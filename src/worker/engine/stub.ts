@@ -8,7 +8,9 @@ import type { Feature } from './feature.ts';
 import type { Peer } from './switchboard.ts';
 
 function nameOf(command: unknown, features: readonly Feature[]): string {
-  const known = features.flatMap(({ commands, interludes }) => Object.entries({ ...commands, ...interludes }));
+  const known = features.flatMap(({ commands, interludes, computations }) =>
+    Object.entries({ ...commands, ...interludes, ...computations }),
+  );
   const [name] = known.find(([, other]) => other === command) ?? [];
   if (name) return name;
   throw new Error("A command is missing from its folder's feature.ts.");
@@ -16,18 +18,21 @@ function nameOf(command: unknown, features: readonly Feature[]): string {
 
 /** `bytes` is the size of the request being served, by which the coordinator keeps its groups of commands small. */
 export function coordinatorOf(env: Env, features: readonly Feature[], bytes = 0) {
-  const stub = () => (env.COORDINATOR as unknown as DurableObjectNamespace<Engine>).getByName('coordinator');
+  const stub = (name = 'coordinator') => (env.COORDINATOR as unknown as DurableObjectNamespace<Engine>).getByName(name);
   return {
     /** Runs a command or an interlude in the coordinator. */
     async run<Args extends unknown[], Value>(command: (on: never, ...args: Args) => Value, ...args: NoInfer<Args>) {
       return unwrap((await stub().command(nameOf(command, features), args, bytes)) as Answer<Awaited<Value>>);
+    },
+    async compute<Args extends unknown[], Value>(computation: (...args: Args) => Value, ...args: NoInfer<Args>) {
+      return unwrap((await stub('computer').compute(nameOf(computation, features), args)) as Answer<Value>);
     },
     openSocket: (peer: Peer): Promise<Response> =>
       stub().fetch(`https://coordinator/?${new URLSearchParams({ peer: JSON.stringify(peer) })}`, {
         headers: { upgrade: 'websocket' },
       }),
     flush: (runner: string, jobId: string): Promise<void> => stub().flush(runner, jobId),
-    hangUpOn: (tokenId: string): Promise<void> => stub().hangUpOn(tokenId),
+    hangUpOn: (tokenId: string): Promise<string[]> => stub().hangUpOn(tokenId),
     hangUpOnDashboards: (tokenId: string): Promise<void> => stub().hangUpOnDashboards(tokenId),
     tick: (): Promise<void> => stub().tick(),
   };

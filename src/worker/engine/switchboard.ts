@@ -14,7 +14,7 @@ export type FeedMessage =
   | { type: 'end'; job: Job };
 
 /** Who is on a socket. It is kept in the socket's attachment, and so survives hibernation. */
-export type Peer = { tokenId: string } & (
+export type Peer = { tokenId: string; expiresAt?: number } & (
   | { kind: 'runner'; runner: string }
   | { kind: 'viewer'; jobId: string }
   | { kind: 'dashboard' }
@@ -101,8 +101,11 @@ export class Switchboard {
     }
   }
 
-  hangUpOn(tokenId: string): void {
-    for (const socket of this.#open(tokenTag(tokenId))) socket.close(1008, 'The token was revoked');
+  /** Gives the runners that were connected with the token. */
+  hangUpOn(tokenId: string): string[] {
+    const sockets = this.#open(tokenTag(tokenId));
+    for (const socket of sockets) socket.close(1008, 'The token was revoked');
+    return sockets.map(peerOn).flatMap((peer) => (peer.kind === 'runner' ? peer.runner : []));
   }
 
   /** A browser has signed out. The token's other dashboards are still signed in, and connect again. */
@@ -111,8 +114,14 @@ export class Switchboard {
     for (const socket of sockets) socket.close(1000, 'Signed out');
   }
 
+  /** A socket whose sign-in has ended is closed here, before anything is sent to it. */
   #open(tag: string): WebSocket[] {
-    return this.state.getWebSockets(tag).filter((socket) => socket.readyState === WebSocket.OPEN);
+    return this.state.getWebSockets(tag).filter((socket) => {
+      if (socket.readyState !== WebSocket.OPEN) return false;
+      const hasExpired = (peerOn(socket).expiresAt ?? Infinity) <= Date.now();
+      if (hasExpired) socket.close(1008, 'The sign-in has ended');
+      return !hasExpired;
+    });
   }
 
   #runnerSocket(runner: string): WebSocket | undefined {

@@ -41,6 +41,13 @@ export function markAlive(cycle: Cycle, runner: RunnerRow, fields: Partial<Runne
   fleetOf(cycle).change(runner, { online: true, lastHeartbeatAt: cycle.now, ...fields });
 }
 
+/** For runners that have lost a token. One that is connected with another stays online. */
+export function markCutOff(cycle: Cycle, names: string[]): void {
+  for (const runner of names.flatMap((name) => fleetOf(cycle).named(name) ?? [])) {
+    if (!cycle.switchboard.isConnected(runner.name)) fleetOf(cycle).change(runner, { online: false });
+  }
+}
+
 export function heartbeat(cycle: Cycle, name: string, { backends, labels, slots, roots }: Heartbeat): HeartbeatReply {
   const runner = runnerOrNew(cycle, name);
   const { profile } = runner;

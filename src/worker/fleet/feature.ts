@@ -2,7 +2,7 @@ import * as runnerShapes from '../../protocol/runner.ts';
 import { setupTable } from '../db/tables.ts';
 import type { Feature } from '../engine/feature.ts';
 import { runnersInMemory } from './book.ts';
-import { drain, forget, heartbeat, release } from './commands.ts';
+import { drain, forget, heartbeat, markCutOff, release } from './commands.ts';
 import { watchRunners } from './duties.ts';
 import { runnerRoutes } from './routes.ts';
 import { runners } from './schema.ts';
@@ -11,7 +11,7 @@ export default {
   routes: runnerRoutes,
   shapes: [runnerShapes],
   tables: [setupTable(runners)],
-  commands: { heartbeat, release, drain, forget },
+  commands: { heartbeat, release, drain, forget, markCutOff },
   duties: [watchRunners],
   live: [runnersInMemory],
 } satisfies Feature;

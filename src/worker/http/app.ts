@@ -6,7 +6,7 @@ import { ROLES } from '../../protocol/token.ts';
 import { adminToken } from '../auth/identify.ts';
 import type { Feature } from '../engine/feature.ts';
 import type { Env } from '../env.ts';
-import { asProblem } from '../failure.ts';
+import { diagnose } from '../failure.ts';
 import { dashboardFile } from './dashboard-files.ts';
 import { openApiDocument } from './openapi.ts';
 import type { Route } from './route.ts';
@@ -67,8 +67,8 @@ export function createApp(features: readonly Feature[]) {
     throw problem('not_found', `There is no route ${quoted(context.req.path)}. /api/openapi.json lists them.`);
   });
 
-  app.onError((error, context) => {
-    const { document } = asProblem(error);
+  app.onError(async (error, context) => {
+    const { document } = await diagnose(error, context.env.DB);
     if (document.status === 401) context.header('www-authenticate', 'Bearer');
     if (document.code === 'unavailable') context.header('retry-after', '1');
     return context.body(JSON.stringify(document), document.status as 400, {

@@ -59,9 +59,9 @@ export function validate<Schema extends z.ZodType>(schema: Schema, input: unknow
 
 /** The query's parameters. A blank one counts as absent, and a repeated one as a list with commas. */
 export function queryOf(url: URL): Record<string, string> {
-  const { searchParams } = url;
-  const joined = [...searchParams.keys()].map((name) => [name, searchParams.getAll(name).filter(Boolean).join(',')]);
-  return Object.fromEntries(joined.filter(([, value]) => value));
+  const given = [...url.searchParams].filter(([, value]) => value);
+  const byName = [...Map.groupBy(given, ([name]) => name)];
+  return Object.fromEntries(byName.map(([name, pairs]) => [name, pairs.map(([, value]) => value).join(',')]));
 }
 
 export function requireUpgrade(request: Request): void {

@@ -9,6 +9,7 @@ import { queueFronts } from '../dispatch/store.ts';
 import { newRunner } from '../fleet/rules.ts';
 import { runnerNamed } from '../fleet/store.ts';
 import type { RouteContext } from '../http/route.ts';
+import { withCurrentAdvice } from './advice.ts';
 import type { RunnerScope } from './list.ts';
 import { jobRecord } from './record.ts';
 import type { JobRow } from './schema.ts';
@@ -32,7 +33,8 @@ export async function readableJob({ db, caller: { runner } }: RouteContext, id: 
   throw problem('forbidden', `Job ${shortId(job.id)} is not for the runner "${runner}", whose token this is.`);
 }
 
-export async function recordOf(db: Database, job: JobRow): Promise<Job> {
+export async function recordOf(db: Database, stored: JobRow): Promise<Job> {
+  const [job = stored] = await withCurrentAdvice(db, [stored]);
   const holder = job.boundTo === null ? undefined : await runnerNamed(db, job.boundTo);
   return jobRecord(job, () => !holder?.online);
 }

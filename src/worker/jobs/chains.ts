@@ -1,10 +1,11 @@
 // `after`: a job stays scheduled until others are done.
 import type { Input } from '../../protocol/exchange.ts';
 import { nearMiss, quoted } from '../../protocol/fields.ts';
-import { isFinal } from '../../protocol/job-status.ts';
+import { failedText, isFinal } from '../../protocol/job-status.ts';
 import { Problem, problem } from '../../protocol/problem.ts';
 import { cutMiddle, SHORT_ID_CHARS, shortId } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
+import { retryBoth } from './advice.ts';
 import { jobsOf } from './book.ts';
 import { onJobsEnded } from './endings.ts';
 import { wakeTimer } from './live.ts';
@@ -88,8 +89,8 @@ export const releaseDependents = onJobsEnded(
 function noteEnding(cycle: Cycle, job: JobRow, other: JobRow): void {
   if (job.status !== 'scheduled') return;
   if (other.status !== 'done') {
-    const how = other.status === 'failed' ? `failed (${other.errorKind})` : 'was cancelled';
-    const advice = `Run both again, in order: bifrost retry ${shortId(other.id)} && bifrost retry ${shortId(job.id)}`;
+    const how = other.status === 'failed' ? failedText(other) : 'was cancelled';
+    const advice = `${retryBoth(other.id)}bifrost retry ${shortId(job.id)}`;
     fail(cycle, job, 'dependency', `It came after job ${shortId(other.id)} (${other.title}), which ${how}. ${advice}`);
     return;
   }

@@ -26,6 +26,18 @@ export const previewColumns = {
   parent: sql`iif(parent IS NULL, NULL, '{"task":"","output":""}')`.mapWith(jobs.parent),
 };
 
+/** For a view that shows only the jobs' states. It never reaches the pages that their long texts are on. */
+export const jobsWithoutTexts = (db: Database, ids: string[]): Promise<JobRow[]> =>
+  db
+    .select({
+      ...previewColumns,
+      payload: sql`'{}'`.mapWith(jobs.payload),
+      output: sql<null>`NULL`,
+      lastMessage: sql<null>`NULL`,
+    })
+    .from(jobs)
+    .where(inArray(jobs.id, listOf(ids)));
+
 /** Each is one more level of an SQL expression, and D1 allows 100. */
 const FOLDED_LETTERS = 70;
 

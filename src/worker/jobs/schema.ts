@@ -22,8 +22,6 @@ export interface LeaseState extends Choice {
   answered?: true;
   /** Its holder has reported an outcome. */
   closed?: true;
-  /** What it cost, once it is closed, if its CLI told. */
-  costUsd?: number;
   /** A PATCH has set the job's output, so late chunks go to the log alone. */
   outputReplaced?: true;
 }

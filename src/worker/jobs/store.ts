@@ -185,3 +185,11 @@ export async function dueAndNext(db: Database, now: number, limit: number) {
   const [due, [next]] = await db.batch([dueJobs(db, now, limit), nextWake(db, now)]);
   return { due, nextWakeAt: next?.at ?? null };
 }
+
+export async function idsWithSuccessors(db: Database, ids: string[]): Promise<Set<string>> {
+  const rows = await db
+    .select({ id: jobs.id })
+    .from(jobs)
+    .where(and(inArray(jobs.id, listOf(ids)), isNotNull(jobs.successorId)));
+  return new Set(rows.map(({ id }) => id));
+}

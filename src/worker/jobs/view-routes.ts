@@ -13,6 +13,7 @@ import { follow } from '../streams/follow.ts';
 import { LogCursor } from '../streams/log-cursor.ts';
 import { eventStreamResponse, logResponse } from '../streams/responses.ts';
 import { readableJob } from './access.ts';
+import { withCurrentAdvice } from './advice.ts';
 import { eventRecord } from './record.ts';
 import { JOB } from './routes.ts';
 import type { JobRow } from './schema.ts';
@@ -70,7 +71,8 @@ export const jobViewRoutes = [
     { ...view, paths: [`${JOB}/why`], summary: 'Why a job is in its state, and what would move it on', result: Why },
     async (context) => {
       const [job, situation] = await Promise.all([readableJob(context, context.params.id), readSituation(context)]);
-      return why(job, situation);
+      const [advised = job] = await withCurrentAdvice(context.db, [job]);
+      return why(advised, situation);
     },
   ),
 
@@ -82,10 +84,11 @@ export const jobViewRoutes = [
       result: 'text/event-stream',
     },
     async (context) => {
-      const { request, db, coordinator, caller } = context;
+      const { request, db, coordinator } = context;
+      const { tokenId, expiresAt } = context.caller;
       const cursor = new LogCursor(request.headers.get('last-event-id') ?? '');
       const { id, seq } = await readableJob(context, context.params.id);
-      const { webSocket } = await coordinator.openSocket({ kind: 'viewer', jobId: id, tokenId: caller.tokenId });
+      const { webSocket } = await coordinator.openSocket({ kind: 'viewer', jobId: id, tokenId, expiresAt });
       const feed = new Feed(webSocket as WebSocket);
       return eventStreamResponse(follow({ db, job: { id, seq }, cursor, feed }), () => feed.close());
     },

@@ -48,9 +48,10 @@ async function recordRound(cycle: Cycle, played: TargetRow, { delivered, failed 
     Object.assign(target, { failures: 0, lastDeliveredAt: now, lastError: null });
   }
   if (failed && target.revision === played.revision) {
-    const { row, error, isRefusal, notBefore = 0 } = failed;
+    const { row, error, isRefusal, isGone, notBefore = 0 } = failed;
     const wait = backoffMs(isRefusal ? row.refusals : target.failures, FIRST_WAIT_SECONDS, Math.random());
-    if (isRefusal) cycle.write(setAside(db, row, now + wait * REFUSAL_PATIENCE));
+    if (isGone) cycle.write(removeFromOutbox(db, target.id, [row]));
+    else if (isRefusal) cycle.write(setAside(db, row, now + wait * REFUSAL_PATIENCE));
     else Object.assign(target, { failures: target.failures + 1, waitUntil: Math.max(now + wait, notBefore) });
     if (before.lastError === null) cycle.afterCommit(() => console.warn(`[notify] ${target.name}: ${error}`));
     target.lastError = error;

@@ -6,6 +6,7 @@ import { cutEnd } from '../../protocol/text.ts';
 import { readSituation } from '../dispatch/situation.ts';
 import { why } from '../dispatch/why.ts';
 import { route } from '../http/route.ts';
+import { withCurrentAdvice } from '../jobs/advice.ts';
 import { jobRecord, preview } from '../jobs/record.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { iso } from '../time.ts';
@@ -63,7 +64,7 @@ export const reportRoutes = [
         branches: rows.branches.toReversed().map(listed),
         finished: rows.finished.toReversed().map(listed),
         questions: rows.questions.toReversed().map(listed),
-        failed: rows.failed.toReversed().map(explained),
+        failed: (await withCurrentAdvice(db, rows.failed)).toReversed().map(explained),
         cancelled: rows.cancelled.toReversed().map(listed),
         open: rows.open.map(explained),
         limits: timeLost(rows.waits, since, situation.now),

@@ -9,7 +9,7 @@ import { liveState } from '../engine/memory.ts';
 import { jobsOf } from '../jobs/book.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { topicsOf } from '../streams/topics.ts';
-import { hashOf, strayEvent } from './chain.ts';
+import { hashOf, strayEvent } from './journal.ts';
 import type { ProcessLease, RunEventRow, RunRow, StepRow } from './schema.ts';
 import { applyEvent } from './state.ts';
 import { failRun } from './steps.ts';
@@ -23,9 +23,10 @@ import {
   type StoredRun,
   saveRuns,
   saveSteps,
+  stepTimer,
 } from './store.ts';
 
-/** The runs that a runner holds or should hear of. They are read when the sleep timer first fires. */
+/** The runs that a runner holds or should hear of. They are read when the step timer first fires. */
 export const awakeRuns = liveState(
   () => [],
   () => ({ byId: new Map<string, RunRow>(), isComplete: false }),
@@ -126,9 +127,18 @@ export class RunBook implements Part {
     this.changed.add(run);
   }
 
+  wakeStep(step: StepRow, wakeAt: number | null): void {
+    this.#unsavedSteps.add(Object.assign(step, { wakeAt }));
+    stepTimer.dueBy(this.cycle, wakeAt);
+  }
+
   replaceSteps(run: RunRow, steps: Iterable<StepRow>): void {
     this.#rebuilt.push(run.id);
-    for (const step of steps) this.#unsavedSteps.add(Object.assign(this.adoptStep(step), step));
+    for (const step of steps) {
+      // The journal does not tell that an answer is being checked, so each such task is looked at again.
+      const wakeAt = step.hasSchema && step.status === 'pending' ? this.cycle.now : step.wakeAt;
+      this.wakeStep(Object.assign(this.adoptStep(step), step), wakeAt);
+    }
   }
 
   /** The new events are chained here, since hashing awaits and no command may. */

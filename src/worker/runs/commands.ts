@@ -9,14 +9,12 @@ import { type Idempotency, requireSameRequest } from '../jobs/idempotency.ts';
 import { randomHex, sha256 } from '../secrets.ts';
 import { topicsOf } from '../streams/topics.ts';
 import { runsOf } from './book.ts';
-import { foldJournal, RESTORE } from './chain.ts';
-import { schemaRequests } from './duties.ts';
+import { foldJournal, RESTORE } from './journal.ts';
 import { folderOfEntry } from './placement.ts';
 import type { StepRow } from './schema.ts';
 import { newRun, stepsToReopen } from './state.ts';
 import { cancelPending, failRun, resolveStep } from './steps.ts';
-import { findRun, findStep, sleepTimer, unsuccessfulSteps, wholeJournal } from './store.ts';
-import { missOf } from './tasks.ts';
+import { findRun, findStep, unsuccessfulSteps, wholeJournal } from './store.ts';
 
 export async function createRun(cycle: Cycle, request: RunRequest, idempotency?: Idempotency): Promise<string> {
   const book = runsOf(cycle);
@@ -80,7 +78,6 @@ export async function postResult(cycle: Cycle, id: string, name: string, result:
   const book = runsOf(cycle);
   const run = await book.find(id);
   const step = book.adoptStep(await findStep(cycle.db, run.id, name));
-  const schema = (await schemaRequests(cycle, [step])).get(step.id)?.schema;
   const isOk = isSuccess(step, result);
   const rejects = step.kind === 'breakpoint' && !isOk;
   if (rejects) await book.readPending(run);
@@ -95,9 +92,6 @@ export async function postResult(cycle: Cycle, id: string, name: string, result:
     );
   }
   const { value } = result;
-  const miss = isOk && schema !== undefined && missOf(value ?? null, schema);
-  if (miss) throw problem('invalid_request', `The value misses the schema of the task ${quoted(step.key)}. ${miss}`);
-
   const error = isOk ? undefined : postedError(step, result);
   resolveStep(book, run, step, { status: isOk ? 'ok' : 'error', value, error, posted: true });
   if (rejects && error) {
@@ -117,7 +111,6 @@ export async function rebuildRun(cycle: Cycle, id: string): Promise<string> {
   Object.assign(run, folded.run, { lease: run.lease });
   book.replaceSteps(run, folded.steps.values());
   book.changeLease(run, {}, run.awake || isLive(run.state));
-  for (const { wakeAt } of folded.steps.values()) sleepTimer.dueBy(cycle, wakeAt);
   topicsOf(cycle).add('runs');
   return run.id;
 }

@@ -8,7 +8,7 @@ import type { ExchangeShare } from '../engine/feature.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { jobsOf } from '../jobs/book.ts';
 import { type RunBook, runsOf } from './book.ts';
-import { type Damage, damageAt, missingEvent, RESTORE, runEventRecord } from './chain.ts';
+import { type Damage, damageAt, missingEvent, RESTORE, runEventRecord } from './journal.ts';
 import { isHeldBy, orderFor } from './orders.ts';
 import { canTake } from './placement.ts';
 import type { RunEventRow, RunRow } from './schema.ts';

@@ -4,8 +4,9 @@ import { appendOnlyTable, historyTable } from '../db/tables.ts';
 import type { Feature } from '../engine/feature.ts';
 import { awakeRuns } from './book.ts';
 import * as commands from './commands.ts';
-import { dispatchRuns, endSleeps, resolveRunTasks } from './duties.ts';
+import { dispatchRuns, resolveRunTasks, wakeSteps } from './duties.ts';
 import { exchangeRuns } from './exchange.ts';
+import { schemaMismatch } from './json-schema.ts';
 import { runRoutes } from './routes.ts';
 import { runEvents, runSteps, runs } from './schema.ts';
 
@@ -19,7 +20,8 @@ export default {
     appendOnlyTable(runEvents),
   ],
   commands,
-  duties: [endSleeps, resolveRunTasks, dispatchRuns],
+  computations: { schemaMismatch },
+  duties: [wakeSteps, resolveRunTasks, dispatchRuns],
   live: [awakeRuns],
   exchange: exchangeRuns,
 } satisfies Feature;

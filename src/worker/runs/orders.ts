@@ -4,7 +4,7 @@ import type { DeliveredEvent, RunOrder } from '../../protocol/runs/exchange.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { jobsOf } from '../jobs/book.ts';
 import type { RunBook } from './book.ts';
-import { runEventRecord } from './chain.ts';
+import { runEventRecord } from './journal.ts';
 import { canTake } from './placement.ts';
 import type { ProcessLease, RunEventRow, RunRow } from './schema.ts';
 import { needsProcess } from './state.ts';

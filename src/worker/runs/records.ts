@@ -1,28 +1,32 @@
 // Runs and their steps as the API shows them.
 
+import type { Why } from '../../protocol/job.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import {
   isLive,
+  type ListedRun,
+  needsPerson,
   type Run,
   type RunDetail,
-  type RunVerdict,
   type Task,
   type TaskDetail,
 } from '../../protocol/runs/api.ts';
 import { cutMiddle, shortId } from '../../protocol/text.ts';
 import type { Database } from '../db/database.ts';
 import { readSituation } from '../dispatch/situation.ts';
+import type { Situation } from '../dispatch/why.ts';
 import type { RouteContext } from '../http/route.ts';
 import { recordOf } from '../jobs/access.ts';
+import { jobsWithoutTexts } from '../jobs/list.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { jobsWithIds } from '../jobs/store.ts';
 import { LogCursor } from '../streams/log-cursor.ts';
 import { iso, isoOrNull } from '../time.ts';
-import { damageAt, driftOf, foldJournal, RESTORE, runEventRecord, strayEvent } from './chain.ts';
+import { runEventRecord } from './journal.ts';
 import type { RunRow, StepRow } from './schema.ts';
-import { allSteps, eventsAt, findRun, firstPendingSteps, journalPage, runsWithIds, wholeJournal } from './store.ts';
-import { whyRun } from './why.ts';
+import { eventsAt, findRun, firstPendingSteps, stepCounts, stepHistory } from './store.ts';
+import { whyRun, whyStep } from './why.ts';
 
 const WAITING_SHOWN = 20;
 
@@ -36,7 +40,7 @@ export async function readableRun({
   throw problem('forbidden', `Run ${shortId(run.id)} is not for the runner "${runner}", whose token this is.`);
 }
 
-export const runRecord = (run: RunRow): Run => ({
+const runRecord = (run: RunRow, why: Why): Run & { why: Why } => ({
   runId: run.id,
   processId: run.processId,
   state: run.state,
@@ -53,6 +57,8 @@ export const runRecord = (run: RunRow): Run => ({
   createdAt: iso(run.createdAt),
   updatedAt: iso(run.updatedAt),
   completedAt: isoOrNull(run.completedAt),
+  needsPerson: needsPerson(why),
+  why,
 });
 
 export const taskRecord = (step: StepRow): Task => ({
@@ -62,58 +68,128 @@ export const taskRecord = (step: StepRow): Task => ({
   status: step.status,
   title: step.title,
   jobId: step.jobId,
-  wakeAt: isoOrNull(step.wakeAt),
+  wakeAt: step.kind === 'sleep' ? isoOrNull(step.wakeAt) : null,
   attempt: step.attempt,
   error: step.error,
   requestedAt: iso(step.requestedAt),
   resolvedAt: isoOrNull(step.resolvedAt),
 });
 
+/** A pending step comes with its job's status and its reason. */
+export async function explainedTasks(context: RouteContext, steps: StepRow[], known?: Situation): Promise<Task[]> {
+  const pending = steps.filter(({ status }) => status === 'pending');
+  if (pending.length === 0) return steps.map(taskRecord);
+  const [rows, situation] = await Promise.all([
+    jobsWithoutTexts(
+      context.db,
+      pending.flatMap(({ jobId }) => jobId ?? []),
+    ),
+    known ?? readSituation(context),
+  ]);
+  const jobs = new Map(rows.map((job) => [job.id, job]));
+  return steps.map((step) => {
+    if (step.status !== 'pending') return taskRecord(step);
+    const job = jobs.get(step.jobId ?? '');
+    const why = whyStep(step, job, situation);
+    return { ...taskRecord(step), jobStatus: job?.status, why, needsPerson: needsPerson(why) };
+  });
+}
+
+/** Gives a function that tells of each of the runs what it waits on, and why it is in its state. */
+async function explainer(context: RouteContext, runs: RunRow[]) {
+  const liveIds = runs.filter(({ state }) => isLive(state)).map(({ id }) => id);
+  const [steps, situation] = await Promise.all([
+    firstPendingSteps(context.db, liveIds, WAITING_SHOWN),
+    readSituation(context),
+  ]);
+  const tasks = await explainedTasks(context, steps, situation);
+  return (run: RunRow) => {
+    const waitingOn = tasks.filter((_, place) => steps[place]?.runId === run.id);
+    return {
+      waitingOn,
+      record: runRecord(
+        run,
+        whyRun(
+          run,
+          waitingOn.flatMap(({ why }) => why ?? []),
+          situation,
+        ),
+      ),
+    };
+  };
+}
+
+export async function listedRuns(context: RouteContext, runs: RunRow[]): Promise<ListedRun[]> {
+  const [explain, counts] = await Promise.all([
+    explainer(context, runs),
+    stepCounts(
+      context.db,
+      runs.map(({ id }) => id),
+    ),
+  ]);
+  return runs.map((run) => {
+    const own = counts.filter(({ runId }) => runId === run.id).map(({ status, steps }) => [status, steps]);
+    const none = { pending: 0, completed: 0, failed: 0, cancelled: 0 };
+    return { ...explain(run).record, stepCounts: { ...none, ...Object.fromEntries(own) } };
+  });
+}
+
 export async function runDetail(context: RouteContext, run: RunRow): Promise<RunDetail> {
-  const { db } = context;
-  const [rows, pending, situation] = await Promise.all([
-    eventsAt(db, [
+  const [rows, explain] = await Promise.all([
+    eventsAt(context.db, [
       [run.id, 1],
       [run.id, run.endSeq],
     ]),
-    isLive(run.state) ? firstPendingSteps(db, run.id, WAITING_SHOWN) : [],
-    readSituation(context),
+    explainer(context, [run]),
   ]);
-  const jobIds = pending.flatMap(({ jobId }) => jobId ?? []);
-  const jobs = jobIds.length > 0 ? await jobsWithIds(db, jobIds) : [];
+  const { record, waitingOn } = explain(run);
   const events = rows.map(runEventRecord);
   const completed = events.find((event) => event.type === 'RUN_COMPLETED');
   return {
-    ...runRecord(run),
+    ...record,
     inputs: events.find((event) => event.type === 'RUN_CREATED')?.data.inputs ?? null,
     output: completed?.data.output ?? null,
     completionProof: completed?.hash ?? null,
-    waitingOn: pending.map(taskRecord),
-    why: whyRun(run, pending, jobs, situation),
+    waitingOn,
   };
 }
 
 async function stderrOf(db: Database, job: JobRow): Promise<string> {
-  const pieces: string[] = [];
-  for await (const block of new LogCursor().stored(db, job)) {
-    for (const { output } of block) if (output.type === 'stderr') pieces.push(output.text);
+  let stderr = '';
+  for await (const page of new LogCursor().stored(db, job)) {
+    const added = page.flatMap(({ output }) => (output.type === 'stderr' ? output.text : []));
+    stderr = cutMiddle(stderr + added.join(''), LIMITS.outputChars);
   }
-  return cutMiddle(pieces.join(''), LIMITS.outputChars);
+  return stderr;
 }
 
-export async function taskDetail({ db }: RouteContext, step: StepRow): Promise<TaskDetail> {
-  const [rows, [job]] = await Promise.all([
+async function attemptsOf(db: Database, step: StepRow): Promise<TaskDetail['attempts']> {
+  const history = await stepHistory(db, step);
+  // An attempt ends with a result, or with the next request.
+  return history.flatMap(({ type, jobId, at }, place) => {
+    const end = history[place + 1];
+    const attempt = { jobId, error: end?.error ?? null, requestedAt: iso(at), resolvedAt: isoOrNull(end?.at ?? null) };
+    return type === 'EFFECT_REQUESTED' ? attempt : [];
+  });
+}
+
+export async function taskDetail(context: RouteContext, step: StepRow): Promise<TaskDetail> {
+  const { db } = context;
+  const [rows, [job], [task = taskRecord(step)], attempts] = await Promise.all([
     eventsAt(db, [
       [step.runId, step.requestSeq],
       [step.runId, step.resultSeq],
     ]),
     step.jobId ? jobsWithIds(db, [step.jobId]) : [],
+    explainedTasks(context, [step]),
+    attemptsOf(db, step),
   ]);
   const events = rows.map(runEventRecord);
   const request = events.find((event) => event.type === 'EFFECT_REQUESTED')?.data;
   const result = events.find((event) => event.type === 'EFFECT_RESOLVED')?.data;
   return {
-    ...taskRecord(step),
+    ...task,
+    attempts,
     definition: { ...request, ...(job && { type: job.type, payload: job.payload }) },
     inputs: job?.payload ?? request?.inputs ?? null,
     stdout: job?.output ?? '',
@@ -129,26 +205,4 @@ export async function taskDetail({ db }: RouteContext, step: StepRow): Promise<T
       : null,
     job: job ? await recordOf(db, job) : null,
   };
-}
-
-export async function verifyRun(db: Database, found: RunRow): Promise<RunVerdict> {
-  const runId = found.id;
-  // A live run moves on meanwhile, so its state is read at one instant, and the journal up to that instant.
-  const [[stored], steps] = await db.batch([runsWithIds(db, [runId]), allSteps(db, runId)]);
-  const { run = found, lastSeq = 0 } = stored ?? {};
-  const folded = await foldJournal(run, wholeJournal(db, runId), run.eventCount);
-  const verdict = { runId, ok: false, events: run.eventCount, firstBadEvent: null };
-  if ('problem' in folded) {
-    return { ...verdict, events: folded.seq - 1, firstBadEvent: folded.seq, problem: folded.problem, fix: RESTORE };
-  }
-  const rebuild = `Write the state afresh from the journal: bifrost run:rebuild ${shortId(runId)}`;
-  const [stray] =
-    lastSeq > run.eventCount ? (await journalPage(db, runId, { cursor: run.eventCount, limit: 1 })).rows : [];
-  if (stray) {
-    const isForeign = await damageAt(stray, { seq: run.eventCount, hash: run.headHash });
-    const fix = isForeign ? 'It is no part of the chain. Delete its row from the table run_events.' : rebuild;
-    return { ...verdict, firstBadEvent: stray.seq, problem: strayEvent(stray.seq).problem, fix };
-  }
-  const drift = driftOf(folded, run, steps);
-  return { ...verdict, ok: !drift, problem: drift ?? null, fix: drift ? rebuild : null };
 }

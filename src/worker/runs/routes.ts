@@ -1,4 +1,6 @@
+import { quoted } from '../../protocol/fields.ts';
 import { Why } from '../../protocol/job.ts';
+import { problem } from '../../protocol/problem.ts';
 import {
   IterateRequest,
   JournalFilter,
@@ -16,10 +18,13 @@ import {
 import { JournalPage } from '../../protocol/runs/journal.ts';
 import { ROLES } from '../../protocol/token.ts';
 import { type RouteContext, route } from '../http/route.ts';
-import { runEventRecord } from './chain.ts';
 import { cancelRun, createRun, iterateRun, postResult, rebuildRun } from './commands.ts';
-import { readableRun, runDetail, runRecord, taskDetail, taskRecord, verifyRun } from './records.ts';
-import { findRun, findStep, journalPage, listRuns, stepPage } from './store.ts';
+import { runEventRecord } from './journal.ts';
+import { schemaMismatch } from './json-schema.ts';
+import { explainedTasks, listedRuns, readableRun, runDetail, taskDetail, taskRecord } from './records.ts';
+import type { StepRow } from './schema.ts';
+import { findRun, findStep, journalPage, listRuns, schemaRequests, stepPage } from './store.ts';
+import { verifyRun } from './verify.ts';
 
 const RUNS = '/api/runs';
 const RUN = `${RUNS}/{id}` as const;
@@ -33,6 +38,16 @@ const steer = { method: 'post', roles: ['admin', 'client'] } as const;
 const show = async (context: RouteContext & { params: { id: string } }) =>
   runDetail(context, await readableRun(context));
 const showAfter = async (context: RouteContext, id: string) => runDetail(context, await findRun(context.db, id));
+
+const readableStep = async (context: RouteContext & { params: { id: string; step: string } }) =>
+  findStep(context.db, (await readableRun(context)).id, context.params.step);
+
+async function requireMatch({ db, coordinator }: RouteContext, step: StepRow, value: unknown = null): Promise<void> {
+  const request = (await schemaRequests(db, [step])).get(step.id);
+  const mismatch = request && (await coordinator.compute(schemaMismatch, value, request.schema));
+  if (!mismatch) return;
+  throw problem('invalid_request', `The value misses the schema of the task ${quoted(step.key)}. ${mismatch.reason}`);
+}
 
 export const runRoutes = [
   route(
@@ -57,9 +72,9 @@ export const runRoutes = [
       query: RunFilter.shape,
       result: RunPage,
     },
-    async ({ db, query }) => {
-      const { rows, nextCursor } = await listRuns(db, query);
-      return { runs: rows.map(runRecord), nextCursor };
+    async (context) => {
+      const { rows, nextCursor } = await listRuns(context.db, context.query);
+      return { runs: await listedRuns(context, rows), nextCursor };
     },
   ),
 
@@ -93,7 +108,7 @@ export const runRoutes = [
     async (context) => {
       const rows = await stepPage(context.db, (await readableRun(context)).id, context.query, TASKS_PER_PAGE);
       return {
-        tasks: rows.map(taskRecord),
+        tasks: await explainedTasks(context, rows),
         nextCursor: rows.length === TASKS_PER_PAGE ? String(rows.at(-1)?.firstSeq) : null,
       };
     },
@@ -106,8 +121,7 @@ export const runRoutes = [
       summary: 'A step, by its effect id or its key, with its logs and result',
       result: TaskDetail,
     },
-    async (context) =>
-      taskDetail(context, await findStep(context.db, (await readableRun(context)).id, context.params.step)),
+    async (context) => taskDetail(context, await readableStep(context)),
   ),
 
   route(
@@ -118,8 +132,12 @@ export const runRoutes = [
       body: TaskResult,
       result: Task,
     },
-    async ({ coordinator, params, body }) =>
-      taskRecord(await coordinator.run(postResult, params.id, params.step, body)),
+    async (context) => {
+      const step = await readableStep(context);
+      if (step.status === 'pending' && context.body.status === 'ok')
+        await requireMatch(context, step, context.body.value);
+      return taskRecord(await context.coordinator.run(postResult, step.runId, step.id, context.body));
+    },
   ),
 
   route(

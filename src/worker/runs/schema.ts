@@ -75,6 +75,7 @@ export const runSteps = sqliteTable(
     status: text({ enum: STEP_STATUSES }).notNull(),
     title: text().notNull(),
     jobId: text(),
+    /** The end of a sleep. For a task, when the check of its answer is begun again: the journal does not tell that. */
     wakeAt: integer(),
     attempt: integer().notNull(),
     /** Its job's result is held against a schema. */

@@ -15,7 +15,7 @@ import { iso } from '../time.ts';
 import type { RunBook } from './book.ts';
 import { runNews } from './news.ts';
 import type { RunRow, StepRow } from './schema.ts';
-import { sleepTimer } from './store.ts';
+import { stepTimer } from './store.ts';
 import { DEFAULT_RETRIES, taskRequest } from './tasks.ts';
 
 type Result = Pick<EventData['EFFECT_RESOLVED'], 'status' | 'value' | 'error' | 'posted'>;
@@ -77,7 +77,7 @@ export function requestStep(book: RunBook, run: RunRow, effectId: string, reques
     case 'sleepUntil': {
       const wakeAt = request.type === 'sleep' ? cycle.now + Math.ceil(request.ms) : Date.parse(request.time);
       begin('sleep', { title: `until ${iso(wakeAt)}`, wakeAt: iso(wakeAt) });
-      sleepTimer.dueBy(cycle, Math.max(wakeAt, cycle.now));
+      stepTimer.dueBy(cycle, Math.max(wakeAt, cycle.now));
       break;
     }
     case 'now':

@@ -1,22 +1,24 @@
-import { and, asc, desc, eq, gt, gte, inArray, isNotNull, lt, lte, min, sql } from 'drizzle-orm';
+import { and, asc, between, count, desc, eq, gt, gte, inArray, isNotNull, lt, lte, min, sql } from 'drizzle-orm';
 import { quoted } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { JournalFilter, RunFilter, TaskFilter } from '../../protocol/runs/api.ts';
+import type { EventData } from '../../protocol/runs/journal.ts';
 import { RUN_LIMITS } from '../../protocol/runs/limits.ts';
 import { shortId } from '../../protocol/text.ts';
 import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
 import { Timer } from '../engine/timer.ts';
 import { sha256 } from '../secrets.ts';
-import type { StepRow } from './schema.ts';
-import { type RunEventRow, type RunRow, runEvents, runSteps, runs } from './schema.ts';
+import { happeningOf } from './journal.ts';
+import { type RunEventRow, type RunRow, runEvents, runSteps, runs, type StepRow } from './schema.ts';
 
 // SQLite uses a partial index only if the query spells its condition out.
 const IS_AWAKE = sql`awake = 1`;
+const IS_PENDING = sql`status = 'pending'`;
 
-/** The end of the first sleep. While any run is awake it is 0, so that a coordinator that has just woken reads them. */
-export const nextRunWake = (db: Database) =>
+/** When the first step is due. While any run is awake it is 0, so that a coordinator that has just woken reads them. */
+const nextRunWake = (db: Database) =>
   db
     .select({
       at: sql<number | null>`CASE WHEN EXISTS (SELECT 1 FROM ${runs} WHERE ${IS_AWAKE}) THEN 0
@@ -82,9 +84,6 @@ export async function listRuns(db: Database, { state, cursor, limit = LIMITS.pag
 
 export const saveRuns = (db: Database, rows: RunRow[]): Write[] => insertRows(db, runs, rows, 'id');
 
-// SQLite uses a partial index only if the query spells its condition out.
-const IS_PENDING = sql`status = 'pending'`;
-
 /** It follows from the key, so that one query finds the steps of many runs. */
 export const effectIdOf = async (runId: string, key: string): Promise<string> =>
   (await sha256(`${runId}:${key}`)).slice(0, 16);
@@ -112,12 +111,21 @@ export const stepsOfJobs = (db: Database, jobIds: string[]): Promise<StepRow[]> 
 export const pendingSteps = (db: Database, runId: string): Promise<StepRow[]> =>
   steps(db).where(and(IS_PENDING, eq(runSteps.runId, runId)));
 
-/** Breakpoints first, since they are the ones that wait for a person. */
-export const firstPendingSteps = (db: Database, runId: string, limit: number): Promise<StepRow[]> =>
+/** Up to `each` of every run. Breakpoints come first, since they are the ones that wait for a person. */
+export const firstPendingSteps = (db: Database, runIds: string[], each: number): Promise<StepRow[]> =>
   steps(db)
-    .where(and(IS_PENDING, eq(runSteps.runId, runId)))
-    .orderBy(sql`kind <> 'breakpoint'`, runSteps.firstSeq)
-    .limit(limit);
+    .where(sql`rowid IN (
+      SELECT step.rowid FROM json_each(${JSON.stringify(runIds)}) AS run CROSS JOIN run_steps AS step ON step.rowid IN (
+        SELECT rowid FROM run_steps WHERE ${IS_PENDING} AND run_id = run.value
+        ORDER BY kind <> 'breakpoint', first_seq LIMIT ${each}))`)
+    .orderBy(sql`kind <> 'breakpoint'`, runSteps.firstSeq);
+
+export const stepCounts = (db: Database, runIds: string[]) =>
+  db
+    .select({ runId: runSteps.runId, status: runSteps.status, steps: count() })
+    .from(runSteps)
+    .where(inArray(runSteps.runId, listOf(runIds)))
+    .groupBy(runSteps.runId, runSteps.status);
 
 export const unsuccessfulSteps = (db: Database, runId: string): Promise<StepRow[]> =>
   steps(db).where(and(eq(runSteps.runId, runId), inArray(runSteps.status, ['failed', 'cancelled'])));
@@ -135,7 +143,7 @@ export const stepPage = (
     .orderBy(runSteps.firstSeq)
     .limit(limit);
 
-export async function dueSleeps(db: Database, now: number, limit: number) {
+export async function dueSteps(db: Database, now: number, limit: number) {
   const [due, [next]] = await db.batch([
     steps(db).where(lte(runSteps.wakeAt, now)).orderBy(runSteps.wakeAt).limit(limit),
     db
@@ -195,7 +203,45 @@ export const eventsAt = (db: Database, places: [runId: string, seq: number | nul
         SELECT event.rowid FROM json_each(${JSON.stringify(places)}) AS place
         CROSS JOIN run_events AS event ON event.run_id = place.value->>0 AND event.seq = place.value->>1)`);
 
-export const sleepTimer = new Timer(nextRunWake, true);
+/** What was asked for, by effect id, of those pending steps that have a schema. */
+export async function schemaRequests(
+  db: Database,
+  rows: StepRow[],
+): Promise<Map<string, EventData['EFFECT_REQUESTED']>> {
+  const wanted = rows.filter(({ hasSchema, status }) => hasSchema && status === 'pending');
+  const found =
+    wanted.length > 0
+      ? await eventsAt(
+          db,
+          wanted.map((step) => [step.runId, step.requestSeq]),
+        )
+      : [];
+  return new Map(
+    found.map(happeningOf).flatMap(({ type, data }) => (type === 'EFFECT_REQUESTED' ? [[data.effectId, data]] : [])),
+  );
+}
+
+/** Each request and result of a step, without their values. */
+export const stepHistory = (db: Database, { id, runId, firstSeq, requestSeq, resultSeq }: StepRow) =>
+  db
+    .select({
+      type: runEvents.type,
+      at: runEvents.at,
+      jobId: sql<string | null>`data->>'jobId'`,
+      /** In a request, why the one before it did not stand. */
+      error: sql<string | null>`coalesce(data->>'error', data->>'reason')`,
+    })
+    .from(runEvents)
+    .where(
+      and(
+        eq(runEvents.runId, runId),
+        between(runEvents.seq, firstSeq, resultSeq ?? requestSeq),
+        sql`CASE WHEN type LIKE 'EFFECT%' AND json_valid(data) THEN data->>'effectId' = ${id} END`,
+      ),
+    )
+    .orderBy(runEvents.seq);
+
+export const stepTimer = new Timer(nextRunWake, true);
 
 /** For a query of jobs: a run waits for this one's result. */
 export const isPendingTask = sql`EXISTS (SELECT 1 FROM run_steps WHERE job_id = jobs.id AND run_steps.status = 'pending')`;

@@ -2,7 +2,8 @@
 // other requests and D1.
 
 const READS_AT_ONCE = 2;
-const POLL_MS = 25;
+const POLL_MS = 50;
+const PAUSE_MS = 5;
 /** A request that is cut off runs no `finally`, so a place is not kept for longer. */
 const LONGEST_READ_MS = 5000;
 
@@ -15,10 +16,12 @@ const readsUnderWay = (): number => {
 
 export async function paced<Value>(work: () => Promise<Value>): Promise<Value> {
   // It polls, because the runtime ends a request that only waits for another request's promise.
-  while (readsUnderWay() >= READS_AT_ONCE) await scheduler.wait(POLL_MS * Math.random());
+  while (readsUnderWay() >= READS_AT_ONCE) await scheduler.wait(POLL_MS * (1 + Math.random()));
   const read = { startedAt: Date.now() };
   reads.add(read);
   try {
+    // On one machine, new requests are let in only while nothing else is ready.
+    await scheduler.wait(PAUSE_MS);
     return await work();
   } finally {
     reads.delete(read);

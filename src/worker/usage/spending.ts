@@ -24,8 +24,8 @@ export function countUsage(cycle: Cycle, job: JobRow, { backend, model }: LeaseS
     backend,
     model: model ?? '',
     leases: 1,
-    unpriced: usage.costUsd === null ? 1 : 0,
     ...usage,
+    unpriced: usage.costUsd === null || usage.unpriced ? 1 : 0,
   });
   topicsOf(cycle).add('usage');
 }

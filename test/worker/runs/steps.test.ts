@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
-import { call, MINUTE, ok, pass, show, useEmptyPlane } from '../plane.ts';
+import { expect, test, vi } from 'vitest';
+import { Engine } from '../../../src/worker/engine/coordinator.ts';
+import { call, HOUR, MINUTE, ok, outage, pass, show, useEmptyPlane, why } from '../plane.ts';
 import { text } from '../scripted-runner.ts';
 import { REQUEST, RUNS, runHost, ScriptedProcess } from './scripted-process.ts';
 
@@ -7,8 +8,12 @@ useEmptyPlane();
 
 const like = (pattern) => expect.stringMatching(pattern);
 const schema = { type: 'object', required: ['score'], properties: { score: { type: 'number' } } };
-const answer = (run, job, lastMessage) =>
-  run.runner.report(job, { sessionId: 'session-1', outcome: { result: 'done', lastMessage } });
+
+/** Ends the job with this message, and waits for the verdict on it. */
+async function answer(run, job, lastMessage) {
+  await run.runner.report(job, { sessionId: 'session-1', outcome: { result: 'done', lastMessage } });
+  await expect.poll(async () => (await run.show()).waitingOn.map(({ jobId }) => jobId)).not.toContain(job.id);
+}
 
 test('a waiting run names its task, breakpoint or timer, and the command that releases it', async () => {
   const run = await ScriptedProcess.loaded();
@@ -73,6 +78,10 @@ test('an agent that misses the schema is asked again in its session, and fenced 
   });
   await answer(run, second, 'Here:\n```json\n{"score": 7}\n```');
   expect(await run.step('a')).toMatchObject({ status: 'completed', attempt: 2, result: { value: { score: 7 } } });
+  expect((await run.step('a')).attempts).toMatchObject([
+    { jobId: first.id, error: like(/misses the schema/) },
+    { jobId: second.id, error: null, resolvedAt: expect.any(String) },
+  ]);
   expect(await run.show('/verify')).toMatchObject({ ok: true });
 });
 
@@ -96,6 +105,80 @@ test('a format is not checked, so no answer can stall the plane on one', async (
   expect(await run.step('a')).toMatchObject({ status: 'completed' });
 });
 
+test('a recursive union is checked without entering its wrong branches', async () => {
+  const run = await ScriptedProcess.loaded();
+  const branch = (kind) => ({ properties: { children: { items: { $ref: '#' } }, kind: { const: kind } } });
+  const tree = (depth) => ({ kind: 'd', children: depth > 0 ? [tree(depth - 1)] : [] });
+  await answer(run, await run.task('a', { schema: { anyOf: [...'abcd'].map(branch) } }), JSON.stringify(tree(15)));
+  expect(await run.step('a')).toMatchObject({ status: 'completed' });
+});
+
+test('a schema that takes too long fails its task at once, and refuses a posted value', async () => {
+  const run = await ScriptedProcess.loaded();
+  const twice = (n) => ({ allOf: Array(2).fill({ $ref: `#/$defs/${n + 1}` }) });
+  const $defs = { ...Array.from({ length: 50 }, (_, n) => twice(n)), 50: {} };
+  const job = await run.task('a', { schema: { $ref: '#/$defs/0', $defs } });
+  expect((await run.post('a', { status: 'ok', value: 1 })).body.detail).toMatch(/took too long/);
+  await answer(run, job, '1');
+  expect(await run.step('a')).toMatchObject({ status: 'failed', attempt: 1, error: like(/took too long/) });
+});
+
+test.each([
+  [{ enum: [{ format: 'png' }] }, { format: 'png' }, 'completed'],
+  [{ enum: [{ format: 'png' }] }, {}, 'failed'],
+  [
+    { const: { pattern: '*.ts' }, default: { pattern: '*' }, examples: [{ pattern: '*' }] },
+    { pattern: '*.ts' },
+    'completed',
+  ],
+  [{ properties: { patternProperties: {}, format: { type: 'string' } } }, { format: 1 }, 'failed'],
+])('data in the schema %j is no keyword: %j is %s', async (schema, value, status) => {
+  const run = await ScriptedProcess.loaded();
+  await answer(run, await run.task('a', { schema, retries: 0 }), JSON.stringify(value));
+  expect(await run.step('a')).toMatchObject({ status });
+});
+
+test('a check whose verdict was lost is begun again', async () => {
+  const run = await ScriptedProcess.loaded();
+  const job = await run.task('a', { schema });
+  vi.spyOn(Engine.prototype, 'compute').mockImplementationOnce(() => scheduler.wait(HOUR));
+  await run.runner.report(job, { outcome: { result: 'done', lastMessage: '{"score": 7}' } });
+  expect(await run.show()).toMatchObject({ pendingSteps: 1, needsPerson: false });
+  expect(await run.show('/verify')).toMatchObject({ ok: true });
+  await outage(MINUTE);
+  await expect.poll(() => run.step('a')).toMatchObject({ status: 'completed', result: { value: { score: 7 } } });
+});
+
+test('each pending step has its own state and reason, and a list counts steps but no log lines', async () => {
+  const run = await ScriptedProcess.loaded(await runHost('laptop', { slots: 1 }));
+  const job = { type: 'research', payload: { topic: 'x' } };
+  await run.runner.finish(await run.task('good', { job }));
+  await run.runner.failWith(await run.task('bad', { job }), 'agent');
+  await run.say({ type: 'log', key: 'note', message: 'Half way' });
+  for (const key of ['busy', 'queued']) await run.task(key, { job });
+  const stepCounts = { completed: 1, failed: 1, pending: 2, cancelled: 0 };
+  expect((await ok('GET', RUNS)).runs).toMatchObject([{ state: 'waiting', needsPerson: false, stepCounts }]);
+
+  await run.task('stuck', { job: { ...job, labels: ['gpu'] } });
+  expect((await run.show('/tasks?status=pending')).tasks).toMatchObject([
+    { jobStatus: 'running', needsPerson: false },
+    { jobStatus: 'pending', needsPerson: false, why: { summary: like(/free slot/) } },
+    { jobStatus: 'pending', needsPerson: true, why: { fix: like(/BIFROST_LABELS=gpu/) } },
+  ]);
+  expect((await ok('GET', RUNS)).runs).toMatchObject([{ needsPerson: true, why: { code: 'task_stuck' } }]);
+});
+
+test("a failed task's advice moves its run, and a script is not called an agent", async () => {
+  const run = await ScriptedProcess.loaded();
+  const job = await run.task('a', { job: { type: 'workflow', payload: { backend: 'shell', command: 'false' } } });
+  await run.runner.failWith(job, 'agent', {
+    error: `It exited with 1. Then: bifrost retry ${job.id.slice(0, 8)} --model MODEL`,
+  });
+  const iterate = `bifrost run:iterate ${run.id.slice(0, 8)}`;
+  expect((await run.step('a')).error).toContain(`failed (script): It exited with 1. Then: ${iterate}`);
+  expect((await why(job)).fix).toContain(iterate);
+});
+
 test('a task that is done without the result that it declared has failed', async () => {
   const run = await ScriptedProcess.loaded();
   await answer(run, await run.task('agent', { schema, retries: 0 }), undefined);
@@ -112,6 +195,7 @@ test.each([
   [{ job: { type: 'session', payload: { prompt: 'x' }, after: ['other'] } }, /takes no after/],
   [{ job: { type: 'session', payload: { prompt: 'x', backend: 'codex' } } }, /failed \(spawn\)/],
   [{ schema: { items: { pattern: '(a+)+$' } } }, /cannot have pattern/],
+  [{ schema: { properties: { enum: { pattern: ['(a+)+$'] } } } }, /cannot have pattern/],
 ])('a task that cannot run fails at once: %j', async (request, error) => {
   const run = await ScriptedProcess.loaded(await runHost('laptop', { backends: ['claude', 'shell'] }));
   await run.task('a', request);

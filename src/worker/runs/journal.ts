@@ -1,4 +1,4 @@
-// The journal's hash chain, and the check of a run against it.
+// The journal's hash chain, and the state that a journal folds to.
 import { canonicalJson } from '../../protocol/canonical-json.ts';
 import type { Happening, RunEvent } from '../../protocol/runs/journal.ts';
 import { sha256 } from '../secrets.ts';
@@ -90,18 +90,4 @@ export async function foldJournal(
   if (!run || before.seq < stored.eventCount) return missingEvent(before.seq + 1);
   const { awake, lease, bodyHash } = stored;
   return { run: { ...run, headHash: before.hash, awake, lease, bodyHash }, steps };
-}
-
-const differingField = <Row extends object>(a: Row, b: Row) =>
-  (Object.keys(a) as (keyof Row & string)[]).find((field) => canonicalJson(a[field]) !== canonicalJson(b[field]));
-
-/** How the state that is kept differs from what the journal gives. */
-export function driftOf({ run, steps }: Folded, storedRun: RunRow, storedSteps: StepRow[]): string | undefined {
-  const field = differingField(run, storedRun);
-  if (field) return `The run's ${field} is not what its journal gives.`;
-  for (const stored of storedSteps) {
-    const step = steps.get(stored.id);
-    if (!step || differingField(step, stored)) return `The step "${stored.key}" is not as the journal gives it.`;
-  }
-  return steps.size === storedSteps.length ? undefined : 'The journal has steps that the state lacks.';
 }

@@ -1,0 +1,28 @@
+// Keeps the advice in a job's error to what would work.
+import { shortId } from '../../protocol/text.ts';
+import type { Database } from '../db/database.ts';
+import type { JobRow } from './schema.ts';
+import { idsWithSuccessors } from './store.ts';
+
+export const iterateCommand = (runId: string): string => `bifrost run:iterate ${shortId(runId)}`;
+
+/** A retry or a follow-up of a run's task would do the work outside the run, which would then do it again. */
+export const advisingItsRun = ({ id, runId }: JobRow, error: string): string =>
+  runId === null
+    ? error
+    : error.replace(new RegExp(`bifrost (retry|resume) ${shortId(id)}( --\\w+ \\w+)*`, 'g'), iterateCommand(runId));
+
+export const retryBoth = (firstId: string): string => `Run both again, in order: bifrost retry ${shortId(firstId)} && `;
+
+/** For views: a job that failed because another did must not advise retrying one that has been taken up since. */
+export async function withCurrentAdvice(db: Database, jobs: JobRow[]): Promise<JobRow[]> {
+  const awaited = jobs.flatMap(({ errorKind, after }) => (errorKind === 'dependency' ? after : []));
+  if (awaited.length === 0) return jobs;
+  const takenUp = await idsWithSuccessors(db, awaited);
+  return jobs.map((job) => {
+    const other = job.after.find((id) => takenUp.has(id) && job.error?.includes(retryBoth(id)));
+    const error =
+      other && job.error?.replace(retryBoth(other), 'That one has been taken up since. Run this one again: ');
+    return error ? { ...job, error } : job;
+  });
+}
