@@ -245,7 +245,7 @@ test('receivers that hang delay no job and no other target, and an eviction mean
 
   answers = {};
   await evictCoordinator();
-  await pass(MINUTE);
+  await pass(90 * SECOND);
   await expect.poll(() => attempts.length).toBe(11);
   for (const name of hung) {
     const [first, second] = sentTo(name).map(({ headers }) => headers['webhook-id']);

@@ -15,10 +15,6 @@ const STYLES: Partial<Record<JobStatus, Style>> = {
   failed: 'red',
 };
 
-/** A script that fails is on record as `agent`, though there is none. */
-export const failureText = ({ errorKind, backend }: Job) =>
-  errorKind === 'agent' && backend === 'shell' ? 'script' : errorKind;
-
 export function statusText(job: Job): string {
   if (job.stale) return `${job.status} (stale)`;
   return job.status === 'failed' ? failedText(job) : job.status;

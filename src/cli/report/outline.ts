@@ -1,11 +1,12 @@
 // What the morning report says, apart from how it is set. All of its texts are plain: a format escapes them.
 import { win32 } from 'node:path';
 import type { Job } from '../../protocol/job.ts';
+import { failureKind } from '../../protocol/job-status.ts';
 import { type ExplainedJob, REPORT_MAX_JOBS, type Report } from '../../protocol/report.ts';
 import { counted, cutEnd, shortId } from '../../protocol/text.ts';
 import { costText } from '../../protocol/usage.ts';
 import { ENDED_ON_A_QUESTION } from '../../protocol/work.ts';
-import { elapsed, failureText, statusText } from '../jobs/view.ts';
+import { elapsed, statusText } from '../jobs/view.ts';
 import { oneLine } from '../output/terminal.ts';
 import { duration, localTime, machineZone } from '../output/time-text.ts';
 import { spendText, totalOf } from '../spending/spend-text.ts';
@@ -93,7 +94,7 @@ function failed(job: ExplainedJob): Entry {
   const [cause = '', ...rest] = cutEnd(job.error ?? '', ERROR_CHARS).split('\n');
   const hasOwnFix = /bifrost (resume|retry|run:iterate) \w{8}/.test(cause);
   return entry(job, 'bad', 'show', [
-    `${failureText(job)}: ${cause}`,
+    `${failureKind(job)}: ${cause}`,
     rest.join(' '),
     Boolean(job.diffstat?.files) && `${onItsMachine('Its work so far', job)}: ${branchText(job)}`,
     !hasOwnFix && job.why.fix,

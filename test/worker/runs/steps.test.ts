@@ -13,6 +13,7 @@ const schema = { type: 'object', required: ['score'], properties: { score: { typ
 async function answer(run, job, lastMessage) {
   await run.runner.report(job, { sessionId: 'session-1', outcome: { result: 'done', lastMessage } });
   await expect.poll(async () => (await run.show()).waitingOn.map(({ jobId }) => jobId)).not.toContain(job.id);
+  await run.runner.poll();
 }
 
 test('a waiting run names its task, breakpoint or timer, and the command that releases it', async () => {
@@ -141,10 +142,11 @@ test.each([
 test('a check whose verdict was lost is begun again', async () => {
   const run = await ScriptedProcess.loaded();
   const job = await run.task('a', { schema });
-  vi.spyOn(Engine.prototype, 'compute').mockImplementationOnce(() => scheduler.wait(HOUR));
+  const compute = vi.spyOn(Engine.prototype, 'compute').mockImplementationOnce(() => scheduler.wait(HOUR));
   await run.runner.report(job, { outcome: { result: 'done', lastMessage: '{"score": 7}' } });
   expect(await run.show()).toMatchObject({ pendingSteps: 1, needsPerson: false });
   expect(await run.show('/verify')).toMatchObject({ ok: true });
+  await expect.poll(() => compute).toHaveBeenCalled();
   await outage(MINUTE);
   await expect.poll(() => run.step('a')).toMatchObject({ status: 'completed', result: { value: { score: 7 } } });
 });
