@@ -1,6 +1,6 @@
 import type { JobEvent, JobHistory } from '../protocol/history.ts';
 import type { Job, JobFilter, JobPage, JobPatch, PatchedJob, Why } from '../protocol/job.ts';
-import type { JobInput, ResumeRequest, RetryRequest } from '../protocol/job-request.ts';
+import type { JobEdit, JobInput, ResumeRequest, RetryRequest } from '../protocol/job-request.ts';
 import { type StreamOptions, streamEvents } from './job-stream.ts';
 import { type Call, segment, type Transport } from './transport.ts';
 
@@ -63,6 +63,10 @@ export function jobsAt(transport: Transport) {
     /** Submits a final job afresh, as a new one. */
     retry: (id: string, request: RetryRequest = {}, options?: CreateOptions) =>
       create(at(id, '/retry'), request, options),
+
+    /** Changes a job that has not started. */
+    edit: (id: string, edit: JobEdit) =>
+      transport.json<Job>('POST', at(id, '/edit'), { body: edit, repeatable: true, expect: 'payload' }),
 
     why: (id: string) => transport.json<Why>('GET', at(id, '/why'), { expect: 'summary' }),
 

@@ -1,5 +1,6 @@
 import type { Job } from '../protocol/job.ts';
-import type { Schedule, ScheduleInput } from '../protocol/schedule.ts';
+import type { Schedule, ScheduleChangeInput, ScheduleInput } from '../protocol/schedule.ts';
+import { type CreateOptions, keyed } from './jobs.ts';
 import { segment, type Transport } from './transport.ts';
 
 const SCHEDULES = '/api/schedules';
@@ -15,13 +16,17 @@ export function schedulesAt(transport: Transport) {
     create: (request: ScheduleInput) => transport.json<Schedule>('POST', SCHEDULES, { body: request, expect: 'cron' }),
 
     /** Also pauses and resumes it, with `paused`. */
-    change: (idOrName: string, change: Partial<ScheduleInput>) =>
+    change: (idOrName: string, change: ScheduleChangeInput) =>
       transport.json<Schedule>('PATCH', at(idOrName), { body: change, expect: 'cron' }),
 
     /** Its jobs stay. */
     remove: (idOrName: string) => transport.json<Schedule>('DELETE', at(idOrName), { expect: 'cron' }),
 
     /** Creates its job now, even if it is paused or its last job is unfinished. */
-    run: (idOrName: string) => transport.json<Job>('POST', `${at(idOrName)}/run`, { expect: 'status' }),
+    run: (idOrName: string, options?: CreateOptions) =>
+      transport.json<Job>('POST', `${at(idOrName)}/run`, {
+        headers: keyed(undefined, options).headers,
+        expect: 'status',
+      }),
   };
 }

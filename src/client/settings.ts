@@ -1,4 +1,4 @@
-import type { Settings } from '../protocol/plane-settings.ts';
+import type { Settings, SettingsChange } from '../protocol/plane-settings.ts';
 import type { Transport } from './transport.ts';
 
 const SETTINGS = '/api/settings';
@@ -7,8 +7,8 @@ export function settingsAt(transport: Transport) {
   return {
     get: () => transport.json<Settings>('GET', SETTINGS, {}),
 
-    /** Replaces the fields that it is given. Null clears one. */
-    update: (changes: { [Field in keyof Settings]?: Settings[Field] | null }) =>
+    /** Replaces the settings that it is given, or parts of them such as `dayBudget.costUsd`. Null clears one. */
+    update: (changes: SettingsChange) =>
       transport.json<Settings>('PATCH', SETTINGS, { body: changes, repeatable: true }),
   };
 }

@@ -30,7 +30,7 @@ export function oneOf<const Words extends readonly [string, ...string[]]>(words:
   );
 }
 
-/** An object that refuses unknown fields. A null field, as a blank line of YAML gives, counts as absent. */
+/** An object that refuses unknown fields. Null, as a blank line of YAML gives, counts as absent unless it is allowed. */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape, nested?: { under: string; names: string[] }) {
   const names = Object.keys(shape);
   const strict = z.strictObject(shape, {
@@ -44,7 +44,9 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape, nested?: { und
   return z.preprocess(
     (value: z.input<typeof strict>) =>
       isPlainObject(value) && Object.values(value).includes(null)
-        ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null))
+        ? Object.fromEntries(
+            Object.entries(value).filter(([name, field]) => field !== null || shape[name] instanceof z.ZodNullable),
+          )
         : value,
     strict,
   );
@@ -106,9 +108,15 @@ const describe: z.core.$ZodErrorMap = (issue) => {
     const expected = { string: 'text', boolean: 'true or false', array: 'a list', number: 'a number' };
     return `must be ${expected[issue.expected as keyof typeof expected] ?? `an ${issue.expected}`}, not ${quoted(issue.input)}.`;
   }
-  const unit = issue.origin === 'string' ? ' characters' : issue.origin === 'array' ? ' entries' : '';
-  if (issue.code === 'too_big') return `${unit ? 'can have' : 'can be'} at most ${issue.maximum}${unit}.`;
-  if (issue.code === 'too_small') return `${unit ? 'needs' : 'must be'} at least ${issue.minimum}${unit}.`;
+  const [one, many] =
+    issue.origin === 'string'
+      ? [' character', ' characters']
+      : issue.origin === 'array'
+        ? [' entry', ' entries']
+        : ['', ''];
+  if (issue.code === 'too_big') return `${one ? 'can have' : 'can be'} at most ${issue.maximum}${many}.`;
+  if (issue.code === 'too_small')
+    return `${one ? 'needs' : 'must be'} at least ${issue.minimum}${issue.minimum === 1 ? one : many}.`;
   return undefined;
 };
 
@@ -136,7 +144,9 @@ export function check<Schema extends z.ZodType>(
   );
   return {
     errors: issues.slice(0, 10).map(({ path, message }) => {
-      const field = z.core.toDotPath(path);
+      const field = z.core.toDotPath(
+        path.flatMap((key): PropertyKey[] => (typeof key === 'string' ? key.split('.') : [key])),
+      );
       return { field, path, message: `${field || whole} ${message}` };
     }),
   };

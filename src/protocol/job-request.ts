@@ -19,6 +19,8 @@ export const Folder = z
   .max(4096)
   .regex(/^[^\0]*$/, 'cannot hold a NUL character.');
 
+const Priority = wholeNumber(-1_000_000, 1_000_000);
+
 export const Payload = fields({
   prompt: Prose.optional(),
   topic: Prose.optional(),
@@ -89,7 +91,7 @@ export const JobRequest = fields(
     type: oneOf(JOB_TYPE_NAMES),
     payload: Payload,
     title: Prose.max(LIMITS.titleChars).optional(),
-    priority: wholeNumber(-1_000_000, 1_000_000).optional(),
+    priority: Priority.optional(),
     scheduledAt: Instant.optional(),
     runner: Name.optional(),
     labels: z.array(Name).max(20).optional(),
@@ -150,5 +152,19 @@ export const ResumeRequest = fields({
 });
 export type ResumeRequest = z.output<typeof ResumeRequest>;
 
-export const RetryRequest = fields({ backend: oneOf(AGENT_BACKENDS).optional(), model: Model.optional() });
+export const RetryRequest = fields({
+  backend: oneOf(AGENT_BACKENDS).optional(),
+  model: Model.optional(),
+  cwd: Folder.refine(isAbsoluteFolder, {
+    error: ({ input }) => `must be an absolute path, not ${quoted(input)}.`,
+  }).optional(),
+});
 export type RetryRequest = z.output<typeof RetryRequest>;
+
+/** A change to a job that has not started. A `scheduledAt` of null lets it start at once. */
+export const JobEdit = fields({
+  prompt: Prose.optional(),
+  priority: Priority.optional(),
+  scheduledAt: Instant.optional().nullable(),
+}).refine((edit) => Object.keys(edit).length > 0, 'changes nothing. Give prompt, priority or scheduledAt.');
+export type JobEdit = z.output<typeof JobEdit>;

@@ -77,3 +77,7 @@ export const JOB_TYPES: Record<JobType, JobTypeDefinition> = {
 /** Undefined where the CLI's own default is used. */
 export const defaultModel = (type: JobType, backend: AgentBackend): string | undefined =>
   AGENT_CLIS[backend].models[JOB_TYPES[type].modelClass];
+
+/** The field that holds what a job was told: its prompt, or else the topic or the command that is its whole task. */
+export const promptFieldOf = (payload: { prompt?: string; topic?: string; command?: string }) =>
+  (['prompt', 'topic', 'command'] as const).find((field) => payload[field] !== undefined) ?? 'prompt';

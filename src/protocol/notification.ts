@@ -38,7 +38,7 @@ const optional = {
   /** By default what the URL's host suggests, else `webhook`. */
   format: oneOf(NOTIFICATION_FORMATS).optional(),
   /** By default all of them. */
-  events: z.array(Event).min(1).max(50).optional(),
+  events: z.array(Event).min(1, 'is empty. Choose at least one event.').max(50).optional(),
   /** Sent as `Authorization: Bearer`. An empty one removes it. */
   token: z
     .string()
@@ -50,7 +50,13 @@ const optional = {
 export const TargetRequest = fields({ name: Name, url: TargetUrl, ...optional });
 export type TargetRequest = z.output<typeof TargetRequest>;
 
-export const TargetChange = fields({ name: Name.optional(), url: TargetUrl.optional(), ...optional });
+export const TargetChange = fields({
+  name: Name.optional(),
+  url: TargetUrl.optional(),
+  ...optional,
+  /** Keeps the token and the format, which a URL on another origin otherwise drops. */
+  sameReceiver: z.boolean().optional(),
+});
 export type TargetChange = z.output<typeof TargetChange>;
 
 const instant = z.iso.datetime();
@@ -63,6 +69,7 @@ export const Target = z.object({
   origin: z.string(),
   format: z.enum(NOTIFICATION_FORMATS),
   events: z.array(z.enum(NOTIFICATION_EVENTS)),
+  hasToken: z.boolean().optional(),
   /** How many notifications wait to be delivered. */
   backlog: z.int(),
   nextAttemptAt: instant.nullable(),

@@ -22,7 +22,7 @@ export const PlaneVariables = z.object({
 });
 export type PlaneVariables = z.output<typeof PlaneVariables>;
 
-/** What an admin can change while the plane runs. A PATCH replaces the fields that it has, and null clears one. */
+/** What an admin can change while the plane runs. */
 export const settingsShape = {
   /** Unset: `BIFROST_BACKEND`, or else the first agent CLI that a runner has. */
   defaultBackend: oneOf(AGENT_BACKENDS).optional(),
@@ -45,3 +45,16 @@ export const settingsShape = {
 };
 export const Settings = fields(settingsShape);
 export type Settings = z.output<typeof Settings>;
+
+const { models, jobBudget, dayBudget } = settingsShape;
+const parts = Object.entries({ models, jobBudget, dayBudget }).flatMap(([name, setting]) =>
+  Object.entries<z.ZodType>(setting.unwrap().out.shape).map(([part, schema]) => [`${name}.${part}`, schema] as const),
+);
+
+/** Replaces each setting that it names, or a part of one such as `dayBudget.costUsd`. Null clears it. */
+export const SettingsChange = fields(
+  Object.fromEntries([...Object.entries(settingsShape), ...parts].map(([name, schema]) => [name, schema.nullable()])),
+);
+export type SettingsChange = { [Name in keyof Settings]?: Settings[Name] | null } & {
+  [part: `${string}.${string}`]: unknown;
+};

@@ -37,8 +37,13 @@ export const ScheduleRequest = fields({ ...required, ...optional });
 export type ScheduleRequest = z.output<typeof ScheduleRequest>;
 export type ScheduleInput = z.input<typeof ScheduleRequest>;
 
-/** A `job` replaces the whole of the earlier one. */
-export const ScheduleChange = fields({ ...z.object(required).partial().shape, ...optional });
+/** A `job` replaces the whole of the earlier one. A `jobPatch` is a JSON Merge Patch, and changes only what it names. */
+export const ScheduleChange = fields({
+  ...z.object(required).partial().shape,
+  ...optional,
+  jobPatch: z.record(z.string(), z.unknown()).optional(),
+});
+export type ScheduleChangeInput = z.input<typeof ScheduleChange>;
 export type ScheduleChange = z.output<typeof ScheduleChange>;
 
 const instant = z.iso.datetime();

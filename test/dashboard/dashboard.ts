@@ -71,3 +71,9 @@ export const textOf = (locator) => expect.poll(() => locator.innerText(), { inte
 export const card = (page, name) => page.getByRole('region', { name });
 
 export const row = (page, title) => page.getByRole('listitem').filter({ hasText: title });
+
+/** Writes to the URL reach the plane, and their answers are lost, until the returned function is called. */
+export async function loseAnswers(page, url) {
+  await page.route(url, (route) => route.fetch().then(() => route.abort()));
+  return () => page.unroute(url);
+}

@@ -96,6 +96,7 @@ test('filters live in the URL, hold for jobs that change, and several jobs are s
   await expect.poll(() => page.locator('li .job-title a').allInnerTexts()).toEqual(['Batch 2', 'Batch 1']);
   await page.getByLabel('Select these 2 jobs').check();
   await press(page, 'Cancel (2)');
+  await press(page.getByRole('dialog'), 'Cancel');
   await page.getByText('No job matches').waitFor();
   expect(await statusOf(other)).toBe('pending');
 });

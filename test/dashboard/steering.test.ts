@@ -32,13 +32,18 @@ test("a run shows its steps, a task's log and its journal, and is approved in on
   expect(await client().runs.get(runId)).toMatchObject({ state: 'completed', output: { shipped: true } });
 });
 
-test('a question appears on the overview, where it can be rejected', async () => {
+test('a question appears on the overview, where it can be rejected with a comment', async () => {
   const page = await dashboard.open('/');
   const { runId } = await startRelease('hotfix');
   await page.getByText('Ship hotfix?').waitFor();
   await press(page, 'Reject');
-  await page.getByText('Ship hotfix?').waitFor({ state: 'detached' });
-  await expect.poll(async () => (await client().runs.get(runId)).state).toBe('failed');
+  await page.getByLabel('Comment').fill('Not on a Friday');
+  await press(page.getByRole('dialog'), 'Reject');
+  await page.locator('.approval').waitFor({ state: 'detached' });
+  expect(await client().runs.get(runId)).toMatchObject({
+    state: 'failed',
+    error: expect.stringContaining('Not on a Friday'),
+  });
 });
 
 test('a runner is drained, and its cooldown is lifted', async () => {
@@ -149,15 +154,15 @@ test("a schedule's job loses what is cleared, and what its new type and backend 
 });
 
 test('settings are saved, and a blank field clears one', async () => {
-  const page = await dashboard.open('/settings');
+  const page = await dashboard.open('/settings', { timezoneId: 'UTC' });
   const budgets = card(page, 'Budgets');
   await budgets.getByLabel('Dollars a day').fill('$25');
   await press(budgets, 'Save');
-  await expect.poll(client().settings.get).toEqual({ dayBudget: { costUsd: 25 } });
+  await expect.poll(client().settings.get).toEqual({ dayBudget: { costUsd: 25 }, timeZone: 'UTC' });
   await expect.poll(() => budgets.getByLabel('Dollars a day').inputValue()).toBe('25');
   await budgets.getByLabel('Dollars a day').fill('');
   await press(budgets, 'Save');
-  await expect.poll(client().settings.get).toEqual({});
+  await expect.poll(client().settings.get).toEqual({ timeZone: 'UTC' });
 });
 
 test('a notification target is added and tried', async () => {

@@ -81,3 +81,15 @@ test('a job that has not ended, or has no session to have, says what to do inste
     });
   }
 });
+
+test('a retry can work in another folder, unless it is a follow-up, whose session is in its own', async () => {
+  const job = await submit({ payload: { project: 'shop', cwd: 'api' } });
+  await (await ScriptedRunner.started()).finish(job, { sessionId: 's-1' });
+  const { payload } = await ok('POST', `${JOBS}/${job.id}/retry`, { cwd: '/srv/app' });
+  expect([payload.cwd, payload.project]).toEqual(['/srv/app', undefined]);
+
+  const followUp = await ok('POST', `${JOBS}/${job.id}/resume`, {});
+  await ok('DELETE', `${JOBS}/${followUp.id}`);
+  const { body } = await call('POST', `${JOBS}/${followUp.id}/retry`, { cwd: '/srv/app' });
+  expect(body.errors).toMatchObject([{ field: 'cwd' }]);
+});

@@ -49,6 +49,7 @@ async function visitJobs({ done, running, later, pending }) {
     [`POST ${JOBS}`, [session(), session({ payload: { verify: 'npm test', budget: { costUsd: 1 } } })]],
     [`POST ${job}/resume`, { prompt: 'Go on' }],
     [`POST ${job}/retry`, {}],
+    [`POST ${JOBS}/${later.id}/edit`, { priority: 1, scheduledAt: null }],
     [`PATCH ${JOBS}/${pending.id}`, { status: 'running', runner: 'desktop' }],
     [`PATCH ${JOBS}?id=${pending.id}`, { status: 'rate_limited', retryAt: '2099-02-01T00:00:00Z' }],
     [`POST ${JOBS}/${pending.id}/resume`, {}],

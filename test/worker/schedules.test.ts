@@ -207,3 +207,19 @@ test("a runner's token can do nothing with schedules", async () => {
   expect((await call('POST', SCHEDULES, request(), { token })).status).toBe(403);
   expect((await call('GET', SCHEDULES, undefined, { token })).status).toBe(403);
 });
+
+test('a jobPatch changes only what it names, and the job that results is checked', async () => {
+  await create({ job: session({ title: 'Tidy', payload: { model: 'opus' } }) });
+  await Promise.all([change({ jobPatch: { payload: { prompt: 'New' } } }), change({ jobPatch: { title: null } })]);
+  const job = session({ payload: { prompt: 'New', model: 'opus' } });
+  expect((await read()).job).toEqual(job);
+  const { body } = await call('PATCH', `${SCHEDULES}/hourly`, { jobPatch: { payload: { prompt: null } } });
+  expect([body.errors[0].field, (await read()).job]).toEqual(['job.payload.prompt', job]);
+});
+
+test('a schedule that is run twice under one key makes one job', async () => {
+  await create();
+  const run = () => ok('POST', `${SCHEDULES}/hourly/run`, undefined, { headers: { 'idempotency-key': 'once' } });
+  const ids = [...(await Promise.all([run(), run()])), await run()].map(({ id }) => id);
+  expect([new Set(ids).size, (await jobs()).length, await outcomes()]).toEqual([1, 1, ['manual 1']]);
+});

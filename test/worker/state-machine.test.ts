@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { canBecome, isFinal, JOB_STATUSES } from '../../src/protocol/job-status.ts';
+import { canBecome, canBePatched, isFinal, JOB_STATUSES } from '../../src/protocol/job-status.ts';
 import {
   call,
   evictCoordinator,
@@ -32,7 +32,7 @@ test('PATCH makes exactly the transitions of the table', async () => {
       if (from !== 'pending' && from !== 'running') await patchTo(job, from);
       const { status } = await patchTo(job, to);
       expect([from, to, status, (await show(job)).status]).toEqual(
-        canBecome(from, to) ? [from, to, 200, to] : [from, to, 409, from],
+        canBePatched(from, to) ? [from, to, 200, to] : [from, to, 409, from],
       );
     }
   }

@@ -31,7 +31,7 @@ const IN_ORDER = ['starting', 'running', 'done', 'runner_busy', 'folder_busy', '
 /** The job is safely queued by now, so a fault here must not make the command fail and the user submit it again. */
 const whyOf = (client: Client, job: Job) => client.jobs.why(job.id).catch(() => undefined);
 
-const startText = ({ scheduledAt }: Job) =>
+export const startText = ({ scheduledAt }: Job) =>
   scheduledAt && `Not before ${localTime(scheduledAt)}, ${machineZone()} time (${fromNow(scheduledAt)}).`;
 
 function* announcement(job: Job, why: Why | undefined, isFollowed?: boolean): Generator<string> {

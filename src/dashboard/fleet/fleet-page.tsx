@@ -4,10 +4,26 @@ import { useSettings } from '../plane/queries.ts';
 import { useIsAdmin } from '../plane/sign-in.ts';
 import { useRunners } from '../plane/use-runners.ts';
 import { ActionButton } from '../ui/action-button.tsx';
+import { showDialog } from '../ui/dialog.tsx';
+import { TextField } from '../ui/field.tsx';
+import { Form } from '../ui/form.tsx';
 import { Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
-import { askForRunner } from './add-runner.tsx';
+import { createNamedToken } from './new-token.tsx';
 import { RunnerCard } from './runner-card.tsx';
+
+const askForRunner = () =>
+  showDialog(
+    'Add a runner',
+    <Form id="new runner" submit="Make its command" onSubmit={({ name }) => createNamedToken({ role: 'runner', name })}>
+      <TextField
+        name="name"
+        label="Name"
+        placeholder="build-box"
+        hint="It gets a token that works for this name only."
+      />
+    </Form>,
+  );
 
 export default function FleetPage() {
   const isAdmin = useIsAdmin();

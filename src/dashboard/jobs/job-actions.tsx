@@ -1,17 +1,20 @@
 // What can be done to jobs. Each action takes a list, and applies to those of them that are in a state for it.
-import { Ban, CircleStop, CircleX, type LucideIcon, Play, RotateCw } from 'lucide-react';
+import { Ban, CircleStop, CircleX, type LucideIcon, Pencil, Play, RotateCw } from 'lucide-react';
 import { Link } from 'wouter';
 import { AGENT_BACKENDS, type AgentBackend } from '../../protocol/backends.ts';
 import type { Job } from '../../protocol/job.ts';
-import { isFinal } from '../../protocol/job-status.ts';
+import { isEditable, isFinal } from '../../protocol/job-status.ts';
 import { counted, shortId } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
 import { useIsAdmin } from '../plane/sign-in.ts';
 import { ActionButton } from '../ui/action-button.tsx';
+import { confirm } from '../ui/confirm.tsx';
 import { closeDialog, showDialog } from '../ui/dialog.tsx';
 import { Select, TextField } from '../ui/field.tsx';
 import { Form, type Submission, type Values } from '../ui/form.tsx';
 import { toast } from '../ui/toasts.tsx';
+import { askToEdit } from './edit-job.tsx';
+import { FolderField } from './job-fields.tsx';
 import { usualModels } from './usual-models.ts';
 
 const AT_ONCE = 4;
@@ -43,13 +46,15 @@ async function forEach(jobs: Job[], past: string, change: (job: Job) => Promise<
 }
 
 function askToResubmit(jobs: Job[]): void {
-  async function resubmit({ backend, model }: Values, { idempotencyKey }: Submission) {
-    const choice = { backend: backend as AgentBackend | undefined, model };
-    await forEach(jobs, 'Queued', (job) =>
-      client.jobs.retry(job.id, job.backend === 'shell' ? {} : choice, {
-        idempotencyKey: `${idempotencyKey}-${job.id}`,
-      }),
-    );
+  async function resubmit({ backend, model, cwd }: Values, { idempotencyKey }: Submission) {
+    await forEach(jobs, 'Queued', (job) => {
+      const choice = job.backend !== 'shell' && { backend: backend as AgentBackend | undefined, model };
+      return client.jobs.retry(
+        job.id,
+        { ...choice, cwd: cwd?.trim() },
+        { idempotencyKey: `${idempotencyKey}-${job.id}` },
+      );
+    });
     closeDialog();
   }
   showDialog(
@@ -62,6 +67,7 @@ function askToResubmit(jobs: Job[]): void {
           <Select name="backend" label="Backend" blank="The same" options={AGENT_BACKENDS} />
         </div>
       )}
+      <FolderField name="cwd" placeholder="The same" />
     </Form>,
   );
 }
@@ -83,41 +89,48 @@ interface JobAction {
   label: string;
   icon: LucideIcon;
   fits: (job: Job) => boolean;
-  perform: (jobs: Job[]) => unknown;
+  perform: (jobs: [Job, ...Job[]]) => unknown;
   adminOnly?: true;
+  oneAtATime?: true;
 }
 
-const cancel = (past: string) => (jobs: Job[]) => forEach(jobs, past, ({ id }) => client.jobs.cancel(id));
+/** One job is cancelled at once. Several may be out of view, so they are counted and asked about. */
+const cancel = (verb: string, past: string) => (jobs: Job[]) => {
+  const cancelAll = () => forEach(jobs, past, ({ id }) => client.jobs.cancel(id));
+  if (jobs.length === 1) return cancelAll();
+  return confirm(verb, counted(jobs.length, 'job'), 'They end as cancelled, and can be resubmitted.', cancelAll);
+};
 const isLimited = ({ status }: Job) => status === 'rate_limited';
 
 /** The first that fits a job is the one that its row offers. */
 const ACTIONS: JobAction[] = [
-  { label: 'Stop', icon: CircleStop, fits: ({ status }) => status === 'running', perform: cancel('Stopped') },
+  { label: 'Stop', icon: CircleStop, fits: ({ status }) => status === 'running', perform: cancel('Stop', 'Stopped') },
   {
     label: 'Retry now',
     icon: Play,
     fits: isLimited,
     perform: (jobs) => forEach(jobs, 'Queued', ({ id }) => client.jobs.resume(id)),
   },
-  { label: 'Cancel retry', icon: Ban, fits: isLimited, perform: cancel('Cancelled') },
+  { label: 'Cancel retry', icon: Ban, fits: isLimited, perform: cancel('Cancel', 'Cancelled') },
   {
     label: 'Cancel',
     icon: Ban,
     fits: ({ status }) => status === 'pending' || status === 'scheduled',
-    perform: cancel('Cancelled'),
+    perform: cancel('Cancel', 'Cancelled'),
   },
+  { label: 'Edit', icon: Pencil, fits: isEditable, perform: ([job]) => askToEdit(job), oneAtATime: true },
   { label: 'Resubmit', icon: RotateCw, fits: ({ status, runId }) => isFinal(status) && !runId, perform: askToResubmit },
   { label: 'Mark failed', icon: CircleX, fits: ({ status }) => !isFinal(status), perform: askToFail, adminOnly: true },
 ];
 
 export function JobActions({ jobs }: { jobs: Job[] }) {
   const isAdmin = useIsAdmin();
-  return ACTIONS.map(({ label, icon, fits, perform, adminOnly }) => {
-    const fitting = jobs.filter(fits);
-    if (fitting.length === 0 || (adminOnly && !isAdmin)) return null;
+  return ACTIONS.map(({ label, icon, fits, perform, adminOnly, oneAtATime }) => {
+    const [first, ...others] = jobs.filter(fits);
+    if (!first || (adminOnly && !isAdmin) || (oneAtATime && jobs.length > 1)) return null;
     return (
-      <ActionButton key={label} icon={icon} action={() => perform(fitting)}>
-        {jobs.length > 1 ? `${label} (${fitting.length})` : label}
+      <ActionButton key={label} icon={icon} action={() => perform([first, ...others])}>
+        {jobs.length > 1 ? `${label} (${others.length + 1})` : label}
       </ActionButton>
     );
   });

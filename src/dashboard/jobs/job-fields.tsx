@@ -31,6 +31,11 @@ function movedTexts(from: TaskField, to: TaskField, textOf: (field: TaskField) =
   return { [from]: '', prompt: second, [to]: lead };
 }
 
+export function FolderField(props: { name: string; placeholder: string }) {
+  const paths = useRunners().data?.flatMap(({ roots }) => roots?.map(({ path }) => path) ?? []);
+  return <TextField {...props} label="Folder" suggestions={paths} />;
+}
+
 interface Props {
   /** The job's path within a larger request. */
   prefix?: string;
@@ -86,12 +91,7 @@ export function JobFields({ prefix = '', children }: Props) {
           suggestions={usualModels(backend ? [backend] : undefined)}
         />
       </div>
-      <TextField
-        name={at('payload.cwd')}
-        label="Folder"
-        placeholder="The runner's first root"
-        suggestions={roots.map(({ path }) => path)}
-      />
+      <FolderField name={at('payload.cwd')} placeholder="The runner's first root" />
       <Checkbox name={at('payload.worktree')} label="Work on a branch of its own, in a git worktree" />
       <details className="more-fields">
         <summary>More options</summary>

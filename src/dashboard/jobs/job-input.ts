@@ -28,6 +28,16 @@ function minutesAsSeconds(field: string, text: string): number {
 /** What a `datetime-local` field holds, as an instant. What is no time goes on as it is, for the plane to name. */
 export const instantOf = (local: string): string => new Date(local).toJSON() ?? local;
 
+export function localTimeOf(instant: string | null): string | undefined {
+  if (instant === null) return undefined;
+  const at = new Date(instant);
+  return new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toISOString().slice(0, 'YYYY-MM-DDThh:mm'.length);
+}
+
+/** The default folder is a runner's scratch folder, unless its owner chose another, and that is no repository. */
+const lacksRepository = ({ worktree, cwd, project = 'scratch' }: Partial<Record<string, unknown>>) =>
+  Boolean(worktree) && !cwd && project === 'scratch';
+
 /** Two decimals are enough to give the same seconds back. */
 const secondsAsMinutes = (seconds: number) => Number((seconds / 60).toFixed(2));
 
@@ -64,7 +74,7 @@ export function jobInput(values: Values, prefix = '', earlier?: JobRequest): Job
     resumeSessionId,
     budget: costUsd || budget?.tokens ? { ...budget, costUsd } : undefined,
   };
-  return {
+  const job = {
     ...earlier,
     ...asTyped('', PLAIN_FIELDS),
     scheduledAt: ifGiven(of('scheduledAt'), instantOf),
@@ -84,5 +94,9 @@ export function jobInput(values: Values, prefix = '', earlier?: JobRequest): Job
       ),
       worktree: ifGiven(of('payload.worktree'), () => worktree || true),
     },
-  } as unknown as JobInput;
+  };
+  if (lacksRepository(job.payload) && !lacksRepository(earlier?.payload ?? {})) {
+    throw fieldError(`${prefix}payload.cwd`, 'is needed for a worktree. Give a git repository, or choose a project.');
+  }
+  return job as unknown as JobInput;
 }

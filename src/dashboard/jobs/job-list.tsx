@@ -1,11 +1,9 @@
-import './job-list.css';
 import { useWindowVirtualizer } from '@tanstack/react-virtual';
-import { X } from 'lucide-react';
-import { useCallback, useEffect, useRef, useState } from 'react';
+import { useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import type { Job } from '../../protocol/job.ts';
-import { Button } from '../ui/button.tsx';
-import { JobActions } from './job-actions.tsx';
 import { JobRow } from './job-row.tsx';
+import { useListPlace } from './list-place.ts';
+import { SelectionBar, useSelection } from './selection.tsx';
 
 /** The next page is read when the view comes this many rows near the end. */
 const LOOK_AHEAD = 40;
@@ -20,15 +18,18 @@ const COLUMNS = {
   age: 'Created',
 };
 
-export function JobList({ jobs, loadMore }: { jobs: Job[]; loadMore?: () => unknown }) {
-  const list = useRef<HTMLUListElement>(null);
-  const [selectedIds, setSelectedIds] = useState<ReadonlySet<string>>(new Set());
-  const selected = selectedIds.size > 0 ? jobs.filter(({ id }) => selectedIds.has(id)) : [];
-  const select = useCallback((id: string, isSelected: boolean) => {
-    setSelectedIds((ids) => new Set(isSelected ? [...ids, id] : [...ids].filter((other) => other !== id)));
-  }, []);
+interface Props {
+  jobs: Job[];
+  hasMore: boolean;
+  /** Absent while a page is being read. */
+  loadMore?: () => unknown;
+}
 
-  const scrollMargin = list.current?.offsetTop ?? 0;
+export function JobList({ jobs, hasMore, loadMore }: Props) {
+  const list = useRef<HTMLUListElement>(null);
+  const selection = useSelection(jobs, hasMore);
+  const [scrollMargin, setScrollMargin] = useState(0);
+  useLayoutEffect(() => setScrollMargin(list.current?.offsetTop ?? 0));
   const rows = useWindowVirtualizer({
     count: jobs.length,
     estimateSize: () => 44,
@@ -38,9 +39,17 @@ export function JobList({ jobs, loadMore }: { jobs: Job[]; loadMore?: () => unkn
   });
   const inView = rows.getVirtualItems();
   const isNearEnd = (inView.at(-1)?.index ?? 0) >= jobs.length - LOOK_AHEAD;
+  const isSeekingPlace = useListPlace({
+    jobs,
+    hasMore,
+    topIndex: rows.range?.startIndex,
+    scrollTo: (index) => rows.scrollToIndex(index, { align: 'start' }),
+  });
+  const needsMore = isNearEnd || isSeekingPlace || selection.needsMore;
+  // A page that has come may not be enough.
   useEffect(() => {
-    if (isNearEnd) loadMore?.();
-  }, [isNearEnd, loadMore]);
+    if (needsMore) loadMore?.();
+  }, [needsMore, loadMore, jobs.length]);
 
   return (
     <>
@@ -49,9 +58,9 @@ export function JobList({ jobs, loadMore }: { jobs: Job[]; loadMore?: () => unkn
           <label className="job-check">
             <input
               type="checkbox"
-              aria-label={`Select these ${jobs.length} jobs`}
-              checked={selected.length === jobs.length}
-              onChange={({ target }) => setSelectedIds(new Set(target.checked ? jobs.map(({ id }) => id) : []))}
+              aria-label={hasMore ? 'Select all jobs' : `Select these ${jobs.length} jobs`}
+              checked={selection.isAll}
+              onChange={({ target }) => selection.selectAll(target.checked)}
             />
           </label>
           {Object.entries(COLUMNS).map(([column, name]) => (
@@ -65,19 +74,13 @@ export function JobList({ jobs, loadMore }: { jobs: Job[]; loadMore?: () => unkn
             const job = jobs[index] as Job;
             return (
               <li key={key} ref={rows.measureElement} data-index={index} style={{ top: start - scrollMargin }}>
-                <JobRow job={job} isSelected={selectedIds.has(job.id)} onSelect={select} />
+                <JobRow job={job} isSelected={selection.ids.has(job.id)} onSelect={selection.select} />
               </li>
             );
           })}
         </ul>
       </div>
-      {selected.length > 0 && (
-        <section className="selection cluster" aria-label="Selected jobs">
-          <strong>{selected.length} selected</strong>
-          <JobActions jobs={selected} />
-          <Button look="quiet" icon={X} aria-label="Select none" onClick={() => setSelectedIds(new Set())} />
-        </section>
-      )}
+      <SelectionBar {...selection} />
     </>
   );
 }

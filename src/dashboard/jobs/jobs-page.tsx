@@ -32,7 +32,7 @@ export function JobsPage() {
       <Loaded query={list}>
         {(jobs) =>
           jobs.length > 0 ? (
-            <JobList jobs={jobs} loadMore={list.loadMore} />
+            <JobList jobs={jobs} hasMore={list.hasMore} loadMore={list.loadMore} />
           ) : (
             <NoJobs isFiltered={Object.values(filter).some(Boolean)} />
           )

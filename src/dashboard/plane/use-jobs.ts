@@ -53,5 +53,11 @@ export function useJobs(filter: ListFilter) {
   });
   const heard = useDeferredValue(heardJobs.use());
   const jobs = useMemo(() => data && withNews(data.pages, heard, filter), [data, heard, filter]);
-  return { data: jobs, error, refetch, loadMore: hasNextPage && !isFetching && !error ? fetchNextPage : undefined };
+  return {
+    data: jobs,
+    error,
+    refetch,
+    hasMore: hasNextPage,
+    loadMore: hasNextPage && !isFetching && !error ? fetchNextPage : undefined,
+  };
 }

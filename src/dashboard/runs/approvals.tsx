@@ -1,33 +1,113 @@
 import './approvals.css';
+import { useQuery } from '@tanstack/react-query';
 import { Check, Hand, X } from 'lucide-react';
 import { Link } from 'wouter';
-import type { RunDetail, Task } from '../../protocol/runs/api.ts';
+import type { RunDetail, Task, TaskResult } from '../../protocol/runs/api.ts';
 import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';
+import { closeDialog, showDialog } from '../ui/dialog.tsx';
+import { Excerpt } from '../ui/excerpt.tsx';
+import { TextArea } from '../ui/field.tsx';
+import { Form, fieldError } from '../ui/form.tsx';
+import { Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 
-function Approval({ run: { runId, processId }, step }: { run: RunDetail; step: Task }) {
-  const answer = (status: 'ok' | 'error') => () => client.runs.post(runId, step.effectId, { status });
+const Question = ({ step }: { step: Task }) => (
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+  <p className="question lines" tabIndex={0}>
+    {step.title}
+  </p>
+);
+
+function valueIn(typed: string): TaskResult['value'] {
+  let value: { approved?: unknown } | string | false | null = typed;
+  try {
+    value = JSON.parse(typed);
+  } catch {
+    // What is not JSON is text.
+  }
+  const verdict = typeof value === 'object' ? value?.approved : value;
+  if (verdict === false)
+    throw fieldError('value', 'says "not approved", which would fail the run. For that, choose Reject.');
+  return value;
+}
+
+function Answers({ run: { runId, processId }, step }: { run: RunDetail; step: Task }) {
+  const answer = (result: TaskResult) => client.runs.post(runId, step.effectId, result);
+  const askToReject = () =>
+    showDialog(
+      `Reject, and fail ${processId}?`,
+      <Form
+        id={`reject ${runId} ${step.effectId}`}
+        submit="Reject"
+        look="danger"
+        onSubmit={({ error }) => answer({ status: 'error', error }).then(closeDialog)}
+      >
+        <Question step={step} />
+        <TextArea
+          name="error"
+          label="Comment"
+          rows={2}
+          hint="Optional. The run fails with it, and its jobs are cancelled."
+        />
+      </Form>,
+    );
+  const askForValue = () =>
+    showDialog(
+      `Answer ${processId}`,
+      <Form
+        id={`approve ${runId} ${step.effectId}`}
+        submit="Approve"
+        onSubmit={({ value }) => answer({ status: 'ok', value: value && valueIn(value) }).then(closeDialog)}
+      >
+        <Question step={step} />
+        <TextArea name="value" label="Value" rows={2} hint="Text or JSON, which the run's process gets." />
+      </Form>,
+    );
+  return (
+    <div className="cluster">
+      <ActionButton icon={X} action={askToReject}>
+        Reject
+      </ActionButton>
+      <ActionButton action={askForValue}>Give a value</ActionButton>
+      <ActionButton look="primary" icon={Check} action={() => answer({ status: 'ok' })}>
+        Approve
+      </ActionButton>
+    </div>
+  );
+}
+
+function Approval({ run, step }: { run: RunDetail; step: Task }) {
+  const { runId, processId } = run;
+  const detail = useQuery({
+    queryKey: ['question', runId, step.effectId, step.attempt],
+    queryFn: () => client.runs.task(runId, step.effectId),
+  });
   return (
     <div className="notice approval" data-tone="warn">
       <Hand className="toned" />
-      <div className="lines">
-        <strong>{step.title}</strong>
-        <p className="muted">
-          <Link href={`/runs/${runId}?step=${step.effectId}`}>{processId}</Link> asked <Ago at={step.requestedAt} />
-        </p>
-      </div>
-      <div className="cluster">
-        <ActionButton icon={X} action={answer('error')}>
-          Reject
-        </ActionButton>
-        <ActionButton look="primary" icon={Check} action={answer('ok')}>
-          Approve
-        </ActionButton>
+      <div className="stack">
+        <div>
+          <Question step={step} />
+          <p className="muted">
+            <Link href={`/runs/${runId}?step=${step.effectId}`}>{processId}</Link> asked <Ago at={step.requestedAt} />
+          </p>
+        </div>
+        {/* It cannot be answered before its context is there to be read. */}
+        <Loaded query={detail}>
+          {({ inputs: context }) => (
+            <>
+              {context != null && <Excerpt value={context} />}
+              <Answers run={run} step={step} />
+            </>
+          )}
+        </Loaded>
       </div>
     </div>
   );
 }
 
 export const Approvals = ({ run }: { run: RunDetail }) =>
-  run.waitingOn.map((step) => step.kind === 'breakpoint' && <Approval key={step.effectId} run={run} step={step} />);
+  run.waitingOn.map(
+    (step) => step.kind === 'breakpoint' && <Approval key={`${step.effectId} ${step.attempt}`} run={run} step={step} />,
+  );

@@ -1,9 +1,11 @@
 import { Pause, Pencil, Play, Trash2 } from 'lucide-react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
+import { fleetWarnings } from '../../protocol/fleet-warnings.ts';
 import type { Schedule } from '../../protocol/schedule.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
+import { useRunners } from '../plane/use-runners.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';
@@ -13,9 +15,9 @@ import { showDialog } from '../ui/dialog.tsx';
 import { Facts } from '../ui/facts.tsx';
 import { dayAndTime, inWords } from '../ui/format.ts';
 import { Notice } from '../ui/notice.tsx';
-import { Ago, Countdown } from '../ui/time.tsx';
-import { cronInWords } from './cron-words.ts';
+import { Ago } from '../ui/time.tsx';
 import { ScheduleForm } from './schedule-form.tsx';
+import { cronInWords, NextTimes } from './timing.tsx';
 
 const TASK_CHARS = 120;
 
@@ -27,7 +29,7 @@ function ScheduleActions({ schedule }: { schedule: Schedule }) {
     confirm('Remove', name, 'It makes no more jobs. Those that it has made stay.', () => remove(id));
   return (
     <>
-      <ActionButton action={async () => navigate(`/remote/${(await run(id)).id}`)}>Run now</ActionButton>
+      <ActionButton action={async (once) => navigate(`/remote/${(await run(id, once)).id}`)}>Run now</ActionButton>
       <ActionButton
         look="quiet"
         icon={paused ? Play : Pause}
@@ -37,6 +39,20 @@ function ScheduleActions({ schedule }: { schedule: Schedule }) {
       <ActionButton look="quiet" icon={Pencil} aria-label="Change" action={edit} />
       <ActionButton look="quiet" icon={Trash2} aria-label="Remove" action={askToRemove} />
     </>
+  );
+}
+
+/** Why it makes no jobs, or why they do not start. */
+function Trouble({ schedule: { error, job, history } }: { schedule: Schedule }) {
+  const runners = useRunners().data;
+  const skipped = history.slice(0, 1).filter(({ outcome }) => outcome === 'overlapped' || outcome === 'missed');
+  const lines = error ? [error] : [...skipped.map(({ text }) => text), ...(runners ? fleetWarnings(job, runners) : [])];
+  return (
+    lines.length > 0 && (
+      <Notice tone={error ? 'bad' : 'warn'}>
+        <Advice text={lines.join('\n')} />
+      </Notice>
+    )
   );
 }
 
@@ -50,16 +66,12 @@ export function ScheduleCard({ schedule }: { schedule: Schedule }) {
   );
   return (
     <Card title={title} aside={<ScheduleActions schedule={schedule} />}>
-      {schedule.error && <Notice tone="bad">{schedule.error}</Notice>}
+      <Trouble schedule={schedule} />
       <Facts
         facts={{
-          When: `${cronInWords(cron) ?? cron} (${timeZone})`,
+          When: `${cronInWords(cron)} (${timeZone})`,
           [inWords(job.type)]: cutEnd(job.title ?? mode ?? topic ?? command ?? prompt ?? '', TASK_CHARS),
-          Next: nextRunAt && (
-            <>
-              {dayAndTime(nextRunAt)}, <Countdown to={nextRunAt} />
-            </>
-          ),
+          Next: nextRunAt && <NextTimes cron={cron} timeZone={timeZone} after={Date.parse(nextRunAt) - 1} />,
           'Last job': lastJob && (
             <span className="cluster">
               <Badge state={lastJob.status} />

@@ -2,6 +2,7 @@ import { AGENT_BACKENDS, AGENT_CLIS } from '../../protocol/backends.ts';
 import type { Settings } from '../../protocol/plane-settings.ts';
 import { usualModels } from '../jobs/usual-models.ts';
 import { Select, TextField } from '../ui/field.tsx';
+import { browserZone } from '../ui/format.ts';
 import { SettingsCard } from './settings-card.tsx';
 
 function BudgetFields({ name, per }: { name: 'jobBudget' | 'dayBudget'; per: string }) {
@@ -29,6 +30,7 @@ export function PlaneSettings({ settings }: { settings: Settings }) {
             />
           ))}
         </div>
+        <p className="muted">These are for new jobs. A job that is already queued keeps its backend and model.</p>
       </SettingsCard>
       <SettingsCard title="Budgets" settings={settings}>
         <BudgetFields name="jobBudget" per="job" />
@@ -37,7 +39,7 @@ export function PlaneSettings({ settings }: { settings: Settings }) {
           <TextField
             name="timeZone"
             label="Time zone"
-            placeholder="UTC"
+            placeholder={settings.timeZone ? browserZone : 'UTC'}
             hint="Where a day begins."
             suggestions={Intl.supportedValuesOf('timeZone')}
           />

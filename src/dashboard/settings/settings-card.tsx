@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
-import type { Settings } from '../../protocol/plane-settings.ts';
+import type { Settings, SettingsChange } from '../../protocol/plane-settings.ts';
 import { cache } from '../plane/cache.ts';
 import { client } from '../plane/client.ts';
 import { useIsAdmin } from '../plane/sign-in.ts';
 import { Card } from '../ui/card.tsx';
 import { Form, type Submission, type Values } from '../ui/form.tsx';
+import { browserZone } from '../ui/format.ts';
 import { toast } from '../ui/toasts.tsx';
 
 /** A field named `a.b` is the part `b` of the setting `a`. */
@@ -17,14 +18,11 @@ const valuesOf = (settings: Settings): Values =>
     ),
   );
 
-function changesIn(values: Values, edited: Submission['edited']) {
-  const changes: Record<string, unknown> = {};
-  for (const name of Object.keys(edited)) changes[name.split('.')[0] ?? ''] = null;
-  for (const [name, value] of Object.entries(values)) {
-    const [setting = '', part] = name.split('.');
-    if (setting in changes) changes[setting] = part ? { ...(changes[setting] as object), [part]: value } : value;
-  }
-  return changes;
+/** A day that began at midnight UTC would surprise almost everyone. */
+function zoneFor(values: Values, edited: Submission['edited']): SettingsChange {
+  const hasDayCap = (fields: object) => Object.keys(fields).some((name) => name.startsWith('dayBudget'));
+  const needsZone = !values.timeZone && ('timeZone' in edited || (hasDayCap(edited) && hasDayCap(values)));
+  return needsZone ? { timeZone: browserZone } : {};
 }
 
 export function SettingsCard({
@@ -38,8 +36,9 @@ export function SettingsCard({
 }) {
   const isAdmin = useIsAdmin();
   async function save(values: Values, { edited }: Submission) {
-    cache.setQueryData(['settings'], await client.settings.update(changesIn(values, edited)));
-    toast('Saved.');
+    const zone = zoneFor(values, edited);
+    cache.setQueryData(['settings'], await client.settings.update({ ...edited, ...zone }));
+    toast(zone.timeZone ? `Saved. A day begins at midnight in ${zone.timeZone}.` : 'Saved.');
   }
   return (
     <Card title={title} aside={!isAdmin && <span className="muted">An admin can change these</span>}>

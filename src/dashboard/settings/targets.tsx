@@ -4,6 +4,7 @@ import {
   NOTIFICATION_EVENTS,
   NOTIFICATION_FORMATS,
   type Target,
+  type TargetChange,
   type TargetRequest,
 } from '../../protocol/notification.ts';
 import { counted } from '../../protocol/text.ts';
@@ -12,37 +13,60 @@ import { ActionButton } from '../ui/action-button.tsx';
 import { Card } from '../ui/card.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { closeDialog, showDialog } from '../ui/dialog.tsx';
-import { Checkboxes, Select, TextField } from '../ui/field.tsx';
-import { Form, type Values } from '../ui/form.tsx';
+import { Checkbox, Checkboxes, Select, TextField } from '../ui/field.tsx';
+import { Form, type Submission, type Values } from '../ui/form.tsx';
 import { inWords } from '../ui/format.ts';
+import { showSecret } from '../ui/secret.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { toast } from '../ui/toasts.tsx';
-import { showSecret } from './secret.tsx';
 
 const EVENT_WORDS = Object.fromEntries(NOTIFICATION_EVENTS.map((event) => [event, inWords(event)]));
 
+const listed = (events: string | undefined) => events?.split(',') ?? [];
+
 function TargetForm({ target }: { target?: Target }) {
-  async function save({ name, url, format, token, events }: Values) {
-    const request = { name, url, format, token, events: events?.split(',') ?? [] } as TargetRequest;
-    if (target) return client.notifications.change(target.id, request).then(closeDialog);
-    const created = await client.notifications.create(request);
+  const saved = { name: target?.name, format: target?.format, events: (target?.events ?? NOTIFICATION_EVENTS).join() };
+
+  async function create({ name, url, format, token, events }: Values) {
+    const created = await client.notifications.create({
+      name,
+      url,
+      format,
+      token,
+      events: listed(events),
+    } as TargetRequest);
     if (created.format === 'webhook') showSecret(created.name, 'This secret signs its deliveries.', created.secret);
     else closeDialog();
   }
+
+  async function change({ name = '', url, format, token, removesToken, events }: Values, { edited }: Submission) {
+    const changes = {
+      ...('name' in edited && { name }),
+      ...('format' in edited && { format }),
+      ...('events' in edited && { events: listed(events) }),
+      ...(url && { url, sameReceiver: true }),
+      token: token ?? (removesToken && ''),
+    };
+    await client.notifications.change(target?.id ?? '', changes as TargetChange);
+    closeDialog();
+  }
+
   return (
-    <Form
-      id={`target ${target?.id}`}
-      saved={{ name: target?.name, format: target?.format, events: (target?.events ?? NOTIFICATION_EVENTS).join() }}
-      submit="Save"
-      onSubmit={save}
-    >
+    <Form id={`target ${target?.id ?? 'new'}`} saved={saved} submit="Save" onSubmit={target ? change : create}>
       <TextField name="name" label="Name" placeholder="phone" />
       <TextField name="url" label="URL" type="url" placeholder={target ? 'Unchanged' : 'https://ntfy.sh/your-topic'} />
       <div className="fields">
-        <Select name="format" label="Format" blank="By the URL" options={NOTIFICATION_FORMATS} />
-        <TextField name="token" label="Bearer token" type="password" placeholder={target ? 'Unchanged' : 'None'} />
+        <Select name="format" label="Format" blank={target ? undefined : 'By the URL'} options={NOTIFICATION_FORMATS} />
+        <TextField
+          name="token"
+          label="Bearer token"
+          type="password"
+          placeholder={target?.hasToken ? 'Unchanged' : 'None'}
+          hint={target?.hasToken && 'It is sent to a new URL too.'}
+        />
       </div>
+      {target?.hasToken && <Checkbox name="removesToken" label="Remove the token" />}
       <Checkboxes name="events" label="Events" options={NOTIFICATION_EVENTS} words={EVENT_WORDS} />
     </Form>
   );

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Plus } from 'lucide-react';
 import { ROLES, type Role, type Token } from '../../protocol/token.ts';
-import { showJoinCommand } from '../fleet/add-runner.tsx';
+import { createNamedToken } from '../fleet/new-token.tsx';
 import { refresh } from '../plane/cache.ts';
 import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';
@@ -13,14 +13,8 @@ import { Select, TextField } from '../ui/field.tsx';
 import { Form, type Values } from '../ui/form.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
-import { showSecret } from './secret.tsx';
 
-async function create({ name, role }: Values): Promise<void> {
-  const created = await client.tokens.create({ name, role: role as Role });
-  refresh(['tokens']);
-  if (created.role === 'runner') showJoinCommand(created);
-  else showSecret(created.name, 'This is the token.', created.token);
-}
+const create = ({ name, role }: Values) => createNamedToken({ name, role: role as Role });
 
 const askForToken = () =>
   showDialog(

@@ -20,3 +20,5 @@ export const calendarDay = formatter({ month: 'short', day: 'numeric' });
 export const weekdayAndHour = formatter({ weekday: 'short', hour: 'numeric' });
 export const dayAndTime = formatter({ month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
 export const fullTime = formatter({ dateStyle: 'medium', timeStyle: 'long' });
+
+export const browserZone = Intl.DateTimeFormat().resolvedOptions().timeZone;

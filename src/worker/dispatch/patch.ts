@@ -1,7 +1,7 @@
 // PATCH: how an operator overrules a job, and how a runner made of curl claims one and reports on it.
 import { quoted } from '../../protocol/fields.ts';
 import type { JobPatch, PatchedJob, Usage } from '../../protocol/job.ts';
-import { canBecome, isFinal, type JobStatus } from '../../protocol/job-status.ts';
+import { canBePatched, isFinal, type JobStatus } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Needs } from '../../protocol/needs.ts';
 import { needsOf } from '../../protocol/needs.ts';
@@ -84,7 +84,7 @@ function update(cycle: Cycle, job: JobRow, caller: Caller, patch: JobPatch): voi
     }
   }
   const changesStatus = patch.status !== undefined && !(isHolder && status === 'running');
-  if (changesStatus ? !canBecome(job.status, status) : isFinal(job.status)) throw illegalTransition(job, status);
+  if (changesStatus ? !canBePatched(job.status, status) : isFinal(job.status)) throw illegalTransition(job, status);
   checkRetryAt(patch, status);
   if (changesStatus && status === 'scheduled' && !patch.retryAt) {
     throw problem(

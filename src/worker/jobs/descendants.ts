@@ -1,10 +1,9 @@
 // A final job never changes. A follow-up or a retry is a new job that starts from it.
 import type { JobRequest, ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
-import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
-import { cutMiddle, jsonBytes, shortId, tail } from '../../protocol/text.ts';
-import { type JobDraft, taskOf } from './new-job.ts';
+import { cutMiddle, shortId, tail } from '../../protocol/text.ts';
+import { type JobDraft, requireRoomForPrompt, taskOf } from './new-job.ts';
 import type { JobRow } from './schema.ts';
 
 /** How much of a task, and of the output so far, a handover note gets. */
@@ -37,12 +36,7 @@ export function followUpOf(job: JobRow, { prompt, permissions }: ResumeRequest):
     model: job.model ?? undefined,
     resumeSessionId: job.sessionId ?? undefined,
   };
-  if (jsonBytes(payload) > LIMITS.payloadBytes) {
-    throw problem(
-      'too_large',
-      `prompt is over the limit of ${LIMITS.payloadBytes} bytes. Put long material in a file that it names.`,
-    );
-  }
+  requireRoomForPrompt(payload);
   const task = [job.parent?.task, taskOf(job.payload)].filter(Boolean).join('\n\n');
   return {
     ...requestOf(job),
@@ -58,18 +52,23 @@ export function followUpOf(job: JobRow, { prompt, permissions }: ResumeRequest):
   };
 }
 
-export function retryOf(job: JobRow, { backend, model }: RetryRequest, after: string[]): JobDraft {
+export function retryOf(job: JobRow, { backend, model, cwd }: RetryRequest, after: string[]): JobDraft {
   if (job.backend === 'shell' && (backend || model)) {
     throw problem(
       'invalid_request',
       `Job ${shortId(job.id)} is a shell job, which takes no other backend and no model.`,
     );
   }
+  if (cwd && job.parent) {
+    const message = `cwd cannot change: job ${shortId(job.id)} is a follow-up, and its session is in its own folder.`;
+    throw problem('invalid_request', message, [{ field: 'cwd', message }]);
+  }
   const original = job.choices[0] ?? job;
   const payload = { ...job.payload, backend: backend ?? original.backend };
   // A model's name and a session mean nothing to another CLI.
   if (payload.backend !== original.backend) Object.assign(payload, { model: undefined, resumeSessionId: undefined });
   if (model) payload.model = model;
+  if (cwd) Object.assign(payload, { cwd, project: undefined });
   // A follow-up's retry stays a follow-up. Any other starts clean.
   const followed = job.parent && {
     parent: job.parent,

@@ -7,6 +7,7 @@ import { appendOnlyTable, historyTable } from '../db/tables.ts';
 import type { Feature } from '../engine/feature.ts';
 import { releaseDependents } from './chains.ts';
 import * as commands from './commands.ts';
+import { editJob } from './edit.ts';
 import { jobsInMemory } from './live.ts';
 import { jobActionRoutes, jobRoutes } from './routes.ts';
 import { blocks, dependencies, events, jobs, patches, submissions } from './schema.ts';
@@ -21,7 +22,7 @@ export default {
     historyTable(jobs, 'completed_at IS NULL'),
     ...[events, blocks, patches, dependencies, submissions].map(appendOnlyTable),
   ],
-  commands: { ...commands, submit },
+  commands: { ...commands, editJob, submit },
   duties: [wakeJobs, releaseDependents],
   live: [jobsInMemory],
 } satisfies Feature;

@@ -4,7 +4,8 @@ import { defaultModel, type JobType } from '../../protocol/job-types.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Choice } from '../../protocol/needs.ts';
 import type { Settings } from '../../protocol/plane-settings.ts';
-import { cutEnd } from '../../protocol/text.ts';
+import { problem } from '../../protocol/problem.ts';
+import { cutEnd, jsonBytes } from '../../protocol/text.ts';
 import { rankOf } from '../dispatch/placement.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
 import type { JobRow } from './schema.ts';
@@ -16,8 +17,17 @@ export type JobDraft = JobRequest &
 export const taskOf = ({ command, topic, mode, prompt }: Payload): string =>
   [command, topic, mode, prompt].filter(Boolean).join('\n');
 
-const titleOf = (payload: Payload): string =>
+export const titleOf = (payload: Payload): string =>
   cutEnd(/\S[^\r\n]*/.exec(taskOf(payload))?.[0].trimEnd() ?? '', LIMITS.titleChars);
+
+/** For a payload that has been given a new prompt, and so was not checked as a whole. */
+export function requireRoomForPrompt(payload: Payload): void {
+  if (jsonBytes(payload) <= LIMITS.payloadBytes) return;
+  throw problem(
+    'too_large',
+    `prompt is over the limit of ${LIMITS.payloadBytes} bytes. Put long material in a file that it names.`,
+  );
+}
 
 export function choicesFor(
   type: JobType,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Name, oneOf } from '../../protocol/fields.ts';
 import { Job, JobFilter, JobPage, JobPatch, PatchedJob } from '../../protocol/job.ts';
-import { JobBatch, JobRequest, ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
+import { JobBatch, JobEdit, JobRequest, ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
 import { problem } from '../../protocol/problem.ts';
 import { Heartbeat, HeartbeatReply } from '../../protocol/runner.ts';
 import { ROLES } from '../../protocol/token.ts';
@@ -14,6 +14,7 @@ import { queryOf, validate } from '../http/input.ts';
 import { type RouteContext, requireRole, route } from '../http/route.ts';
 import { readableJob, recordOf, scopeOf } from './access.ts';
 import { cancelJob, resumeJob, retryJob } from './commands.ts';
+import { editJob } from './edit.ts';
 import { listJobs } from './list.ts';
 import { jobRecord, preview } from './record.ts';
 import { submit } from './submit.ts';
@@ -131,6 +132,18 @@ export const jobRoutes = [
 const action = { method: 'post', roles: ['admin', 'client'], idempotent: true, result: Job } as const;
 
 export const jobActionRoutes = [
+  route(
+    {
+      method: 'post',
+      paths: [`${JOB}/edit`],
+      summary: 'Change the prompt, priority or start time of a job that has not started',
+      roles: ['admin', 'client'],
+      body: JobEdit,
+      result: Job,
+    },
+    async ({ coordinator, params, body }) => coordinator.run(editJob, params.id, body),
+  ),
+
   route(
     {
       ...action,

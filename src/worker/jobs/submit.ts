@@ -16,6 +16,9 @@ import { queueOf } from './transitions.ts';
 
 const PROMPT_EVENT_CHARS = 4000;
 
+export const recordPrompt = (cycle: Cycle, job: JobRow): void =>
+  jobsOf(cycle).appendEvent(job, 'prompt', cutMiddle(taskOf(job.payload), PROMPT_EVENT_CHARS));
+
 /** For a draft with no `after`. One that has it goes through `submit`. */
 export function createJob(cycle: Cycle, draft: JobDraft): JobRow {
   const settings = { defaultBackend: cycle.variables.BIFROST_BACKEND, ...settingsOf(cycle) };
@@ -23,7 +26,7 @@ export function createJob(cycle: Cycle, draft: JobDraft): JobRow {
   const job = newJob(draft, randomHex(8), ++liveJobs(cycle).lastSeq, choices, cycle.now);
   job.queue = queueOf(job);
   jobsOf(cycle).create(job);
-  jobsOf(cycle).appendEvent(job, 'prompt', cutMiddle(taskOf(job.payload), PROMPT_EVENT_CHARS));
+  recordPrompt(cycle, job);
   wakeTimer.dueBy(cycle, job.wakeAt);
   return job;
 }

@@ -1,7 +1,14 @@
 // Every change of a job's status, whether a route, a runner or a timer asks for it, is one of these.
 
 import type { JobEvent } from '../../protocol/history.ts';
-import { canBecome, type ErrorKind, isFinal, type JobStatus, TRANSITIONS } from '../../protocol/job-status.ts';
+import {
+  canBecome,
+  canBePatched,
+  type ErrorKind,
+  isFinal,
+  type JobStatus,
+  TRANSITIONS,
+} from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Choice } from '../../protocol/needs.ts';
 import { needsOf } from '../../protocol/needs.ts';
@@ -27,7 +34,7 @@ export function illegalTransition(job: JobRow, to: JobStatus): Problem {
   const id = shortId(job.id);
   const options = isFinal(job.status)
     ? `That is final. For a new job, run: bifrost retry ${id}`
-    : `It can become ${TRANSITIONS[job.status].join(', ')}.`;
+    : `It can become ${TRANSITIONS[job.status].filter((status) => canBePatched(job.status, status)).join(', ')}.`;
   const on = job.status === 'running' ? ` on ${job.runnerName}` : '';
   return problem(
     'illegal_transition',
@@ -117,6 +124,19 @@ export function start(cycle: Cycle, job: JobRow, runner: RunnerRow, choice: Choi
 export function enqueue(cycle: Cycle, job: JobRow, reason: string, fields: Partial<JobRow> = {}): void {
   const interruption = job.status === 'running' ? cutEnd(reason, EVENT_CHARS) : undefined;
   transition(cycle, job, 'pending', { interruption, ...fields }, { type: 'queued', text: reason });
+}
+
+/** Puts a job that has not started where its priority and its start time, both perhaps new, say that it waits. */
+export function requeue(cycle: Cycle, job: JobRow, reason: string): void {
+  const startsAt = job.retryAt ?? job.scheduledAt;
+  const wakeAt = startsAt !== null && startsAt > cycle.now && job.awaiting.length === 0 ? startsAt : null;
+  const status = wakeAt !== null || job.awaiting.length > 0 ? 'scheduled' : 'pending';
+  if (status !== job.status) transition(cycle, job, status, { wakeAt }, { type: 'queued', text: reason });
+  else {
+    jobsOf(cycle).change(job, { wakeAt, rank: rankOf(job) });
+    jobsOf(cycle).appendEvent(job, 'queued', reason);
+    wakeTimer.dueBy(cycle, wakeAt);
+  }
 }
 
 export function postpone(cycle: Cycle, job: JobRow, until: number, reason: string): void {

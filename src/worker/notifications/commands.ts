@@ -51,12 +51,13 @@ export async function createTarget(cycle: Cycle, request: TargetRequest, planeOr
 }
 
 /** Any change, even an empty one, ends the target's waits. */
-export async function changeTarget(cycle: Cycle, id: string, change: TargetChange): Promise<void> {
+export async function changeTarget(cycle: Cycle, id: string, { sameReceiver, ...change }: TargetChange): Promise<void> {
   const targets = await targetsOf(cycle);
   const before = findNamed(TARGET, [...targets.values()], id);
   const { url = before.url } = change;
   // The token and the format were for the old receiver.
-  const moved = new URL(url).origin !== new URL(before.url).origin && { token: null, format: formatSuggestedBy(url) };
+  const moved = !sameReceiver &&
+    new URL(url).origin !== new URL(before.url).origin && { token: null, format: formatSuggestedBy(url) };
   const afresh = { revision: before.revision + 1, failures: 0, waitUntil: 0, lastError: null };
   admit(cycle, targets, { ...before, ...moved, ...change, ...afresh });
   cycle.write(recallSetAside(cycle.db, id));

@@ -17,7 +17,7 @@ const roles = ['admin'] as const;
 function targetRecord({ target, frontAt, backlog }: TargetWithBacklog): Target {
   const { id, name, url, format, events, waitUntil, lastDeliveredAt, lastError, createdAt } = target;
   return {
-    ...{ id, name, origin: new URL(url).origin, format, events, backlog },
+    ...{ id, name, origin: new URL(url).origin, format, events, hasToken: target.token !== null, backlog },
     nextAttemptAt: frontAt === null ? null : iso(Math.max(frontAt, waitUntil, Date.now())),
     lastDeliveredAt: lastDeliveredAt === null ? null : iso(lastDeliveredAt),
     lastError,

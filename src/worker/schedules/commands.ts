@@ -1,9 +1,11 @@
 import type { Job } from '../../protocol/job.ts';
+import { patched } from '../../protocol/merge-patch.ts';
 import { problem } from '../../protocol/problem.ts';
-import type { ScheduleChange, ScheduleRequest } from '../../protocol/schedule.ts';
+import { ScheduleChange, type ScheduleRequest } from '../../protocol/schedule.ts';
 import type { Cycle } from '../engine/cycle.ts';
-import { jobsOf } from '../jobs/book.ts';
-import { createJob } from '../jobs/submit.ts';
+import { validate } from '../http/input.ts';
+import type { Idempotency } from '../jobs/idempotency.ts';
+import { submit } from '../jobs/submit.ts';
 import { randomHex } from '../secrets.ts';
 import { schedulesOf } from './book.ts';
 import { jobOf, tick, tickAfter, withTick } from './rules.ts';
@@ -31,10 +33,16 @@ export async function createSchedule(cycle: Cycle, request: ScheduleRequest): Pr
   return schedule.id;
 }
 
-export async function changeSchedule(cycle: Cycle, id: string, { paused, ...change }: ScheduleChange): Promise<void> {
+export async function changeSchedule(
+  cycle: Cycle,
+  id: string,
+  { paused, jobPatch, ...change }: ScheduleChange,
+): Promise<void> {
   const [stored, names] = await Promise.all([scheduleWithId(cycle.db, id), scheduleNames(cycle.db)]);
   const before = schedulesOf(cycle).existing(id, stored);
-  const schedule = { ...before, ...change, updatedAt: cycle.now };
+  const patchedJob =
+    jobPatch && validate(ScheduleChange, { job: patched(change.job ?? before.job, jobPatch) }, 'The body').job;
+  const schedule = { ...before, ...change, ...(patchedJob && { job: patchedJob }), updatedAt: cycle.now };
   schedulesOf(cycle).requireRoom(schedule, names);
   const isRetimed = schedule.cron !== before.cron || schedule.timeZone !== before.timeZone;
   if (paused ?? before.nextAt === null) schedule.nextAt = null;
@@ -47,13 +55,15 @@ export function removeSchedule(cycle: Cycle, id: string): void {
   schedulesOf(cycle).remove(id);
 }
 
-export async function runSchedule(cycle: Cycle, id: string): Promise<Job> {
-  const schedule = schedulesOf(cycle).existing(id, await scheduleWithId(cycle.db, id));
-  const job = createJob(cycle, { ...jobOf(schedule), scheduleId: id });
-  schedulesOf(cycle).save({
-    ...schedule,
-    lastJobId: job.id,
-    history: withTick(schedule.history, tick('manual', cycle.now, job.id)),
-  });
-  return jobsOf(cycle).record(job);
+export async function runSchedule(cycle: Cycle, id: string, idempotency?: Idempotency): Promise<Job> {
+  const stored = await scheduleWithId(cycle.db, id);
+  const draft = { ...jobOf(schedulesOf(cycle).existing(id, stored)), scheduleId: id };
+  const [job] = (await submit(cycle, [draft], idempotency)) as [Job];
+  const schedule = schedulesOf(cycle).current(id, stored);
+  // A request that has come again gets the job that the history already has.
+  if (schedule && !schedule.history.some(({ jobId }) => jobId === job.id)) {
+    const history = withTick(schedule.history, tick('manual', cycle.now, job.id));
+    schedulesOf(cycle).save({ ...schedule, lastJobId: job.id, history });
+  }
+  return job;
 }

@@ -94,9 +94,10 @@ export const scheduleRoutes = [
       paths: ['/api/schedules/{id}/run'],
       summary: "Create a schedule's job now",
       roles,
+      idempotent: true,
       statuses: [201],
       result: Job,
     },
-    async (context) => context.coordinator.run(runSchedule, await idOf(context)),
+    async (context) => context.coordinator.run(runSchedule, await idOf(context), context.idempotency),
   ),
 ];

@@ -1,5 +1,4 @@
-import { Settings, settingsShape } from '../../protocol/plane-settings.ts';
-import { validate } from '../http/input.ts';
+import { Settings, SettingsChange } from '../../protocol/plane-settings.ts';
 import { route } from '../http/route.ts';
 import { changeSettings } from './commands.ts';
 import { settingRows, toSettings } from './store.ts';
@@ -18,14 +17,9 @@ export const settingsRoutes = [
       paths,
       summary: 'Change settings. Null clears one',
       roles: ['admin'],
-      body: Settings,
-      // The check drops nulls, so the names are read beside it.
-      parse: (json: unknown) => ({
-        values: validate(Settings, json, 'The body'),
-        named: Object.keys(json as object).filter((name) => name in settingsShape),
-      }),
+      body: SettingsChange,
       result: Settings,
     },
-    async ({ coordinator, body }) => coordinator.run(changeSettings, body.named, body.values),
+    async ({ coordinator, body }) => coordinator.run(changeSettings, body),
   ),
 ];

@@ -139,3 +139,14 @@ test('a new default model says that queued jobs keep theirs', async () => {
     /leaves \d+ queued jobs? as before/,
   );
 });
+
+test('edit changes a job that waits, and refuses one that has started', async () => {
+  const { id } = await scheduled('Edited');
+  const { stdout } = await bifrost(['edit', id.slice(0, 8), '@say', 'Other', 'words', '--at', '2098-05-01 10:00']);
+  expect(stdout).toMatch(/^Edited \w{8}: Edited\nNot before .*2098/);
+  expectError(await bifrost(['edit', id]), 2, 'Nothing to change');
+  expectError(await bifrost(['edit', id, '--priority', 'high']), 2, '--priority must be a whole number');
+  expect(await json(['edit', id, '--priority', '5', '--at', 'now'])).toMatchObject({ priority: 5, scheduledAt: null });
+  expect((await up.client.jobs.wait(id)).lastMessage).toContain('Other words');
+  expectError(await bifrost(['edit', id, 'Too late']), 1, 'only a job that has not started can be edited');
+});

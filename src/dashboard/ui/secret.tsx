@@ -1,5 +1,5 @@
-import { Copyable } from '../ui/copyable.tsx';
-import { showDialog } from '../ui/dialog.tsx';
+import { Copyable } from './copyable.tsx';
+import { showDialog } from './dialog.tsx';
 
 export const showSecret = (title: string, purpose: string, secret: string) =>
   showDialog(
