@@ -1,5 +1,6 @@
 // What a runner and the plane tell each other of changes. Landing one is a job, which has an errand.
 import { z } from 'zod';
+import type { Budget } from './budget.ts';
 import type { ChangeState } from './change.ts';
 import type { Payload } from './job-request.ts';
 import { LIMITS } from './limits.ts';
@@ -104,6 +105,8 @@ export interface Landing {
 /** Before the agent's turn, merge the target into the job's branch, and leave any conflict in the files. */
 export interface Mending {
   target: string;
+  /** What is left of the budget of the change's job. The assignment's `budget` has it too. */
+  budget: Budget | null;
 }
 
 /** What the plane has made a job for. A runner gets one only with the capability `landing`. */

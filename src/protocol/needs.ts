@@ -1,7 +1,9 @@
 import type { Backend, Permissions } from './backends.ts';
 import { capabilitiesFor, runsCommands } from './capabilities.ts';
+import type { Errand } from './change-exchange.ts';
 import type { Job } from './job.ts';
 import { JOB_TYPES } from './job-types.ts';
+import { worktreeOptions } from './work.ts';
 
 /** A backend and model that a job can run on. */
 export interface Choice {
@@ -25,6 +27,8 @@ export interface Needs {
   runsCommands?: true;
   /** It is an agent that writes in the folder itself, and so needs the folder to itself. */
   exclusive?: true;
+  /** The runner does it itself, whatever backends it has. */
+  builtIn?: true;
 }
 
 export const sameChoice = (a: Choice, b: Choice): boolean => a.backend === b.backend && a.model === b.model;
@@ -32,6 +36,7 @@ export const sameChoice = (a: Choice, b: Choice): boolean => a.backend === b.bac
 type Asking = Pick<Job, 'type' | 'payload' | 'backend' | 'model' | 'labels' | 'runner' | 'portable'> & {
   choices: Choice[];
   boundTo: string | null;
+  errand?: Errand | null;
 };
 
 export function needsOf(job: Asking): Needs {
@@ -40,7 +45,10 @@ export function needsOf(job: Asking): Needs {
   const current = { backend: job.backend, model: job.model };
   return {
     choices: [current, ...job.choices.filter((choice) => !sameChoice(choice, current))],
-    capabilities: capabilitiesFor(job.type, job.payload),
+    capabilities: [
+      ...capabilitiesFor(job.type, job.payload),
+      ...(job.errand || worktreeOptions(worktree)?.land ? ['landing'] : []),
+    ],
     labels: [...job.labels].sort(),
     runner: job.runner ?? undefined,
     boundTo: job.boundTo ?? undefined,
@@ -50,6 +58,7 @@ export function needsOf(job: Asking): Needs {
     permissions,
     runsCommands: runsCommands(job.payload) || undefined,
     exclusive: (exclusive && writes && !worktree) || undefined,
+    builtIn: job.errand?.landing && true,
   };
 }
 

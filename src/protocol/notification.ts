@@ -98,6 +98,8 @@ export interface Notification {
     url?: string;
     job?: Pick<Job, 'id' | 'title' | 'status' | 'errorKind' | 'retryAt' | 'runnerName' | 'branch' | 'scheduleId'>;
     runner?: { name: string; lastHeartbeatAt: string };
+    /** The changes that have landed, with `done`, or that could not, with `failed`. */
+    changes?: { id: string; title: string; branch: string; target: string | null }[];
     run?: { id: string; effectId?: string };
     /** With the type `failed`, in place of `job`: it could not create its job, and is paused. */
     schedule?: { id: string; name: string };

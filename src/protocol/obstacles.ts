@@ -96,6 +96,8 @@ export function obstaclesBetween<Runner extends Candidate>(
   { now, settings = {}, spentToday, locks, roomOn }: Conditions<Runner>,
 ): Obstacle[] {
   const { name, profile } = runner;
+  // A script declares no capabilities, and may try anything but what is built into a real runner.
+  const supports = (wanted: string) => profile.capabilities?.includes(wanted) ?? !needs.builtIn;
   // Shell jobs spend nothing.
   const cap = choice.backend !== 'shell' && capReached(settings.dayBudget, spentToday);
   // Once a hold's time has come, one job is its trial, and the others wait for the result.
@@ -103,9 +105,9 @@ export function obstaclesBetween<Runner extends Candidate>(
   const lock = locks && lockInTheWay(needs, runner, locks.values());
   const found: (Obstacle | false | undefined | '')[] = [
     (needs.boundTo ?? needs.runner ?? name) !== name && { kind: 'name' },
-    !hasBackend(runner, choice.backend) && { kind: 'backend' },
+    !needs.builtIn && !hasBackend(runner, choice.backend) && { kind: 'backend' },
     needs.labels.some((label) => !profile.labels?.includes(label)) && { kind: 'labels' },
-    needs.capabilities.some((wanted) => profile.capabilities?.includes(wanted) === false) && { kind: 'capabilities' },
+    !needs.capabilities.every(supports) && { kind: 'capabilities' },
     !hasFolder(needs, runner) && { kind: 'folder' },
     needs.runsCommands && !hasBackend(runner, 'shell') && { kind: 'shell' },
     settings.paused && { kind: 'paused' },

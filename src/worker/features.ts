@@ -1,5 +1,6 @@
 import archive from './archive/feature.ts';
 import auth from './auth/feature.ts';
+import changes from './changes/feature.ts';
 import dispatch from './dispatch/feature.ts';
 import type { Feature } from './engine/feature.ts';
 import fleet from './fleet/feature.ts';
@@ -23,6 +24,7 @@ export const FEATURES: readonly Feature[] = [
   auth,
   settings,
   usage,
+  changes,
   runs,
   schedules,
   notifications,

@@ -81,20 +81,20 @@ test('each operation costs what it did', async () => {
   );
   expect(lines).toMatchInlineSnapshot(`
     [
-      "submit and start: 1 trips, 2 queries, 6 read, 9 written",
-      "submit and wait: 1 trips, 2 queries, 5 read, 7 written",
-      "heartbeat: 1 trips, 1 queries, 2 read, 1 written",
-      "block of output: 1 trips, 4 queries, 9 read, 6 written",
-      "finish and start the next: 2 trips, 5 queries, 19 read, 11 written",
-      "heartbeat after hibernation: 2 trips, 13 queries, 26 read, 1 written",
-      "get: 2 trips, 2 queries, 3 read, 0 written",
-      "open a stream: 2 trips, 2 queries, 4 read, 0 written",
-      "why: 3 trips, 5 queries, 7 read, 0 written",
+      "submit and start: 1 trips, 3 queries, 7 read, 9 written",
+      "submit and wait: 1 trips, 3 queries, 6 read, 7 written",
+      "heartbeat: 1 trips, 2 queries, 3 read, 1 written",
+      "block of output: 1 trips, 5 queries, 10 read, 6 written",
+      "finish and start the next: 2 trips, 6 queries, 20 read, 11 written",
+      "heartbeat after hibernation: 2 trips, 17 queries, 31 read, 2 written",
+      "get: 2 trips, 2 queries, 6 read, 0 written",
+      "open a stream: 2 trips, 2 queries, 7 read, 0 written",
+      "why: 3 trips, 5 queries, 10 read, 0 written",
       "list: 2 trips, 2 queries, 52 read, 0 written",
       "list by status: 2 trips, 2 queries, 109 read, 0 written",
       "list by runner: 1 trips, 1 queries, 0 read, 0 written",
       "list by type: 1 trips, 1 queries, 0 read, 0 written",
-      "health: 1 trips, 2 queries, 3 read, 0 written",
+      "health: 2 trips, 3 queries, 4 read, 0 written",
     ]
   `);
 });

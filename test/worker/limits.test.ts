@@ -233,3 +233,37 @@ test.each([
   await mend(runner);
   expect(await runner.poll()).toEqual([next.id]);
 });
+
+test.each([
+  ['draining', () => ok('POST', '/api/runners/first/drain')],
+  ['unavailable', (first) => first.exchange({ profile: { ...first.profile, unavailable: 'Its disk is full.' } })],
+  ['offline', (first) => first.exchange({ leaving: true })],
+])("a job uses its fallback while its own backend's only runner is %s", async (_, takeAway) => {
+  const first = await ScriptedRunner.started('first', { backends: ['claude'] });
+  const second = await ScriptedRunner.started('second', { backends: ['codex'] });
+  await takeAway(first);
+  const job = await submit({ payload: { backend: 'claude', fallback: [{ backend: 'codex' }] } });
+  expect(await why(job)).toMatchObject({ code: 'starting', runner: 'second' });
+  expect((await second.exchange()).start).toMatchObject([{ jobId: job.id, backend: 'codex' }]);
+});
+
+test('a job that is limited before any work moves to a runner that is free, and one that has worked waits', async () => {
+  const [fresh, worked] = [
+    await submit({ payload: { worktree: true } }),
+    await submit({ payload: { worktree: true } }),
+  ];
+  const first = await ScriptedRunner.started('first');
+  const second = await ScriptedRunner.started('second');
+  const resetAt = Date.now() + HOUR;
+  await first.failWith(
+    fresh,
+    'rate_limit',
+    { resetAt, untouched: true },
+    { sessionId: 'empty', work: { branch: 'b' } },
+  );
+  await first.failWith(worked, 'rate_limit', { resetAt }, { answered: true });
+  const { start } = await second.exchange();
+  expect(start).toMatchObject([{ jobId: fresh.id, sessionId: null, attempt: 1 }]);
+  expect(start[0].work).toEqual({});
+  expect(await show(worked)).toMatchObject({ status: 'rate_limited', runnerName: 'first' });
+});

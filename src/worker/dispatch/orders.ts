@@ -15,7 +15,7 @@ export const isCurrentLease = (job: JobRow | undefined, lease: number, runner: s
   job?.status === 'running' && job.leases.length === lease && job.runnerName === runner;
 
 export const budgetOf = (job: JobRow, { jobBudget }: Settings): Budget | null =>
-  stricter(job.payload.budget, jobBudget);
+  job.errand?.mending?.budget ?? stricter(job.payload.budget, jobBudget);
 
 export function assignmentOf(job: JobRow, settings: Settings): Assignment {
   const { type, payload, backend, model, attempt, portable, sessionId, folder, checkpoint, parent } = job;
@@ -43,6 +43,7 @@ export function assignmentOf(job: JobRow, settings: Settings): Assignment {
     spent: job.usage,
     previous,
     parent,
+    errand: job.errand ?? undefined,
   };
 }
 

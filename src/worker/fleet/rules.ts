@@ -12,6 +12,7 @@ export const newRunner = (name: string): RunnerRow => ({
   spoolId: null,
   profile: {},
   holds: [],
+  changesRevision: null,
 });
 
 /** Adds a hold in place of any on the same backend and model, keeping whichever ends later. */

@@ -13,5 +13,7 @@ export const runners = sqliteTable('runners', {
   spoolId: text(),
   profile: text({ mode: 'json' }).$type<RunnerProfile>().notNull(),
   holds: text({ mode: 'json' }).$type<Hold[]>().notNull(),
+  /** Rises whenever one of its changes moves. It is here so that a heartbeat reads no other row to learn of that. */
+  changesRevision: integer(),
 });
 export type RunnerRow = typeof runners.$inferSelect;

@@ -7,7 +7,7 @@ type Spec = Route['spec'];
 type Describe = (schema: z.ZodType) => JsonSchema | undefined;
 
 const TEXT = { type: 'string' };
-const STATUS_TEXTS: Record<number, string> = { 200: 'OK', 201: 'Created' };
+const STATUS_TEXTS: Record<number, string> = { 200: 'OK', 201: 'Created', 202: 'Accepted' };
 
 const words = (path: string): string[] =>
   path

@@ -47,12 +47,20 @@ export function followUpOf(job: JobRow, { prompt, permissions }: ResumeRequest):
     runner: job.runnerName ?? job.runner ?? undefined,
     folder: job.folder,
     work: job.work?.branch ? { branch: job.work.branch } : null,
+    changeId: job.changeId,
     parentId: job.id,
     parent: { task: cutMiddle(task, HANDOVER_CHARS), output: tail(job.output ?? '', HANDOVER_CHARS) },
   };
 }
 
 export function retryOf(job: JobRow, { backend, model, cwd }: RetryRequest, after: string[]): JobDraft {
+  if (job.errand) {
+    const id = job.errand.landing?.entries.map((entry) => shortId(entry.id)).join(' ') ?? shortId(job.id);
+    throw problem(
+      'not_resumable',
+      `Job ${shortId(job.id)} was part of a landing. To try again, run: bifrost land ${id}`,
+    );
+  }
   if (job.backend === 'shell' && (backend || model)) {
     throw problem(
       'invalid_request',
@@ -72,6 +80,7 @@ export function retryOf(job: JobRow, { backend, model, cwd }: RetryRequest, afte
   // A follow-up's retry stays a follow-up. Any other starts clean.
   const followed = job.parent && {
     parent: job.parent,
+    changeId: job.changeId,
     folder: job.folder,
     work: job.work?.branch ? { branch: job.work.branch } : null,
   };

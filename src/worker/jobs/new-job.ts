@@ -12,7 +12,7 @@ import type { JobRow } from './schema.ts';
 
 /** A request, and what a job that descends from another takes over. */
 export type JobDraft = JobRequest &
-  Partial<Pick<JobRow, 'parentId' | 'runId' | 'scheduleId' | 'parent' | 'folder' | 'work'>>;
+  Partial<Pick<JobRow, 'parentId' | 'runId' | 'scheduleId' | 'parent' | 'folder' | 'work' | 'changeId' | 'errand'>>;
 
 export const taskOf = ({ command, topic, mode, prompt }: Payload): string =>
   [command, topic, mode, prompt].filter(Boolean).join('\n');
@@ -113,5 +113,7 @@ export function newJob(draft: JobDraft, id: string, seq: number, choices: [Choic
     payload,
     lastMessage: null,
     output: null,
+    changeId: draft.changeId ?? null,
+    errand: draft.errand ?? null,
   };
 }

@@ -45,6 +45,8 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     parentId: job.parentId,
     isFollowUp: job.parent !== null,
     successorId: job.successorId,
+    changeId: job.changeId,
+    errand: job.errand && (job.errand.landing ? 'landing' : 'mending'),
     runId: job.runId,
     scheduleId: job.scheduleId,
     warnings: job.warnings,

@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { check, index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Backend } from '../../protocol/backends.ts';
+import type { Errand } from '../../protocol/change-exchange.ts';
 import type { Assignment, Checkpoint, Input } from '../../protocol/exchange.ts';
 import type { JobEvent } from '../../protocol/history.ts';
 import type { Job, Usage } from '../../protocol/job.ts';
@@ -28,6 +29,9 @@ export interface LeaseState extends Choice {
 
 const json = <Value>() => text({ mode: 'json' }).$type<Value>();
 const flag = () => integer({ mode: 'boolean' }).notNull();
+
+/** It has ended with commits, and belongs to no change: an earlier release ran it. */
+export const IS_UNFILED = sql`change_id IS NULL AND completed_at IS NOT NULL AND work ->> '$.diffstat.files' > 0`;
 
 // Times are epoch milliseconds. The long texts come last, so that reading the other columns skips their pages.
 export const jobs = sqliteTable(
@@ -106,6 +110,9 @@ export const jobs = sqliteTable(
     payload: json<Payload>().notNull(),
     lastMessage: text(),
     output: text(),
+    /** The change that its commits belong to. */
+    changeId: text(),
+    errand: json<Errand>(),
   },
   (job) => [
     index('jobs_by_status').on(job.status),
@@ -117,6 +124,7 @@ export const jobs = sqliteTable(
     index('jobs_by_name').on(job.name).where(sql`name IS NOT NULL`),
     index('jobs_by_parent').on(job.parentId).where(sql`parent_id IS NOT NULL`),
     index('jobs_by_end').on(job.completedAt).where(sql`completed_at IS NOT NULL`),
+    index('jobs_unfiled').on(job.seq).where(IS_UNFILED),
     check('status_is_known', sql.raw(`status IN (${JOB_STATUSES.map((status) => `'${status}'`).join(', ')})`)),
     check('pending_is_queued', sql`(status = 'pending') = (queue IS NOT NULL)`),
     check('running_has_runner', sql`status <> 'running' OR runner_name IS NOT NULL`),

@@ -54,7 +54,11 @@ export async function submit(cycle: Cycle, drafts: JobDraft[], idempotency?: Ide
   return jobs.map(jobsOf(cycle).record);
 }
 
-async function jobsMadeBy(cycle: Cycle, { firstSeq, count }: SubmissionRow, isStored: boolean): Promise<JobRow[]> {
+export async function jobsMadeBy(
+  cycle: Cycle,
+  { firstSeq, count }: SubmissionRow,
+  isStored: boolean,
+): Promise<JobRow[]> {
   if (isStored) return (await jobsFrom(cycle.db, firstSeq, count)).map(jobsOf(cycle).adopt);
   return jobsOf(cycle).all.filter(({ seq }) => seq >= firstSeq && seq < firstSeq + count);
 }

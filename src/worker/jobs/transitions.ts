@@ -101,6 +101,8 @@ export function start(cycle: Cycle, job: JobRow, runner: RunnerRow, choice: Choi
     {
       ...switchedTo(job, choice),
       ...(hasMoved && { sessionId: null, folder: null }),
+      // A branch with nothing on it stays behind.
+      ...(hasMoved && !job.parent && !job.work?.diffstat?.files && { work: null }),
       runnerName: name,
       boundTo: name,
       lockedFolder: folderToLock(needsOf(job), runner),

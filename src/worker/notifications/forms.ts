@@ -23,8 +23,10 @@ const STYLES: Record<Notification['type'], { headline: string; tag: string; isUr
 const SLACK_SECTION_CHARS = 3000;
 const DISCORD_SUPPRESS_EMBEDS = 4;
 
-const headlineOf = ({ type, data }: Notification): string =>
-  `Bifrost: ${data.schedule ? 'Schedule paused' : STYLES[type].headline}`;
+function headlineOf({ type, data }: Notification): string {
+  if (data.changes) return `Bifrost: ${type === 'done' ? 'Landed' : 'Could not land'}`;
+  return `Bifrost: ${data.schedule ? 'Schedule paused' : STYLES[type].headline}`;
+}
 
 const json = (body: object): Form => ({ headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
 
@@ -74,7 +76,8 @@ const FORMS: Record<NotificationFormat, (notification: Notification, url: string
   }),
 };
 
-function pageOf({ data: { job, run, runner, schedule } }: Notification): string {
+function pageOf({ data: { job, run, runner, schedule, changes } }: Notification): string {
+  if (changes) return changes.length === 1 ? `/review/${changes[0]?.id}` : '/review';
   if (job) return `/remote/${job.id}`;
   if (run) return `/runs/${run.id}`;
   if (schedule) return '/schedules';

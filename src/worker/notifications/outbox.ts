@@ -22,9 +22,9 @@ export function notify(cycle: Cycle, news: News): void {
   newsOf(cycle).push(news);
 }
 
-/** A run speaks for its tasks, and an imported job ended long ago. */
-const hasJustEnded = ({ status, runId, completedAt }: JobRow, now: number): boolean =>
-  status !== 'cancelled' && runId === null && completedAt === now;
+/** A run speaks for its tasks and a change for its landing, and an imported job ended long ago. */
+const hasJustEnded = ({ status, runId, errand, completedAt }: JobRow, now: number): boolean =>
+  status !== 'cancelled' && runId === null && errand === null && completedAt === now;
 
 /** A job that is turned away again, with no answer from the model since the last time, is still in the same wait. */
 async function newlyLimited(cycle: Cycle, limited: JobRow[]): Promise<JobRow[]> {

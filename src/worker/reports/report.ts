@@ -3,6 +3,7 @@ import { JOB_STATUSES } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { REPORT_DEFAULT_HOURS, REPORT_MAX_JOBS, Report } from '../../protocol/report.ts';
 import { cutEnd } from '../../protocol/text.ts';
+import { listChanges } from '../changes/records.ts';
 import { readSituation } from '../dispatch/situation.ts';
 import { why } from '../dispatch/why.ts';
 import { route } from '../http/route.ts';
@@ -61,6 +62,7 @@ export const reportRoutes = [
         until: iso(situation.now),
         truncated: since > asked || OPEN_STATUSES.some((status) => counts[status] >= REPORT_MAX_JOBS),
         counts,
+        changes: (await listChanges(db, {})).changes,
         branches: rows.branches.toReversed().map(listed),
         finished: rows.finished.toReversed().map(listed),
         questions: rows.questions.toReversed().map(listed),

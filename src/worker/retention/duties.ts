@@ -7,15 +7,15 @@ import type { BlockRow } from '../jobs/schema.ts';
 import { blocks } from '../jobs/schema.ts';
 import { runsOf } from '../runs/book.ts';
 import { settingsOf } from '../settings/store.ts';
+import { DAY_MS } from '../time.ts';
 import type { RetentionRow } from './schema.ts';
+import type { EndedJob } from './store.ts';
 import {
-  DAY_MS,
   DEFAULT_LOG_DAYS,
   deleteKeys,
   deleteLogs,
   deleteRecords,
   deleteRuns,
-  type EndedJob,
   expiryTimer,
   nextOldLogs,
   oldKeys,

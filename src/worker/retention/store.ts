@@ -1,12 +1,13 @@
 import { and, gt, inArray, lte, not, or, type SQL, sql } from 'drizzle-orm';
+import { deleteChangesOf, isOfLiveChange } from '../changes/store.ts';
 import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
 import { Timer } from '../engine/timer.ts';
 import { blocks, dependencies, events, jobs, patches, submissions } from '../jobs/schema.ts';
 import { runEvents, runSteps, runs } from '../runs/schema.ts';
+import { DAY_MS } from '../time.ts';
 import { type RetentionRow, retention } from './schema.ts';
 
-export const DAY_MS = 86_400_000;
 export const DEFAULT_LOG_DAYS = 30;
 
 const ONE_ROW = sql`(SELECT 1)`;
@@ -72,13 +73,14 @@ export const releasedLogs = (db: Database, { spared }: RetentionRow, endedBy: nu
   endedJobs(db, limit, inArray(jobs.seq, listOf(spared)), lte(sql`+${jobs.completedAt}`, endedBy), not(isNeeded));
 
 export const oldRecords = (db: Database, endedBy: number, limit: number) =>
-  endedJobs(db, limit, lte(jobs.completedAt, endedBy), not(isAwaited), not(isReplayed));
+  endedJobs(db, limit, lte(jobs.completedAt, endedBy), not(isAwaited), not(isReplayed), not(isOfLiveChange(endedBy)));
 
 export const deleteLogs = (db: Database, seqs: number[]): Write[] =>
   [blocks, patches].map((table) => asWrite(db, db.delete(table).where(inArray(table.jobSeq, listOf(seqs)))));
 
 export const deleteRecords = (db: Database, seqs: number[]): Write[] => [
   ...deleteLogs(db, seqs),
+  ...deleteChangesOf(db, seqs),
   asWrite(db, db.delete(events).where(inArray(events.jobSeq, listOf(seqs)))),
   asWrite(db, db.delete(dependencies).where(inArray(dependencies.onSeq, listOf(seqs)))),
   asWrite(db, db.delete(jobs).where(inArray(jobs.seq, listOf(seqs)))),

@@ -2,10 +2,9 @@ import { wholeNumber } from '../../protocol/fields.ts';
 import { UsageReport } from '../../protocol/usage-report.ts';
 import { route } from '../http/route.ts';
 import { settingRows, toSettings } from '../settings/store.ts';
+import { DAY_MS } from '../time.ts';
 import { dayAt } from './days.ts';
 import { usageSince } from './store.ts';
-
-const DAY_MS = 86_400_000;
 
 export const usageRoute = route(
   {

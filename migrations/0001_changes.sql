@@ -1,0 +1,74 @@
+CREATE TABLE `change_patches` (
+	`change_id` text PRIMARY KEY NOT NULL,
+	`commit` text NOT NULL,
+	`text` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `changes` (
+	`seq` integer PRIMARY KEY NOT NULL,
+	`id` text NOT NULL,
+	`state` text NOT NULL,
+	`is_unsettled` integer NOT NULL,
+	`title` text NOT NULL,
+	`runner_name` text NOT NULL,
+	`repository` text,
+	`branch` text NOT NULL,
+	`target` text,
+	`commit` text NOT NULL,
+	`diffstat` text NOT NULL,
+	`finished` integer NOT NULL,
+	`verified` integer NOT NULL,
+	`job_ids` text NOT NULL,
+	`active_job_ids` text NOT NULL,
+	`head` text NOT NULL,
+	`asked` text NOT NULL,
+	`stacked_on` text NOT NULL,
+	`conflicts_with` text NOT NULL,
+	`conflicts_with_target` integer NOT NULL,
+	`request` text,
+	`landing_job_id` text,
+	`landed_commit` text,
+	`error_kind` text,
+	`error` text,
+	`note` text,
+	`reviewed_job_id` text,
+	`seen_job_id` text,
+	`seen_files` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	`closed_at` integer,
+	CONSTRAINT "landing_has_request" CHECK((state = 'landing') = (request IS NOT NULL)),
+	CONSTRAINT "closed_has_time" CHECK((state IN ('landed', 'discarded')) = (closed_at IS NOT NULL))
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `changes_id_unique` ON `changes` (`id`);--> statement-breakpoint
+CREATE INDEX `changes_by_state` ON `changes` (`state`);--> statement-breakpoint
+CREATE INDEX `changes_by_branch` ON `changes` (`runner_name`,`branch`);--> statement-breakpoint
+CREATE INDEX `changes_watched` ON `changes` (`runner_name`) WHERE closed_at IS NULL OR is_unsettled;--> statement-breakpoint
+CREATE INDEX `changes_active` ON `changes` (`seq`) WHERE active_job_ids <> '[]';--> statement-breakpoint
+CREATE TABLE `comments` (
+	`id` text PRIMARY KEY NOT NULL,
+	`change_id` text NOT NULL,
+	`path` text,
+	`line` integer,
+	`side` text NOT NULL,
+	`on_job_id` text NOT NULL,
+	`sent_to_job_id` text,
+	`created_at` integer NOT NULL,
+	`body` text NOT NULL,
+	`code` text
+);
+--> statement-breakpoint
+CREATE INDEX `comments_by_change` ON `comments` (`change_id`);--> statement-breakpoint
+CREATE TABLE `coordinator` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`holder` text NOT NULL,
+	`faults` text NOT NULL
+);
+--> statement-breakpoint
+ALTER TABLE `jobs` ADD `change_id` text;--> statement-breakpoint
+ALTER TABLE `jobs` ADD `errand` text;--> statement-breakpoint
+CREATE INDEX `jobs_by_name` ON `jobs` (`name`) WHERE name IS NOT NULL;--> statement-breakpoint
+CREATE INDEX `jobs_by_parent` ON `jobs` (`parent_id`) WHERE parent_id IS NOT NULL;--> statement-breakpoint
+CREATE INDEX `jobs_unfiled` ON `jobs` (`seq`) WHERE change_id IS NULL AND completed_at IS NOT NULL AND work ->> '$.diffstat.files' > 0;--> statement-breakpoint
+ALTER TABLE `runners` ADD `changes_revision` integer;

@@ -1,0 +1,79 @@
+// Only a runner can see git, so it is given the list of its changes, and tells what has become of them.
+
+import type { Sighting, WatchedChange } from '../../protocol/change-exchange.ts';
+import type { Exchange } from '../../protocol/exchange.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import type { ExchangeShare } from '../engine/feature.ts';
+import { changesOf } from './book.ts';
+import { isClosed } from './rules.ts';
+import type { ChangeRow } from './schema.ts';
+import { saveChangePatch, watchedBy } from './store.ts';
+import { close } from './transitions.ts';
+
+const watched = (change: ChangeRow): WatchedChange => {
+  const { id, state, isUnsettled, branch, commit, repository, target, stackedOn, conflictsWith, conflictsWithTarget } =
+    change;
+  const { cwd, project, base } = change.asked;
+  return {
+    ...{ id, state, isUnsettled, branch, commit, repository, target, stackedOn, conflictsWith, conflictsWithTarget },
+    ...{ cwd, project, base, isBusy: state === 'landing' || change.activeJobIds.length > 0 },
+  };
+};
+
+function accept(cycle: Cycle, change: ChangeRow, sighting: Sighting): void {
+  const book = changesOf(cycle);
+  const { settled, note = null, moved, mergedAt, isDeleted } = sighting;
+  if (change.isUnsettled && settled === (isClosed(change) ? change.state : 'open')) {
+    book.change(change, { isUnsettled: false, note: [change.note, note].filter(Boolean).join('\n') || null });
+  }
+  if (isClosed(change) || change.isUnsettled) return;
+
+  const facts = {
+    repository: sighting.repository ?? change.repository,
+    target: change.target ?? sighting.target ?? null,
+    stackedOn: [...new Set([...change.stackedOn, ...(sighting.stackedOn ?? [])])].filter((id) => id !== change.id),
+    conflictsWith: sighting.conflictsWith ?? change.conflictsWith,
+    conflictsWithTarget: sighting.conflictsWithTarget ?? change.conflictsWithTarget,
+  };
+  const isNews = Object.entries(facts).some(
+    ([field, value]) => String(value) !== String(change[field as keyof ChangeRow]),
+  );
+  if (isNews) book.change(change, facts);
+  if (watched(change).isBusy) return;
+
+  if (mergedAt) close(cycle, change, 'landed', { landedCommit: mergedAt, note: 'It was merged outside Bifrost.' });
+  else if (isDeleted) close(cycle, change, 'discarded', { note: note ?? 'Its branch was deleted outside Bifrost.' });
+  else if (moved) {
+    const { commit, diffstat, patch } = moved;
+    book.change(change, {
+      commit,
+      diffstat,
+      verified: false,
+      error: null,
+      errorKind: null,
+      note: 'Its branch has been changed by hand.',
+    });
+    cycle.write(...saveChangePatch(cycle.db, change.id, commit, patch));
+  }
+}
+
+export async function exchangeChanges(
+  cycle: Cycle,
+  { runner, changes: statement }: Exchange,
+): Promise<ExchangeShare | undefined> {
+  if (!statement) return undefined;
+  const book = changesOf(cycle);
+  const revision = book.storedRevision(runner);
+  const rows = statement.revision === revision ? undefined : await watchedBy(cycle.db, runner);
+  await book.read(statement.sightings.map(({ id }) => id));
+  return {
+    accept() {
+      for (const sighting of statement.sightings) {
+        const change = book.known(sighting.id);
+        if (change?.runnerName === runner && change.commit === sighting.knownCommit) accept(cycle, change, sighting);
+      }
+    },
+    // What this cycle has changed is shown too, so that the runner does not act on a state that is over.
+    orders: () => ({ changes: rows && { revision, changes: rows.map((row) => watched(book.known(row.id) ?? row)) } }),
+  };
+}

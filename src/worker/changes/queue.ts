@@ -1,0 +1,104 @@
+// The merge queue: one for each runner, repository and target. All that wait in one go into a single landing, a job.
+
+import { inBatches } from '../../protocol/batches.ts';
+import { CHANGE_LIMITS } from '../../protocol/change.ts';
+import type { LandingEntry } from '../../protocol/change-exchange.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { counted, cutEnd, jsonBytes, shortId } from '../../protocol/text.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import type { Duty } from '../engine/duty.ts';
+import { createJob } from '../jobs/submit.ts';
+import { changesOf } from './book.ts';
+import { inLandingOrder, stackFault, targetOf } from './rules.ts';
+import type { ChangeRow } from './schema.ts';
+import { unlandedOn } from './store.ts';
+import { advance, failToLand } from './transitions.ts';
+
+/** Requests that keep coming can put a landing off for this long. */
+const LONGEST_GATHERING_MS = 5000;
+const BATCH_BYTES = 500_000;
+/** A crash loses a landing nothing, so it outlasts many. */
+const ATTEMPTS = 20;
+const FIRST_IN_LINE = 1_000_000;
+
+const queueKey = (change: ChangeRow): string =>
+  JSON.stringify([change.runnerName, change.repository ?? [change.asked.project, change.asked.cwd], targetOf(change)]);
+
+/** The next batch of each queue that has no landing under way. A change waits for a parent that lands apart from it. */
+function nextBatches(cycle: Cycle): { batch: ChangeRow[]; at: number }[] {
+  const book = changesOf(cycle);
+  return [...Map.groupBy(book.landing, queueKey).values()].flatMap((queue) => {
+    if (queue.some(({ request }) => request?.step === 'landing')) return [];
+    const ready = new Map<string, ChangeRow>();
+    for (const change of inLandingOrder(queue)) {
+      const hasParents = change.stackedOn.every((id) => ready.has(id) || book.known(id)?.state !== 'landing');
+      if (change.request?.step === 'waiting' && hasParents) ready.set(change.id, change);
+    }
+    const times = [...ready.values()].map(({ request }) => request?.notBefore ?? 0);
+    const at = Math.min(Math.max(...times), Math.min(...times) + LONGEST_GATHERING_MS);
+    return ready.size > 0 ? { batch: [...ready.values()].slice(0, CHANGE_LIMITS.landedAtOnce), at } : [];
+  });
+}
+
+function entryOf(change: ChangeRow, parents: ChangeRow[]): LandingEntry {
+  const {
+    id,
+    title,
+    branch,
+    commit,
+    request,
+    asked: { check, rounds: _, ...asked },
+  } = change;
+  return {
+    ...{ ...asked, id, title, branch, commit },
+    method: request?.method ?? 'merge',
+    push: request?.push ?? false,
+    checks: [...(check ? [check] : []), ...(request?.failedChecks ?? [])],
+    parents: parents.map((parent) => ({ id: parent.id, commit: parent.commit })),
+  };
+}
+
+async function startLanding(cycle: Cycle, waiting: ChangeRow[]): Promise<void> {
+  const book = changesOf(cycle);
+  await book.read(waiting.flatMap(({ stackedOn }) => stackedOn));
+  const all = waiting.flatMap((change) => {
+    const parents = change.stackedOn.flatMap((id) => book.known(id) ?? []);
+    const fault = parents.map((parent) => stackFault(change, parent)).find(Boolean);
+    if (fault) failToLand(cycle, change, 'blocked', fault);
+    return fault ? [] : { change, entry: entryOf(change, parents) };
+  });
+  const [batch = []] = inBatches(all, BATCH_BYTES, ({ entry }) => jsonBytes(entry));
+  const first = batch[0]?.change;
+  if (!first) return;
+
+  const entries = batch.map(({ entry }) => entry);
+  const inBatch = new Set(entries.map(({ id }) => id));
+  const stored = await unlandedOn(cycle.db, first.runnerName);
+  const unlanded = stored.filter(({ id }) => !inBatch.has(id) && book.known(id)?.state !== 'landed');
+  const target = targetOf(first);
+  const what = entries.length === 1 ? first.title : counted(entries.length, 'change');
+  const { cwd, project } = first.asked;
+  const job = createJob(cycle, {
+    type: 'workflow',
+    title: cutEnd(`Land${target ? ` on ${target}` : ''}: ${what}`, LIMITS.titleChars),
+    // As a shell comment it does nothing, should an earlier release ever take it for a command.
+    payload: { backend: 'shell', cwd, project, prompt: `# Land ${entries.map(({ id }) => shortId(id)).join(' ')}` },
+    ...{ runner: first.runnerName, priority: FIRST_IN_LINE, maxAttempts: ATTEMPTS },
+    errand: { landing: { target, entries, unlanded } },
+  });
+  for (const { change } of batch) {
+    advance(cycle, change, { step: 'landing' });
+    book.annotate(change, { landingJobId: job.id });
+  }
+}
+
+export const startLandings: Duty = {
+  name: 'start landings',
+  phase: 'consequences',
+  async perform(cycle) {
+    const due = nextBatches(cycle).filter(({ at }) => at <= cycle.now);
+    for (const { batch } of due) await startLanding(cycle, batch);
+    return due.length > 0;
+  },
+  nextAt: (cycle) => Math.min(...nextBatches(cycle).map(({ at }) => at)),
+};

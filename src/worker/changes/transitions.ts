@@ -1,0 +1,96 @@
+// Every change of a change's state is one of these.
+
+import type { LandRequest } from '../../protocol/change.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { counted, cutMiddle } from '../../protocol/text.ts';
+import type { Cycle } from '../engine/cycle.ts';
+import { perCycle } from '../engine/cycle.ts';
+import type { Duty } from '../engine/duty.ts';
+import { notify } from '../notifications/outbox.ts';
+import { newsText } from '../notifications/wording.ts';
+import { changesOf } from './book.ts';
+import type { ChangeRow, LandingRequest } from './schema.ts';
+
+const settledNews = perCycle(() => ({ landed: new Set<ChangeRow>(), failed: new Set<ChangeRow>() }));
+
+export function askToLand(
+  cycle: Cycle,
+  change: ChangeRow,
+  { into, method = 'merge', push }: LandRequest,
+  notBefore: number,
+): void {
+  const request: LandingRequest = {
+    ...{ step: 'waiting', into: into ?? null, method, push: push ?? change.asked.push, notBefore },
+    ...{ failedChecks: [], mendings: 0, spent: null },
+  };
+  const reviewedJobId = change.head.jobId;
+  changesOf(cycle).change(change, {
+    state: 'landing',
+    request,
+    reviewedJobId,
+    error: null,
+    errorKind: null,
+    note: null,
+  });
+}
+
+export function advance(cycle: Cycle, change: ChangeRow, fields: Partial<LandingRequest>): void {
+  if (change.request) changesOf(cycle).annotate(change, { request: { ...change.request, ...fields } });
+}
+
+export function reopen(cycle: Cycle, change: ChangeRow, note: string | null): void {
+  changesOf(cycle).change(change, { state: 'open', request: null, closedAt: null, note });
+}
+
+export function failToLand(cycle: Cycle, change: ChangeRow, errorKind: ChangeRow['errorKind'], message: string): void {
+  reopen(cycle, change, null);
+  changesOf(cycle).change(change, { errorKind, error: cutMiddle(message, LIMITS.errorChars) });
+  settledNews(cycle).failed.add(change);
+}
+
+/** With `isUnsettled` among the fields, its runner clears its branch and worktree away. */
+export function close(
+  cycle: Cycle,
+  change: ChangeRow,
+  state: 'landed' | 'discarded',
+  fields: Partial<ChangeRow>,
+): void {
+  if (state === 'landed' && change.state === 'landing') settledNews(cycle).landed.add(change);
+  changesOf(cycle).change(change, {
+    state,
+    request: null,
+    closedAt: cycle.now,
+    error: null,
+    errorKind: null,
+    ...fields,
+  });
+}
+
+const listed = (changes: ChangeRow[]) =>
+  changes.map(({ id, title, branch, target }) => ({ id, title, branch, target }));
+
+/** Changes that are settled together make one notification. */
+export const tellOfLandings: Duty = {
+  name: 'tell of landings',
+  phase: 'dispatch',
+  perform(cycle) {
+    const [landed, failed] = [[...settledNews(cycle).landed], [...settledNews(cycle).failed]];
+    if (landed.length > 0) {
+      const lines = landed.map(({ title, verified, note }) =>
+        [title, !verified && '(unverified)', note].filter(Boolean).join(' '),
+      );
+      const text = newsText(`${counted(landed.length, 'change')} landed.`, lines.join('\n'));
+      notify(cycle, { type: 'done', data: { text, changes: listed(landed) } });
+    }
+    if (failed.length > 0) {
+      const lines = failed.map(({ title, error }) => `${title}: ${error}`);
+      const text = newsText(
+        `${counted(failed.length, 'change')} could not land.`,
+        lines.join('\n'),
+        'See: bifrost changes',
+      );
+      notify(cycle, { type: 'failed', data: { text, changes: listed(failed) } });
+    }
+    return false;
+  },
+};
