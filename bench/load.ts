@@ -2,9 +2,11 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { Agent, request } from 'node:http';
-import { now, timed } from './figures.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { median, now, repeat, timed } from './figures.ts';
 
 const CLIENTS = 32;
+const JOBS = 5000;
 
 export interface System {
   port: number | string;
@@ -53,5 +55,17 @@ export function loadOn({ port, token = '', worker }: System) {
       worker.removeAllListeners('message');
       return (total / ms) * 1000;
     },
+  };
+}
+
+export async function measure(system: System) {
+  const load = loadOn(system);
+  const resting = (ms: number, figure: Promise<number>) => figure.then((value) => sleep(ms, value));
+  // The first jobs only warm each system's compiler and caches.
+  await resting(500, load.jobsPerSecond(2000, 1));
+  return {
+    startMs: median(await repeat(200, () => resting(15, load.msToStart()))),
+    single: await resting(500, load.jobsPerSecond(JOBS, 1)),
+    bulk: await resting(500, load.jobsPerSecond(2 * JOBS, 100)),
   };
 }

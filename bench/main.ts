@@ -4,6 +4,7 @@ import { cpus, loadavg, totalmem } from 'node:os';
 
 const SECTIONS = {
   queues: () => import('./sections/queues.ts'),
+  release: () => import('./sections/release.ts'),
   profile: () => import('./sections/profile.ts'),
   flow: () => import('./sections/flow.ts'),
   runs: () => import('./sections/runs.ts'),

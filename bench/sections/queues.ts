@@ -1,26 +1,12 @@
 // Bifrost beside three job queues and the bare platform: a client POSTs a job, and another process completes it.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createSandbox } from '../../test/e2e/harness.ts';
-import { median, repeat, rounded, verdict } from '../figures.ts';
-import { loadOn, type System } from '../load.ts';
+import { median, rounded, verdict } from '../figures.ts';
+import { measure } from '../load.ts';
 import { startServers } from '../peers/servers.ts';
 import { SYSTEMS } from '../systems.ts';
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 const NAMES = process.env.BENCH_SYSTEMS?.split(',') ?? Object.keys(SYSTEMS);
-const JOBS = 5000;
-
-async function measure(system: System) {
-  const load = loadOn(system);
-  const resting = (ms: number, figure: Promise<number>) => figure.then((value) => sleep(ms, value));
-  // The first jobs only warm each system's compiler and caches.
-  await resting(500, load.jobsPerSecond(2000, 1));
-  return {
-    startMs: median(await repeat(200, () => resting(15, load.msToStart()))),
-    single: await resting(500, load.jobsPerSecond(JOBS, 1)),
-    bulk: await resting(500, load.jobsPerSecond(2 * JOBS, 100)),
-  };
-}
 
 export default async function queues() {
   const stopServers = await startServers();

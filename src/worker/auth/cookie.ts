@@ -8,12 +8,12 @@ function cookieName(request: Request): string {
   return port ? `bifrost_session_${port}` : 'bifrost_session';
 }
 
-export function sessionSecret(request: Request): string | undefined {
+export function signInSecret(request: Request): string | undefined {
   const name = cookieName(request);
   return parse(request.headers.get('cookie') ?? '', name)[name];
 }
 
-export function sessionCookie(request: Request, secret: string, lifetimeMs: number): string {
+export function signInCookie(request: Request, secret: string, lifetimeMs: number): string {
   // Behind a proxy that ends TLS, only the origin tells that the browser speaks https.
   const secure = (request.headers.get('origin') ?? request.url).startsWith('https:');
   const maxAge = lifetimeMs / 1000;

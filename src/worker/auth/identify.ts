@@ -3,9 +3,9 @@ import type { Database } from '../db/database.ts';
 import type { Env } from '../env.ts';
 import { isSameSecret, sha256 } from '../secrets.ts';
 import type { Caller } from './caller.ts';
-import { requireOwnOrigin, sessionSecret } from './cookie.ts';
+import { requireOwnOrigin, signInSecret } from './cookie.ts';
 import type { TokenRow } from './schema.ts';
-import { liveSession, tokenWithHash } from './store.ts';
+import { liveSignIn, tokenWithHash } from './store.ts';
 
 export interface Identity {
   caller: Caller;
@@ -30,7 +30,7 @@ export function adminToken(env: Env): string {
 }
 
 /** The admin token is part of the hash, so changing it ends every sign-in and link. */
-export const sessionHash = (secret: string, env: Env): Promise<string> => sha256(`${secret} ${adminToken(env)}`);
+export const signInHash = (secret: string, env: Env): Promise<string> => sha256(`${secret} ${adminToken(env)}`);
 
 /** `advice` is what a refusal tells its reader to do. */
 export async function identifyToken(secret: string, env: Env, db: Database, advice: string): Promise<Identity> {
@@ -41,8 +41,8 @@ export async function identifyToken(secret: string, env: Env, db: Database, advi
   throw problem('unauthorized', `${what} ${advice}`);
 }
 
-export async function identifySession(secret: string, env: Env, db: Database): Promise<Identity> {
-  const found = await liveSession(db, await sessionHash(secret, env), Date.now());
+export async function identifySignIn(secret: string, env: Env, db: Database): Promise<Identity> {
+  const found = await liveSignIn(db, await signInHash(secret, env), Date.now());
   const token = found?.tokenId === ADMIN.id ? ADMIN : found?.token;
   if (found && token) return identityOf(token, found.expiresAt);
   throw problem('unauthorized', 'This sign-in has ended. For a new link, run: bifrost open');
@@ -53,11 +53,11 @@ export async function identify(request: Request, env: Env, db: Database): Promis
   if (token) {
     return identifyToken(token, env, db, 'Set BIFROST_TOKEN to its admin token, or to one from: bifrost token create');
   }
-  const secret = sessionSecret(request);
+  const secret = signInSecret(request);
   if (!secret) {
     throw problem('unauthorized', 'This route needs a token. Send the header "Authorization: Bearer TOKEN".');
   }
   // Another origin cannot read the answer to a GET, but it could read a socket.
   if (!['GET', 'HEAD'].includes(request.method) || request.headers.has('upgrade')) requireOwnOrigin(request);
-  return identifySession(secret, env, db);
+  return identifySignIn(secret, env, db);
 }

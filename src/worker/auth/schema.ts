@@ -19,7 +19,7 @@ export const tokens = sqliteTable(
 export type TokenRow = typeof tokens.$inferSelect;
 
 /** Sign-ins to the dashboard. A link's row becomes a cookie's when the link is used. */
-export const sessions = sqliteTable(
+export const signIns = sqliteTable(
   'sessions',
   {
     hash: text().primaryKey(),
@@ -27,6 +27,6 @@ export const sessions = sqliteTable(
     tokenId: text().notNull(),
     expiresAt: integer().notNull(),
   },
-  (session) => [index('sessions_by_expiry').on(session.expiresAt)],
+  (signIn) => [index('sessions_by_expiry').on(signIn.expiresAt)],
 );
-export type SessionRow = typeof sessions.$inferSelect;
+export type SignInRow = typeof signIns.$inferSelect;

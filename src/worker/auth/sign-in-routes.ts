@@ -3,22 +3,21 @@ import { FEED_PATH } from '../../protocol/feed.ts';
 import { problem } from '../../protocol/problem.ts';
 import { DASHBOARD_ROLES, Session, SignInCode, SignInRequest } from '../../protocol/session.ts';
 import { requireUpgrade } from '../http/input.ts';
-import type { OpenContext } from '../http/route.ts';
-import { type RouteContext, requireRole, route } from '../http/route.ts';
+import { type OpenContext, type RouteContext, requireRole, route } from '../http/route.ts';
 import { randomHex } from '../secrets.ts';
 import { iso, isoOrNull } from '../time.ts';
-import { requireOwnOrigin, sessionCookie, sessionSecret } from './cookie.ts';
-import { type Identity, identify, identifySession, identifyToken, sessionHash } from './identify.ts';
-import { deleteSession, insertSession, redeemLink } from './store.ts';
+import { requireOwnOrigin, signInCookie, signInSecret } from './cookie.ts';
+import { type Identity, identify, identifySignIn, identifyToken, signInHash } from './identify.ts';
+import { deleteSignIn, insertSignIn, redeemLink } from './store.ts';
 
 const LINK_MS = 15 * 60_000;
-const SESSION_MS = 30 * 86_400_000;
+const SIGN_IN_MS = 30 * 86_400_000;
 const NEW_LINK = 'For a new link, run: bifrost open';
 
 const paths = ['/api/session'] as const;
 const roles = DASHBOARD_ROLES;
 
-const sessionRecord = ({ caller, tokenName }: Identity): Session => ({
+const signInRecord = ({ caller, tokenName }: Identity): Session => ({
   name: tokenName,
   role: caller.role as Session['role'],
   expiresAt: isoOrNull(caller.expiresAt ?? null),
@@ -30,28 +29,28 @@ async function signIn({ request, env, db, body }: OpenContext & { body: SignInRe
   const { code, token } = body;
   const now = Date.now();
   const secret = randomHex(32);
-  const cookie = { hash: await sessionHash(secret, env), expiresAt: now + SESSION_MS };
+  const cookie = { hash: await signInHash(secret, env), expiresAt: now + SIGN_IN_MS };
   if (token) {
     const { caller } = await identifyToken(token, env, db, `Paste another token. ${NEW_LINK}`);
-    await insertSession(db, { ...cookie, kind: 'cookie', tokenId: requireRole(caller, roles).tokenId }, now);
+    await insertSignIn(db, { ...cookie, kind: 'cookie', tokenId: requireRole(caller, roles).tokenId }, now);
   } else if (!code) {
     throw problem('unauthorized', `Signing in takes a token, or the code of a link. ${NEW_LINK}`);
-  } else if (!(await redeemLink(db, await sessionHash(code, env), cookie, now))) {
+  } else if (!(await redeemLink(db, await signInHash(code, env), cookie, now))) {
     throw problem('unauthorized', `This link has been used, or is over ${LINK_MS / 60_000} minutes old. ${NEW_LINK}`);
   }
-  const headers = { 'set-cookie': sessionCookie(request, secret, SESSION_MS) };
-  return Response.json(sessionRecord(await identifySession(secret, env, db)), { status: 201, headers });
+  const headers = { 'set-cookie': signInCookie(request, secret, SIGN_IN_MS) };
+  return Response.json(signInRecord(await identifySignIn(secret, env, db)), { status: 201, headers });
 }
 
 async function signOut({ request, env, db, coordinator, caller }: RouteContext): Promise<Response> {
-  const secret = sessionSecret(request);
-  if (secret) await deleteSession(db, await sessionHash(secret, env));
+  const secret = signInSecret(request);
+  if (secret) await deleteSignIn(db, await signInHash(secret, env));
   // The browser's other tabs lose their feed. Browsers that are still signed in connect again.
   await coordinator.hangUpOnDashboards(caller.tokenId);
-  return Response.json({}, { headers: { 'set-cookie': sessionCookie(request, '', 0) } });
+  return Response.json({}, { headers: { 'set-cookie': signInCookie(request, '', 0) } });
 }
 
-export const sessionRoutes = [
+export const signInRoutes = [
   route(
     {
       method: 'post',
@@ -65,7 +64,7 @@ export const sessionRoutes = [
       const now = Date.now();
       const code = randomHex(16);
       const expiresAt = now + LINK_MS;
-      await insertSession(db, { hash: await sessionHash(code, env), kind: 'link', tokenId, expiresAt }, now);
+      await insertSignIn(db, { hash: await signInHash(code, env), kind: 'link', tokenId, expiresAt }, now);
       return { code, expiresAt: iso(expiresAt) };
     },
   ),
@@ -85,7 +84,7 @@ export const sessionRoutes = [
   ),
 
   route({ method: 'get', paths, summary: 'Who is signed in', roles, result: Session }, async ({ request, env, db }) =>
-    sessionRecord(await identify(request, env, db)),
+    signInRecord(await identify(request, env, db)),
   ),
 
   route({ method: 'delete', paths, summary: 'Sign out', roles, result: z.object({}) }, signOut),

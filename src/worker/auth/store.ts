@@ -1,6 +1,6 @@
 import { and, eq, gt, isNull, lte, or, sql } from 'drizzle-orm';
 import type { Database } from '../db/database.ts';
-import { type SessionRow, sessions, type TokenRow, tokens } from './schema.ts';
+import { type SignInRow, signIns, type TokenRow, tokens } from './schema.ts';
 
 export const allTokens = (db: Database): Promise<TokenRow[]> => db.select().from(tokens).orderBy(tokens.createdAt);
 
@@ -21,37 +21,37 @@ export async function markRevoked(db: Database, id: string, revokedAt: number): 
   await db.update(tokens).set({ revokedAt }).where(eq(tokens.id, id));
 }
 
-const isLive = (kind: SessionRow['kind'], hash: string, now: number) =>
-  and(eq(sessions.hash, hash), eq(sessions.kind, kind), gt(sessions.expiresAt, now));
+const isLive = (kind: SignInRow['kind'], hash: string, now: number) =>
+  and(eq(signIns.hash, hash), eq(signIns.kind, kind), gt(signIns.expiresAt, now));
 
 /** Also clears away those that have expired. */
-export async function insertSession(db: Database, session: SessionRow, now: number): Promise<void> {
-  await db.batch([db.delete(sessions).where(lte(sessions.expiresAt, now)), db.insert(sessions).values(session)]);
+export async function insertSignIn(db: Database, signIn: SignInRow, now: number): Promise<void> {
+  await db.batch([db.delete(signIns).where(lte(signIns.expiresAt, now)), db.insert(signIns).values(signIn)]);
 }
 
 /** One statement, so that of two browsers with the same link only one gets in. */
 export async function redeemLink(
   db: Database,
   linkHash: string,
-  cookie: Pick<SessionRow, 'hash' | 'expiresAt'>,
+  cookie: Pick<SignInRow, 'hash' | 'expiresAt'>,
   now: number,
 ): Promise<boolean> {
   const { meta } = await db
-    .update(sessions)
+    .update(signIns)
     .set({ ...cookie, kind: 'cookie' })
     .where(isLive('link', linkHash, now));
   return meta.changes > 0;
 }
 
 /** `token` is null if it has been revoked, or has no row. */
-export const liveSession = (db: Database, hash: string, now: number) =>
+export const liveSignIn = (db: Database, hash: string, now: number) =>
   db
-    .select({ tokenId: sessions.tokenId, expiresAt: sessions.expiresAt, token: tokens })
-    .from(sessions)
-    .leftJoin(tokens, and(eq(tokens.id, sessions.tokenId), isNull(tokens.revokedAt)))
+    .select({ tokenId: signIns.tokenId, expiresAt: signIns.expiresAt, token: tokens })
+    .from(signIns)
+    .leftJoin(tokens, and(eq(tokens.id, signIns.tokenId), isNull(tokens.revokedAt)))
     .where(isLive('cookie', hash, now))
     .get();
 
-export async function deleteSession(db: Database, hash: string): Promise<void> {
-  await db.delete(sessions).where(eq(sessions.hash, hash));
+export async function deleteSignIn(db: Database, hash: string): Promise<void> {
+  await db.delete(signIns).where(eq(signIns.hash, hash));
 }

@@ -2,13 +2,11 @@ import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import { insertRows } from '../db/bulk.ts';
 import type { Write } from '../db/database.ts';
-import type { Cycle, Part } from '../engine/cycle.ts';
-import { perCycle } from '../engine/cycle.ts';
+import { type Cycle, type Part, perCycle } from '../engine/cycle.ts';
 import { liveState } from '../engine/memory.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { topicsOf } from '../streams/topics.ts';
-import type { ChangeRow } from './schema.ts';
-import { changes } from './schema.ts';
+import { type ChangeRow, changes } from './schema.ts';
 import { changesWithIds, landingChanges } from './store.ts';
 
 export const landingInMemory = liveState(

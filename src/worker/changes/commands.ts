@@ -1,7 +1,12 @@
 // What a person can do to a change. Asking twice is harmless, since the first answer may have been lost.
 
-import type { LandManyResult, LandRequest, ReviseRequest, SeenRequest } from '../../protocol/change.ts';
-import { CHANGE_LIMITS } from '../../protocol/change.ts';
+import {
+  CHANGE_LIMITS,
+  type LandManyResult,
+  type LandRequest,
+  type ReviseRequest,
+  type SeenRequest,
+} from '../../protocol/change.ts';
 import { quoted } from '../../protocol/fields.ts';
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
@@ -11,8 +16,7 @@ import { cutEnd, jsonBytes, shellWord, shortId } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { jobsOf } from '../jobs/book.ts';
 import { followUpOf } from '../jobs/descendants.ts';
-import type { Idempotency } from '../jobs/idempotency.ts';
-import { earlierSubmission } from '../jobs/idempotency.ts';
+import { earlierSubmission, type Idempotency } from '../jobs/idempotency.ts';
 import { submissions } from '../jobs/schema.ts';
 import { findSubmission } from '../jobs/store.ts';
 import { createJob, jobsMadeBy } from '../jobs/submit.ts';

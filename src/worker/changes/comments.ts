@@ -1,10 +1,8 @@
 // Comments involve no job and no timer until they are sent, so they are written to D1 without the coordinator.
 
-import type { Comment, CommentRequest } from '../../protocol/change.ts';
-import { CHANGE_LIMITS } from '../../protocol/change.ts';
+import { CHANGE_LIMITS, type Comment, type CommentRequest } from '../../protocol/change.ts';
 import { quoted } from '../../protocol/fields.ts';
-import type { FileDiff } from '../../protocol/patch.ts';
-import { filesOf } from '../../protocol/patch.ts';
+import { type FileDiff, filesOf } from '../../protocol/patch.ts';
 import { problem } from '../../protocol/problem.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
 import type { Database } from '../db/database.ts';
@@ -13,8 +11,7 @@ import { randomHex, sha256 } from '../secrets.ts';
 import { iso } from '../time.ts';
 import { called, isClosed } from './rules.ts';
 import type { ChangeRow, CommentRow } from './schema.ts';
-import type { ShownChange } from './store.ts';
-import { commentsOn, deleteUnsentComment, insertComment, patchOfChange } from './store.ts';
+import { commentsOn, deleteUnsentComment, insertComment, patchOfChange, type ShownChange } from './store.ts';
 
 const CONTEXT_LINES = 3;
 const LINE_CHARS = 200;

@@ -3,8 +3,7 @@
 import { isFinal } from '../../protocol/job-status.ts';
 import { shortId } from '../../protocol/text.ts';
 import { worktreeOptions } from '../../protocol/work.ts';
-import type { Cycle } from '../engine/cycle.ts';
-import { perCycle } from '../engine/cycle.ts';
+import { type Cycle, perCycle } from '../engine/cycle.ts';
 import type { Duty } from '../engine/duty.ts';
 import { jobsOf } from '../jobs/book.ts';
 import { ROWS_AT_ONCE } from '../jobs/endings.ts';

@@ -1,7 +1,6 @@
 // Changes as the API shows them.
 
-import type { Change, ChangeFilter, ChangePage } from '../../protocol/change.ts';
-import { CHANGE_STATES } from '../../protocol/change.ts';
+import { CHANGE_STATES, type Change, type ChangeFilter, type ChangePage } from '../../protocol/change.ts';
 import type { Why } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -16,8 +15,7 @@ import { findJob } from '../jobs/store.ts';
 import { iso } from '../time.ts';
 import { inLandingOrder, targetOf } from './rules.ts';
 import type { ChangeRow } from './schema.ts';
-import type { ShownChange } from './store.ts';
-import { changeIdsByJob, changePage, changesWithIds, shownChanges } from './store.ts';
+import { changeIdsByJob, changePage, changesWithIds, type ShownChange, shownChanges } from './store.ts';
 import { awaitedJobId, whyChange } from './why.ts';
 
 export const changeRecord = (change: ShownChange): Change => {

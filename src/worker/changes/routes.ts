@@ -14,8 +14,7 @@ import {
 import { Job, Why } from '../../protocol/job.ts';
 import { problem } from '../../protocol/problem.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';
-import type { RouteContext } from '../http/route.ts';
-import { route } from '../http/route.ts';
+import { type RouteContext, route } from '../http/route.ts';
 import { cancelLanding, discardChange, landChanges, markSeen, restoreChange, reviseChange } from './commands.ts';
 import { addComment, commentRecord, removeComment } from './comments.ts';
 import { changeIdOf, changeIdsOf, changeRecord, explainChange, listChanges, readChange } from './records.ts';

@@ -1,9 +1,7 @@
 import { and, asc, desc, eq, getTableColumns, gt, inArray, isNull, lt, sql } from 'drizzle-orm';
-import type { ChangeState } from '../../protocol/change.ts';
-import { CHANGE_LIMITS } from '../../protocol/change.ts';
+import { CHANGE_LIMITS, type ChangeState } from '../../protocol/change.ts';
 import { insertRows, overTuples, TUPLES } from '../db/bulk.ts';
-import type { Database, Write } from '../db/database.ts';
-import { asWrite, listOf } from '../db/database.ts';
+import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
 import { Timer } from '../engine/timer.ts';
 import { ROWS_AT_ONCE } from '../jobs/endings.ts';
 import { IS_UNFILED, type JobRow, jobs, patches } from '../jobs/schema.ts';

@@ -3,8 +3,7 @@
 import type { LandRequest } from '../../protocol/change.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { counted, cutMiddle } from '../../protocol/text.ts';
-import type { Cycle } from '../engine/cycle.ts';
-import { perCycle } from '../engine/cycle.ts';
+import { type Cycle, perCycle } from '../engine/cycle.ts';
 import type { Duty } from '../engine/duty.ts';
 import { notify } from '../notifications/outbox.ts';
 import { newsText } from '../notifications/wording.ts';

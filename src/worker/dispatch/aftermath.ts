@@ -2,8 +2,7 @@
 import { type Budget, capReached } from '../../protocol/budget.ts';
 import type { Outcome } from '../../protocol/exchange.ts';
 import { type ErrorKind, isFinal } from '../../protocol/job-status.ts';
-import type { Choice } from '../../protocol/needs.ts';
-import { needsOf, sameChoice } from '../../protocol/needs.ts';
+import { type Choice, needsOf, sameChoice } from '../../protocol/needs.ts';
 import { covers } from '../../protocol/obstacles.ts';
 import type { Hold } from '../../protocol/runner.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';

@@ -1,5 +1,4 @@
-import type { Needs } from '../../protocol/needs.ts';
-import { needsOfQueue } from '../../protocol/needs.ts';
+import { type Needs, needsOfQueue } from '../../protocol/needs.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import type { Duty } from '../engine/duty.ts';
 import { fleetOf } from '../fleet/book.ts';
@@ -10,8 +9,7 @@ import { fail, start } from '../jobs/transitions.ts';
 import { settingsOf } from '../settings/store.ts';
 import { nextDayAt } from '../usage/days.ts';
 import { spentToday } from '../usage/spending.ts';
-import type { Place } from './placement.ts';
-import { bestOption, byPlace, missingBackend } from './placement.ts';
+import { bestOption, byPlace, missingBackend, type Place } from './placement.ts';
 import { clearQueues } from './queues.ts';
 import { firstInQueues } from './store.ts';
 import { frontOf, type Queue } from './waiting-jobs.ts';

@@ -1,7 +1,15 @@
 import { AGENT_CLIS, permits } from '../../protocol/backends.ts';
 import type { Needs } from '../../protocol/needs.ts';
-import type { Conditions, Option } from '../../protocol/obstacles.ts';
-import { ABSENCES, covers, isMismatch, OBSTACLES, optionsFor, unmetNeeds } from '../../protocol/obstacles.ts';
+import {
+  ABSENCES,
+  type Conditions,
+  covers,
+  isMismatch,
+  OBSTACLES,
+  type Option,
+  optionsFor,
+  unmetNeeds,
+} from '../../protocol/obstacles.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
 import type { JobRow } from '../jobs/schema.ts';
 

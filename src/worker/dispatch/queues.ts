@@ -1,5 +1,4 @@
-import type { Needs } from '../../protocol/needs.ts';
-import { needsOfQueue } from '../../protocol/needs.ts';
+import { type Needs, needsOfQueue } from '../../protocol/needs.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { jobsOf } from '../jobs/book.ts';
 import { ROWS_AT_ONCE } from '../jobs/endings.ts';

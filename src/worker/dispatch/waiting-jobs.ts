@@ -1,5 +1,4 @@
-import type { Needs } from '../../protocol/needs.ts';
-import { needsOfQueue } from '../../protocol/needs.ts';
+import { type Needs, needsOfQueue } from '../../protocol/needs.ts';
 import { taskOf } from '../jobs/new-job.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { byPlace, type Place } from './placement.ts';

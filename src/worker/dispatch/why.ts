@@ -3,10 +3,8 @@
 import prettyMs from 'pretty-ms';
 import type { Usage, Why } from '../../protocol/job.ts';
 import { failedText } from '../../protocol/job-status.ts';
-import type { Needs } from '../../protocol/needs.ts';
-import { needsOfQueue } from '../../protocol/needs.ts';
-import type { FolderLock, Mismatch } from '../../protocol/obstacles.ts';
-import { optionsFor, unmetNeeds } from '../../protocol/obstacles.ts';
+import { type Needs, needsOfQueue } from '../../protocol/needs.ts';
+import { type FolderLock, type Mismatch, optionsFor, unmetNeeds } from '../../protocol/obstacles.ts';
 import type { PlaneVariables, Settings } from '../../protocol/plane-settings.ts';
 import type { Hold } from '../../protocol/runner.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';

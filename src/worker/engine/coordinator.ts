@@ -5,8 +5,7 @@ import { answer } from '../failure.ts';
 import { Alarm } from './alarm.ts';
 import type { Feature } from './feature.ts';
 import { Loop } from './loop.ts';
-import type { Peer } from './switchboard.ts';
-import { Switchboard } from './switchboard.ts';
+import { type Peer, Switchboard } from './switchboard.ts';
 
 /** The plane's one writer, its clock and its switchboard. It stores nothing but its alarm: D1 is the truth. */
 export class Engine extends DurableObject<Env> {

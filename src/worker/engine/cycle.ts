@@ -1,8 +1,7 @@
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
 import type { PlaneVariables } from '../../protocol/plane-settings.ts';
 import { insertRows } from '../db/bulk.ts';
-import type { Database, Write } from '../db/database.ts';
-import { commit } from '../db/database.ts';
+import { commit, type Database, type Write } from '../db/database.ts';
 import type { Loop } from './loop.ts';
 import type { Memory } from './memory.ts';
 import type { Switchboard } from './switchboard.ts';

@@ -4,8 +4,7 @@
 import { cutEnd } from '../../protocol/text.ts';
 import { causeOf } from '../failure.ts';
 import type { Cycle } from './cycle.ts';
-import type { Duty } from './duty.ts';
-import { PHASES } from './duty.ts';
+import { type Duty, PHASES } from './duty.ts';
 import type { Fault } from './schema.ts';
 import { saveFaults } from './store.ts';
 

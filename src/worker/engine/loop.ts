@@ -1,19 +1,15 @@
 import type { PlaneVariables } from '../../protocol/plane-settings.ts';
 import { Problem } from '../../protocol/problem.ts';
-import type { Database } from '../db/database.ts';
-import { openDatabase } from '../db/database.ts';
-import type { Env } from '../env.ts';
-import { variablesOf } from '../env.ts';
+import { type Database, openDatabase } from '../db/database.ts';
+import { type Env, variablesOf } from '../env.ts';
 import { isRefusedByDatabase } from '../failure.ts';
 import { randomHex } from '../secrets.ts';
 import type { Alarm } from './alarm.ts';
 import { Cycle } from './cycle.ts';
-import type { Blamed } from './duties.ts';
-import { DutyFailed, nextDeadline, performDuties } from './duties.ts';
+import { type Blamed, DutyFailed, nextDeadline, performDuties } from './duties.ts';
 import type { Duty } from './duty.ts';
 import type { Feature } from './feature.ts';
-import type { LiveState } from './memory.ts';
-import { liveState, Memory } from './memory.ts';
+import { type LiveState, liveState, Memory } from './memory.ts';
 import { claimDatabase, requireClaim } from './store.ts';
 import type { Switchboard } from './switchboard.ts';
 

@@ -1,9 +1,7 @@
 // Two instances of a Durable Object can overlap in a deploy or a partition, and the platform fences only their own
 // storage. So an instance claims D1 in the transaction that reads its memory, and each commit checks that claim.
-import type { Database, Write } from '../db/database.ts';
-import { asWrite } from '../db/database.ts';
-import type { Fault } from './schema.ts';
-import { coordinator } from './schema.ts';
+import { asWrite, type Database, type Write } from '../db/database.ts';
+import { coordinator, type Fault } from './schema.ts';
 
 export const claimDatabase = (db: Database, holder: string) =>
   db

@@ -1,8 +1,7 @@
 // The coordinator as the Worker sees it.
 
 import type { Env } from '../env.ts';
-import type { Answer } from '../failure.ts';
-import { unwrap } from '../failure.ts';
+import { type Answer, unwrap } from '../failure.ts';
 import type { Engine } from './coordinator.ts';
 import type { Feature } from './feature.ts';
 import type { Peer } from './switchboard.ts';

@@ -1,13 +1,11 @@
 import type { Runner } from '../../protocol/runner.ts';
 import { insertRows } from '../db/bulk.ts';
 import type { Write } from '../db/database.ts';
-import type { Cycle, Part } from '../engine/cycle.ts';
-import { perCycle } from '../engine/cycle.ts';
+import { type Cycle, type Part, perCycle } from '../engine/cycle.ts';
 import { liveState } from '../engine/memory.ts';
 import { liveJobs } from '../jobs/live.ts';
 import { runnerRecord } from './record.ts';
-import type { RunnerRow } from './schema.ts';
-import { runners } from './schema.ts';
+import { type RunnerRow, runners } from './schema.ts';
 import { allRunners, deleteRunner } from './store.ts';
 export const runnersInMemory = liveState(
   (db) => [allRunners(db)],

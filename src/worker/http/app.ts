@@ -9,8 +9,7 @@ import type { Env } from '../env.ts';
 import { diagnose } from '../failure.ts';
 import { dashboardFile } from './dashboard-files.ts';
 import { openApiDocument } from './openapi.ts';
-import type { Route } from './route.ts';
-import { route } from './route.ts';
+import { type Route, route } from './route.ts';
 
 /** Every route of the plane. */
 export const routesOf = (features: readonly Feature[]): Route[] => [

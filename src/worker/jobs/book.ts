@@ -2,13 +2,11 @@ import type { JobEvent } from '../../protocol/history.ts';
 import type { Job } from '../../protocol/job.ts';
 import { insertRows } from '../db/bulk.ts';
 import type { Write } from '../db/database.ts';
-import type { Cycle, Part } from '../engine/cycle.ts';
-import { perCycle } from '../engine/cycle.ts';
+import { type Cycle, type Part, perCycle } from '../engine/cycle.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { liveJobs } from './live.ts';
 import { jobRecord } from './record.ts';
-import type { JobRow } from './schema.ts';
-import { events, jobs } from './schema.ts';
+import { events, type JobRow, jobs } from './schema.ts';
 import { findJob, jobsWithIds, updateJobs } from './store.ts';
 
 /** What one cycle reads and changes of jobs. Its commands run side by side, and share one object a job. */

@@ -10,8 +10,7 @@ import { jobsOf } from './book.ts';
 import { onJobsEnded } from './endings.ts';
 import { wakeTimer } from './live.ts';
 import type { JobDraft } from './new-job.ts';
-import type { JobRow } from './schema.ts';
-import { dependencies } from './schema.ts';
+import { dependencies, type JobRow } from './schema.ts';
 import { dependentsOf, isStillAwaited } from './store.ts';
 import { enqueue, fail } from './transitions.ts';
 

@@ -1,6 +1,5 @@
 import type { SQL } from 'drizzle-orm';
-import type { Cycle } from '../engine/cycle.ts';
-import { perCycle } from '../engine/cycle.ts';
+import { type Cycle, perCycle } from '../engine/cycle.ts';
 import type { Duty } from '../engine/duty.ts';
 import { jobsOf } from './book.ts';
 import type { JobRow } from './schema.ts';

@@ -2,8 +2,7 @@
 import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Cycle } from '../engine/cycle.ts';
-import type { SubmissionRow } from './schema.ts';
-import { submissions } from './schema.ts';
+import { type SubmissionRow, submissions } from './schema.ts';
 
 export type Idempotency = Pick<SubmissionRow, 'tokenId' | 'key' | 'bodyHash'>;
 

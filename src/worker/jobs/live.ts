@@ -1,8 +1,7 @@
 import type { FolderLock } from '../../protocol/obstacles.ts';
 import { queueFronts } from '../dispatch/store.ts';
 import { WaitingJobs } from '../dispatch/waiting-jobs.ts';
-import type { Memory } from '../engine/memory.ts';
-import { liveState } from '../engine/memory.ts';
+import { liveState, type Memory } from '../engine/memory.ts';
 import { Timer } from '../engine/timer.ts';
 import type { JobRow } from './schema.ts';
 import { folderLocks, lastJobSeq, nextWake, runningJobs } from './store.ts';

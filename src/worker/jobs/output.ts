@@ -7,8 +7,7 @@ import { fleetOf } from '../fleet/book.ts';
 import { dropMiddleBlocks } from '../streams/store.ts';
 import { jobsOf } from './book.ts';
 import { noteTools } from './progress.ts';
-import type { JobRow, LeaseState } from './schema.ts';
-import { blocks } from './schema.ts';
+import { blocks, type JobRow, type LeaseState } from './schema.ts';
 
 const PIECE = new RegExp(`.{1,${LIMITS.chunkChars / 2}}`, 'gsu');
 

@@ -5,8 +5,7 @@ import { JobBatch, JobEdit, JobRequest, ResumeRequest, RetryRequest } from '../.
 import { problem } from '../../protocol/problem.ts';
 import { Heartbeat, HeartbeatReply } from '../../protocol/runner.ts';
 import { ROLES } from '../../protocol/token.ts';
-import type { Caller } from '../auth/caller.ts';
-import { actingRunner } from '../auth/caller.ts';
+import { actingRunner, type Caller } from '../auth/caller.ts';
 import { patchJob } from '../dispatch/patch.ts';
 import { heartbeat } from '../fleet/commands.ts';
 import { offlineRunnerNames } from '../fleet/store.ts';

@@ -46,6 +46,7 @@ export const jobs = sqliteTable(
     status: text({ enum: JOB_STATUSES }).notNull(),
     priority: integer().notNull(),
     scheduledAt: integer(),
+    /** The runner that it asks for. */
     runner: text(),
     labels: json<string[]>().notNull(),
     portable: flag(),
@@ -78,6 +79,7 @@ export const jobs = sqliteTable(
     boundTo: text(),
     /** The folder on that runner that it has to itself. */
     lockedFolder: text(),
+    /** The runner of its latest lease. */
     runnerName: text(),
     leases: json<LeaseState[]>().notNull(),
     attempt: integer().notNull(),

@@ -2,8 +2,7 @@ import { and, between, count, eq, gt, gte, inArray, isNotNull, lte, min, type SQ
 import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import { columnName, insertRows, overTuples, TUPLES } from '../db/bulk.ts';
-import type { Write } from '../db/database.ts';
-import { type Database, listOf, prepared } from '../db/database.ts';
+import { type Database, listOf, prepared, type Write } from '../db/database.ts';
 import { runners } from '../fleet/schema.ts';
 import { type EventRow, events, type JobRow, jobs, patches, type SubmissionRow, submissions } from './schema.ts';
 

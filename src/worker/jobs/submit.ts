@@ -9,8 +9,7 @@ import { findAwaited, link } from './chains.ts';
 import { earlierSubmission, type Idempotency } from './idempotency.ts';
 import { liveJobs, wakeTimer } from './live.ts';
 import { choicesFor, type JobDraft, newJob, taskOf } from './new-job.ts';
-import type { JobRow, SubmissionRow } from './schema.ts';
-import { submissions } from './schema.ts';
+import { type JobRow, type SubmissionRow, submissions } from './schema.ts';
 import { findSubmission, jobsFrom } from './store.ts';
 import { queueOf } from './transitions.ts';
 

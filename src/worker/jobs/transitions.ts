@@ -10,8 +10,7 @@ import {
   TRANSITIONS,
 } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { Choice } from '../../protocol/needs.ts';
-import { needsOf } from '../../protocol/needs.ts';
+import { type Choice, needsOf } from '../../protocol/needs.ts';
 import { covers, folderToLock } from '../../protocol/obstacles.ts';
 import { type Problem, problem } from '../../protocol/problem.ts';
 import { cutEnd, cutMiddle, shortId } from '../../protocol/text.ts';

@@ -7,8 +7,7 @@ import {
 } from '../../protocol/notification.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { liveState } from '../engine/memory.ts';
-import type { NamedKind } from '../names.ts';
-import { findNamed, requireRoomFor } from '../names.ts';
+import { findNamed, type NamedKind, requireRoomFor } from '../names.ts';
 import { randomHex } from '../secrets.ts';
 import { topicsOf } from '../streams/topics.ts';
 import { formatSuggestedBy } from './forms.ts';

@@ -1,4 +1,4 @@
-// Empties the outbox. Each target is a queue of its own. A cycle only starts a round of deliveries, and a later cycle
+// Empties the outbox. Each target is a queue of its own. A cycle only starts a burst of deliveries, and a later cycle
 // records how it went, so no receiver can hold up the coordinator or another receiver.
 import { backoffMs } from '../backoff.ts';
 import type { Cycle } from '../engine/cycle.ts';
@@ -11,24 +11,24 @@ import { dueInOutbox, outboxFronts, outboxTimer, removeFromOutbox, setAside } fr
 
 // On the free plan an invocation has 50 subrequests and 6 connections. What does not fit waits for the next alarm.
 const TARGETS_AT_ONCE = 4;
-const POSTS_A_ROUND = 4;
+const POSTS_A_BURST = 4;
 const NEXT_ALARM_MS = 100;
 
-/** Between two rounds for one target. Chat services ask for about this pace. */
+/** Between two bursts for one target. Chat services ask for about this pace. */
 const PAUSE_MS = 1000;
-const LONGEST_ROUND_MS = (POSTS_A_ROUND + 1) * POST_TIMEOUT_MS;
+const LONGEST_BURST_MS = (POSTS_A_BURST + 1) * POST_TIMEOUT_MS;
 const FIRST_WAIT_SECONDS = 5;
 /** A refused notification will likely be refused again, so it waits this many times as long: up to a day. */
 const REFUSAL_PATIENCE = 48;
 
-interface Round {
+interface Burst {
   delivered: OutboxRow[];
   failed?: Failure & { row: OutboxRow };
 }
 
-async function playRound({ db, now }: Cycle, target: TargetRow): Promise<Round> {
+async function sendBurst({ db, now }: Cycle, target: TargetRow): Promise<Burst> {
   const delivered: OutboxRow[] = [];
-  for (const row of await dueInOutbox(db, target.id, now, POSTS_A_ROUND)) {
+  for (const row of await dueInOutbox(db, target.id, now, POSTS_A_BURST)) {
     const failure = await post(target, row.webhookId, row.notification);
     if (failure) return { delivered, failed: { ...failure, row } };
     delivered.push(row);
@@ -36,10 +36,10 @@ async function playRound({ db, now }: Cycle, target: TargetRow): Promise<Round> 
   return { delivered };
 }
 
-async function recordRound(cycle: Cycle, played: TargetRow, { delivered, failed }: Round): Promise<void> {
+async function recordBurst(cycle: Cycle, sentTo: TargetRow, { delivered, failed }: Burst): Promise<void> {
   const { db, now } = cycle;
   const targets = await targetsOf(cycle);
-  const before = targets.get(played.id);
+  const before = targets.get(sentTo.id);
   if (!before) return;
   // The pause also keeps this cycle's timer away from rows whose removal is not committed yet.
   const target = { ...before, busyUntil: now + PAUSE_MS };
@@ -47,7 +47,7 @@ async function recordRound(cycle: Cycle, played: TargetRow, { delivered, failed 
     cycle.write(removeFromOutbox(db, target.id, delivered));
     Object.assign(target, { failures: 0, lastDeliveredAt: now, lastError: null });
   }
-  if (failed && target.revision === played.revision) {
+  if (failed && target.revision === sentTo.revision) {
     const { row, error, isRefusal, isGone, notBefore = 0 } = failed;
     const wait = backoffMs(isRefusal ? row.refusals : target.failures, FIRST_WAIT_SECONDS, Math.random());
     if (isGone) cycle.write(removeFromOutbox(db, target.id, [row]));
@@ -61,10 +61,10 @@ async function recordRound(cycle: Cycle, played: TargetRow, { delivered, failed 
   topicsOf(cycle).add('notifications');
 }
 
-/** A round that is never recorded is played again once the target is no longer busy. */
-function startRound(cycle: Cycle, target: TargetRow): void {
-  playRound(cycle, target)
-    .then((round) => cycle.loop.run((next) => recordRound(next, target, round)))
+/** A burst that is never recorded is sent again once the target is no longer busy. */
+function startBurst(cycle: Cycle, target: TargetRow): void {
+  sendBurst(cycle, target)
+    .then((burst) => cycle.loop.run((next) => recordBurst(next, target, burst)))
     .catch(asProblem);
 }
 
@@ -80,9 +80,9 @@ export const deliver = outboxTimer.duty('deliver notifications', async (cycle) =
   const started = waiting
     .filter(({ at }) => at <= now)
     .slice(0, TARGETS_AT_ONCE)
-    .map(({ target }) => ({ ...target, busyUntil: now + LONGEST_ROUND_MS }));
+    .map(({ target }) => ({ ...target, busyUntil: now + LONGEST_BURST_MS }));
   keepTargets(cycle, targets, started);
-  for (const target of started) cycle.afterCommit(() => startRound(cycle, target));
+  for (const target of started) cycle.afterCommit(() => startBurst(cycle, target));
   const times = [
     ...started.map(({ busyUntil }) => busyUntil),
     ...waiting.slice(started.length).map(({ at }) => Math.max(at, now + NEXT_ALARM_MS)),

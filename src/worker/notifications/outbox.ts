@@ -1,7 +1,6 @@
 // Puts what a cycle has to tell into the outbox, so that it is committed with the change that it tells of.
 
-import type { Cycle } from '../engine/cycle.ts';
-import { perCycle } from '../engine/cycle.ts';
+import { type Cycle, perCycle } from '../engine/cycle.ts';
 import type { Duty } from '../engine/duty.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { jobsOf } from '../jobs/book.ts';
@@ -12,8 +11,7 @@ import { iso } from '../time.ts';
 import { targetsOf } from './commands.ts';
 import { newWebhookId } from './signature.ts';
 import { addToOutbox, lastLimitedLeases, outboxTimer } from './store.ts';
-import type { News } from './wording.ts';
-import { jobNews, offlineNews } from './wording.ts';
+import { jobNews, type News, offlineNews } from './wording.ts';
 
 const newsOf = perCycle((): News[] => []);
 

@@ -13,7 +13,7 @@ export const targets = sqliteTable('targets', {
   planeOrigin: text().notNull(),
   /** Rises when an admin changes it, so that a late failure of the old settings does not count against the new. */
   revision: integer().notNull(),
-  /** A round of deliveries is under way. If the coordinator is evicted in the middle, the next starts at this time. */
+  /** A burst of deliveries is under way. If the coordinator is evicted in the middle, the next starts at this time. */
   busyUntil: integer().notNull(),
   /** Attempts in a row that found the receiver down, and the end of the wait that follows. */
   failures: integer().notNull(),

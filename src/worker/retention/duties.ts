@@ -3,19 +3,18 @@ import { inBatches } from '../../protocol/batches.ts';
 import { insertRows } from '../db/bulk.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { liveJobs } from '../jobs/live.ts';
-import type { BlockRow } from '../jobs/schema.ts';
-import { blocks } from '../jobs/schema.ts';
+import { type BlockRow, blocks } from '../jobs/schema.ts';
 import { runsOf } from '../runs/book.ts';
 import { settingsOf } from '../settings/store.ts';
 import { DAY_MS } from '../time.ts';
 import type { RetentionRow } from './schema.ts';
-import type { EndedJob } from './store.ts';
 import {
   DEFAULT_LOG_DAYS,
   deleteKeys,
   deleteLogs,
   deleteRecords,
   deleteRuns,
+  type EndedJob,
   expiryTimer,
   nextOldLogs,
   oldKeys,

@@ -1,6 +1,5 @@
 import { shellWord } from '../../protocol/text.ts';
-import type { News } from '../notifications/wording.ts';
-import { newsText } from '../notifications/wording.ts';
+import { type News, newsText } from '../notifications/wording.ts';
 import type { RunRow } from './schema.ts';
 /** `text` is the question, the output or the error. */
 export function runNews(

@@ -1,9 +1,7 @@
 import { SCHEDULE_LIMITS } from '../../protocol/schedule.ts';
 import type { Write } from '../db/database.ts';
-import type { Cycle, Part } from '../engine/cycle.ts';
-import { perCycle } from '../engine/cycle.ts';
-import type { NamedKind } from '../names.ts';
-import { requireRoomFor, unknownName } from '../names.ts';
+import { type Cycle, type Part, perCycle } from '../engine/cycle.ts';
+import { type NamedKind, requireRoomFor, unknownName } from '../names.ts';
 import { topicsOf } from '../streams/topics.ts';
 import type { ScheduleRow } from './schema.ts';
 import { deleteSchedule, saveSchedules, tickTimer } from './store.ts';

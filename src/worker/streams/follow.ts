@@ -6,8 +6,7 @@ import type { FeedMessage, JobState } from '../engine/switchboard.ts';
 import { jobRecord } from '../jobs/record.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { rereadJob } from '../jobs/store.ts';
-import type { Feed } from './feed.ts';
-import { statusOf } from './feed.ts';
+import { type Feed, statusOf } from './feed.ts';
 import type { LogCursor, Positioned } from './log-cursor.ts';
 
 const KEEP_ALIVE_MS = 15_000;

@@ -1,7 +1,6 @@
 import type { Usage } from '../../protocol/job.ts';
 import { addUsage } from '../../protocol/usage.ts';
-import type { Cycle } from '../engine/cycle.ts';
-import { perCycle } from '../engine/cycle.ts';
+import { type Cycle, perCycle } from '../engine/cycle.ts';
 import { jobsOf } from '../jobs/book.ts';
 import type { JobRow, LeaseState } from '../jobs/schema.ts';
 import { settingsOf } from '../settings/store.ts';
