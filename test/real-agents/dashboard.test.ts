@@ -36,7 +36,7 @@ test("each CLI's tokens are on its job's page, with a cost where it reports one,
 
   for (const { id, backend } of jobs) {
     await page.goto(`${dashboard.plane.url}/remote/${id}`);
-    const cost = backend === 'claude' ? dollars(costUsd) : 'Not reported';
+    const cost = backend === 'claude' ? dollars(costUsd) : 'Unknown';
     await textOf(page.getByRole('main')).toContain(`Cost\n${cost}\nTokens\n120 in, 30 out`);
   }
 });
