@@ -20,6 +20,20 @@ const WORKER_LIBRARIES = [
   'drizzle-orm/sqlite-core',
 ];
 
+/** The pool hangs up on workerd just before it ends it, and workerd prints that as an exception. So it only ends it. */
+const endQuietly = {
+  name: 'end-workerd-quietly',
+  configureVitest({ project }) {
+    const pool = project.config.poolRunner;
+    const create = pool.createPoolWorker;
+    pool.createPoolWorker = (options) => {
+      const worker = create(options);
+      const { stop } = worker;
+      return Object.assign(worker, { stop: () => stop.call(Object.assign(worker, { socket: undefined })) });
+    };
+  },
+};
+
 const inNode = (name, include, more = {}) => ({ test: { name, include, ...patient, ...more } });
 
 export default defineConfig({
@@ -35,10 +49,13 @@ export default defineConfig({
               bindings: { BIFROST_TOKEN: 'test-admin-token', MIGRATIONS: await readD1Migrations('migrations') },
             },
           }),
+          endQuietly,
         ],
         test: {
           name: 'worker',
           include: ['test/worker/**/*.test.ts'],
+          // Each test wipes the plane, so files can share a workerd. Loading the Worker anew takes longer than most files.
+          isolate: false,
           // Bundled once, these load in a fraction of the time that their hundreds of modules take in each file.
           deps: { optimizer: { ssr: { enabled: true, include: WORKER_LIBRARIES } } },
           ...patient,

@@ -7,7 +7,7 @@ import {
   runInDurableObject,
 } from 'cloudflare:test';
 import { env } from 'cloudflare:workers';
-import { afterEach, beforeEach, expect, vi } from 'vitest';
+import { afterAll, afterEach, beforeEach, expect, vi } from 'vitest';
 import worker from '../../src/worker/index.ts';
 
 export const ADMIN = 'test-admin-token';
@@ -18,9 +18,17 @@ export const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
 const START = Date.parse('2099-01-01T00:00:00Z');
 
 export async function wipe() {
+  // A reset passes over a database that has not been used since an eviction.
+  await env.DB.exec('SELECT 1');
   await reset();
   await applyD1Migrations(env.DB, env.MIGRATIONS);
 }
+
+/** Workerd prints an exception for each socket that is still open when its Durable Object is reset. */
+const hangUp = () =>
+  runInDurableObject(coordinator(), (_, state) => {
+    for (const socket of state.getWebSockets()) socket.close();
+  });
 
 /** Gives each test of the file an empty plane. */
 export function useEmptyPlane() {
@@ -28,10 +36,12 @@ export function useEmptyPlane() {
     vi.useFakeTimers({ toFake: ['Date'], now: START });
     await wipe();
   });
-  afterEach(() => {
-    vi.useRealTimers();
+  afterEach(async () => {
     vi.restoreAllMocks();
+    await hangUp();
+    vi.useRealTimers();
   });
+  afterAll(() => void vi.unstubAllGlobals());
 }
 
 export const coordinator = () => env.COORDINATOR.getByName('coordinator');
@@ -64,6 +74,16 @@ export function send(method, path, body, { token = ADMIN, headers = {} } = {}) {
       body === undefined || typeof body === 'string' || body instanceof ReadableStream ? body : JSON.stringify(body),
   });
   return worker.fetch(request, env);
+}
+
+export async function openSocket(path, { headers, ...options } = {}) {
+  const { webSocket } = await send('GET', path, undefined, {
+    ...options,
+    headers: { ...headers, upgrade: 'websocket' },
+  });
+  // A Durable Object that closes a socket waits for no answer, and workerd prints an exception for one that comes.
+  webSocket.accept({ allowHalfOpen: true });
+  return webSocket;
 }
 
 export async function call(...request) {

@@ -1,6 +1,6 @@
 // A runner that says what the test tells it to, over the real exchange.
 import { EXCHANGE_PATH, SOCKET_PATH } from '../../src/protocol/exchange.ts';
-import { call, ok, send } from './plane.ts';
+import { call, ok, openSocket } from './plane.ts';
 
 export const text = (seq, content = `line ${seq}\n`) => ({ seq, type: 'text', text: content });
 
@@ -63,13 +63,8 @@ export class ScriptedRunner {
 
   /** Opens a socket and exchanges once on it. */
   async connect() {
-    const headers = { upgrade: 'websocket' };
-    const { webSocket } = await send('GET', `${SOCKET_PATH}?runner=${this.name}`, undefined, {
-      token: this.token,
-      headers,
-    });
+    const webSocket = await openSocket(`${SOCKET_PATH}?runner=${this.name}`, { token: this.token });
     this.socket = webSocket;
-    webSocket.accept();
     this.closed = new Promise((resolve) => webSocket.addEventListener('close', resolve));
     const answered = Promise.withResolvers();
     webSocket.addEventListener('message', ({ data }) => {

@@ -2,7 +2,20 @@ import { env } from 'cloudflare:workers';
 import { expect, test } from 'vitest';
 import { FEED_PATH } from '../../src/protocol/feed.ts';
 import worker from '../../src/worker/index.ts';
-import { ADMIN, call, HOUR, JOBS, MINUTE, ok, pass, send, session, submit, tokenFor, useEmptyPlane } from './plane.ts';
+import {
+  ADMIN,
+  call,
+  HOUR,
+  JOBS,
+  MINUTE,
+  ok,
+  openSocket,
+  pass,
+  session,
+  submit,
+  tokenFor,
+  useEmptyPlane,
+} from './plane.ts';
 
 useEmptyPlane();
 
@@ -106,8 +119,7 @@ test('another origin cannot sign a browser in', async () => {
 
 test('the feed tells of a new job, and closes when its token is revoked', async () => {
   const as = await browser({ token: await tokenFor('client', 'phone') });
-  const { webSocket } = await send('GET', FEED_PATH, undefined, changed(as, { origin: ORIGIN, upgrade: 'websocket' }));
-  webSocket.accept();
+  const webSocket = await openSocket(FEED_PATH, changed(as, { origin: ORIGIN }));
   const next = (type) => new Promise((resolve) => webSocket.addEventListener(type, resolve));
   const [message, closed] = [next('message'), next('close')];
   const { id } = await submit();
