@@ -8,6 +8,7 @@ const exportOf =
   <Name extends string>(load: () => Promise<Record<NoInfer<Name>, Define>>, name: Name): Load =>
   async () => ({ default: (await load())[name] });
 
+const discardCommands = () => import('./changes/discard.ts');
 const runCommands = () => import('./runs/run-commands.ts');
 const taskCommands = () => import('./runs/task-commands.ts');
 const hookCommands = () => import('./runs/hook-commands.ts');
@@ -33,6 +34,15 @@ const GROUPS: Record<string, Record<string, Load>> = {
     resume: () => import('./jobs/resume.ts'),
     retry: () => import('./jobs/retry.ts'),
     report: () => import('./report/report.ts'),
+  },
+  Changes: {
+    changes: () => import('./changes/list.ts'),
+    review: () => import('./changes/review.ts'),
+    comment: () => import('./changes/comment.ts'),
+    revise: () => import('./changes/revise.ts'),
+    land: () => import('./changes/land.ts'),
+    discard: exportOf(discardCommands, 'discard'),
+    restore: exportOf(discardCommands, 'restore'),
   },
   Runs: {
     'run:create': () => import('./runs/create.ts'),

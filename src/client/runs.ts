@@ -1,4 +1,5 @@
 import type { Why } from '../protocol/job.ts';
+import { LIMITS } from '../protocol/limits.ts';
 import type {
   IterateRequest,
   JournalFilter,
@@ -14,7 +15,6 @@ import type {
   TaskResult,
 } from '../protocol/runs/api.ts';
 import type { JournalPage, RunEvent } from '../protocol/runs/journal.ts';
-import { RUN_LIMITS } from '../protocol/runs/limits.ts';
 import { type CreateOptions, keyed } from './jobs.ts';
 import { segment, type Transport } from './transport.ts';
 
@@ -43,7 +43,7 @@ export function runsAt(transport: Transport) {
     async events(id: string, { order, cursor, limit = Infinity }: JournalFilter = {}): Promise<RunEvent[]> {
       const events: RunEvent[] = [];
       while (events.length < limit) {
-        const wanted = Math.min(limit - events.length, RUN_LIMITS.pageEvents);
+        const wanted = Math.min(limit - events.length, LIMITS.pageEvents);
         const page = await eventPage(id, { order, cursor: events.at(-1)?.seq ?? cursor, limit: wanted });
         events.push(...page.events);
         if (!page.nextCursor) break;

@@ -31,6 +31,8 @@ export const LIMITS = {
   /** A whole exchange, measured as JSON. */
   exchangeBytes: 4_000_000,
   pageDefault: 50,
+  /** Of one page of a run's journal. */
+  pageEvents: 1000,
   pageMax: 200,
   slots: 1000,
 } as const;

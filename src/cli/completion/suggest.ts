@@ -1,9 +1,12 @@
 // What may come next on a command line, read from the commands' own definitions.
+
 import { Command, type Option } from 'commander';
 import { BACKENDS, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
+import { CHANGE_STATES } from '../../protocol/change.ts';
 import { JOB_STATUSES } from '../../protocol/job-status.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
 import { ROLES } from '../../protocol/token.ts';
+import { LANDING_METHODS } from '../../protocol/work.ts';
 import { addCommands } from '../command-list.ts';
 
 export type Suggestion = [word: string, description?: string];
@@ -17,6 +20,8 @@ const VALUES: Record<string, readonly string[]> = {
   '--mode <mode>': CLARA_MODES,
   '--type <type>': JOB_TYPE_NAMES,
   '--status <statuses>': JOB_STATUSES,
+  '<change-states>': [...CHANGE_STATES, 'all'],
+  '--method <method>': LANDING_METHODS,
   '<role>': ROLES,
 };
 

@@ -19,3 +19,9 @@ export function unreadPipe(): string[] {
   if (!isFed || process.stdin.readableEnded) return [];
   return ['Standard input was not read. To add it to the prompt, give --stdin. To silence this, add </dev/null.'];
 }
+
+/** Undefined where none is given. */
+export async function followUpPrompt(words: string[], { stdin }: { stdin?: boolean }): Promise<string | undefined> {
+  const typed = words.length > 0 ? await wordsOrStdin(words) : undefined;
+  return stdin && !process.stdin.readableEnded ? withPipedText(typed ?? '') : typed;
+}

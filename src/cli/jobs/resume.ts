@@ -2,8 +2,7 @@ import { type Command, Option } from 'commander';
 import { PERMISSIONS, type Permissions } from '../../protocol/backends.ts';
 import { connect } from '../connection.ts';
 import { examples, JOB_ID } from '../help.ts';
-import { stdinOption, unreadPipe, withPipedText } from '../input/piped-text.ts';
-import { wordsOrStdin } from '../input/text-input.ts';
+import { followUpPrompt, stdinOption, unreadPipe } from '../input/piped-text.ts';
 import { announceQueued, followOption, type QueuedOptions } from '../submission/queued.ts';
 
 interface Options extends QueuedOptions {
@@ -22,8 +21,7 @@ export default (command: Command) =>
     .addHelpText('after', examples('resume 3f2a', 'resume 3f2a "Now add a test for it" --follow'))
     .action(async (id: string, words: string[], options: Options) => {
       const client = connect(options);
-      const typed = words.length ? await wordsOrStdin(words) : undefined;
-      const prompt = options.stdin && words.join() !== '-' ? await withPipedText(typed ?? '') : typed;
+      const prompt = await followUpPrompt(words, options);
       const job = await client.jobs.resume(id, { prompt, permissions: options.permissions });
       await announceQueued(client, job, options, unreadPipe());
     });

@@ -17,13 +17,13 @@ interface Options extends QueuedOptions, RetryRequest {
 
 const DEFAULT_SINCE = '24h';
 
-/** Oldest first, so that a chain is queued again in its order. A run's steps are for the run to take up. */
+/** Oldest first, so that a chain is queued again in its order. Runs and landings take up their own jobs. */
 async function failedIds({ jobs }: Client, typedSince: string): Promise<string[]> {
   const { typedTime } = await import('../input/typed-time.ts');
   const since = typedTime('--since', typedSince, 'past');
   const ids: string[] = [];
   for await (const job of jobs.all({ status: ['failed'], since, order: 'asc', limit: LIMITS.pageMax })) {
-    if (!job.successorId && !job.runId) ids.push(job.id);
+    if (!job.successorId && !job.runId && !job.errand) ids.push(job.id);
   }
   return ids;
 }

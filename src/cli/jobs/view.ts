@@ -29,7 +29,7 @@ export const elapsed = ({ startedAt, completedAt }: Job) =>
 
 const workFields = (job: Job): [string, string | null][] => [
   ['Branch', branchText(job)],
-  ['Review', job.diffstat?.files ? `bifrost diff ${shortId(job.id)}` : null],
+  ['Review', job.diffstat?.files ? `bifrost ${job.changeId ? 'review' : 'diff'} ${shortId(job.id)}` : null],
   ['Verification', verificationText(job)],
   ['Loop', iterationsText(job)],
 ];

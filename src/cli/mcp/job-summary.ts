@@ -8,9 +8,9 @@ import { printable } from '../output/terminal.ts';
 import { modelWarning } from '../submission/model-warning.ts';
 
 const RESULT_CHARS = 12_000;
-const REMARK_CHARS = 2000;
+export const REMARK_CHARS = 2000;
 
-const bounded = (text: string | null, chars: number) => (text ? cutMiddle(printable(text), chars) : undefined);
+export const bounded = (text: string | null, chars: number) => (text ? cutMiddle(printable(text), chars) : undefined);
 
 export const listEntry = ({ id, title, status, errorKind, backend, runnerName, createdAt }: Job) => ({
   id,
@@ -45,6 +45,7 @@ export async function jobSummary(client: Client, job: Job) {
     error: bounded(job.error, REMARK_CHARS),
     warnings: bounded(job.warnings.join('\n'), REMARK_CHARS),
     branch: job.branch ?? undefined,
+    changeId: job.changeId ?? undefined,
     diffstat: job.diffstat ?? undefined,
     verified: job.verification?.passed,
     usage: job.usage ?? undefined,

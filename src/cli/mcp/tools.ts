@@ -1,30 +1,16 @@
-import type { ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import type { Client } from '../../client/client.ts';
 import { BACKENDS, PERMISSIONS } from '../../protocol/backends.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
-import { JOB_STATUSES } from '../../protocol/job-status.ts';
+import { isFinal, JOB_STATUSES } from '../../protocol/job-status.ts';
 import { jobFromPrompt } from '../submission/draft.ts';
+import { CHANGE_TOOLS, refuseToLand } from './change-tools.ts';
 import { jobSummary, listEntry, whyOf } from './job-summary.ts';
+import { id, idempotencyKey, READS, text, tool } from './tool.ts';
 import { watch } from './watch.ts';
 
 /** MCP clients commonly give up on a call after 60 s. */
 const MAX_WAIT_SECONDS = 50;
 const MAX_LISTED = 50;
-
-interface Tool<Input extends z.ZodObject = z.ZodObject> {
-  description: string;
-  inputSchema: Input;
-  annotations: ToolAnnotations;
-  run(client: Client, input: z.output<Input>, cancelled: AbortSignal): Promise<object>;
-}
-
-const tool = <Input extends z.ZodObject>(definition: Tool<Input>): Tool => definition;
-
-const text = (description: string) => z.string().describe(description);
-const id = text("The job's id, or a unique prefix of it.");
-const idempotencyKey = text('Repeating a call with the same key gives the first job, not a second.').optional();
-const READS = { readOnlyHint: true, openWorldHint: false };
 
 const submitJob = tool({
   description: 'Queue a job for a coding agent. Returns at once, with its id and who takes it or what it waits for.',
@@ -73,8 +59,11 @@ const followUp = tool({
     'Send a further prompt to a job that has ended: a new job goes on in the same agent session. With no prompt, a rate-limited job is tried again now.',
   inputSchema: z.strictObject({ id, prompt: z.string().optional(), idempotencyKey }),
   annotations: {},
-  run: async (client, { id, prompt, idempotencyKey }) =>
-    jobSummary(client, await client.jobs.resume(id, { prompt }, { idempotencyKey })),
+  async run(client, { id, prompt, idempotencyKey }) {
+    const job = await client.jobs.get(id);
+    if (isFinal(job.status)) refuseToLand(job);
+    return jobSummary(client, await client.jobs.resume(job.id, { prompt }, { idempotencyKey }));
+  },
 });
 
 const cancelJob = tool({
@@ -113,4 +102,5 @@ export const TOOLS = {
   cancel_job: cancelJob,
   list_jobs: listJobs,
   why_job: whyJob,
+  ...CHANGE_TOOLS,
 };

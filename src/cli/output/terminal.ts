@@ -13,12 +13,11 @@ export const printable = (text: string): string =>
 
 export const oneLine = (text: string): string => printable(text).replace(/\s+/g, ' ').trim();
 
-/** JSON keeps the exact text, with what a terminal would obey written as escapes. */
-export const jsonText = (value: unknown, indent?: number): string =>
-  JSON.stringify(value, null, indent).replace(
-    UNPRINTABLE,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+/** The exact text, with what a terminal would obey written as escapes. */
+export const escaped = (text: string): string =>
+  text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+export const jsonText = (value: unknown, indent?: number): string => escaped(JSON.stringify(value, null, indent));
 
 export type Style = Parameters<typeof styleText>[0];
 

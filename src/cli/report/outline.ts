@@ -1,11 +1,13 @@
 // What the morning report says, apart from how it is set. All of its texts are plain: a format escapes them.
 import { win32 } from 'node:path';
+import type { Change } from '../../protocol/change.ts';
 import type { Job } from '../../protocol/job.ts';
 import { failureKind } from '../../protocol/job-status.ts';
 import { type ExplainedJob, REPORT_MAX_JOBS, type Report } from '../../protocol/report.ts';
 import { counted, cutEnd, shortId } from '../../protocol/text.ts';
 import { costText } from '../../protocol/usage.ts';
 import { ENDED_ON_A_QUESTION } from '../../protocol/work.ts';
+import { cautionsOf, checkText } from '../changes/view.ts';
 import { elapsed, statusText } from '../jobs/view.ts';
 import { oneLine } from '../output/terminal.ts';
 import { duration, localTime, machineZone } from '../output/time-text.ts';
@@ -43,14 +45,13 @@ const present = (texts: Maybe[]): string[] => texts.flatMap((text) => (text && o
 const listed = (...texts: Maybe[]): string => present(texts).join(' · ');
 const quote = (text: string | null, chars: number) => text && cutEnd(oneLine(text), chars);
 
+const warningsOf = ({ warnings }: Job) => warnings.slice(0, 3).map((each) => `Warning: ${quote(each, ERROR_CHARS)}`);
+
 const entry = (job: Job, tone: Entry['tone'], verb: string, details: Maybe[]): Entry => ({
   tone,
   title: cutEnd(oneLine(job.name ? `${job.name}: ${job.title}` : job.title), TITLE_CHARS),
   command: `bifrost ${verb} ${shortId(job.id)}`,
-  details: present([
-    ...details,
-    ...job.warnings.slice(0, 3).map((warning) => `Warning: ${quote(warning, ERROR_CHARS)}`),
-  ]),
+  details: present([...details, ...warningsOf(job)]),
 });
 
 const effort = (job: Job) => [iterationsText(job), elapsed(job), job.usage?.costUsd ? costText(job.usage) : null];
@@ -77,6 +78,41 @@ const toReview = (job: Job): Entry =>
     ),
     said(job),
   ]);
+
+/** `head` is its head job, if that ended in the report's time. */
+const toLand = (change: Change, head?: Job): Entry => ({
+  tone: change.errorKind ? 'bad' : change.verified && cautionsOf(change).length === 0 ? 'good' : 'doubtful',
+  title: cutEnd(oneLine(head?.name ? `${head.name}: ${change.title}` : change.title), TITLE_CHARS),
+  command: `bifrost review ${shortId(change.id)}`,
+  details: present([
+    listed(
+      change.state === 'landing' && 'landing',
+      win32.basename(change.repository ?? ''),
+      `${change.branch} on ${change.runnerName}`,
+      head?.pushed && 'pushed',
+      changesText(change),
+      (change.verified && head && quote(verificationText(head), TITLE_CHARS)) || checkText(change),
+      ...(head ? effort(head) : []),
+    ),
+    listed(...cautionsOf(change)),
+    quote(change.error ?? change.note, ERROR_CHARS),
+    head && said(head),
+    ...(head ? warningsOf(head) : []),
+  ]),
+});
+
+/** A plane of an earlier release knows no changes, and has only the jobs that made a branch. */
+function branchSections({ changes, branches, counts }: Report): Section[] {
+  if (!changes) return section('Branches to review', counts.branches, branches.map(toReview), 'done');
+  const headOf = ({ headJobId }: Change) => branches.find(({ id }) => id === headJobId);
+  const entries = changes.map((change) => toLand(change, headOf(change)));
+  const closed = branches.filter((job) => !changes.some(({ jobIds }) => jobIds.includes(job.id)));
+  const remark = 'To read them in this order: bifrost review. To land them: bifrost land --all';
+  return [
+    ...section('Branches to review', entries.length, entries, 'done').map((each) => ({ ...each, remark })),
+    ...section('Done, and landed or discarded', closed.length, closed.map(finished), 'done'),
+  ];
+}
 
 const finished = (job: Job): Entry =>
   entry(job, 'good', 'show', [
@@ -131,8 +167,10 @@ export const openJobsText = ({ running, rate_limited, pending, scheduled }: Repo
     ),
   );
 
-function summaryOf({ counts, limits, spend, truncated }: Report): string[] {
-  const { done, failed, cancelled, branches, verified } = counts;
+function summaryOf({ counts, limits, spend, truncated, changes }: Report): string[] {
+  const { done, failed, cancelled } = counts;
+  const branches = changes?.length ?? counts.branches;
+  const verified = changes?.filter((change) => change.verified).length ?? counts.verified;
   const jobs = present([tally({ done, failed, cancelled }), openJobsText(counts)]).join(', ');
   const total = totalOf(spend);
   const lacking =
@@ -153,7 +191,6 @@ function summaryOf({ counts, limits, spend, truncated }: Report): string[] {
 export function outlineOf(report: Report): Outline {
   const { counts, spend, questions = [] } = report;
   const others = report.finished.filter((job) => !questions.some(({ id }) => id === job.id));
-  const branches = report.branches.toSorted((a, b) => repositoryOf(a).localeCompare(repositoryOf(b)));
   const waiting = counts.running + counts.rate_limited + counts.pending + counts.scheduled;
   const models = spend.map((each): Entry => {
     const title = `${each.backend}${each.model ? ` ${each.model}` : ''}: ${counted(each.jobs, 'job')}, ${spendText(each)}`;
@@ -166,7 +203,7 @@ export function outlineOf(report: Report): Outline {
       ...section('Failed', counts.failed, report.failed.map(failed), 'failed'),
       ...section('Ended on a question', questions.length, questions.map(asking), 'done'),
       ...section('Still open', waiting, report.open.map(open), 'running,rate_limited,pending,scheduled'),
-      ...section('Branches to review', counts.branches, branches.map(toReview), 'done'),
+      ...branchSections(report),
       ...section(
         'Done, with no branch to review',
         counts.done - counts.branches - questions.length,

@@ -63,6 +63,7 @@ export const JOB_FLAGS = new Map([
     'payload.worktree.base': flag('--base <ref>', 'where the branch begins'),
     'payload.worktree.branch': flag('--branch <name>', "the branch's name"),
     'payload.worktree.push': flag('--push', 'push the branch at the end'),
+    'payload.worktree.land': flag('--land', 'land the change once the job is done, with no review'),
     'payload.worktree.setup': flag('--setup <command>', 'prepares the worktree, such as "npm ci"'),
     'payload.worktree.copy': flag('--copy <path>', 'an ignored file or folder to copy in (repeatable)').argParser(
       repeated,

@@ -4,6 +4,9 @@ import { Option } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Job, Why } from '../../protocol/job.ts';
 import { counted, cutEnd, shortId } from '../../protocol/text.ts';
+import { worktreeOptions } from '../../protocol/work.ts';
+import { awaitLanding } from '../changes/landing.ts';
+import { landingText } from '../changes/view.ts';
 import { EXIT } from '../exit.ts';
 import { withOwnName } from '../invocation.ts';
 import { exitCodeOf, follow } from '../jobs/follow.ts';
@@ -88,6 +91,10 @@ async function announce(
     ended.push(await follow(client, job.id, { show: options.json ? 'nothing' : 'log', told: only && whys[index] }));
   }
   process.exitCode = refusedWith || exitCodeOf(ended);
+  const landing = ended.flatMap(({ status, payload, changeId }) =>
+    status === 'done' && worktreeOptions(payload.worktree)?.land ? (changeId ?? []) : [],
+  );
+  for (const change of await awaitLanding(client, landing)) tell(landingText(change));
   return ended;
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { closingNoteOf, filesOf } from '../../protocol/patch.ts';
-import { counted } from '../../protocol/text.ts';
+import { counted, shortId } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { examples, JOB_ID } from '../help.ts';
 import { printTable } from '../output/table.ts';
@@ -11,8 +11,8 @@ const fileStats = (patch: string) =>
   filesOf(patch).map(({ path, insertions, deletions }) => ({ path, insertions, deletions }));
 
 async function diff(id: string, options: Globals & { stat?: boolean }): Promise<void> {
-  const { jobs } = connect(options);
-  const [{ branch, commit, diffstat }, patch] = await Promise.all([jobs.get(id), jobs.diff(id)]);
+  const { jobs, changes } = connect(options);
+  const [{ branch, commit, diffstat, changeId }, patch] = await Promise.all([jobs.get(id), jobs.diff(id)]);
   if (options.json) {
     printJson({ branch, commit, diffstat, ...(options.stat ? { files: fileStats(patch) } : { patch }) });
   } else if (!patch) tell(`The branch ${branch} has no changes.`);
@@ -25,7 +25,10 @@ async function diff(id: string, options: Globals & { stat?: boolean }): Promise<
   // In a pipe every byte counts, for git apply.
   else await new Promise((resolve) => process.stdout.write(patch, resolve));
   const note = closingNoteOf(patch);
-  if (note && !options.json) tell(note);
+  if (options.json) return;
+  if (note) tell(note);
+  const isOutdated = changeId && (await changes.get(changeId)).commit !== commit;
+  if (isOutdated) tell(`The branch has moved on since this job. For all of it: bifrost review ${shortId(changeId)}`);
 }
 
 export default (command: Command) =>

@@ -2,7 +2,7 @@
 import type { Job } from '../../protocol/job.ts';
 import { counted } from '../../protocol/text.ts';
 
-export const changesText = ({ diffstat }: Job) =>
+export const changesText = ({ diffstat }: Pick<Job, 'diffstat'>) =>
   diffstat &&
   (diffstat.files === 0
     ? 'no changes'

@@ -8,7 +8,7 @@ import { Folder } from '../job-request.ts';
 import { JOB_STATUSES } from '../job-status.ts';
 import { LIMITS } from '../limits.ts';
 import { STEP_KINDS, STEP_STATUSES } from './journal.ts';
-import { RUN_LIMITS, RunValue } from './limits.ts';
+import { RunValue } from './limits.ts';
 
 export const RUN_STATES = ['running', 'waiting', 'completed', 'failed', 'cancelled'] as const;
 export type RunState = (typeof RUN_STATES)[number];
@@ -119,7 +119,7 @@ export type RunPage = z.infer<typeof RunPage>;
 
 export const JournalFilter = z.object({
   order: oneOf(['asc', 'desc']).optional(),
-  limit: wholeNumber(1, RUN_LIMITS.pageEvents).optional(),
+  limit: wholeNumber(1, LIMITS.pageEvents).optional(),
   cursor: SeqCursor.optional(),
 });
 export type JournalFilter = z.output<typeof JournalFilter>;

@@ -10,7 +10,6 @@ export const RUN_LIMITS = {
   valueBytes: 500_000,
   schemaBytes: 50_000,
   valueDepth: 40,
-  pageEvents: 1000,
   /** Processes that one runner keeps loaded. */
   processes: 32,
 } as const;

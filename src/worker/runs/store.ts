@@ -4,7 +4,6 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { JournalFilter, RunFilter, TaskFilter } from '../../protocol/runs/api.ts';
 import type { EventData } from '../../protocol/runs/journal.ts';
-import { RUN_LIMITS } from '../../protocol/runs/limits.ts';
 import { shortId } from '../../protocol/text.ts';
 import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
@@ -167,7 +166,7 @@ export const appendRunEvents = (db: Database, rows: RunEventRow[]): Write[] => i
 
 /** The events past the cursor, up to a count and to about `PAGE_BYTES`. */
 export async function journalPage(db: Database, runId: string, filter: JournalFilter) {
-  const { order, cursor, limit = RUN_LIMITS.pageEvents } = filter;
+  const { order, cursor, limit = LIMITS.pageEvents } = filter;
   const isReversed = order === 'desc';
   const direction = sql.raw(isReversed ? 'DESC' : 'ASC');
   const isPast = isReversed ? sql`seq < ${cursor ?? Number.MAX_SAFE_INTEGER}` : sql`seq > ${cursor ?? 0}`;

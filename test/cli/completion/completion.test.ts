@@ -30,6 +30,8 @@ test.each([
   ['submit -b c', ['claude', 'codex']],
   ['submit --title --back', []],
   ['completion ', ['bash', 'zsh', 'fish', 'help']],
+  ['land --all --method ', ['merge', 'rebase', 'squash']],
+  ['changes --state l', ['landed', 'landing']],
   ['nonsense ', []],
 ])('after "%s" come %j', async (line, words) => {
   expect((await suggested(line)).sort()).toEqual(words.sort());

@@ -53,6 +53,10 @@ test('it lists its tools, and marks those that only read', async () => {
     ['cancel_job', false],
     ['list_jobs', true],
     ['why_job', true],
+    ['list_changes', true],
+    ['show_change', true],
+    ['comment_on_change', false],
+    ['revise_change', false],
   ]);
   expect(tools[0].inputSchema.required).toEqual(['prompt']);
 });
