@@ -4,7 +4,7 @@ import { JOB_TYPE_NAMES, type JobType } from './job-types.ts';
 const PAYLOAD_FEATURES = ['worktree', 'verify', 'budget'] as const;
 
 /** What this release's runner supports. An older runner declares less, and gets no job that needs more. */
-export const CAPABILITIES: readonly string[] = [...JOB_TYPE_NAMES, ...PAYLOAD_FEATURES, 'runs'];
+export const CAPABILITIES: readonly string[] = [...JOB_TYPE_NAMES, ...PAYLOAD_FEATURES, 'runs', 'landing'];
 
 export const capabilitiesFor = (type: JobType, payload: Payload): string[] => [
   type,

@@ -1,7 +1,9 @@
 import type { Assignment, Orders, Outcome, Reply } from '../protocol/exchange.ts';
 import { shortId } from '../protocol/text.ts';
 import type { Backends } from './agents/find.ts';
-import { runAttempt } from './attempt/attempt.ts';
+import { type AttemptContext, runAttempt } from './attempt/attempt.ts';
+import { runLanding } from './changes/landing.ts';
+import { ChangeWatch } from './changes/watch.ts';
 import { PlaneClock } from './clock.ts';
 import { KeepAwake } from './keep-awake.ts';
 import type { HeldLease } from './leases/held-lease.ts';
@@ -28,6 +30,7 @@ export class Daemon implements Speaker {
   private readonly leases: Leases;
   private readonly updates: Updates;
   private readonly runs: RunHost;
+  private readonly changes: ChangeWatch;
   private readonly link: Link;
   private readonly clock: PlaneClock;
   private readonly awake: KeepAwake;
@@ -60,6 +63,7 @@ export class Daemon implements Speaker {
     });
     this.updates = new Updates(this.leases, this.link);
     this.runs = new RunHost({ owner, stateFolder: spool.folder, log, changed: () => this.link.reschedule() });
+    this.changes = new ChangeWatch(owner, spool.folder, () => this.link.exchangeSoon());
     this.leases.recover();
   }
 
@@ -70,7 +74,7 @@ export class Daemon implements Speaker {
       await this.link.run();
     } finally {
       unwatch();
-      await Promise.all([this.leases.drain(SHUTTING_DOWN), this.runs.close()]);
+      await Promise.all([this.leases.drain(SHUTTING_DOWN), this.runs.close(), this.changes.close()]);
       clearInterval(this.diskProbe);
       this.awake.close();
     }
@@ -102,6 +106,7 @@ export class Daemon implements Speaker {
       profile: profileOf(this.owner, this.backends, unavailable),
       ...this.updates.statement(isPolling),
       runs: this.runs.statement(),
+      changes: this.changes.statement(),
       ...(this.isLeaving && { leaving: true }),
     };
   }
@@ -114,6 +119,7 @@ export class Daemon implements Speaker {
     this.refreshFor(reply);
     this.updates.answered(statement, reply, sentAt);
     this.runs.answered(reply.runs ?? []);
+    this.changes.answered(statement.changes, reply.changes);
     this.awake.busy(this.leases.all.length > 0);
     this.awake.heard(reply);
     this.onReply();
@@ -129,7 +135,7 @@ export class Daemon implements Speaker {
     this.refreshFor(orders);
     this.updates.pushed(orders);
     this.runs.pushed(orders.runs ?? []);
-    if (orders.runIsWaiting) this.link.exchangeSoon();
+    if (orders.runIsWaiting || orders.changesHaveMoved) this.link.exchangeSoon();
   }
 
   /** A job that was submitted just after a change to the roots or `.env` must meet that change. */
@@ -145,7 +151,7 @@ export class Daemon implements Speaker {
   private async attempt(assignment: Assignment, held: HeldLease): Promise<Outcome> {
     const { jobId, lease, backend } = assignment;
     this.log.info(`Job ${shortId(jobId)} started on ${backend}.`, { jobId, lease });
-    const outcome = await runAttempt(assignment, {
+    const context: AttemptContext = {
       owner: this.owner,
       stateFolder: this.spool.folder,
       now: this.clock.now,
@@ -155,7 +161,9 @@ export class Daemon implements Speaker {
         output: (output) => this.updates.write(held, output),
         record: (facts, withinMs) => held.record(facts, withinMs),
       },
-    });
+    };
+    const landing = assignment.errand?.landing;
+    const outcome = await (landing ? runLanding(assignment, landing, context) : runAttempt(assignment, context));
     const { result, errorKind } = outcome;
     const ending = errorKind ?? result.replace('_', ' ');
     this.log.info(`Job ${shortId(jobId)} ended here: ${ending}.`, { jobId, lease, result, errorKind });

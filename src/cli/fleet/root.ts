@@ -29,9 +29,10 @@ async function filtersToTrust(folder: string) {
 }
 
 /** A root's options in words: each as a line of `add`, and as a column of `list`. */
-const described = ({ setup, copy, trustedFilters = [], serialChecks }: RootOptions) => [
+const described = ({ setup, copy, land, trustedFilters = [], serialChecks }: RootOptions) => [
   { column: 'SETUP', label: 'Their worktrees are set up with', text: setup },
   { column: 'COPY', label: 'Their worktrees get a copy of', text: copy?.join(', ') },
+  { column: 'LAND', label: 'Their changes may land on', text: land?.join(', ') },
   {
     column: 'FILTERS',
     label: "The runner's git runs these filters",
@@ -81,6 +82,7 @@ export default (command: Command) => {
     .description('allow a folder')
     .option('--setup <command>', 'prepares each new worktree, unless its job says otherwise; "" clears it')
     .option('--copy <path>', 'an ignored file or folder that each new worktree gets; repeat it for more', repeated)
+    .option('--land <branch>', 'a branch that changes may land on; repeat it for more; "" clears them', repeated)
     .option('--trust-filters', "run the filters that the repository's config sets today, such as git-crypt")
     .option('--no-trust-filters', 'take that back')
     .option('--serial-checks', "have a repository's checks take turns, as when they listen on one port")

@@ -14,7 +14,7 @@ import { GitError } from '../workspace/git/launch.ts';
 import type { Attempt, Reporter, TurnSettings } from './context.ts';
 import { JobWorktree } from './job-worktree.ts';
 import { Progress } from './progress.ts';
-import { taskPrompt } from './prompt.ts';
+import { paragraphs, taskPrompt } from './prompt.ts';
 import { Rounds } from './rounds.ts';
 
 /** A shell job that ends within this time tells its folder, output and outcome in one exchange. */
@@ -41,11 +41,14 @@ function grantPermissions({ type, payload }: Assignment, most: Permissions, warn
   return most;
 }
 
-function turnSettings(assignment: Assignment, context: AttemptContext, warnings: string[]): TurnSettings {
-  const { owner, reporter: _, ...fromLease } = context;
-  const { jobId, backend, payload } = assignment;
+function requireShell({ backend, payload }: Assignment, owner: Owner): void {
   if (backend === 'shell' && !owner.settings.shell) throw new Refusal('permission', SHELL_IS_OFF);
   if (runsCommands(payload) && !owner.settings.shell) throw new Refusal('permission', COMMANDS_ARE_OFF);
+}
+
+export function turnSettings(assignment: Assignment, context: AttemptContext, warnings: string[]): TurnSettings {
+  const { owner, reporter: _, ...fromLease } = context;
+  const { jobId, backend, payload } = assignment;
   const permissions = grantPermissions(assignment, owner.settings.permissions, warnings);
   const inactivitySeconds =
     payload.inactivitySeconds ?? (backend === 'shell' ? null : ADAPTERS[backend].inactivitySeconds);
@@ -92,7 +95,7 @@ function outcomeOf(turn: TurnEnd, signal: AbortSignal): Outcome {
   }
 }
 
-function failureOf(error: unknown): Outcome {
+export function failureOf(error: unknown): Outcome {
   if (error instanceof Refusal) return { result: 'failed', errorKind: error.errorKind, error: error.message };
   const text =
     error instanceof GitError
@@ -107,7 +110,7 @@ async function work(attempt: Attempt, task: string, asked: TurnSettings, worktre
   if (signal.aborted) return handedBack(String(signal.reason));
   const folder = worktree?.folder() ?? asked.folder;
   reporter.record({ folder }, backend === 'shell' ? SHELL_FOLDER_DELAY_MS : 0);
-  const rounds = new Rounds(attempt, task, { ...asked, folder }, worktree);
+  const rounds = new Rounds(attempt, paragraphs(task, await worktree?.startMending()), { ...asked, folder }, worktree);
   const agentWrites = backend !== 'shell' && permissions !== 'read';
   const ended = agentWrites ? owner.guarding(folder, warnings, () => rounds.run()) : rounds.run();
   return { ...(await ended.then((end) => outcomeOf(end, signal), failureOf)), ...rounds.summary };
@@ -130,6 +133,7 @@ export async function runAttempt(assignment: Assignment, context: AttemptContext
   const warnings: string[] = [];
   const attempt = { assignment, owner, reporter, warnings, progress: new Progress(assignment, reporter) };
   try {
+    requireShell(assignment, owner);
     const settings = turnSettings(assignment, context, warnings);
     const task = taskPrompt(assignment, owner.home);
     const worktree = await JobWorktree.open(attempt, settings);

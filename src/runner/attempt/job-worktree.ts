@@ -11,12 +11,14 @@ import { cleanUpIdle } from '../workspace/worktree/clean-up.ts';
 import { commitWork, leaveToAgent, whileChecking } from '../workspace/worktree/commit.ts';
 import type { Preparation } from '../workspace/worktree/create.ts';
 import type { Inspection } from '../workspace/worktree/inspection.ts';
+import { startMending, undoMending } from '../workspace/worktree/mending.ts';
 import { openWorktree } from '../workspace/worktree/open.ts';
 import { diffBase, diffstatOf, patchOf } from '../workspace/worktree/patch.ts';
 import { letGo } from '../workspace/worktree/records.ts';
 import { fillSubmodules } from '../workspace/worktree/submodules.ts';
 import type { Attempt, TurnSettings } from './context.ts';
 import { counterpart, hasSerialChecks, inLineForCheck, preparationOf, repositoryAt } from './project.ts';
+import { mergedPrompt } from './prompt.ts';
 import type { ScriptResult } from './script.ts';
 
 const PORT_TAKEN = /EADDRINUSE|address already in use|port (\d+ )?is already (in use|allocated)/i;
@@ -55,7 +57,8 @@ export class JobWorktree {
       push: options.push,
       inputs: assignment.inputs,
     });
-    attempt.reporter.record({ work: { branch: checkout.record.branch } });
+    const { branch, target } = checkout.record;
+    attempt.reporter.record({ work: { branch, repository: repository.top, ...(target && { target }) } });
     return new JobWorktree(attempt, options, preparation, checkout, settings);
   }
 
@@ -75,13 +78,11 @@ export class JobWorktree {
   /** Commits nothing if the result has something `unfinished`. */
   async commit(): Promise<Inspection> {
     const { checkout } = this;
-    const { assignment, reporter } = this.attempt;
+    const { assignment } = this.attempt;
     const message = `${assignment.title.replace(/\p{Cc}+/gu, ' ')}\n\nBifrost-Job: ${assignment.jobId}\n`;
     try {
       const found = await commitWork(checkout, message, this.repository.top);
-      const commit = checkout.lastCommit;
-      const diffstat = await diffstatOf(checkout.git, await diffBase(checkout, commit), commit);
-      reporter.record({ work: { commit, diffstat, pushed: false } });
+      if (!checkout.record.beforeMending) await this.reportCommit();
       return found;
     } catch (error) {
       if (error instanceof Refusal) throw error;
@@ -91,6 +92,17 @@ export class JobWorktree {
         `The work in ${checkout.record.path} could not be committed: ${errorMessage(error)}\n${fix}`,
       );
     }
+  }
+
+  /** For a job that mends a change: merges the target in, and gives what the agent should be told of that. */
+  async startMending(): Promise<string | undefined> {
+    const { assignment, progress } = this.attempt;
+    const target = assignment.errand?.mending?.target;
+    if (!target) return undefined;
+    // Whatever an earlier attempt did has been undone.
+    if (assignment.previous) progress.save({ stage: 'work', untold: 'task', message: undefined });
+    const unfinished = (await this.commit()).unfinished ?? (await startMending(this.checkout, target));
+    return mergedPrompt(target, unfinished);
   }
 
   leaveToAgent(found: Inspection): Promise<void> {
@@ -112,12 +124,17 @@ export class JobWorktree {
     return result;
   }
 
-  /** Commits the work unless that is done, pushes it, lets go of the branch, and gives the patch. */
-  async close(isCommitted: boolean): Promise<string> {
+  /** Commits the work, unless the job is done and so has. Pushes it, lets go of the branch, and gives the patch. */
+  async close(isDone: boolean): Promise<string> {
     const { checkout } = this;
     const { git, record, warn } = checkout;
     try {
-      const unfinished = isCommitted ? undefined : (await this.commit()).unfinished;
+      if (record.beforeMending) {
+        if (!isDone) await undoMending(checkout);
+        checkout.save({ beforeMending: undefined });
+        if (isDone) await this.reportCommit();
+      }
+      const unfinished = isDone ? undefined : (await this.commit()).unfinished;
       if (unfinished)
         warn(`An attempt ended with ${unfinished}, so its last edits were left uncommitted in ${record.path}.`);
       else {
@@ -131,6 +148,12 @@ export class JobWorktree {
     } finally {
       letGo(record.path);
     }
+  }
+
+  private async reportCommit(): Promise<void> {
+    const { checkout, lastCommit: commit } = this;
+    const diffstat = await diffstatOf(checkout.git, await diffBase(checkout, commit), commit);
+    this.attempt.reporter.record({ work: { commit, diffstat, pushed: false } });
   }
 
   private async push(): Promise<void> {

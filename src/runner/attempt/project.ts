@@ -19,6 +19,9 @@ import { outputEnding, runScript } from './script.ts';
 
 const SETUP_MS = 30 * 60_000;
 
+/** The setup ran, and did not succeed. */
+export class SetupFailure extends Refusal {}
+
 const isAllowed = (path: string, { roots, home }: Owner): boolean =>
   roots.some((root) => isInside(path, root.path)) && !isPrivate(path, home);
 
@@ -57,7 +60,7 @@ export function counterpart(folder: string, top: string, worktree: string): stri
 /** How a worktree is prepared for `settings.folder`: as the job says, or else as its root does. */
 export function preparationOf(
   repository: Repository,
-  options: WorktreeOptions,
+  options: Pick<WorktreeOptions, 'setup' | 'copy'>,
   settings: TurnSettings,
   { owner, reporter, warn }: Pick<Attempt, 'owner' | 'reporter'> & Pick<Preparation, 'warn'>,
 ): Preparation {
@@ -74,7 +77,7 @@ export function preparationOf(
     if (!result) throw new Refusal('setup', 'The setup was stopped.');
     if (!result.failure) return;
     const fix = "Correct it, in the job's worktree.setup or the root's --setup, and submit the job again.";
-    throw new Refusal(
+    throw new SetupFailure(
       'setup',
       `The worktree's setup ${quoted(command)} ${result.failure}. ${fix} ${outputEnding(result)}`,
     );

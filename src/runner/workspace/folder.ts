@@ -10,7 +10,10 @@ import { realPathOrSame } from '../files.ts';
 import { Refusal } from '../refusal.ts';
 import { isFolder, isPrivate, scratchRoot } from './roots.ts';
 
-function wantedFolder({ folder, payload: { project, cwd } }: Assignment, roots: Root[]): string {
+/** Where a job has worked before, and else the folder that it asks for. */
+type Wish = Pick<Assignment, 'folder'> & { payload: Pick<Assignment['payload'], 'cwd' | 'project'> };
+
+function wantedFolder({ folder, payload: { project, cwd } }: Wish, roots: Root[]): string {
   if (folder) return folder;
   if (cwd && !project) return resolve(cwd);
   const root = project ? roots.find(({ name }) => name === project) : roots[0];
@@ -30,8 +33,8 @@ export function plannedFolder(assignment: Assignment, roots: Root[]): string | u
 }
 
 /** The real path that a job works in. Throws a `Refusal` unless it is a usable folder inside a root. */
-export function resolveFolder(assignment: Assignment, roots: Root[], home: string, writes: boolean): string {
-  const wanted = wantedFolder(assignment, roots);
+export function resolveFolder(wish: Wish, roots: Root[], home: string, writes: boolean): string {
+  const wanted = wantedFolder(wish, roots);
   // The scratch folder is ours, so it comes back if somebody has cleared it away.
   if (!isFolder(wanted) && wanted === join(realPathOrSame(home), scratchRoot('')))
     mkdirSync(wanted, { recursive: true });

@@ -21,6 +21,8 @@ const RootOptions = z.object({
   copy: z.array(z.string()).optional(),
   /** The settings of the repository's filters, as they were when the owner trusted them. */
   trustedFilters: z.array(z.tuple([z.string(), z.string()])).optional(),
+  /** The branches that changes may land on. */
+  land: z.array(z.string()).optional(),
   /** Checks of one repository wait for each other. */
   serialChecks: z.boolean().optional(),
 });
@@ -108,7 +110,8 @@ export function addRoot(home: string, typed: string, cwd: string, given: RootOpt
     throw new Error(`The root ${quoted(root.name)} is already ${holder}. Give this one another name: ${command}`);
   }
   const options = RootOptions.parse({ ...earlier, ...given });
-  const trimmed = { ...options, setup: options.setup?.trim(), copy: options.copy?.filter((entry) => entry.trim()) };
+  const listed = (entries?: string[]) => entries?.map((entry) => entry.trim()).filter(Boolean);
+  const trimmed = { ...options, setup: options.setup?.trim(), copy: listed(options.copy), land: listed(options.land) };
   const set = Object.entries(trimmed).filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value));
   const added = { ...root, ...Object.fromEntries(set) };
   storeRoots(home, [...others, added]);

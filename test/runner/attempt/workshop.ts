@@ -5,6 +5,7 @@ import { expect, onTestFinished } from 'vitest';
 import { Report } from '../../../src/protocol/exchange.ts';
 import { addUsage } from '../../../src/protocol/usage.ts';
 import { runAttempt } from '../../../src/runner/attempt/attempt.ts';
+import { runLanding } from '../../../src/runner/changes/landing.ts';
 import { Owner } from '../../../src/runner/owner/owner.ts';
 import { addRoot } from '../../../src/runner/workspace/roots.ts';
 import { fakeAgents } from '../../fakes/fake-agents.ts';
@@ -36,7 +37,8 @@ export function workshop(variables = {}, givenHome = '') {
     };
     const reporter = { output: (output) => job.outputs.push(output), record };
     const context = { owner, reporter, stateFolder: join(home, 'runner'), now: Date.now, signal: stopper.signal };
-    const result = runAttempt(given, context).then((outcome) => {
+    const landing = given.errand?.landing;
+    const result = (landing ? runLanding(given, landing, context) : runAttempt(given, context)).then((outcome) => {
       const { sessionId, folder, checkpoint, work } = job;
       const spent = outcome.usage ? addUsage(given.spent, outcome.usage) : given.spent;
       const next = { ...given, sessionId, folder, checkpoint, work, spent, previous: { reason: '', output: '' } };

@@ -1,11 +1,11 @@
-import { isTooOld, OLDEST_GIT } from '../../../runner/workspace/git/repository.ts';
+import { isOlder, OLDEST_GIT } from '../../../runner/workspace/git/repository.ts';
 import { type Check, type Finding, fault, fine } from '../finding.ts';
 import { findProgram, jobEnvironment, versionOf } from '../program-version.ts';
 
 const INSTALL = process.platform === 'darwin' ? 'xcode-select --install' : 'sudo apt install git';
 
 function judge(said: string, path: string): Finding {
-  if (!isTooOld(/\d[\d.]*/.exec(said)?.[0] ?? '0')) return fine(said);
+  if (!isOlder(/\d[\d.]*/.exec(said)?.[0] ?? '0', OLDEST_GIT)) return fine(said);
   return fault(`${path} is ${said}, which is too old for worktrees.`, `Install git ${OLDEST_GIT} or later.`);
 }
 

@@ -9,7 +9,8 @@ import { Git, type GitHost } from './git.ts';
 /** The first that takes settings from the environment, which is what keeps a repository's code from running. */
 export const OLDEST_GIT = '2.31';
 
-export const isTooOld = (version: string): boolean => version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0;
+export const isOlder = (version: string, than: string): boolean =>
+  version.localeCompare(than, 'en', { numeric: true }) < 0;
 
 export interface Repository {
   /** The top of the user's checkout. */
@@ -24,7 +25,7 @@ async function requireGit(git: Git): Promise<void> {
     if (errorCode(error) !== 'ENOENT') throw error;
     throw new Refusal('setup', "A worktree needs git, which is not on the runner's PATH. Install it.");
   });
-  if (isTooOld(version)) {
+  if (isOlder(version, OLDEST_GIT)) {
     throw new Refusal(
       'setup',
       `A worktree needs git ${OLDEST_GIT} or later, and the runner has ${version}. Update it.`,
@@ -72,7 +73,7 @@ export async function withRepositoryLock<Result>(commonDir: string, change: () =
 }
 
 /** The folder that has the branch checked out, other than `except`. */
-export async function checkedOutAt({ git }: Repository, branch: string, except: string): Promise<string | undefined> {
+export async function checkedOutAt({ git }: Repository, branch: string, except?: string): Promise<string | undefined> {
   const worktrees = (await git.run(['worktree', 'list', '--porcelain'])).split('\n\n').map((text) => text.split('\n'));
   return worktrees
     .filter((lines) => lines.includes(`branch refs/heads/${branch}`))

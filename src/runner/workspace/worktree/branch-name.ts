@@ -1,6 +1,8 @@
 import type { Assignment } from '../../../protocol/exchange.ts';
 import { shortId } from '../../../protocol/text.ts';
 
+export const BRANCH_PREFIX = 'bifrost/';
+
 export const slug = (text: string): string =>
   text
     .normalize('NFKD')
@@ -11,4 +13,4 @@ export const slug = (text: string): string =>
     .replace(/^-|-$/g, '');
 
 export const defaultBranch = ({ title, jobId }: Pick<Assignment, 'title' | 'jobId'>): string =>
-  `bifrost/${[slug(title), slug(shortId(jobId))].filter(Boolean).join('-')}`;
+  `${BRANCH_PREFIX}${[slug(title), slug(shortId(jobId))].filter(Boolean).join('-')}`;

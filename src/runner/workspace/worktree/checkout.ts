@@ -96,7 +96,7 @@ export class Checkout {
   }
 
   /** Gives the files of `commit`, but for ignored, copied and `spared` ones. Says whether any had to change. */
-  async resetFiles(commit: string, spared: string[] = []): Promise<boolean> {
+  async resetFiles(commit: string, spared = this.record.leftOut ?? []): Promise<boolean> {
     const { git } = this;
     await git.ask(['update-index', '-q', '--ignore-submodules', '--refresh']);
     const changed = await git.fields(['diff-index', '--name-only', '--ignore-submodules=all', commit]);

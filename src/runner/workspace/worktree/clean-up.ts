@@ -29,28 +29,35 @@ async function workAtRisk(record: WorktreeRecord, host: GitHost): Promise<string
   const { tree, unfinished, repositories } = await inspect(checkout);
   if (unfinished || tree !== (await git.treeOf('HEAD'))) return 'it has changes that are not committed';
   if (repositories.length > 0) return 'it holds another git repository';
-  const branch = await git.run(['for-each-ref', '--count=1', '--contains=HEAD', 'refs/heads', 'refs/remotes']);
+  const branch = await git.run([
+    'for-each-ref',
+    '--count=1',
+    '--contains=HEAD',
+    'refs/heads',
+    'refs/remotes',
+    'refs/bifrost',
+  ]);
   return branch ? undefined : 'its last commit is on no branch';
 }
 
-/** Removes a worktree whose work is all on a branch. Otherwise it says why the worktree stays. */
+/** Removes a worktree whose work is all on a branch. Otherwise it says why the worktree stays. The caller holds it. */
+export async function removeIfSafe(path: string, host: GitHost): Promise<string | undefined> {
+  const record = readRecord(path);
+  if (!record || !existsSync(path)) return undefined;
+  const risk = await workAtRisk(record, host);
+  // One that stays starts its idle time again, or every job would wait for this check.
+  if (risk) writeRecord(record);
+  else await removeWorktree(record);
+  return risk;
+}
+
 export async function cleanUp({ path, commonDir }: WorktreeRecord, host: GitHost): Promise<string | undefined> {
   if (!existsSync(commonDir)) return 'its repository is gone';
-  let isOurs = false;
   try {
-    isOurs = await tryToHold(commonDir, path);
-    if (!isOurs) return 'a job is working in it';
-    const record = readRecord(path);
-    if (!record || !existsSync(path)) return undefined;
-    const risk = await workAtRisk(record, host);
-    // One that stays starts its idle time again, or every job would wait for this check.
-    if (risk) writeRecord(record);
-    else await removeWorktree(record);
-    return risk;
+    if (!(await tryToHold(commonDir, path))) return 'a job is working in it';
+    return await removeIfSafe(path, host).finally(() => letGo(path));
   } catch (error) {
     return `it could not be checked or removed (${errorMessage(error)})`;
-  } finally {
-    if (isOurs) letGo(path);
   }
 }
 

@@ -40,7 +40,7 @@ export async function commitWork(checkout: Checkout, message: string, top: strin
   renameSync(found.draftFile, join(record.gitDir, 'index'));
   await checkout.attach(commit, tip);
   await checkout.endOperation();
-  checkout.save({ commit });
+  checkout.save({ commit, leftOut: found.leftOut });
   for (const warning of found.warnings) checkout.warn(warning);
   return found;
 }
@@ -55,15 +55,15 @@ export async function undoCheck(checkout: Checkout): Promise<void> {
   const { git, lastCommit } = checkout;
   checkout.repair();
   await checkout.attach(lastCommit, await git.commitOf(checkout.ref));
-  if (await checkout.resetFiles(lastCommit, checkout.record.beforeCheck)) {
+  if (await checkout.resetFiles(lastCommit)) {
     checkout.warn('The verification changed files that git does not ignore. Those changes were undone, not committed.');
   }
-  checkout.save({ beforeCheck: undefined });
+  checkout.save({ isChecking: undefined });
 }
 
 /** Runs a check of the last commit. If the runner dies meanwhile, the next to open the worktree undoes it. */
 export async function whileChecking<Result>(checkout: Checkout, check: () => Promise<Result>): Promise<Result> {
-  checkout.save({ beforeCheck: await checkout.untracked() });
+  checkout.save({ isChecking: true });
   try {
     return await check();
   } finally {

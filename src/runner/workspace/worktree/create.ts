@@ -18,8 +18,10 @@ export interface Preparation extends Copying {
   warn(warning: string): void;
 }
 
+type Site = Pick<Preparation, 'repository' | 'warn'>;
+
 /** Gives a worktree the filters that the owner trusts today. */
-export function withFilters(record: WorktreeRecord, { repository, warn }: Preparation): Checkout {
+export function withFilters(record: WorktreeRecord, { repository, warn }: Site): Checkout {
   const { host } = repository.git;
   if (host.filters) shareKeys(record.commonDir, record.gitDir);
   return new Checkout({ ...record, trustedFilters: host.filters }, host, warn);
@@ -28,7 +30,7 @@ export function withFilters(record: WorktreeRecord, { repository, warn }: Prepar
 /** An empty worktree, in place of whatever is left of an earlier worktree. The caller holds it. */
 export async function createWorktree(
   place: Pick<WorktreeRecord, 'path' | 'branch' | 'base' | 'target' | 'jobId'>,
-  preparation: Preparation,
+  preparation: Site,
 ): Promise<Checkout> {
   const { path, base } = place;
   const { commonDir, git } = preparation.repository;

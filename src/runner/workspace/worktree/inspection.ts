@@ -32,6 +32,8 @@ export interface Inspection {
   dropsCommits: boolean;
   /** Repositories inside the worktree, with work that is on no branch of this one. */
   repositories: string[];
+  /** Those, and the links that lead out. */
+  leftOut: string[];
   warnings: string[];
 }
 
@@ -109,8 +111,8 @@ export async function inspect(checkout: Checkout): Promise<Inspection> {
 
   const links = changes.filter((change) => leadsOut(record.path, change));
   const unpublished = changes.filter(({ path }) => submodules.some((each) => each.path === path && each.hasOwnCommits));
-  const leftOut = [...links, ...unpublished].map(({ earlier }) => earlier);
-  await draft.fieldsFor(leftOut, ['update-index', '--replace', '--index-info']);
+  const asBefore = [...links, ...unpublished].map(({ earlier }) => earlier);
+  await draft.fieldsFor(asBefore, ['update-index', '--replace', '--index-info']);
 
   const files = changes.filter(({ mode }) => mode !== LINK && mode !== GITLINK);
   const filtered = await git.attribute('filter', [...new Set([...files.map(({ path }) => path), ...history.paths])]);
@@ -166,6 +168,7 @@ export async function inspect(checkout: Checkout): Promise<Inspection> {
     unfiltered,
     dropsCommits,
     repositories: [...nested, ...edited],
+    leftOut: [...nested, ...edited, ...links.map(({ path }) => path)],
     warnings,
   };
 }

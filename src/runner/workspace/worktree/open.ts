@@ -5,6 +5,7 @@ import { quoted } from '../../../protocol/fields.ts';
 import { shortId } from '../../../protocol/text.ts';
 import { Refusal } from '../../refusal.ts';
 import { applyFilters, filtersOf } from '../git/filters.ts';
+import { marks } from '../git/marks.ts';
 import { named } from '../git/paths.ts';
 import { fetchBranch, fetchedCommit } from '../git/remote.ts';
 import { checkedOutAt, operationIn, withRepositoryLock } from '../git/repository.ts';
@@ -12,8 +13,9 @@ import type { Checkout } from './checkout.ts';
 import { removeWorktree } from './clean-up.ts';
 import { undoCheck } from './commit.ts';
 import { createWorktree, type Preparation, prepare, withFilters } from './create.ts';
+import { undoMending } from './mending.ts';
 import { hold, isRegistered, letGo, readRecord, tryToHold, type WorktreeRecord, worktreePath } from './records.ts';
-import { baseBranch, baseCommit, inheritedCommits, mergeAll } from './starting-point.ts';
+import { baseCommit, inheritedCommits, mergeAll, targetOf } from './starting-point.ts';
 import { fillSubmodules } from './submodules.ts';
 
 interface WorktreeOrder extends Preparation {
@@ -38,6 +40,16 @@ async function takeHold({ repository, branch, isReturning, signal }: WorktreeOrd
   throw inUse(branch, `${other ? `job ${shortId(other)}` : 'a job'} is working on it`, 'Retry once that has ended');
 }
 
+/** Whether the branch is gone because its change has landed. A discarded one is not begun again. */
+async function hasLanded({ repository: { git }, branch }: WorktreeOrder): Promise<boolean> {
+  const discarded = (await marks(git, 'discarded')).find((mark) => mark.branch === branch);
+  if (!discarded) return (await marks(git, 'landed')).some((mark) => mark.branch === branch);
+  throw new Refusal(
+    'setup',
+    `The change on ${branch} is discarded. Bring it back first: bifrost restore ${shortId(discarded.changeId)}`,
+  );
+}
+
 async function remoteTip({ repository, branch, isReturning, push, signal, warn }: WorktreeOrder) {
   const fetched =
     isReturning && push ? await fetchBranch(repository, branch, signal).catch(() => undefined) : undefined;
@@ -46,11 +58,12 @@ async function remoteTip({ repository, branch, isReturning, push, signal, warn }
   return tip;
 }
 
-/** The worktree as it was left, less what a check that was cut short wrote. */
+/** The worktree as it was left, less any check or mending that was cut short. */
 async function reopen(record: WorktreeRecord, order: WorktreeOrder): Promise<Checkout> {
   const checkout = withFilters({ ...record, jobId: order.jobId }, order);
   checkout.repair();
-  if (record.beforeCheck) await undoCheck(checkout);
+  if (record.isChecking) await undoCheck(checkout);
+  await undoMending(checkout);
   const { run } = await filtersOf(checkout.git);
   await applyFilters(
     checkout.git,
@@ -69,7 +82,7 @@ async function moveTo(checkout: Checkout, start: string): Promise<void> {
   if (operation) throw refuse(`A git ${operation.command} is under way`, 'Finish or abort it');
   await git.ask(['update-index', '-q', '--ignore-submodules', '--refresh']);
   const head = await git.run(['rev-parse', 'HEAD']);
-  const isOnABranch = () => git.run(['for-each-ref', '--count=1', '--contains=HEAD', 'refs/heads']);
+  const isOnABranch = () => git.run(['for-each-ref', '--count=1', '--contains=HEAD', 'refs/heads', 'refs/bifrost']);
   if (head === record.commit || (await isOnABranch())) {
     await git.run(['read-tree', '-m', '-u', 'HEAD', start]);
     await checkout.detach(start);
@@ -95,14 +108,18 @@ async function enter(order: WorktreeOrder, path: string): Promise<Checkout> {
   signal.throwIfAborted();
 
   const local = await git.commitOf(`refs/heads/${branch}`);
-  const tip = local ?? (await remoteTip(order));
-  const inherited = tip && order.isReturning ? [] : await inheritedCommits(repository, order.inputs, signal);
-  const start = tip ?? (order.base ? undefined : inherited[0]?.commit) ?? (await baseCommit(repository, order.base));
+  const isAfresh = !local && order.isReturning && (await hasLanded(order));
+  const tip = local ?? (isAfresh ? undefined : await remoteTip(order));
+  const known = tip || isAfresh ? earlier : undefined;
+  const target = known?.target ?? (await targetOf(repository, order.home, order));
+  const base = isAfresh ? target : order.base;
+  const inherited =
+    (tip || isAfresh) && order.isReturning ? [] : await inheritedCommits(repository, order.inputs, signal);
+  const start = tip ?? (base ? undefined : inherited[0]?.commit) ?? (await baseCommit(repository, base));
   // The diff of a branch that goes on is against where it began.
   const began =
     tip && (earlier?.base ?? (order.base || order.isReturning ? await baseCommit(repository, order.base) : undefined));
   const forkPoint = began && (await git.ask(['merge-base', began, start]));
-  const target = (tip && earlier?.target) ?? (await baseBranch(repository, order.base));
   const checkout = kept ?? (await createWorktree({ path, branch, jobId, target, base: forkPoint || start }, order));
   let created: string | undefined;
   try {
@@ -116,7 +133,12 @@ async function enter(order: WorktreeOrder, path: string): Promise<Checkout> {
     const commit = inherited.length > 0 ? await checkout.git.run(['rev-parse', 'HEAD']) : own;
     await checkout.attach(commit, local);
     if (!local) created = commit;
-    checkout.save({ commit, target, base: forkPoint || (own === start ? commit : start) });
+    checkout.save({
+      commit,
+      target,
+      madeBranch: !local || known?.madeBranch,
+      base: forkPoint || (own === start ? commit : start),
+    });
     await (kept ? fillSubmodules(kept.git, repository.top, order) : prepare(checkout, order));
     checkout.save({ state: 'working' });
     return checkout;

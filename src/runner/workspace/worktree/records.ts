@@ -21,12 +21,18 @@ const WorktreeRecord = z.object({
   branch: z.string(),
   /** The commit that the branch began at. It outlives the worktree, for a follow-up's diff. */
   base: z.string(),
+  /** The branch was not there before, so it is the runner's to clear away. */
+  madeBranch: z.boolean().optional(),
   /** The branch that it began from. */
   target: z.string().optional(),
   /** The last commit that the runner made or started from. What lies beyond it has not been inspected. */
   commit: z.string().optional(),
-  /** Set while a check runs: what `commit` left out. All else that differs from it is the check's doing. */
-  beforeCheck: z.array(z.string()).optional(),
+  /** The links and repositories that `commit` left out. */
+  leftOut: z.array(z.string()).optional(),
+  /** A check is under way, so all else that differs from `commit` is its doing. */
+  isChecking: z.boolean().optional(),
+  /** Set while a change is being mended: the commit to go back to. */
+  beforeMending: z.string().optional(),
   /** What is never committed, as `Git.fields` spells it. A folder ends with a slash. */
   copied: z.array(z.string()),
   trustedFilters: z.array(z.tuple([z.string(), z.string()])).optional(),

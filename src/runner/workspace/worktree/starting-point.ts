@@ -8,6 +8,7 @@ import { named } from '../git/paths.ts';
 import { fetchBranch, fetchedCommit } from '../git/remote.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Checkout } from './checkout.ts';
+import { readRecord, worktreePath } from './records.ts';
 
 export interface Inherited {
   branch: string;
@@ -26,10 +27,22 @@ export async function baseCommit({ git, top }: Repository, base?: string): Promi
   );
 }
 
-/** The branch that `base` names, here or on a remote. With no `base`, the one that the user has checked out. */
-export async function baseBranch({ git }: Repository, base = 'HEAD'): Promise<string | undefined> {
-  const ref = await git.ask(['rev-parse', '--symbolic-full-name', base, '--']);
-  return ref === undefined ? base : /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref)?.[1];
+/** The branch that a name stands for, here or on a remote. */
+async function branchNamed({ git }: Repository, name: string): Promise<string | undefined> {
+  const ref = await git.ask(['rev-parse', '--symbolic-full-name', name, '--']);
+  return ref === undefined ? name : /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref)?.[1];
+}
+
+/** Where a branch lands: on the one that it began from. If that is another job's, on that one's target. */
+export async function targetOf(
+  repository: Repository,
+  home: string,
+  { branch, base }: { branch: string; base?: string },
+) {
+  const began = base && (await branchNamed(repository, base));
+  const parent = began ? readRecord(worktreePath(home, repository.commonDir, began)) : undefined;
+  const fromBase = (parent?.madeBranch && parent.target) || (began !== branch && began);
+  return fromBase || branchNamed(repository, 'HEAD');
 }
 
 export async function inheritedCommits(repository: Repository, inputs: Input[], signal: AbortSignal) {

@@ -23,6 +23,8 @@ test("a job works on a branch of its own, and the user's checkout, index and bra
     commit: repo.git('rev-parse', 'bifrost/fix-the-cafe-now-job1'),
     diffstat: { files: 1, insertions: 1, deletions: 0 },
     pushed: false,
+    repository: app,
+    target: 'main',
   });
   expect(agents.calls()[0].cwd).toBe(job.folder);
   expect(readFileSync(join(app, '.git/index'))).toEqual(index);

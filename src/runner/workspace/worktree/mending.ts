@@ -1,0 +1,26 @@
+// A change that could not land goes back to its agent with its target merged in. It is all or nothing: unless the agent
+// finishes, the branch and the worktree are as before.
+import { Refusal } from '../../refusal.ts';
+import type { Checkout } from './checkout.ts';
+import { leaveToAgent } from './commit.ts';
+import { inspect } from './inspection.ts';
+
+/** The worktree is committed. Gives what the agent has to resolve, if anything. */
+export async function startMending(checkout: Checkout, target: string): Promise<string | undefined> {
+  const tip = await checkout.git.commitOf(`refs/heads/${target}`);
+  if (!tip) throw new Refusal('setup', `There is no branch ${target} any more. Land the change with --into BRANCH.`);
+  checkout.save({ beforeMending: checkout.lastCommit, target });
+  await checkout.startMerge(tip);
+  const found = await inspect(checkout);
+  await leaveToAgent(checkout, found);
+  return found.unfinished;
+}
+
+export async function undoMending(checkout: Checkout): Promise<void> {
+  const commit = checkout.record.beforeMending;
+  if (!commit) return;
+  checkout.repair();
+  await checkout.attach(commit, await checkout.git.commitOf(checkout.ref));
+  await checkout.resetFiles(commit);
+  checkout.save({ commit, beforeMending: undefined });
+}

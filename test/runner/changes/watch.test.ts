@@ -1,0 +1,109 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { ChangeStatement } from '../../../src/protocol/change-exchange.ts';
+import { ChangeWatch } from '../../../src/runner/changes/watch.ts';
+import { failedAs } from '../attempt/workshop.ts';
+import { yard } from './yard.ts';
+
+const NOTHING_KNOWN = { state: 'open', target: 'main', stackedOn: [], conflictsWith: [], conflictsWithTarget: false };
+
+function watching() {
+  const shop = yard();
+  let onNews = () => {};
+  const watch = new ChangeWatch(shop.owner, join(shop.home, 'runner'), () => onNews());
+  onTestFinished(() => watch.close());
+  /** The sightings by change, once there are any. */
+  async function news() {
+    await new Promise((resolve) => (onNews = resolve));
+    const told = ChangeStatement.parse(watch.statement());
+    watch.answered(watch.statement(), undefined);
+    return Object.fromEntries(told.sightings.map(({ id, knownCommit: _, ...rest }) => [id, rest]));
+  }
+  function sightings(...changes) {
+    const list = changes.map((change) => ({ ...NOTHING_KNOWN, cwd: shop.app, repository: shop.app, ...change }));
+    watch.answered(undefined, { revision: 1, changes: list });
+    return news();
+  }
+  const settle = async (job, state) =>
+    (await sightings({ id: job.jobId, ...job.work, state, isUnsettled: true }))[job.jobId];
+  return { ...shop, sightings, news, settle };
+}
+
+test('conflicts, stacking and an unknown target are sighted, and then a branch that a person deletes', async () => {
+  const { change, sightings, news, repo, app } = watching();
+  const [a, b, late] = [change('a', [{ x: '1' }]), change('b', [{ x: '2' }]), change('late', [{ y: '1' }])];
+  const [old, child] = [
+    change('old', undefined, { target: null, repository: null }),
+    change('child', undefined, { on: late }),
+  ];
+  repo.commit({ y: '2' });
+  expect(await sightings(a, b, late, old, child)).toEqual({
+    a: { conflictsWith: ['b'] },
+    b: { conflictsWith: ['a'] },
+    late: { conflictsWithTarget: true },
+    old: { target: 'main', repository: app },
+    child: { stackedOn: ['late'], conflictsWithTarget: true },
+  });
+  repo.git('branch', '-D', a.branch);
+  expect((await news()).a).toEqual({ isDeleted: true });
+});
+
+test('what a person merged, squashed or added to is sighted, unless the change is busy', async () => {
+  const { change, sightings, repo, tip } = watching();
+  const [merged, squashed, moved, busy] = ['merged', 'squashed', 'moved', 'busy'].map((id) => change(id));
+  repo.git('switch', moved.branch);
+  const commit = repo.commit({ more: '' });
+  repo.git('switch', 'main');
+  repo.git('merge', merged.branch);
+  repo.git('merge', '--squash', squashed.branch);
+  repo.commit({});
+  repo.git('branch', '-D', squashed.branch, busy.branch);
+  expect(await sightings(merged, squashed, moved, { ...busy, isBusy: true })).toEqual({
+    merged: { mergedAt: tip() },
+    squashed: { mergedAt: tip() },
+    moved: {
+      moved: { commit, diffstat: { files: 2, insertions: 1, deletions: 0 }, patch: expect.stringContaining('b/more') },
+    },
+  });
+});
+
+test('a discarded change loses its branch and worktree, outlives garbage collection, and is restored', async () => {
+  const { script, settle, repo } = watching();
+  const job = await script('echo > a');
+  expect(await settle(job, 'discarded')).toEqual({ settled: 'discarded' });
+  expect([repo.git('branch'), existsSync(job.folder)]).toEqual(['* main', false]);
+  expect(await job.followUp('true')).toMatchObject(failedAs('setup', /bifrost restore job1/));
+  repo.git('gc', '--prune=now');
+  expect(await settle(job, 'open')).toEqual({ settled: 'open' });
+  expect(await job.followUp('cp a b')).toMatchObject({ result: 'done', work: { diffstat: { files: 2 } } });
+});
+
+test('a landed change is cleared away, and its follow-up starts from the target', async () => {
+  const { script, settle, repo, land, app } = watching();
+  const job = await script('echo > a', { branch: 'fix/a' });
+  await land([{ id: job.jobId, title: 'A', ...job.work, cwd: app, method: 'squash', checks: [], parents: [] }]);
+  expect([await settle(job, 'landed'), repo.git('branch')]).toEqual([{ settled: 'landed' }, '* main']);
+  expect(await job.followUp('cp a b')).toMatchObject({
+    result: 'done',
+    warnings: [],
+    work: { diffstat: { files: 1 } },
+  });
+});
+
+test('nothing that a person made is cleared away', async () => {
+  const { script, settle, repo } = watching();
+  repo.git('branch', 'develop');
+  const [edited, extended, theirs] = await Promise.all(
+    [true, true, { branch: 'develop' }].map((worktree) => script('echo > a', worktree)),
+  );
+  writeFileSync(join(edited.folder, 'notes'), '');
+  expect((await settle(edited, 'discarded')).note).toMatch(/worktree .* stays: it has changes/);
+  repo.git('switch', extended.work.branch);
+  expect((await settle(extended, 'discarded')).note).toMatch(/stays: it is checked out/);
+  repo.commit({ mine: '' });
+  repo.git('switch', 'main');
+  expect((await settle(extended, 'discarded')).note).toMatch(/stays: it has commits beyond/);
+  expect((await settle(theirs, 'discarded')).note).toMatch(/develop stays: it was there before/);
+  expect([existsSync(join(edited.folder, 'notes')), repo.git('branch').split('\n').length]).toEqual([true, 3]);
+});
