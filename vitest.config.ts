@@ -14,6 +14,7 @@ const patient = { testTimeout: 300_000, hookTimeout: 300_000, expect: { poll: { 
 const WORKER_LIBRARIES = [
   'zod',
   'hono',
+  'diff',
   'drizzle-orm',
   'drizzle-orm/d1',
   'drizzle-orm/casing',
