@@ -73,7 +73,7 @@ export const Outcome = z.object({
 });
 export type Outcome = z.infer<typeof Outcome>;
 
-export const Report = Lease.extend({
+export const JobUpdate = Lease.extend({
   /** From the oldest chunk that has not been acknowledged. Whatever is sent here is stored. */
   chunks: Chunks.optional(),
   /** Null drops a session that cannot be resumed. */
@@ -88,7 +88,7 @@ export const Report = Lease.extend({
   /** Sent with the last chunks, or after them. */
   outcome: Outcome.optional(),
 });
-export type Report = z.infer<typeof Report>;
+export type JobUpdate = z.infer<typeof JobUpdate>;
 
 /** Also the heartbeat. A runner has one in flight at a time. */
 export const Exchange = z.object({
@@ -102,7 +102,7 @@ export const Exchange = z.object({
   profile: RunnerProfile,
   /** Every lease that is running, or whose outcome has not been acknowledged. */
   holding: z.array(Lease),
-  reports: z.array(Report),
+  reports: z.array(JobUpdate),
   runs: RunStatement.optional(),
   changes: ChangeStatement.optional(),
   /** The runner's last word before it exits. It turns offline at once. */

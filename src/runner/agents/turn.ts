@@ -1,14 +1,14 @@
 // A turn is one prompt to an agent and its answer. These types are all that the rest of the runner knows of the CLIs.
 import type { Backend, Effort, Permissions } from '../../protocol/backends.ts';
 import type { Budget } from '../../protocol/budget.ts';
-import type { Input, Report } from '../../protocol/exchange.ts';
+import type { Input, JobUpdate } from '../../protocol/exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import type { Output } from '../../protocol/output.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-export type Quota = NonNullable<Report['quota']>;
+export type Quota = NonNullable<JobUpdate['quota']>;
 
 export interface TurnRequest {
   backend: Backend;

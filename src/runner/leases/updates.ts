@@ -1,5 +1,5 @@
 // The runner's side of an exchange: what it says of its leases, and what it does with the answer.
-import type { LiveOutput, Orders, Reply, Report } from '../../protocol/exchange.ts';
+import type { JobUpdate, LiveOutput, Orders, Reply } from '../../protocol/exchange.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Output } from '../../protocol/output.ts';
 import type { Statement } from '../link/link.ts';
@@ -48,7 +48,7 @@ export class Updates {
     }
     const now = performance.now();
     const due = unclosed.map(({ outbox }) => outbox).filter(({ dueAt }) => dueAt <= now);
-    const reports: Report[] = [];
+    const reports: JobUpdate[] = [];
     let room: number = LIMITS.blockBytes;
     let factRoom = FACT_BYTES;
     for (const outbox of due.sort((a, b) => a.dueAt - b.dueAt)) {
@@ -57,26 +57,26 @@ export class Updates {
       if (factBytes > factRoom && reports.length > 0) continue;
       factRoom -= factBytes;
       // One byte is for the list's brackets, beyond the comma that each chunk counts.
-      const { report, bytes } = outbox.takeReport(room - 1);
-      reports.push(report);
+      const { update, bytes } = outbox.takeUpdate(room - 1);
+      reports.push(update);
       room -= bytes + 1;
     }
     return { holding: this.leases.all.map(({ lease }) => lease), reports };
   }
 
   unanswered({ reports }: LeaseStatement): void {
-    for (const report of reports) this.leases.get(report)?.outbox.dueWithin(0);
+    for (const update of reports) this.leases.get(update)?.outbox.dueWithin(0);
   }
 
   answered({ holding, reports }: LeaseStatement, reply: Reply, sentAt: number): void {
     const acks = new Map(reply.acks.map((ack) => [leaseKey(ack), ack]));
-    for (const report of reports) {
-      const held = this.leases.get(report);
-      const ack = acks.get(leaseKey(report));
+    for (const update of reports) {
+      const held = this.leases.get(update);
+      const ack = acks.get(leaseKey(update));
       if (!held) continue;
       if (!ack) held.outbox.dueWithin(1000);
       else if (ack.closed) this.leases.close(held);
-      else held.outbox.acknowledge(report, ack.stored);
+      else held.outbox.acknowledge(update, ack.stored);
     }
     this.obey(reply);
     const deadline = deadlineAfter(sentAt, reply.leaseSeconds);

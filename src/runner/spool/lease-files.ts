@@ -2,13 +2,13 @@
 import { appendFileSync, closeSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { type Assignment, Chunks, Report } from '../../protocol/exchange.ts';
+import { type Assignment, Chunks, JobUpdate } from '../../protocol/exchange.ts';
 import { Usage } from '../../protocol/job.ts';
 import type { Chunk } from '../../protocol/output.ts';
 import { readOptionalText } from '../files.ts';
 
 /** What an update says besides output, and three things that are only kept. A later value replaces an earlier one. */
-const Facts = Report.omit({ jobId: true, lease: true, chunks: true }).extend({
+const Facts = JobUpdate.omit({ jobId: true, lease: true, chunks: true }).extend({
   /** Of the lease so far, for the outcome of a crash. */
   usage: Usage.optional(),
   /** The last chunk that the plane has acknowledged, and the last of all. They show what a damaged file lacks. */

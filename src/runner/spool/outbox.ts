@@ -1,4 +1,4 @@
-import type { Lease, Outcome, Report } from '../../protocol/exchange.ts';
+import type { JobUpdate, Lease, Outcome } from '../../protocol/exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { type Chunk, OUTPUT_LOST, type Output } from '../../protocol/output.ts';
@@ -19,7 +19,7 @@ export interface OutboxEvents {
 
 /** All that one lease has to tell the plane. It is written to disk as it comes, and offered until it is acknowledged. */
 export class Outbox {
-  /** When a report is next wanted, on the clock of `performance.now`. */
+  /** When an update is next wanted, on the clock of `performance.now`. */
   dueAt = Number.POSITIVE_INFINITY;
   private readonly backlog = new Backlog();
   private readonly news: Facts = {};
@@ -48,7 +48,7 @@ export class Outbox {
     return this.news.outcome !== undefined;
   }
 
-  /** The most that the next report holds besides output. */
+  /** The most that the next update holds besides output. */
   get factBytes(): number {
     return jsonBytes({ ...this.lease, ...this.news, chunks: [] });
   }
@@ -105,25 +105,25 @@ export class Outbox {
     this.events.due();
   }
 
-  /** The next report, with at most `maxBytes` of output. Follow it with `acknowledge`, or else `dueWithin`. */
-  takeReport(maxBytes: number): { report: Report; bytes: number } {
+  /** The next update, with at most `maxBytes` of output. Follow it with `acknowledge`, or else `dueWithin`. */
+  takeUpdate(maxBytes: number): { update: JobUpdate; bytes: number } {
     const { chunks, bytes } = this.backlog.oldest(maxBytes);
     const isAll = bytes === this.backlog.bytes;
     // What did not fit queues behind the other leases, so a noisy job cannot starve them.
     if (isAll) this.dueAt = Number.POSITIVE_INFINITY;
     else if (bytes > 0) this.dueAt = performance.now() + this.pauseMs;
     const { outcome, ...facts } = this.news;
-    return { report: { ...this.lease, ...facts, chunks, ...(isAll && outcome && { outcome }) }, bytes };
+    return { update: { ...this.lease, ...facts, chunks, ...(isAll && outcome && { outcome }) }, bytes };
   }
 
-  acknowledge(report: Report, stored: number): void {
+  acknowledge(update: JobUpdate, stored: number): void {
     this.backlog.acknowledge(stored);
-    if (report.chunks?.length) this.toDisk(() => this.files.appendFacts({ storedSeq: stored }));
-    for (const fact of Object.keys(this.news) as (keyof Report & keyof Facts)[]) {
-      if (fact !== 'outcome' && this.news[fact] === report[fact]) delete this.news[fact];
+    if (update.chunks?.length) this.toDisk(() => this.files.appendFacts({ storedSeq: stored }));
+    for (const fact of Object.keys(this.news) as (keyof JobUpdate & keyof Facts)[]) {
+      if (fact !== 'outcome' && this.news[fact] === update[fact]) delete this.news[fact];
     }
     // Whatever the plane did not take is offered again, at a pace that cannot flood it.
-    if (report.outcome || stored < (report.chunks?.at(-1)?.seq ?? 0)) this.dueWithin(1000);
+    if (update.outcome || stored < (update.chunks?.at(-1)?.seq ?? 0)) this.dueWithin(1000);
   }
 
   /** Between two full blocks. Most of a flood would be stored only to be dropped, so it is sent slowly. */

@@ -59,7 +59,7 @@ export class Spool {
       else renameSync(folder, join(this.logs, leaseKey(lease)));
       return true;
     } catch {
-      // A lease that stays open is reported again at the next start, which is harmless.
+      // A lease that stays open is told of again at the next start, which is harmless.
       return false;
     }
   }

@@ -1,4 +1,4 @@
-import { EXCHANGE_VERSION, type Exchange, type Outcome, type Reply, type Report } from '../../protocol/exchange.ts';
+import { EXCHANGE_VERSION, type Exchange, type JobUpdate, type Outcome, type Reply } from '../../protocol/exchange.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { cutEnd, cutMiddle } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
@@ -36,7 +36,7 @@ export async function exchange(cycle: Cycle, message: Exchange): Promise<Reply> 
     heartbeatSeconds: cycle.variables.BIFROST_HEARTBEAT_SECONDS,
     leaseSeconds: cycle.variables.BIFROST_LEASE_SECONDS,
     nextWorkAt: null,
-    acks: message.reports.map((report) => acceptUpdate(cycle, runner, jobs.get(report.jobId), report, message.id)),
+    acks: message.reports.map((update) => acceptUpdate(cycle, runner, jobs.get(update.jobId), update, message.id)),
   };
 
   // The orders wait for the end of the cycle, so that they include the jobs that it dispatches.
@@ -64,10 +64,10 @@ function acceptUpdate(
   cycle: Cycle,
   runner: RunnerRow,
   job: JobRow | undefined,
-  report: Report,
+  update: JobUpdate,
   exchangeId: number,
 ): Reply['acks'][number] {
-  const { jobId, lease, chunks = [], outcome } = report;
+  const { jobId, lease, chunks = [], outcome } = update;
   const before = job?.leases[lease - 1];
   // Acknowledging a lease that the plane does not know lets the runner drop it.
   if (!job || before?.runner !== runner.name) {
@@ -76,10 +76,10 @@ function acceptUpdate(
   if (!before.closed) {
     storeChunks(cycle, job, lease, chunks);
     const isCurrent = isCurrentLease(job, lease, runner.name);
-    if (isCurrent && (outcome || exchangeId >= (before.exchangeId ?? 0))) noteProgress(cycle, job, report, exchangeId);
-    if (report.quota) keepReserve(cycle, runner, before.backend, report.quota);
+    if (isCurrent && (outcome || exchangeId >= (before.exchangeId ?? 0))) noteProgress(cycle, job, update, exchangeId);
+    if (update.quota) keepReserve(cycle, runner, before.backend, update.quota);
     // A job that was stopped still has its branch to show.
-    if (lease === job.leases.length) keepWork(cycle, job, report);
+    if (lease === job.leases.length) keepWork(cycle, job, update);
     if (outcome) {
       changeLease(cycle, job, lease, { closed: true });
       // Tokens were spent even if the lease had been lost.
@@ -91,17 +91,17 @@ function acceptUpdate(
   return { jobId, lease, stored, closed };
 }
 
-function noteProgress(cycle: Cycle, job: JobRow, report: Report, exchangeId: number): void {
-  const { sessionId, folder, checkpoint, answered } = report;
+function noteProgress(cycle: Cycle, job: JobRow, update: JobUpdate, exchangeId: number): void {
+  const { sessionId, folder, checkpoint, answered } = update;
   jobsOf(cycle).change(job, { sessionId, folder, checkpoint });
-  if (sessionId !== undefined || checkpoint) changeLease(cycle, job, report.lease, { exchangeId });
+  if (sessionId !== undefined || checkpoint) changeLease(cycle, job, update.lease, { exchangeId });
   if (answered) {
     passTrial(cycle, job);
-    if (!job.leases.at(-1)?.answered) changeLease(cycle, job, report.lease, { answered });
+    if (!job.leases.at(-1)?.answered) changeLease(cycle, job, update.lease, { answered });
   }
 }
 
-function keepWork(cycle: Cycle, job: JobRow, { work, outcome }: Report): void {
+function keepWork(cycle: Cycle, job: JobRow, { work, outcome }: JobUpdate): void {
   jobsOf(cycle).change(job, {
     work: work && { ...job.work, ...work },
     lastMessage: outcome?.lastMessage ? cutMiddle(outcome.lastMessage, LIMITS.messageChars) : undefined,

@@ -1,5 +1,5 @@
 import type { Backend } from '../../protocol/backends.ts';
-import type { Report } from '../../protocol/exchange.ts';
+import type { JobUpdate } from '../../protocol/exchange.ts';
 import type { Hold } from '../../protocol/runner.ts';
 import { MAX_RESET_MS } from '../dispatch/aftermath.ts';
 import type { Cycle } from '../engine/cycle.ts';
@@ -49,7 +49,7 @@ export function keepReserve(
   cycle: Cycle,
   runner: RunnerRow,
   backend: Backend,
-  { used, resetAt }: NonNullable<Report['quota']>,
+  { used, resetAt }: NonNullable<JobUpdate['quota']>,
 ): void {
   const { reservePercent } = settingsOf(cycle);
   const percent = Math.round(used * 100);

@@ -6,14 +6,14 @@ import type { StepRequest } from '../../protocol/runs/exchange.ts';
 import { isVeto } from '../../protocol/runs/hooks.ts';
 import type { EventData, StepKind } from '../../protocol/runs/journal.ts';
 import { RUN_LIMITS } from '../../protocol/runs/limits.ts';
-import { cutEnd, cutMiddle, jsonBytes, shortId } from '../../protocol/text.ts';
+import { cutEnd, cutMiddle, jsonBytes, shellWord, shortId } from '../../protocol/text.ts';
 import { jobsOf } from '../jobs/book.ts';
 import { createJob } from '../jobs/submit.ts';
 import { cancel } from '../jobs/transitions.ts';
 import { notify } from '../notifications/outbox.ts';
+import { type News, newsText } from '../notifications/wording.ts';
 import { iso } from '../time.ts';
 import type { RunBook } from './book.ts';
-import { runNews } from './news.ts';
 import type { RunRow, StepRow } from './schema.ts';
 import { stepTimer } from './store.ts';
 import { DEFAULT_RETRIES, taskRequest } from './tasks.ts';
@@ -114,4 +114,18 @@ export function failRun(book: RunBook, run: RunRow, message: string, effectIds: 
   const error = cutMiddle(message, LIMITS.errorChars);
   book.append(run, { type: 'RUN_FAILED', data: { error, effectIds } });
   notify(book.cycle, runNews('run_failed', run, error));
+}
+
+/** `text` is the question, the output or the error. */
+function runNews(
+  event: 'approval_needed' | 'run_completed' | 'run_failed',
+  { id: runId, processId }: RunRow,
+  text: string,
+  effectId?: string,
+): News {
+  const advice =
+    event === 'approval_needed' && effectId
+      ? `Approve with: bifrost task:post ${runId} ${shellWord(effectId)} --status ok`
+      : `See: bifrost run:status ${runId}`;
+  return { type: event, data: { text: newsText(processId, text, advice), run: { id: runId, effectId } } };
 }

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { Report } from '../../../src/protocol/exchange.ts';
+import { JobUpdate } from '../../../src/protocol/exchange.ts';
 import { addUsage } from '../../../src/protocol/usage.ts';
 import { runAttempt } from '../../../src/runner/attempt/attempt.ts';
 import { runLanding } from '../../../src/runner/changes/landing.ts';
@@ -32,7 +32,7 @@ export function workshop(variables = {}, givenHome = '') {
     const stopper = new AbortController();
     const job = { ...given, outputs: [] };
     const record = (facts) => {
-      Report.parse({ jobId: job.jobId, lease: 1, ...facts });
+      JobUpdate.parse({ jobId: job.jobId, lease: 1, ...facts });
       Object.assign(job, facts, { work: { ...job.work, ...facts.work } });
     };
     const reporter = { output: (output) => job.outputs.push(output), record };

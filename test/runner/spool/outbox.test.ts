@@ -33,14 +33,14 @@ test('whatever the network loses or repeats, and across a crash, the plane gets 
       const store = ({ chunks }) => plane.chunks.push(...chunks.filter(({ seq }) => seq > stored()));
       const late = [];
       const send = (fate) => {
-        const { report } = outbox.takeReport(400);
-        if (fate === 'late') late.push(report);
+        const { update } = outbox.takeUpdate(400);
+        if (fate === 'late') late.push(update);
         if (fate === 'lost' || fate === 'late') return outbox.dueWithin(0);
-        for (const each of [report, ...late.splice(0), ...(fate === 'twice' ? [report] : [])]) store(each);
-        plane.sessionId = report.sessionId ?? plane.sessionId;
-        plane.outcome = report.outcome;
+        for (const each of [update, ...late.splice(0), ...(fate === 'twice' ? [update] : [])]) store(each);
+        plane.sessionId = update.sessionId ?? plane.sessionId;
+        plane.outcome = update.outcome;
         if (fate === 'reply lost') outbox.dueWithin(0);
-        else outbox.acknowledge(report, stored());
+        else outbox.acknowledge(update, stored());
       };
 
       for (const { write, session, send: fate } of steps) {
@@ -74,11 +74,11 @@ test('output waits for more until its block is full, and a session id does not w
   expect(outbox.dueAt - performance.now()).toBeGreaterThan(5000);
   outbox.record({ sessionId: 's' });
   expect(isDue(outbox)).toBe(true);
-  outbox.acknowledge(outbox.takeReport(1000).report, 1);
+  outbox.acknowledge(outbox.takeUpdate(1000).update, 1);
   expect(isDue(outbox)).toBe(false);
   for (let count = 0; count < 32; count++) outbox.write({ type: 'text', text: 'a'.repeat(16_000) });
   expect(isDue(outbox)).toBe(true);
-  expect(outbox.takeReport(1000).report).not.toHaveProperty('sessionId');
+  expect(outbox.takeUpdate(1000).update).not.toHaveProperty('sessionId');
   files.close();
 });
 
@@ -101,7 +101,7 @@ function recovered(folder) {
   const { outbox } = openOutbox(folder);
   outbox.recover();
   if (!outbox.isFinished) outbox.finish({ result: 'crashed', error: 'The runner died.' });
-  return outbox.takeReport(100_000).report;
+  return outbox.takeUpdate(100_000).update;
 }
 
 /** A job of four chunks that is done, of which the plane has `stored`, and one of whose files then gets damaged. */
@@ -109,7 +109,7 @@ function damaged(file, damage, stored = 0) {
   const { base } = scratchFolders();
   const { outbox } = openOutbox(base);
   for (const text of 'abcd') outbox.write({ type: 'text', text });
-  outbox.acknowledge(outbox.takeReport(1000).report, stored);
+  outbox.acknowledge(outbox.takeUpdate(1000).update, stored);
   outbox.finish({ result: 'done' });
   writeFileSync(join(base, file), damage(readFileSync(join(base, file), 'utf8')));
   return recovered(base);
@@ -152,7 +152,7 @@ test('when the disk fails, output goes on from memory and the outcome has a warn
   outbox.write({ type: 'text', text: 'kept' });
   outbox.finish({ result: 'done' });
   expect(failures).not.toEqual([]);
-  expect(outbox.takeReport(1000).report).toMatchObject({
+  expect(outbox.takeUpdate(1000).update).toMatchObject({
     chunks: [{ text: 'kept' }],
     outcome: { result: 'done', warnings: [expect.stringMatching(/could not write to its disk/)] },
   });
@@ -163,8 +163,8 @@ test('a flood is sent at full speed up to the head that the plane keeps, slowly 
   files.create();
   for (let chunk = 0; chunk < 800; chunk++) outbox.write({ type: 'text', text: 'x'.repeat(15_000) });
   const isNextDueAtOnce = () => {
-    const { report } = outbox.takeReport(1_000_000);
-    outbox.acknowledge(report, report.chunks.at(-1).seq);
+    const { update } = outbox.takeUpdate(1_000_000);
+    outbox.acknowledge(update, update.chunks.at(-1).seq);
     return outbox.dueAt <= performance.now();
   };
   expect(Array.from({ length: 7 }, isNextDueAtOnce)).toEqual([true, true, true, true, true, true, false]);
