@@ -1,5 +1,6 @@
 // A form sends what was edited, once, and loses nothing that was typed.
 import { expect, test } from 'vitest';
+import { problem } from '../../src/protocol/problem.ts';
 import { startReceiver } from '../fakes/receiver.ts';
 import { card, loseAnswers, press, textOf, useDashboard } from './dashboard.ts';
 
@@ -45,6 +46,20 @@ test('a job whose answer was lost is made once, and an edit since then is not se
   expect(await jobsTitled('Second try')).toEqual([]);
   await press(page, 'Submit');
   await expect.poll(() => jobsTitled('Second try')).toHaveLength(1);
+});
+
+test('a form that fails after it was closed says so', async () => {
+  const page = await newJob('Closed early');
+  const sent = new Promise((resolve) => page.route('**/api/remote-jobs', resolve));
+  await press(page, 'Submit');
+  await page.keyboard.press('Escape');
+  await page.getByLabel('Prompt').waitFor({ state: 'detached' });
+  await (await sent).fulfill({
+    status: 400,
+    json: problem('invalid_request', 'No such luck.').document,
+    contentType: 'application/problem+json',
+  });
+  await textOf(page.locator('.toast')).toContain('No such luck.');
 });
 
 test('half a date, a time limit, a label and a worktree with no repository are refused at their fields', async () => {

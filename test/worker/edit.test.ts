@@ -9,6 +9,7 @@ import {
   ok,
   pass,
   patch,
+  runSql,
   show,
   statusOf,
   submit,
@@ -102,6 +103,14 @@ test('an edit that races the start is either refused or given to the runner', as
   const job = await submit();
   const [{ start }, { status }] = await Promise.all([new ScriptedRunner().exchange(), edit(job, { prompt: 'New' })]);
   expect(start[0].payload.prompt).toBe(status === 200 ? 'New' : 'Fix it');
+});
+
+test("a run's step keeps the prompt that its journal has, and takes a new priority", async () => {
+  const job = await submit();
+  await runSql(['UPDATE jobs SET run_id = ?', 'abcdef0123456789']);
+  await evictCoordinator();
+  expect((await edit(job, { prompt: 'New' })).body.detail).toContain('is part of run abcdef01');
+  expect((await edit(job, { priority: 3 })).body.priority).toBe(3);
 });
 
 test('a bad edit changes nothing', async () => {

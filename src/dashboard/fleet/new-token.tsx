@@ -21,7 +21,7 @@ function showJoinCommand(token: NewToken): void {
   );
 }
 
-export async function createToken(request: TokenRequest): Promise<void> {
+async function createToken(request: TokenRequest): Promise<void> {
   const created = await client.tokens.create(request);
   refresh(['tokens']);
   if (created.role === 'runner') showJoinCommand(created);

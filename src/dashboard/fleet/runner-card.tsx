@@ -12,7 +12,6 @@ import { confirm } from '../ui/confirm.tsx';
 import { Facts } from '../ui/facts.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Ago, Countdown } from '../ui/time.tsx';
-import { createToken } from './new-token.tsx';
 
 const HOLD_WORDS: Record<Hold['kind'], string> = {
   rate_limit: 'is cooling down',
@@ -40,16 +39,6 @@ function HoldNotice({ runner, hold }: { runner: string; hold: Hold }) {
       <p className="muted">
         <Advice text={hold.reason} />
       </p>
-    </Notice>
-  );
-}
-
-function OfflineNotice({ name }: { name: string }) {
-  const renew = <ActionButton action={() => createToken({ role: 'runner', name })}>Make a new command</ActionButton>;
-  return (
-    <Notice action={useIsAdmin() && renew}>
-      To bring it back, run the command that started it on {name} again: <code>bifrost up</code>,{' '}
-      <code>bifrost runner</code>, or the one from Add a runner.
     </Notice>
   );
 }
@@ -84,7 +73,11 @@ export function RunnerCard({ runner }: { runner: Runner }) {
   );
   return (
     <Card title={title} aside={useIsAdmin() && <RunnerActions runner={runner} />}>
-      {!online && <OfflineNotice name={name} />}
+      {!online && (
+        <Notice>
+          To bring it back, run this on {name}: <code>bifrost runner</code> (or <code>bifrost up</code>)
+        </Notice>
+      )}
       {online && runner.unavailable && <Notice tone="warn">{runner.unavailable}</Notice>}
       {runner.holds.map((hold) => (
         <HoldNotice key={agentOf(hold)} runner={name} hold={hold} />

@@ -119,7 +119,12 @@ const ACTIONS: JobAction[] = [
     perform: cancel('Cancel', 'Cancelled'),
   },
   { label: 'Edit', icon: Pencil, fits: isEditable, perform: ([job]) => askToEdit(job), oneAtATime: true },
-  { label: 'Resubmit', icon: RotateCw, fits: ({ status, runId }) => isFinal(status) && !runId, perform: askToResubmit },
+  {
+    label: 'Resubmit',
+    icon: RotateCw,
+    fits: ({ status, runId, errand }) => isFinal(status) && !runId && !errand,
+    perform: askToResubmit,
+  },
   { label: 'Mark failed', icon: CircleX, fits: ({ status }) => !isFinal(status), perform: askToFail, adminOnly: true },
 ];
 

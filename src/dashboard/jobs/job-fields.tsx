@@ -13,7 +13,7 @@ const TYPE_NAMES = Object.fromEntries(JOB_TYPE_NAMES.map((type) => [type, inWord
 const TASKS: Record<JobType, { field: 'prompt' | 'topic' | 'command'; label: string; hint: string }> = {
   session: { field: 'prompt', label: 'Prompt', hint: 'One agent session works on it.' },
   research: { field: 'topic', label: 'Topic', hint: 'The agent changes nothing, and writes a report.' },
-  autopilot: { field: 'prompt', label: 'Prompt', hint: 'The agent goes on, round after round, until it is done.' },
+  autopilot: { field: 'prompt', label: 'Prompt', hint: 'The agent goes on, turn after turn, until it is done.' },
   workflow: { field: 'command', label: 'Command', hint: "An agent's slash command, or a line for the shell backend." },
   clara: {
     field: 'prompt',
@@ -75,7 +75,7 @@ export function JobFields({ prefix = '', children }: Props) {
         {type === 'research' && <Select name={at('payload.depth')} label="Depth" options={RESEARCH_DEPTHS} />}
         {type === 'clara' && <Select name={at('payload.mode')} label="Mode" options={CLARA_MODES} />}
         {type === 'autopilot' && (
-          <TextField name={at('payload.maxIterations')} label="Most rounds" inputMode="numeric" placeholder="Default" />
+          <TextField name={at('payload.maxIterations')} label="Most turns" inputMode="numeric" placeholder="Default" />
         )}
         <Select
           name={at('payload.backend')}

@@ -10,6 +10,7 @@ import { Button } from './button.tsx';
 import { useDraft, type Values } from './drafts.ts';
 import { Notice } from './notice.tsx';
 import { tapGuard } from './tap-guard.ts';
+import { toast } from './toasts.tsx';
 
 export type { Values };
 
@@ -89,7 +90,11 @@ export function Form({ id, saved = {}, submit, look = 'primary', readOnly, onSub
     setIsResumed(false);
   }
 
-  const { mutate, isPending, error } = useMutation({ mutationFn: send });
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: send,
+    // The form may have been closed while it was being sent.
+    onError: ({ message }, element) => element.isConnected || toast(message, 'bad'),
+  });
   const errors = (error instanceof Problem && error.document.errors) || [];
 
   useEffect(() => {

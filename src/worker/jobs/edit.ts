@@ -25,8 +25,9 @@ function requireEditable(job: JobRow): void {
 function withPrompt(job: JobRow, prompt: string): Pick<JobRow, 'payload' | 'title'> | undefined {
   const field = promptFieldOf(job.payload);
   if (job.payload[field] === prompt) return undefined;
-  if (job.runId !== null) {
-    const detail = `Job ${shortId(job.id)} is a step of run ${shortId(job.runId)}, whose journal has its prompt. Change the process instead.`;
+  if (job.runId !== null || job.errand) {
+    const owner = job.runId === null ? 'a landing' : `run ${shortId(job.runId)}`;
+    const detail = `Job ${shortId(job.id)} is part of ${owner}, which wrote its prompt. Only its priority and start can be edited.`;
     throw problem('conflict', detail);
   }
   const payload = { ...job.payload, [field]: prompt };
