@@ -189,7 +189,6 @@ export const dependencies = sqliteTable(
   { onSeq: integer().notNull(), jobSeq: integer().notNull() },
   (dependency) => [primaryKey({ columns: [dependency.onSeq, dependency.jobSeq] })],
 );
-export type DependencyRow = typeof dependencies.$inferSelect;
 
 /** The diff of a job's branch. */
 export const patches = sqliteTable('patches', { jobSeq: integer().primaryKey(), text: text().notNull() });
