@@ -4,6 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { PROGRAM } from '../../e2e/harness.ts';
+import { gitRepository } from '../../fakes/git-repository.ts';
 import { ownSandbox, sandboxWithUp } from '../sandbox.ts';
 
 const sandbox = sandboxWithUp();
@@ -126,4 +127,24 @@ test('it starts while the plane is down, says so, and works once the plane is ba
 test('it prints only the protocol, and ends with its input', async () => {
   const { exitCode, stdout } = await sandbox.bifrost(['mcp'], { stdin: '{"jsonrpc":"2.0","id":1,"method":"ping"}\n' });
   expect([exitCode, JSON.parse(stdout)]).toEqual([0, { jsonrpc: '2.0', id: 1, result: {} }]);
+});
+
+test('an agent reads a change, comments and has it revised, but can land nothing', async () => {
+  const { folder: cwd, filesOf } = gitRepository(join(sandbox.folder, 'repo'), { 'a.txt': '' });
+  const { changeId: id } = await ended(await use('submit_job', { prompt: '@write b.txt Hello', cwd, worktree: true }));
+  expect((await use('list_changes', {})).changes).toMatchObject([{ id, state: 'open', target: 'main' }]);
+  await use('comment_on_change', { id, path: 'b.txt', line: 1, body: 'Greet the world' });
+  expect(await use('show_change', { id })).toMatchObject({
+    patch: expect.stringContaining('+Hello'),
+    comments: [{ body: 'Greet the world' }],
+  });
+  expect(await ended(await use('revise_change', { id }))).toMatchObject({ status: 'done', changeId: id });
+
+  expect((await attempt('submit_job', { prompt: 'Go', cwd, worktree: { land: true } })).isError).toBe(true);
+  const landsItself = await sandbox.json(['submit', '@say Nothing', '--cwd', cwd, '--land', '--follow']);
+  expect(await attempt('follow_up_job', { id: landsItself.id, prompt: '@write c.txt' })).toEqual({
+    isError: true,
+    text: expect.stringContaining('only a person'),
+  });
+  expect(filesOf('main')).toEqual(['a.txt']);
 });
