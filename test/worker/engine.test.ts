@@ -1,5 +1,6 @@
 import { env } from 'cloudflare:workers';
 import { beforeEach, expect, test, vi } from 'vitest';
+import { Switchboard } from '../../src/worker/engine/switchboard.ts';
 import {
   call,
   evictCoordinator,
@@ -43,6 +44,15 @@ test('a duty that throws fails alone and by name, and goes on once it can', asyn
   await pass(8 * MINUTE);
   expect(await faults()).toBeUndefined();
   expect(await scheduledJobs()).toHaveLength(1);
+});
+
+test('a duty that throws after the commit fails no command', async () => {
+  const push = vi.spyOn(Switchboard.prototype, 'tellDashboards').mockImplementation(() => {
+    throw new Error('No.');
+  });
+  expect(await statusOf(await submit())).toBe('pending');
+  push.mockRestore();
+  expect(console.error).toHaveBeenCalledWith('[plane] Failed to tell viewers and dashboards: No.');
 });
 
 test('a duty whose rows D1 refuses keeps no command from its commit', async () => {

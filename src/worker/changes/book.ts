@@ -6,7 +6,7 @@ import { type Cycle, type Part, perCycle } from '../engine/cycle.ts';
 import { liveState } from '../engine/memory.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { topicsOf } from '../streams/topics.ts';
-import { type ChangeRow, changes } from './schema.ts';
+import { type ChangeRow, changePatches, changes } from './schema.ts';
 import { changesWithIds, landingChanges } from './store.ts';
 
 export const landingInMemory = liveState(
@@ -16,6 +16,8 @@ export const landingInMemory = liveState(
 
 /** What one cycle reads and changes of changes. As with jobs, its commands share one object a change. */
 class ChangeBook implements Part {
+  /** By the id of the change. One statement stores them, however many branches a person has moved. */
+  readonly patches = new Map<string, typeof changePatches.$inferSelect>();
   readonly #known = new Map<string, ChangeRow>();
   readonly #changed = new Set<ChangeRow>();
   readonly #landing: Map<string, ChangeRow>;
@@ -81,7 +83,11 @@ class ChangeBook implements Part {
   }
 
   writes(): Write[] {
-    return insertRows(this.cycle.db, changes, [...this.#changed], 'seq');
+    const { db } = this.cycle;
+    return [
+      ...insertRows(db, changes, [...this.#changed], 'seq'),
+      ...insertRows(db, changePatches, [...this.patches.values()], 'changeId'),
+    ];
   }
 
   committed(): void {

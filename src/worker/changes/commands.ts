@@ -9,30 +9,28 @@ import {
 } from '../../protocol/change.ts';
 import { quoted } from '../../protocol/fields.ts';
 import type { Job } from '../../protocol/job.ts';
-import { isFinal } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import { cutEnd, jsonBytes, shellWord, shortId } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { jobsOf } from '../jobs/book.ts';
-import { followUpOf } from '../jobs/descendants.ts';
 import { earlierSubmission, type Idempotency } from '../jobs/idempotency.ts';
 import { submissions } from '../jobs/schema.ts';
 import { findSubmission } from '../jobs/store.ts';
 import { createJob, jobsMadeBy } from '../jobs/submit.ts';
-import { cancel } from '../jobs/transitions.ts';
 import { DAY_MS } from '../time.ts';
 import { changesOf } from './book.ts';
 import { revisionPrompt } from './comments.ts';
 import { noteFollowUp } from './filing.ts';
-import { called, inLandingOrder, stackFault, targetOf } from './rules.ts';
+import { called, editingFollowUpOf, inLandingOrder, stackFault, targetOf } from './rules.ts';
 import type { ChangeRow } from './schema.ts';
 import { commentsOn, markSent, openChanges } from './store.ts';
-import { advance, askToLand, close, reopen } from './transitions.ts';
+import { askToLand, close, reopen, withdraw } from './transitions.ts';
 
 /** A script that asks for changes one by one gets them checked together. */
 const GATHERING_MS = 500;
 const SEEN_BYTES = 500_000;
+const LANDED_ALREADY = 'It has landed already. To undo that, use git revert.';
 
 const refusal = (change: ChangeRow, reason: string) => problem('conflict', `Change ${called(change)}: ${reason}`);
 
@@ -91,29 +89,16 @@ export async function landChanges(cycle: Cycle, ids: string[] | undefined, how: 
   return { ids: [...chosen].map(({ id }) => id), leftOut };
 }
 
-/** The others of its batch go back to the queue. */
 export async function cancelLanding(cycle: Cycle, id: string): Promise<void> {
-  const book = changesOf(cycle);
-  const change = await book.find(id);
-  const jobs = await jobsOf(cycle).findAll(
-    [change.landingJobId, ...change.activeJobIds].filter((jobId) => jobId !== null),
-  );
-  if (change.state === 'landed') throw refusal(change, 'It has landed already. To undo that, use git revert.');
-  const { request, landingJobId } = change;
-  if (!request) return;
-  reopen(cycle, change, 'Its landing was cancelled.');
-  const job = jobs.get({ waiting: '', landing: landingJobId ?? '', mending: request.fault?.jobId ?? '' }[request.step]);
-  if (!job || isFinal(job.status)) return;
-  cancel(cycle, job, `The landing of change ${shortId(id)} was cancelled.`);
-  for (const other of book.landing) {
-    if (other.request?.step === 'landing' && other.landingJobId === job.id) advance(cycle, other, { step: 'waiting' });
-  }
+  const change = await changesOf(cycle).find(id);
+  if (change.state === 'landed') throw refusal(change, LANDED_ALREADY);
+  await withdraw(cycle, change, 'Its landing was cancelled.');
 }
 
 export async function discardChange(cycle: Cycle, id: string): Promise<void> {
   const change = await changesOf(cycle).find(id);
   if (change.state === 'discarded') return;
-  const reason = change.state === 'landed' ? 'It has landed already. To undo that, use git revert.' : busyFault(change);
+  const reason = change.state === 'landed' ? LANDED_ALREADY : busyFault(change);
   if (reason) throw refusal(change, reason);
   close(cycle, change, 'discarded', { isUnsettled: true, note: null });
 }
@@ -160,12 +145,13 @@ export async function reviseChange(
 
   const title = cutEnd(`Revise: ${change.title}`, LIMITS.titleChars);
   const job = createJob(cycle, {
-    ...followUpOf(last, { prompt: revisionPrompt(unsent, prompt) }),
+    ...editingFollowUpOf(last, revisionPrompt(unsent, prompt)),
     title,
     changeId: id,
   });
   if (idempotency)
     cycle.newRows(submissions).push({ ...idempotency, firstSeq: job.seq, count: 1, createdAt: cycle.now });
+  if (last.status !== 'done') jobs.change(last, { successorId: job.id });
   noteFollowUp(cycle, change, job);
   cycle.write(markSent(cycle.db, unsent, job.id));
   return jobs.record(job);

@@ -7,7 +7,7 @@ import type { ExchangeShare } from '../engine/feature.ts';
 import { changesOf } from './book.ts';
 import { isClosed } from './rules.ts';
 import type { ChangeRow } from './schema.ts';
-import { saveChangePatch, watchedBy } from './store.ts';
+import { watchedBy } from './store.ts';
 import { close } from './transitions.ts';
 
 const watched = (change: ChangeRow): WatchedChange => {
@@ -20,6 +20,15 @@ const watched = (change: ChangeRow): WatchedChange => {
   };
 };
 
+/** Those of `ids` that do not build on the change themselves. Two that each waited for the other could never land. */
+function possibleParents(cycle: Cycle, change: ChangeRow, ids: string[] = []): string[] {
+  return ids.filter((id) => {
+    const beneath = new Set([id]);
+    for (const each of beneath) for (const parent of changesOf(cycle).known(each)?.stackedOn ?? []) beneath.add(parent);
+    return !beneath.has(change.id);
+  });
+}
+
 function accept(cycle: Cycle, change: ChangeRow, sighting: Sighting): void {
   const book = changesOf(cycle);
   const { settled, note = null, moved, mergedAt, isDeleted } = sighting;
@@ -31,7 +40,7 @@ function accept(cycle: Cycle, change: ChangeRow, sighting: Sighting): void {
   const facts = {
     repository: sighting.repository ?? change.repository,
     target: change.target ?? sighting.target ?? null,
-    stackedOn: [...new Set([...change.stackedOn, ...(sighting.stackedOn ?? [])])].filter((id) => id !== change.id),
+    stackedOn: [...new Set([...change.stackedOn, ...possibleParents(cycle, change, sighting.stackedOn)])],
     conflictsWith: sighting.conflictsWith ?? change.conflictsWith,
     conflictsWithTarget: sighting.conflictsWithTarget ?? change.conflictsWithTarget,
   };
@@ -53,7 +62,7 @@ function accept(cycle: Cycle, change: ChangeRow, sighting: Sighting): void {
       errorKind: null,
       note: 'Its branch has been changed by hand.',
     });
-    cycle.write(...saveChangePatch(cycle.db, change.id, commit, patch));
+    book.patches.set(change.id, { changeId: change.id, commit, text: patch });
   }
 }
 
@@ -65,7 +74,7 @@ export async function exchangeChanges(
   const book = changesOf(cycle);
   const revision = book.storedRevision(runner);
   const rows = statement.revision === revision ? undefined : await watchedBy(cycle.db, runner);
-  await book.read(statement.sightings.map(({ id }) => id));
+  await book.read(statement.sightings.flatMap(({ id, stackedOn = [] }) => [id, ...stackedOn]));
   return {
     accept() {
       for (const sighting of statement.sightings) {

@@ -13,27 +13,26 @@ import { noteLanding, noteMending } from './results.ts';
 import { askedBy, hasCommits, isClosed, isInRepositoryOf, newChange } from './rules.ts';
 import type { ChangeRow } from './schema.ts';
 import { changesOnBranches, fileUnder, overlookedJobs, overlookedTimer } from './store.ts';
-import { askToLand, reopen } from './transitions.ts';
+import { askToLand, withdraw } from './transitions.ts';
+
+const isNew = (cycle: Cycle, job: JobRow): boolean => job.leases.length === 0 && jobsOf(cycle).moved.has(job);
 
 const concernsChanges = (cycle: Cycle, job: JobRow): boolean => {
   if (job.errand?.landing) return isFinal(job.status) || job.work?.results !== undefined;
   if (isFinal(job.status)) return job.changeId !== null || hasCommits(job);
-  return job.changeId !== null && job.leases.length === 0 && jobsOf(cycle).moved.has(job);
+  return job.changeId !== null && isNew(cycle, job);
 };
 
-/** A person's follow-up would land unread, so it takes a change that is still waiting out of the queue. */
-export function noteFollowUp(cycle: Cycle, change: ChangeRow, job: JobRow): void {
-  if (change.jobIds.includes(job.id)) return;
-  if (isClosed(change)) {
-    jobsOf(cycle).change(job, { changeId: null });
-    return;
-  }
-  changesOf(cycle).change(change, {
-    jobIds: [...change.jobIds, job.id],
-    activeJobIds: [...change.activeJobIds, job.id],
-  });
-  if (!job.errand && change.request?.step === 'waiting')
-    reopen(cycle, change, `Job ${shortId(job.id)} followed it up before it had landed.`);
+export const noteFollowUp = (cycle: Cycle, change: ChangeRow, { id }: JobRow): void =>
+  changesOf(cycle).change(change, { jobIds: [...change.jobIds, id], activeJobIds: [...change.activeJobIds, id] });
+
+/** It is a branch's tip that lands, so a follow-up's work would land unread if the change stayed in the queue. */
+async function noteNewJob(cycle: Cycle, job: JobRow): Promise<void> {
+  const change = changesOf(cycle).known(job.changeId);
+  if (!change || change.jobIds.includes(job.id)) return;
+  if (isClosed(change)) return jobsOf(cycle).change(job, { changeId: null });
+  noteFollowUp(cycle, change, job);
+  await withdraw(cycle, change, `Job ${shortId(job.id)} followed it up before it had landed.`);
 }
 
 function parentsOf(cycle: Cycle, job: JobRow): ChangeRow[] {
@@ -68,7 +67,7 @@ function changeFor(cycle: Cycle, job: JobRow): ChangeRow | undefined {
   return onItsBranch ?? newChange(job, parentsOf(cycle, job));
 }
 
-function noteEnding(cycle: Cycle, job: JobRow): ChangeRow | undefined {
+async function noteEnding(cycle: Cycle, job: JobRow): Promise<ChangeRow | undefined> {
   const change = changeFor(cycle, job);
   if (!change) return undefined;
   const book = changesOf(cycle);
@@ -76,18 +75,21 @@ function noteEnding(cycle: Cycle, job: JobRow): ChangeRow | undefined {
   const isDone = job.status === 'done';
   book.change(change, { jobIds: [...new Set([...change.jobIds, job.id])] });
   if (commit && job.seq >= change.head.seq && (isDone || commit !== change.commit)) {
+    // A further job on the branch does not take the check off the work that is there.
+    const asked = change.asked.check && !job.payload.verify ? change.asked : askedBy(job);
     book.change(change, {
-      ...{ commit, diffstat, head: { jobId: job.id, seq: job.seq, commit }, asked: askedBy(job) },
+      ...{ commit, diffstat, head: { jobId: job.id, seq: job.seq, commit }, asked },
       ...{ finished: isDone, verified: isDone && verification?.passed === true, error: null, errorKind: null },
       repository: change.repository ?? repository ?? null,
       target: change.target ?? (change.stackedOn.length > 0 ? null : (target ?? null)),
     });
   }
   if (job.errand?.mending) noteMending(cycle, change, job);
-  else if (change.request?.step === 'waiting')
-    reopen(cycle, change, `Job ${shortId(job.id)} changed it before it had landed.`);
-  if (isDone && !job.errand && change.state === 'open' && worktreeOptions(job.payload.worktree)?.land)
-    askToLand(cycle, change, {}, cycle.now);
+  else {
+    await withdraw(cycle, change, `Job ${shortId(job.id)} changed it before it had landed.`);
+    const isReady = isDone && change.activeJobIds.length === 0;
+    if (isReady && worktreeOptions(job.payload.worktree)?.land) askToLand(cycle, change, {}, cycle.now);
+  }
   return change;
 }
 
@@ -110,9 +112,8 @@ async function file(cycle: Cycle, jobs: JobRow[]): Promise<void> {
 
   const filed: JobRow[] = [];
   for (const job of others.sort((a, b) => a.seq - b.seq)) {
-    const own = book.known(job.changeId);
-    if (own && job.leases.length === 0 && jobBook.moved.has(job)) noteFollowUp(cycle, own, job);
-    const change = isFinal(job.status) && noteEnding(cycle, job);
+    if (isNew(cycle, job)) await noteNewJob(cycle, job);
+    const change = isFinal(job.status) && (await noteEnding(cycle, job));
     if (change && job.changeId !== change.id) filed.push(Object.assign(job, { changeId: change.id }));
   }
   cycle.write(...fileUnder(cycle.db, filed));

@@ -2,7 +2,7 @@
 
 import { inBatches } from '../../protocol/batches.ts';
 import { CHANGE_LIMITS } from '../../protocol/change.ts';
-import type { LandingEntry } from '../../protocol/change-exchange.ts';
+import type { Landing, LandingEntry } from '../../protocol/change-exchange.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { counted, cutEnd, jsonBytes, shortId } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
@@ -58,9 +58,9 @@ function entryOf(change: ChangeRow, parents: ChangeRow[]): LandingEntry {
   };
 }
 
-async function startLanding(cycle: Cycle, waiting: ChangeRow[]): Promise<void> {
+/** `stored` are the runner's changes that D1 shows as not landed. */
+function startLanding(cycle: Cycle, waiting: ChangeRow[], stored: Landing['unlanded']): void {
   const book = changesOf(cycle);
-  await book.read(waiting.flatMap(({ stackedOn }) => stackedOn));
   const all = waiting.flatMap((change) => {
     const parents = change.stackedOn.flatMap((id) => book.known(id) ?? []);
     const fault = parents.map((parent) => stackFault(change, parent)).find(Boolean);
@@ -73,7 +73,6 @@ async function startLanding(cycle: Cycle, waiting: ChangeRow[]): Promise<void> {
 
   const entries = batch.map(({ entry }) => entry);
   const inBatch = new Set(entries.map(({ id }) => id));
-  const stored = await unlandedOn(cycle.db, first.runnerName);
   const unlanded = stored.filter(({ id }) => !inBatch.has(id) && book.known(id)?.state !== 'landed');
   const target = targetOf(first);
   const what = entries.length === 1 ? first.title : counted(entries.length, 'change');
@@ -96,8 +95,13 @@ export const startLandings: Duty = {
   name: 'start landings',
   phase: 'consequences',
   async perform(cycle) {
-    const due = nextBatches(cycle).filter(({ at }) => at <= cycle.now);
-    for (const { batch } of due) await startLanding(cycle, batch);
+    const due = nextBatches(cycle).flatMap(({ batch, at }) => (at <= cycle.now ? [batch] : []));
+    await changesOf(cycle).read(due.flat().flatMap(({ stackedOn }) => stackedOn));
+    // A query for each queue could be more than D1 allows.
+    for (const [runner, batches] of Map.groupBy(due, ([first]) => first?.runnerName ?? '')) {
+      const stored = await unlandedOn(cycle.db, runner);
+      for (const batch of batches) startLanding(cycle, batch, stored);
+    }
     return due.length > 0;
   },
   nextAt: (cycle) => Math.min(...nextBatches(cycle).map(({ at }) => at)),

@@ -8,13 +8,12 @@ import { addUsage } from '../../protocol/usage.ts';
 import type { LandingResult } from '../../protocol/work.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { jobsOf } from '../jobs/book.ts';
-import { followUpOf } from '../jobs/descendants.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { createJob } from '../jobs/submit.ts';
 import { settingsOf } from '../settings/store.ts';
 import { changesOf } from './book.ts';
 import { noteFollowUp } from './filing.ts';
-import { remainderOf, targetOf } from './rules.ts';
+import { editingFollowUpOf, remainderOf, targetOf } from './rules.ts';
 import type { ChangeRow, LandingRequest } from './schema.ts';
 import { advance, close, failToLand, reopen } from './transitions.ts';
 
@@ -89,7 +88,6 @@ function startMending(
 ): string | undefined {
   const { request, asked } = change;
   if (!request || !last || last.backend === 'shell') return 'It has no agent to mend it.';
-  if (change.activeJobIds.length > 0) return 'A follow-up is at work on it.';
   if (request.mendings >= asked.rounds) return `Its agent has had ${counted(request.mendings, 'round')} to mend it.`;
   const budget = stricter(last.payload.budget, settingsOf(cycle).jobBudget);
   const spent = request.spent ?? last.usage;
@@ -98,7 +96,7 @@ function startMending(
 
   const { message = '', check, target = targetOf(change) ?? '' } = told;
   const job = createJob(cycle, {
-    ...followUpOf(last, { prompt: mendingPrompt(fault.kind, target, message) }),
+    ...editingFollowUpOf(last, mendingPrompt(fault.kind, target, message)),
     title: cutEnd(`Merge ${target}: ${change.title}`, LIMITS.titleChars),
     changeId: change.id,
     errand: { mending: { target, budget: remainderOf(budget, spent) } },
@@ -135,7 +133,6 @@ export function noteMending(cycle: Cycle, change: ChangeRow, job: JobRow): void 
       kind,
       `${text}\nIts agent could not mend it (job ${shortId(job.id)}): ${job.error}\n${byHand(change)}`,
     );
-  else if (change.activeJobIds.length > 0) reopen(cycle, change, 'It was followed up before it had landed.');
   else {
     advance(cycle, change, { spent: job.usage ? addUsage(request.spent, job.usage) : request.spent });
     waitAgain(cycle, change);

@@ -2,8 +2,11 @@ import type { Budget } from '../../protocol/budget.ts';
 import type { Usage } from '../../protocol/job.ts';
 import { shortId } from '../../protocol/text.ts';
 import { DEFAULT_ROUNDS, verifyOptions, worktreeOptions } from '../../protocol/work.ts';
+import { followUpOf } from '../jobs/descendants.ts';
+import type { JobDraft } from '../jobs/new-job.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import type { Asked, ChangeRow } from './schema.ts';
+
 export const isClosed = ({ closedAt }: ChangeRow): boolean => closedAt !== null;
 
 export const called = ({ id, title }: Pick<ChangeRow, 'id' | 'title'>): string => `${shortId(id)} (${title})`;
@@ -24,6 +27,10 @@ export function askedBy({ payload: { cwd, project, worktree, verify } }: JobRow)
     check: command === undefined ? undefined : { command, timeoutSeconds },
   };
 }
+
+/** A change's last job may only have been asked a question, with the permission to read. */
+export const editingFollowUpOf = (last: JobRow, prompt: string): JobDraft =>
+  followUpOf(last, { prompt, permissions: last.payload.permissions === 'read' ? 'edit' : undefined });
 
 /** Two repositories on one runner can each have a branch of the same name. */
 export function isInRepositoryOf(change: ChangeRow, { runnerName, work, payload, parentId }: JobRow): boolean {

@@ -1,10 +1,11 @@
 import { and, asc, desc, eq, getTableColumns, gt, inArray, isNull, lt, sql } from 'drizzle-orm';
 import { CHANGE_LIMITS, type ChangeState } from '../../protocol/change.ts';
-import { insertRows, overTuples, TUPLES } from '../db/bulk.ts';
+import { overTuples, TUPLES } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
 import { Timer } from '../engine/timer.ts';
 import { ROWS_AT_ONCE } from '../jobs/endings.ts';
 import { IS_UNFILED, type JobRow, jobs, patches } from '../jobs/schema.ts';
+import { DAY_MS } from '../time.ts';
 import { type ChangeRow, type CommentRow, changePatches, changes, comments } from './schema.ts';
 
 // SQLite uses a partial index only if the query spells its condition out.
@@ -63,9 +64,14 @@ export const fileUnder = (db: Database, filed: JobRow[]): Write[] =>
     filed.map(({ seq, changeId }) => [seq, changeId]),
   );
 
-/** For a query of jobs: its change is open, or was until after that time. */
-export const isOfLiveChange = (closedAfter: number) =>
-  sql`EXISTS (SELECT 1 FROM changes WHERE id = jobs.change_id AND (closed_at IS NULL OR closed_at > ${closedAfter}))`;
+/** For a query of jobs: its change is still to be reviewed or landed. */
+export const isOfOpenChange = sql`EXISTS (SELECT 1 FROM changes WHERE id = jobs.change_id AND closed_at IS NULL)`;
+
+/** For a query of jobs: its change is open or was until after that time, can be restored, or has an open one on top. */
+export const isOfLiveChange = (closedAfter: number, now: number) =>
+  sql`(EXISTS (SELECT 1 FROM changes WHERE id = jobs.change_id AND (closed_at IS NULL OR closed_at > ${closedAfter}
+      OR (state = 'discarded' AND closed_at > ${now - CHANGE_LIMITS.restoreDays * DAY_MS})))
+    OR ifnull(jobs.change_id, '') IN (SELECT value FROM changes, json_each(stacked_on) WHERE state IN ('open', 'landing')))`;
 
 const shown = {
   ...getTableColumns(changes),
@@ -100,9 +106,6 @@ export async function changePage(
   const rows = found.slice(0, limit);
   return { rows, nextCursor: found.length > limit ? String(rows.at(-1)?.seq) : null };
 }
-
-export const saveChangePatch = (db: Database, changeId: string, commit: string, text: string): Write[] =>
-  insertRows(db, changePatches, [{ changeId, commit, text }], 'changeId');
 
 export async function patchOfChange(db: Database, { id, commit, head }: ChangeRow): Promise<string | undefined> {
   const found =
@@ -149,10 +152,10 @@ export const deleteChangesOf = (db: Database, jobSeqs: number[]): Write[] => {
 /** For each text that is a name of jobs, or starts the id of one job alone, the change of the job that it means. */
 export async function changeIdsByJob(db: Database, typed: string[]): Promise<Map<string, string | null>> {
   const rows = await db.all<{ typed: string; changeId: string | null }>(sql`
-    SELECT value AS typed, coalesce(
-      (SELECT change_id FROM jobs WHERE name = value ORDER BY seq DESC LIMIT 1),
-      (SELECT CASE WHEN count(*) = 1 THEN min(change_id) END
-        FROM (SELECT change_id FROM jobs WHERE jobs.id >= value AND jobs.id < value || '~' LIMIT 2))
-    ) AS changeId FROM json_each(${JSON.stringify(typed)}) WHERE value <> ''`);
+    SELECT value AS typed, (SELECT change_id FROM jobs WHERE seq = coalesce(
+      (SELECT max(seq) FROM jobs WHERE name = value),
+      (SELECT CASE WHEN count(*) = 1 THEN min(seq) END
+        FROM (SELECT seq FROM jobs WHERE jobs.id >= value AND jobs.id < value || '~' LIMIT 2))
+    )) AS changeId FROM json_each(${JSON.stringify(typed)}) WHERE value <> ''`);
   return new Map(rows.map((row) => [row.typed, row.changeId]));
 }

@@ -1,10 +1,13 @@
 // Every change of a change's state is one of these.
 
 import type { LandRequest } from '../../protocol/change.ts';
+import { isFinal } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { counted, cutMiddle } from '../../protocol/text.ts';
+import { counted, cutMiddle, shellWord, shortId } from '../../protocol/text.ts';
 import { type Cycle, perCycle } from '../engine/cycle.ts';
 import type { Duty } from '../engine/duty.ts';
+import { jobsOf } from '../jobs/book.ts';
+import { cancel } from '../jobs/transitions.ts';
 import { notify } from '../notifications/outbox.ts';
 import { newsText } from '../notifications/wording.ts';
 import { changesOf } from './book.ts';
@@ -41,9 +44,31 @@ export function reopen(cycle: Cycle, change: ChangeRow, note: string | null): vo
   changesOf(cycle).change(change, { state: 'open', request: null, closedAt: null, note });
 }
 
+/** Takes a change out of the queue, if it is there, and stops its landing or mending. The rest of its batch wait again. */
+export async function withdraw(cycle: Cycle, change: ChangeRow, note: string): Promise<void> {
+  const { request, landingJobId } = change;
+  const jobId = request && { waiting: null, landing: landingJobId, mending: request.fault?.jobId }[request.step];
+  const [job] = (await jobsOf(cycle).findAll(jobId ? [jobId] : [])).values();
+  if (change.state !== 'landing') return;
+  reopen(cycle, change, note);
+  if (!job || isFinal(job.status)) return;
+  cancel(cycle, job, `The landing of change ${shortId(change.id)} was cancelled.`);
+  for (const other of changesOf(cycle).landing) {
+    if (other.request?.step === 'landing' && other.landingJobId === job.id) advance(cycle, other, { step: 'waiting' });
+  }
+}
+
+/** A request ends with its failure, and a plain `bifrost land` would then land elsewhere, or in another way. */
+function flagsToRepeat({ request, target }: ChangeRow): string {
+  const { into, method = 'merge' } = request ?? {};
+  const flags = `${into && into !== target ? ` --into ${shellWord(into)}` : ''}${method === 'merge' ? '' : ` --method ${method}`}`;
+  return flags && `\nTo land it as was asked, add:${flags}`;
+}
+
 export function failToLand(cycle: Cycle, change: ChangeRow, errorKind: ChangeRow['errorKind'], message: string): void {
+  const error = cutMiddle(message + flagsToRepeat(change), LIMITS.errorChars);
   reopen(cycle, change, null);
-  changesOf(cycle).change(change, { errorKind, error: cutMiddle(message, LIMITS.errorChars) });
+  changesOf(cycle).change(change, { errorKind, error });
   settledNews(cycle).failed.add(change);
 }
 

@@ -10,7 +10,7 @@ import type { Hold } from '../../protocol/runner.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';
 import { silenceDeadline } from '../fleet/rules.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
-import { iterateCommand } from '../jobs/advice.ts';
+import { iterateCommand, landCommand } from '../jobs/advice.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { iso } from '../time.ts';
 import { nextDayAt } from '../usage/days.ts';
@@ -103,9 +103,11 @@ export function why(job: JobRow, situation: Situation): Why {
 }
 
 /** For a job that did not get done, and is not the one to go on from. */
-function fixElsewhere({ runId, successorId }: JobRow): string | undefined {
+function fixElsewhere(job: JobRow): string | undefined {
+  const { runId, successorId, errand } = job;
   if (successorId) return `Job ${shortId(successorId)} has taken it up. See: bifrost show ${shortId(successorId)}`;
   if (runId) return `It is a task of a run. If that has failed, mend the cause, then: ${iterateCommand(runId)}`;
+  if (errand) return `It was part of a landing. To try again: ${landCommand(job)}`;
   return undefined;
 }
 

@@ -1,5 +1,7 @@
+import { causeOf } from '../failure.ts';
 import type { Cycle } from './cycle.ts';
 import type { Timer } from './timer.ts';
+
 /**
  * The order of a cycle's duties: what time has brought, what follows from that and from the commands, who gets which
  * work, and who is told. One consequence can have another, so that phase repeats until nothing more follows.
@@ -20,12 +22,18 @@ export interface Duty {
   timer?: Timer;
 }
 
-/** A duty that changes nothing, and only tells of what has been committed. */
+/** A duty that changes nothing, and only tells of what has been committed. If it throws, that still stands. */
 export const afterEachCommit = (name: string, tell: (cycle: Cycle) => void): Duty => ({
   name,
   phase: 'news',
   perform(cycle) {
-    cycle.afterCommit(() => tell(cycle));
+    cycle.afterCommit(() => {
+      try {
+        tell(cycle);
+      } catch (error) {
+        console.error(`[plane] Failed to ${name}: ${causeOf(error)}`);
+      }
+    });
     return false;
   },
 });

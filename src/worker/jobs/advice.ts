@@ -6,11 +6,16 @@ import { idsWithSuccessors } from './store.ts';
 
 export const iterateCommand = (runId: string): string => `bifrost run:iterate ${shortId(runId)}`;
 
-/** A retry or a follow-up of a run's task would do the work outside the run, which would then do it again. */
-export const advisingItsRun = ({ id, runId }: JobRow, error: string): string =>
-  runId === null
-    ? error
-    : error.replace(new RegExp(`bifrost (retry|resume) ${shortId(id)}( --\\w+ \\w+)*`, 'g'), iterateCommand(runId));
+/** For a landing or a mending. The id of a mending finds its change. */
+export const landCommand = ({ id, errand }: JobRow): string =>
+  `bifrost land ${(errand?.landing?.entries ?? [{ id }]).map((entry) => shortId(entry.id)).join(' ')}`;
+
+/** A run's task and a part of a landing are taken up through the whole: alone, they would do work outside it. */
+export function advisingItsWhole(job: JobRow, error: string): string {
+  const command = job.runId ? iterateCommand(job.runId) : job.errand && landCommand(job);
+  if (!command) return error;
+  return error.replace(new RegExp(`bifrost (retry|resume) ${shortId(job.id)}( --\\w+ \\w+)*`, 'g'), command);
+}
 
 export const retryBoth = (firstId: string): string => `Run both again, in order: bifrost retry ${shortId(firstId)} && `;
 

@@ -3,6 +3,7 @@ import type { JobRequest, ResumeRequest, RetryRequest } from '../../protocol/job
 import { JOB_TYPES } from '../../protocol/job-types.ts';
 import { problem } from '../../protocol/problem.ts';
 import { cutMiddle, shortId, tail } from '../../protocol/text.ts';
+import { landCommand } from './advice.ts';
 import { type JobDraft, requireRoomForPrompt, taskOf } from './new-job.ts';
 import type { JobRow } from './schema.ts';
 
@@ -15,7 +16,11 @@ function requestOf(job: JobRow): JobRequest {
   return { type, payload, title, priority, labels, portable, maxAttempts, autoRetry, ...named };
 }
 
+const partOfALanding = (job: JobRow) =>
+  problem('not_resumable', `Job ${shortId(job.id)} was part of a landing. To try again, run: ${landCommand(job)}`);
+
 export function followUpOf(job: JobRow, { prompt, permissions }: ResumeRequest): JobDraft {
+  if (job.errand?.landing) throw partOfALanding(job);
   if (job.backend === 'shell') {
     const detail = `Job ${shortId(job.id)} is a shell job, which has no session. Run it again with: bifrost retry ${shortId(job.id)}`;
     throw problem('not_resumable', detail);
@@ -54,13 +59,7 @@ export function followUpOf(job: JobRow, { prompt, permissions }: ResumeRequest):
 }
 
 export function retryOf(job: JobRow, { backend, model, cwd }: RetryRequest, after: string[]): JobDraft {
-  if (job.errand) {
-    const id = job.errand.landing?.entries.map((entry) => shortId(entry.id)).join(' ') ?? shortId(job.id);
-    throw problem(
-      'not_resumable',
-      `Job ${shortId(job.id)} was part of a landing. To try again, run: bifrost land ${id}`,
-    );
-  }
+  if (job.errand) throw partOfALanding(job);
   if (job.backend === 'shell' && (backend || model)) {
     throw problem(
       'invalid_request',

@@ -21,7 +21,7 @@ import { fleetOf } from '../fleet/book.ts';
 import { endTrial } from '../fleet/holds.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
 import { iso } from '../time.ts';
-import { advisingItsRun } from './advice.ts';
+import { advisingItsWhole } from './advice.ts';
 import { jobsOf } from './book.ts';
 import { liveJobs, wakeTimer } from './live.ts';
 import { tellProgress } from './progress.ts';
@@ -161,7 +161,7 @@ export function finish(cycle: Cycle, job: JobRow): void {
 }
 
 export function fail(cycle: Cycle, job: JobRow, errorKind: ErrorKind, message: string): void {
-  const error = cutMiddle(advisingItsRun(job, message), LIMITS.errorChars);
+  const error = cutMiddle(advisingItsWhole(job, message), LIMITS.errorChars);
   const event = { type: 'completion', text: `Failed: ${error}`, data: { errorKind, usage: job.usage } } as const;
   transition(cycle, job, 'failed', { errorKind, error }, event);
 }

@@ -81,7 +81,7 @@ async function expireRecords(cycle: Cycle, progress: RetentionRow, days: number)
   if (keys.length > 0) cycle.write(deleteKeys(db, keys));
   if (keys.length === KEYS_AT_ONCE || (await expireRuns(cycle, endedBy))) return true;
 
-  const jobs = await oldRecords(db, endedBy, JOBS_AT_ONCE);
+  const jobs = await oldRecords(db, endedBy, now, JOBS_AT_ONCE);
   if (jobs.length > 0) cycle.write(...deleteRecords(db, seqsOf(jobs)));
   spareOnly(progress, progress.spared, jobs);
   return jobs.length === JOBS_AT_ONCE;

@@ -1,5 +1,5 @@
 import { and, gt, inArray, lte, not, or, type SQL, sql } from 'drizzle-orm';
-import { deleteChangesOf, isOfLiveChange } from '../changes/store.ts';
+import { deleteChangesOf, isOfLiveChange, isOfOpenChange } from '../changes/store.ts';
 import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
 import { Timer } from '../engine/timer.ts';
@@ -42,8 +42,9 @@ const isAwaited = sql`(jobs.has_dependents AND EXISTS (
   SELECT 1 FROM dependencies CROSS JOIN jobs AS later ON later.seq = dependencies.job_seq
   WHERE dependencies.on_seq = jobs.seq AND later.completed_at IS NULL))`;
 
-/** An unfinished job comes after it, or it is a task of an unfinished run. */
-const isNeeded = sql`(${isAwaited} OR EXISTS (SELECT 1 FROM runs WHERE id = jobs.run_id AND completed_at IS NULL))`;
+/** An unfinished job comes after it, it is a task of an unfinished run, or its diff is that of an open change. */
+const isNeeded = sql`(${isAwaited} OR ${isOfOpenChange}
+  OR EXISTS (SELECT 1 FROM runs WHERE id = jobs.run_id AND completed_at IS NULL))`;
 
 /** A replay reads a task's result from its job, so the record stays for as long as the run does. */
 const isReplayed = sql`EXISTS (SELECT 1 FROM runs WHERE id = jobs.run_id)`;
@@ -72,8 +73,15 @@ export const nextOldLogs = (db: Database, { logsEndedAt, logsJobSeq }: Retention
 export const releasedLogs = (db: Database, { spared }: RetentionRow, endedBy: number, limit: number) =>
   endedJobs(db, limit, inArray(jobs.seq, listOf(spared)), lte(sql`+${jobs.completedAt}`, endedBy), not(isNeeded));
 
-export const oldRecords = (db: Database, endedBy: number, limit: number) =>
-  endedJobs(db, limit, lte(jobs.completedAt, endedBy), not(isAwaited), not(isReplayed), not(isOfLiveChange(endedBy)));
+export const oldRecords = (db: Database, endedBy: number, now: number, limit: number) =>
+  endedJobs(
+    db,
+    limit,
+    lte(jobs.completedAt, endedBy),
+    not(isAwaited),
+    not(isReplayed),
+    not(isOfLiveChange(endedBy, now)),
+  );
 
 export const deleteLogs = (db: Database, seqs: number[]): Write[] =>
   [blocks, patches].map((table) => asWrite(db, db.delete(table).where(inArray(table.jobSeq, listOf(seqs)))));

@@ -220,12 +220,39 @@ test('files stay marked as seen until the mark is taken off', async () => {
   expect((await change(job)).seenFiles).toEqual({ 'a.txt': 'v1' });
 });
 
-test("retention keeps an open change's jobs, and takes a closed change with them", async () => {
+test("retention keeps an open change's jobs and its diff, and takes a closed change with them", async () => {
   const runner = await landingRunner();
   const [open, discarded] = [await makeChange(runner), await makeChange(runner)];
   await act(discarded, 'discard');
   await ok('PATCH', '/api/settings', { recordDays: 7 });
   await pass(32 * 24 * HOUR);
   expect(await listed('?state=all')).toEqual([open.id]);
-  expect((await change(open)).state).toBe('open');
+  expect(await ok('GET', `${CHANGES}/${open.id}/diff`)).toBe(patchOf('a.txt', open.id));
+});
+
+test('retention keeps a discarded change while it can be restored, or an open one holds its work', async () => {
+  const runner = await landingRunner();
+  const [alone, parent] = [await makeChange(runner), await makeChange(runner)];
+  const child = await makeChange(runner, { after: parent.id, inherit: ['branch'] });
+  for (const job of [alone, parent]) await act(job, 'discard');
+  await ok('PATCH', '/api/settings', { recordDays: 7 });
+  await pass(10 * 24 * HOUR);
+  expect(await listed('?state=discarded')).toEqual([parent.id, alone.id]);
+  await pass(22 * 24 * HOUR);
+  expect(await listed('?state=discarded')).toEqual([parent.id]);
+  expect((await act(child, 'land')).body.detail).toContain('which was discarded');
+});
+
+test('a change into which a person has merged the one on top of it can still land', async () => {
+  const runner = await landingRunner();
+  const parent = await makeChange(runner);
+  const child = await makeChange(runner, { after: parent.id, inherit: ['branch'] });
+  await sight(runner, parent, { stackedOn: [child.id] });
+  expect(idsOf((await ok('POST', `${CHANGES}/land`, { all: true })).changes)).toEqual([parent.id, child.id]);
+});
+
+test('a revision takes up a job that failed', async () => {
+  const job = await makeChange(await landingRunner(), {}, { outcome: { result: 'failed', error: 'No' } });
+  const { body: revision } = await act(job, 'revise', { prompt: 'Finish it' });
+  expect((await show(job)).successorId).toBe(revision.id);
 });

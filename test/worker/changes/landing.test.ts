@@ -11,6 +11,7 @@ import {
   landingRunner,
   listed,
   makeChange,
+  worktreeJob,
 } from './scripted-changes.ts';
 
 useEmptyPlane();
@@ -225,4 +226,63 @@ test('a follow-up takes a waiting change out of the queue, and one of a landed c
   await commitOn(runner, late);
   expect(await change(late)).toMatchObject({ id: late.id, jobIds: [late.id], state: 'open' });
   expect(await change(job)).toMatchObject({ jobIds: [job.id, early.id], state: 'landed' });
+});
+
+test('a follow-up stops a landing or a mending that is under way, so that its work does not land unread', async () => {
+  const runner = await landingRunner();
+  const [followed, mended] = [await makeChange(runner), await makeChange(runner)];
+  await ok('POST', `${CHANGES}/land`, { all: true });
+  const first = await errand(runner, 'landing');
+  await ok('POST', `${JOBS}/${followed.id}/resume`, { prompt: 'More' });
+  expect([(await show(first)).status, (await change(followed)).state]).toEqual(['cancelled', 'open']);
+  await runner.report(first, { outcome: { result: 'handed_back' } });
+
+  expect(idsOf((await answerLanding(runner, { [mended.id]: CONFLICT })).entries)).toEqual([mended.id]);
+  const mending = await errand(runner, 'mending');
+  const followUp = await ok('POST', `${JOBS}/${mended.id}/resume`, { prompt: 'More' });
+  expect((await show(mending)).status).toBe('cancelled');
+  await commitOn(runner, followUp);
+  expect(await change(mended)).toMatchObject({ state: 'open', activeJobId: null, headJobId: followUp.id });
+});
+
+test('a further job on its branch leaves a change its check', async () => {
+  const runner = await landingRunner();
+  const job = await makeChange(runner, { payload: { verify: 'npm test' } }, { branch: 'fix' });
+  await makeChange(runner, {}, { branch: 'fix' });
+  await act(job, 'land');
+  expect((await errand(runner, 'landing')).entries).toMatchObject([{ checks: [{ command: 'npm test' }] }]);
+});
+
+test('a mending may edit, though the last job of its change could only read', async () => {
+  const runner = await landingRunner();
+  const job = await makeChange(runner);
+  await commitOn(runner, await ok('POST', `${JOBS}/${job.id}/resume`, { prompt: 'Why?', permissions: 'read' }));
+  await act(job, 'land');
+  await answerLanding(runner, { [job.id]: CONFLICT });
+  expect((await errand(runner, 'mending')).payload.permissions).toBe('edit');
+});
+
+test('the advice after a failed landing is to land again, as was asked', async () => {
+  const runner = await landingRunner();
+  const job = await makeChange(runner);
+  await act(job, 'land', { into: 'release', method: 'squash' });
+  const landing = await errand(runner, 'landing');
+  const error = `It broke. Run: bifrost retry ${landing.id.slice(0, 8)}`;
+  await runner.report(landing, { outcome: { result: 'failed', error } });
+
+  const again = `bifrost land ${job.id.slice(0, 8)}`;
+  expect((await change(job)).error).toBe(
+    `It broke. Run: ${again}\nTo land it as was asked, add: --into release --method squash`,
+  );
+  expect((await ok('GET', `${JOBS}/${landing.id}/why`)).fix).toContain(again);
+  expect((await call('POST', `${JOBS}/${landing.id}/resume`)).body.detail).toContain(again);
+});
+
+test("a job's name is never taken for the start of another's id", async () => {
+  const runner = await landingRunner();
+  const other = await makeChange(runner);
+  const name = other.id.slice(0, 8);
+  await worktreeJob({ name });
+  expect((await call('POST', `${CHANGES}/land`, { ids: [name] })).status).toBe(404);
+  expect((await change(other)).state).toBe('open');
 });
