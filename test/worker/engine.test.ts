@@ -1,5 +1,5 @@
 import { env } from 'cloudflare:workers';
-import { beforeEach, expect, test, vi } from 'vitest';
+import { beforeEach, expect, type MockInstance, test, vi } from 'vitest';
 import { Switchboard } from '../../src/worker/engine/switchboard.ts';
 import {
   call,
@@ -19,8 +19,9 @@ import { ScriptedRunner } from './scripted-runner.ts';
 
 useEmptyPlane();
 
+let logged: MockInstance;
 beforeEach(() => {
-  vi.spyOn(console, 'error').mockImplementation(() => {});
+  logged = vi.spyOn(console, 'error').mockImplementation(() => {});
 });
 
 const faults = async () => (await ok('GET', '/health')).faults?.map(({ duty }) => duty);
@@ -32,7 +33,7 @@ test('a duty that throws fails alone and by name, and goes on once it can', asyn
   await runSql(['ALTER TABLE schedules RENAME COLUMN history TO hidden']);
   await pass(2 * MINUTE);
   expect(await faults()).toEqual(['create the jobs of schedules']);
-  expect(console.error).toHaveBeenCalledWith(expect.stringMatching(/Failed to create the jobs of schedules: .+/));
+  expect(logged).toHaveBeenCalledWith(expect.stringMatching(/Failed to create the jobs of schedules: .+/));
 
   await evictCoordinator();
   vi.setSystemTime(Date.now() + 10 * MINUTE);
@@ -52,7 +53,7 @@ test('a duty that throws after the commit fails no command', async () => {
   });
   expect(await statusOf(await submit())).toBe('pending');
   push.mockRestore();
-  expect(console.error).toHaveBeenCalledWith('[plane] Failed to tell viewers and dashboards: No.');
+  expect(logged).toHaveBeenCalledWith('[plane] Failed to tell viewers and dashboards: No.');
 });
 
 test('a duty whose rows D1 refuses keeps no command from its commit', async () => {
