@@ -14,6 +14,8 @@ export type Verdict = { result: 'done' } | { result: 'unknown_session' } | ({ re
 
 /** How long a CLI may take to exit by itself after its last word. It may still be saving its session. */
 const EXIT_GRACE_MS = 3000;
+/** How long it may take to go on once its background work has ended. The user's hooks come first. */
+const WAKE_GRACE_MS = 60_000;
 
 export class AgentTurn {
   sessionId?: string;
@@ -131,7 +133,7 @@ export class AgentTurn {
     // What a CLI says once we are ending it, such as "Operation cancelled", is no verdict on its work.
     if (this.#abandoned || this.#context.isCutShort) return;
     this.verdict = verdict;
-    this.#exitDueAt = this.#context.clock.elapsedMs + EXIT_GRACE_MS;
+    this.#exitDueAt = this.#context.clock.elapsedMs + (this.isWaiting ? WAKE_GRACE_MS : EXIT_GRACE_MS);
     if (this.isWaiting) this.#context.transcript.detail('note', `Waiting for: ${this.#backgroundWork.join('; ')}`);
   }
 
@@ -150,7 +152,7 @@ export class AgentTurn {
   tick(): void {
     const { latest, isTooLong } = this.retries;
     const { elapsedMs } = this.#context.clock;
-    if (this.isWaiting) this.#exitDueAt = elapsedMs + EXIT_GRACE_MS;
+    if (this.isWaiting) this.#exitDueAt = elapsedMs + WAKE_GRACE_MS;
     // A tool may be silent for as long as the time limit allows.
     if (this.isWaiting || this.#openCalls.size > 0) this.#context.markActive();
     if (this.verdict) {

@@ -80,10 +80,16 @@ function noResult(evidence: Evidence): TurnEnd {
 }
 
 export function judge(evidence: Evidence): TurnEnd {
-  const { backend, context, turn, imposed, stderr } = evidence;
+  const { backend, context, turn, exit, imposed, stderr } = evidence;
   const { verdict, retries } = turn;
   if (verdict?.result === 'unknown_session') return verdict;
-  if (verdict?.result === 'done') return imposed && turn.isWaiting ? imposed : success(evidence);
+  if (turn.isWaiting && (imposed || exit.code !== 0)) {
+    return (
+      imposed ??
+      cliFailure('agent', `it ${describeExit(exit)} while it waited for background work.`, backend, context.request)
+    );
+  }
+  if (verdict?.result === 'done') return success(evidence);
   if (imposed?.result === 'stopped') return imposed;
   if (imposed) {
     const silentInRetry = imposed.result === 'failed' && imposed.errorKind === 'inactivity' && retries.latest;

@@ -1,5 +1,6 @@
 // The repository that a job's folder is in, with what the runner's owner has said of it.
 import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { quoted } from '../../protocol/fields.ts';
 import { isInside } from '../../protocol/folders.ts';
@@ -25,15 +26,24 @@ export class SetupFailure extends Refusal {}
 const isAllowed = (path: string, { roots, home }: Owner): boolean =>
   roots.some((root) => isInside(path, root.path)) && !isPrivate(path, home);
 
-/** A branch belongs to a whole repository, so all of that must be in a root. */
+/** A root may be one part of a project. A repository that only lies around it, as one of dotfiles does, is not its own. */
+async function isRootsOwn({ top, git }: Repository, folder: string, owner: Owner): Promise<boolean> {
+  if (isAllowed(top, owner)) return true;
+  const homes = [owner.home, owner.environment.HOME ?? homedir()].map(realPathOrSame);
+  if (homes.some((home) => isInside(home, top))) return false;
+  const roots = owner.roots.flatMap(({ path }) => (isInside(folder, path) ? relative(top, path) : []));
+  return roots.length > 0 && Boolean(await git.ask(['ls-tree', 'HEAD', '--', ...roots]));
+}
+
 export async function repositoryAt(folder: string, owner: Owner, host: GitHost): Promise<Repository> {
-  const { top, commonDir } = await findRepository(folder, host);
+  const repository = await findRepository(folder, host);
+  const { top, commonDir } = repository;
   const scratch = realPathOrSame(scratchRoot(owner.home));
   if (isInside(folder, scratch) && !isInside(top, scratch)) {
     const fix = 'Give a cwd that is in a repository, or submit the job without a worktree.';
     throw new Refusal('setup', `The scratch folder is no git repository, so it can have no worktree. ${fix}`);
   }
-  if (!isAllowed(top, owner)) {
+  if (!(await isRootsOwn(repository, folder, owner))) {
     const fix = `Submit the job without a worktree, or allow it on the runner's machine: bifrost root add ${shellWord(top)}`;
     throw new Refusal(
       'permission',

@@ -46,25 +46,28 @@ export class Rounds {
     // It is saved with the first other news.
     progress.state.began ??= { at: Date.now(), commit: worktree?.lastCommit };
     let end: TurnEnd | undefined;
+    let asks = false;
     while (!end) {
       if (progress.state.stage !== 'verify') {
         const turn = await this.work();
         if (turn.result !== 'done') return turn;
         if (assignment.payload.verify || worktree) progress.save({ stage: 'verify' });
       }
+      // Before the check, which may leave files of its own.
+      asks = await this.asksInsteadOfWorking();
       end = await verify(attempt, settings, worktree);
     }
-    if (end.result === 'done' && (await this.onlyAsked())) attempt.warnings.push(ENDED_ON_A_QUESTION);
+    const hasCommitted = worktree?.lastCommit !== progress.state.began?.commit;
+    if (end.result === 'done' && asks && !hasCommitted) attempt.warnings.push(ENDED_ON_A_QUESTION);
     return end;
   }
 
-  /** Whether an agent that could write has changed nothing, and waits for an answer. */
-  private async onlyAsked(): Promise<boolean> {
+  /** Whether an agent that could write waits for an answer, with nothing changed. In a worktree, git tells that. */
+  private async asksInsteadOfWorking(): Promise<boolean> {
     const { folder, protectedPaths, permissions } = this.settings;
     const { began } = this.attempt.progress.state;
     if (!began || permissions === 'read' || !endsOnQuestion(this.conversation?.lastMessage ?? '')) return false;
-    if (this.worktree) return this.worktree.lastCommit === began.commit;
-    return !(await hasChangedSince(folder, protectedPaths, began.at));
+    return this.worktree !== undefined || !(await hasChangedSince(folder, protectedPaths, began.at));
   }
 
   private async work(): Promise<TurnEnd> {

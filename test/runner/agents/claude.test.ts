@@ -37,6 +37,30 @@ test('a turn that is stopped while it waits for a background command is not done
   expect((await turn.stop()).result).toBe('stopped');
 });
 
+/** A Claude Code that ends its turn to wait for a background command, and then does `next`. */
+function waitingThen(next) {
+  const { run, program } = bench();
+  const events = {
+    tasks: (...tasks) => ({ type: 'system', subtype: 'background_tasks_changed', tasks }),
+    result: (result) => ({ type: 'result', subtype: 'success', is_error: false, result }),
+  };
+  const lines = [events.tasks({ description: 'npm test' }), events.result('Testing.'), ...next(events)];
+  const script = lines.map((line) => (typeof line === 'string' ? line : `echo '${JSON.stringify(line)}'`));
+  return run('claude', 'Go', { environment: { CLAUDE_PATH: program(['#!/bin/sh', ...script].join('\n')) } });
+}
+
+test('a CLI that is killed while it waits for a background command is not done', async () => {
+  expect(await waitingThen(() => ['kill -9 $$'])).toMatchObject({
+    errorKind: 'agent',
+    error: expect.stringMatching(/SIGKILL while it waited/),
+  });
+});
+
+test('a CLI may be slow to go on after its background command', async () => {
+  const turn = await waitingThen(({ tasks, result }) => [tasks(), 'sleep 4', result('All pass.')]);
+  expect(turn).toMatchObject({ result: 'done', lastMessage: 'All pass.' });
+});
+
 /** The project's skill as Claude is given it. */
 async function handedOver(frontMatter) {
   const { run, program, folder } = bench();

@@ -17,7 +17,8 @@ test.each([true, false])(
   'only a writing job that asks and changes nothing is warned of (worktree: %s)',
   async (worktree) => {
     const { run } = workshop();
-    const warningsOf = async (steps, more = {}) => (await run(steps, { worktree, verify: 'true', ...more })).warnings;
+    const verify = worktree ? 'true' : 'date > cache';
+    const warningsOf = async (steps, more = {}) => (await run(steps, { worktree, verify, ...more })).warnings;
     expect(await warningsOf('@say Which one?')).toEqual([ENDED_ON_A_QUESTION]);
     expect(await warningsOf(['@write src/a', '@say Anything else?'])).toEqual([]);
     expect(await warningsOf('@say Which one?', { permissions: 'read' })).toEqual([]);

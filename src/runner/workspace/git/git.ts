@@ -3,14 +3,22 @@ import { GitError, type Launch, launchGit } from './launch.ts';
 import { type ConfigEntry, plainVariables, type Setting, safeVariables } from './variables.ts';
 
 /** These read no file of a worktree, move no ref and reach no remote, so no setting gives them a program to run. */
-const INERT =
-  /^(cat-file|check-attr|check-ref-format|diff-tree|for-each-ref|ls-files|ls-tree|merge-base|rev-list|rev-parse)$/;
+const INERT = /^(cat-file|check-attr|check-ref-format|for-each-ref|ls-files|ls-tree|merge-base|rev-list|rev-parse)$/;
 
 /** What all the git commands of one job or landing have in common. */
 export interface GitHost extends Pick<Launch, 'stateFolder'> {
   environment: Environment;
   /** The repository's own filters, as they were when the owner trusted them. */
   filters?: Setting[];
+}
+
+export interface IndexEntry {
+  mode: string;
+  id: string;
+  stage: string;
+  path: string;
+  /** Marked assume-unchanged or skip-worktree, so git does not look at the file. */
+  isHidden: boolean;
 }
 
 interface GitOptions extends Omit<Launch, 'stateFolder'> {
@@ -112,18 +120,19 @@ export class Git {
     return this.fields(args, { ...options, input: Buffer.from(`${paths.join('\0')}\0`, 'latin1') });
   }
 
-  /** The value that `.gitattributes` gives each of the paths that has one. */
-  async attribute(name: string, paths: string[]): Promise<Map<string, string>> {
+  /** The value that `.gitattributes` gives each of the paths that has one. `-name` gives `whenUnset`. */
+  async attribute(name: string, paths: string[], whenUnset = ''): Promise<Map<string, string>> {
     const fields = await this.fieldsFor(paths, ['check-attr', '--stdin', name]);
-    const values = paths.map((path, index): [string, string] => [path, fields[index * 3 + 2] ?? 'unset']);
-    return new Map(values.filter(([, value]) => !/^(unspecified|unset|set|)$/.test(value)));
+    const valueAt = (index: number) => fields[index * 3 + 2]?.replace(/^unset$/, whenUnset) ?? '';
+    const values = paths.map((path, index): [string, string] => [path, valueAt(index)]);
+    return new Map(values.filter(([, value]) => !/^(unspecified|set|)$/.test(value)));
   }
 
   /** The index. A path in conflict has an entry for each of its stages. */
-  async entries(): Promise<{ mode: string; id: string; stage: string; path: string }[]> {
-    return (await this.fields(['ls-files', '--stage'])).map((entry) => {
-      const [, mode = '', id = '', stage = '', path = ''] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry) ?? [];
-      return { mode, id, stage, path };
+  async entries(): Promise<IndexEntry[]> {
+    return (await this.fields(['ls-files', '--stage', '-v'])).map((entry) => {
+      const [, tag = '', mode = '', id = '', stage = '', path = ''] = /^(.) (\d+) (\w+) (\d)\t(.*)$/s.exec(entry) ?? [];
+      return { mode, id, stage, path, isHidden: /[a-zS]/.test(tag) };
     });
   }
 }

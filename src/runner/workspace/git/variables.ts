@@ -15,6 +15,7 @@ export interface ConfigEntry {
 const ALWAYS: Setting[] = [
   ['core.hooksPath', devNull],
   ['core.fsmonitor', 'false'],
+  ['core.ignoreStat', 'false'],
   ['core.quotePath', 'true'],
   ['submodule.recurse', 'false'],
   ['commit.gpgSign', 'false'],

@@ -1,6 +1,6 @@
 // The files of one worktree. It is all plumbing: `git add` and `git status` would run git inside any repository that an
 // agent has left there, under that repository's config.
-import { rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createCommit } from '../git/commits.ts';
 import { Git, type GitHost } from '../git/git.ts';
@@ -42,6 +42,12 @@ export class Checkout {
   async untracked(git = this.git): Promise<string[]> {
     const isCopied = this.copiedTest();
     return (await git.fields(['ls-files', '--others', '--exclude-standard'])).filter((path) => !isCopied(path));
+  }
+
+  /** Whether a branch or a mark keeps HEAD, so that it outlives the worktree. */
+  async isHeadKept(): Promise<boolean> {
+    const refs = ['refs/heads', 'refs/remotes', 'refs/bifrost'];
+    return (await this.git.run(['for-each-ref', '--count=1', '--contains=HEAD', ...refs])) !== '';
   }
 
   /** The newest commits of the target, here and on remotes, that these commits contain. */
@@ -110,8 +116,10 @@ export class Checkout {
 
   /** Whatever ran here is dead by now, so its locks are stale. */
   repair(): void {
-    const { path, gitDir } = this.record;
-    for (const name of ['index.lock', 'HEAD.lock']) rmSync(join(gitDir, name), { force: true });
+    const { path, gitDir, commonDir } = this.record;
+    for (const file of [join(gitDir, 'index'), join(gitDir, 'HEAD'), join(commonDir, this.ref)]) {
+      if (existsSync(`${file}.lock`)) rmSync(`${file}.lock`);
+    }
     rmSync(join(path, '.git'), { recursive: true, force: true });
     writeFileSync(join(path, '.git'), `gitdir: ${gitDir}\n`);
   }

@@ -25,19 +25,10 @@ async function workAtRisk(record: WorktreeRecord, host: GitHost): Promise<string
   if (record.state === 'preparing') return undefined;
   if (!isRegistered(record)) return 'its repository no longer knows it';
   const checkout = new Checkout(record, host);
-  const { git } = checkout;
   const { tree, unfinished, repositories } = await inspect(checkout);
-  if (unfinished || tree !== (await git.treeOf('HEAD'))) return 'it has changes that are not committed';
+  if (unfinished || tree !== (await checkout.git.treeOf('HEAD'))) return 'it has changes that are not committed';
   if (repositories.length > 0) return 'it holds another git repository';
-  const branch = await git.run([
-    'for-each-ref',
-    '--count=1',
-    '--contains=HEAD',
-    'refs/heads',
-    'refs/remotes',
-    'refs/bifrost',
-  ]);
-  return branch ? undefined : 'its last commit is on no branch';
+  return (await checkout.isHeadKept()) ? undefined : 'its last commit is on no branch';
 }
 
 /** Removes a worktree whose work is all on a branch. Otherwise it says why the worktree stays. The caller holds it. */

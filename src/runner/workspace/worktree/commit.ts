@@ -38,9 +38,22 @@ export async function commitWork(checkout: Checkout, message: string, top: strin
   const isUnchanged = only && (await git.treeOf(only)) === tree;
   const commit = isUnchanged ? only : await createCommit(git, { tree, parents, message }, checkout.warn);
   renameSync(found.draftFile, join(record.gitDir, 'index'));
+  const soFar = tip ?? checkout.lastCommit;
+  if (!found.dropsCommits && !parents.includes(soFar) && !(await git.contains(commit, soFar))) {
+    // The agent has gone to a commit that lacks some of the branch's work, which these files would take back.
+    await checkout.detach(commit);
+    await checkout.endOperation();
+    await checkout.startMerge(soFar);
+    return commitWork(checkout, message, top);
+  }
   await checkout.attach(commit, tip);
   await checkout.endOperation();
   checkout.save({ commit, leftOut: found.leftOut });
+  if (!(await git.contains(commit, record.base))) {
+    checkout.warn(
+      `The branch was rewritten, and lacks the commit ${record.base.slice(0, 12)} that it began from. A merge of it may differ from its diff: read its git log first.`,
+    );
+  }
   for (const warning of found.warnings) checkout.warn(warning);
   return found;
 }

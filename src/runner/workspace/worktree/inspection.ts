@@ -5,12 +5,13 @@ import { isAbsolute, join, posix } from 'node:path';
 import { readOptionalText } from '../../files.ts';
 import { filtersOf } from '../git/filters.ts';
 import { Git } from '../git/git.ts';
-import { named, onDisk } from '../git/paths.ts';
+import { onDisk, readable } from '../git/paths.ts';
 import { operationIn } from '../git/repository.ts';
 import type { Setting } from '../git/variables.ts';
 import type { Checkout } from './checkout.ts';
 import { unmarkable, withMarkers } from './conflicts.ts';
-import { GITLINK, submoduleStates } from './submodules.ts';
+import { about, hiddenEdits, leftoverWarnings, stashesOf } from './leftovers.ts';
+import { GITLINK, listingOf, submoduleStates } from './submodules.ts';
 
 const LINK = '120000';
 
@@ -21,6 +22,7 @@ export interface Inspection {
   draftFile: string;
   /** Where the branch is. */
   tip?: string;
+  /** HEAD, and what is being merged into it. */
   parents: string[];
   /** What the agent has left half done, to follow "The worktree has". */
   unfinished?: string;
@@ -87,6 +89,15 @@ function leadsOut(folder: string, { mode, path }: Change): boolean {
   return isAbsolute(target) || /^\.\.(\/|$)/.test(posix.join(posix.dirname(path), target));
 }
 
+/** `git add` takes a repository inside the worktree for a submodule, though nothing says where it comes from. */
+async function addedClones(git: Git, changes: Change[]): Promise<Change[]> {
+  const added = changes.filter(({ mode, isNew }) => mode === GITLINK && isNew);
+  const listings = await Promise.all(added.map(({ path }) => listingOf(git, readable(path))));
+  return added.filter((_, index) => !listings[index]);
+}
+
+const pathsOf = (items: { path: string }[]): string[] => items.map(({ path }) => path);
+
 export async function inspect(checkout: Checkout): Promise<Inspection> {
   const { git, record, lastCommit } = checkout;
   const draftFile = join(record.gitDir, 'bifrost-index');
@@ -95,63 +106,53 @@ export async function inspect(checkout: Checkout): Promise<Inspection> {
   cpSync(join(record.gitDir, 'index'), draftFile, { preserveTimestamps: true });
   const draft = new Git(record.path, git.host, record.gitDir, draftFile);
 
-  const [tip, head, entries, filters] = await Promise.all([
+  const [tip, head = lastCommit, entries, filters, stashes] = await Promise.all([
     git.commitOf(checkout.ref),
     git.commitOf('HEAD'),
     git.entries(),
     filtersOf(git),
+    stashesOf(git, record.branch),
   ]);
-  const tips = [tip ?? lastCommit, head ?? lastCommit];
+  const tips = [tip ?? lastCommit, head];
   const merging = readOptionalText(join(record.gitDir, 'MERGE_HEAD'))?.match(/^[0-9a-f]+$/gm) ?? [];
   const known = [...new Set([lastCommit, ...merging, ...(await checkout.mergedFromTarget([...tips, ...merging]))])];
   const submodules = await submoduleStates(git, entries);
-  const unmoved = submodules.filter(({ hasMoved }) => !hasMoved).map(({ path }) => path);
-  const nested = await stageFiles(checkout, draft, filters.required, unmoved);
+  const unmoved = pathsOf(submodules.filter(({ hasMoved }) => !hasMoved));
+  const untrackedRepositories = await stageFiles(checkout, draft, filters.required, unmoved);
   const [changes, history] = await Promise.all([ownChanges(draft, known), ownHistory(git, tips, known)]);
 
   const links = changes.filter((change) => leadsOut(record.path, change));
   const unpublished = changes.filter(({ path }) => submodules.some((each) => each.path === path && each.hasOwnCommits));
-  const asBefore = [...links, ...unpublished].map(({ earlier }) => earlier);
+  const clones = await addedClones(git, changes);
+  const asBefore = [...links, ...unpublished, ...clones].map(({ earlier }) => earlier);
   await draft.fieldsFor(asBefore, ['update-index', '--replace', '--index-info']);
 
   const files = changes.filter(({ mode }) => mode !== LINK && mode !== GITLINK);
-  const filtered = await git.attribute('filter', [...new Set([...files.map(({ path }) => path), ...history.paths])]);
+  const filtered = await git.attribute('filter', [...new Set([...pathsOf(files), ...history.paths])]);
   const unfiltered = new Map([...filtered].filter(([, name]) => !filters.run.includes(name)));
   const isCopied = checkout.copiedTest();
   const dropsCommits = history.paths.some((path) => unfiltered.has(path) || isCopied(path));
 
   const operation = operationIn(record.gitDir);
   const stages = entries.filter(({ stage }) => stage !== '0');
-  const marked = await withMarkers(draft, lastCommit, new Set(files.map(({ path }) => path)));
+  const marked = await withMarkers(draft, lastCommit, pathsOf(files), filtered);
   // With no merge behind it, a new file that has markers is a test's fixture or a page about git.
   const mayBeExample = !operation && stages.length === 0 && !history.hasMerge;
   const examples = mayBeExample ? files.flatMap(({ path, isNew }) => (isNew && marked.includes(path) ? path : [])) : [];
   const conflicts = marked.filter((path) => !examples.includes(path));
-  const undecided = unmarkable(git, stages);
-  const edited = submodules.filter(({ isEdited, hasOwnCommits }) => isEdited || hasOwnCommits).map(({ path }) => path);
-
-  const about = (paths: string[], text: (names: string) => string) => (paths.length > 0 ? [text(named(paths))] : []);
+  const undecided = await unmarkable(git, stages);
   const unfinished = [
     ...about(conflicts, (names) => `conflict markers in ${names}`),
     ...about(undecided, (names) => `a conflict over ${names}, which one side deleted or git cannot merge`),
     ...(operation?.moreSteps ? [`a git ${operation.command} that is not finished`] : []),
   ];
+  const nested = [...untrackedRepositories, ...pathsOf(clones).map((path) => `${path}/`)];
+  const edited = pathsOf(submodules.filter((each) => each.isEdited || each.hasOwnCommits)).filter(
+    (path) => !nested.includes(`${path}/`),
+  );
+  const hidden = await hiddenEdits(git, entries);
   const warnings = [
-    ...about(
-      nested,
-      (names) =>
-        `Not committed, being git repositories of their own: ${names} in ${record.path}. To keep their files, delete their .git and resume the job.`,
-    ),
-    ...about(
-      edited,
-      (names) =>
-        `The changes inside the submodule ${names} are not on the branch. They are in ${record.path}: commit and push them from there.`,
-    ),
-    ...about(
-      links.map(({ path }) => path),
-      (names) =>
-        `Not committed, being links that lead out of the repository: ${names}. To keep one, commit it on the branch by hand.`,
-    ),
+    ...leftoverWarnings({ nested, edited, links: pathsOf(links), hidden, stashes }, record.path),
     ...about(examples, (names) => `The new file ${names} has lines like conflict markers. Check that they are meant.`),
     ...about(
       history.paths.filter(isCopied),
@@ -162,13 +163,13 @@ export async function inspect(checkout: Checkout): Promise<Inspection> {
     tree: await draft.run(['write-tree']),
     draftFile,
     tip,
-    parents: await git.independent(dropsCommits ? known : [...tips, ...merging]),
+    parents: await git.independent(dropsCommits ? known : [head, ...merging]),
     unfinished: unfinished.join(', and ') || undefined,
     undecided,
     unfiltered,
     dropsCommits,
     repositories: [...nested, ...edited],
-    leftOut: [...nested, ...edited, ...links.map(({ path }) => path)],
+    leftOut: [...nested, ...edited, ...pathsOf(links)],
     warnings,
   };
 }

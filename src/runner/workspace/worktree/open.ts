@@ -82,8 +82,7 @@ async function moveTo(checkout: Checkout, start: string): Promise<void> {
   if (operation) throw refuse(`A git ${operation.command} is under way`, 'Finish or abort it');
   await git.ask(['update-index', '-q', '--ignore-submodules', '--refresh']);
   const head = await git.run(['rev-parse', 'HEAD']);
-  const isOnABranch = () => git.run(['for-each-ref', '--count=1', '--contains=HEAD', 'refs/heads', 'refs/bifrost']);
-  if (head === record.commit || (await isOnABranch())) {
+  if (head === record.commit || (await checkout.isHeadKept())) {
     await git.run(['read-tree', '-m', '-u', 'HEAD', start]);
     await checkout.detach(start);
     checkout.save({ commit: start });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { shellWord } from '../../../protocol/text.ts';
 import { errorMessage } from '../../errors.ts';
 import { realPathOrSame } from '../../files.ts';
-import { Git } from '../git/git.ts';
+import { Git, type IndexEntry } from '../git/git.ts';
 import { readable } from '../git/paths.ts';
 import { isFolderUrl, reach } from '../git/remote.ts';
 import { isFolder } from '../roots.ts';
@@ -16,9 +16,7 @@ export const GITLINK = '160000';
 /** Where the runner last put a submodule. One that is still there has no say in the next commit. */
 const FILLED = 'refs/bifrost/filled';
 
-type Entries = Awaited<ReturnType<Git['entries']>>;
-
-const gitlinks = (git: Git, entries: Entries) =>
+const gitlinks = (git: Git, entries: IndexEntry[]) =>
   entries
     .filter(({ mode }) => mode === GITLINK)
     .map((entry) => ({ ...entry, folder: join(git.folder, readable(entry.path)) }))
@@ -51,7 +49,7 @@ async function stateOf(outer: Git, folder: string): Promise<SubmoduleState> {
   return { hasMoved: head !== filled, isEdited, hasOwnCommits: own !== '' };
 }
 
-export async function submoduleStates(git: Git, entries: Entries): Promise<(SubmoduleState & { path: string })[]> {
+export async function submoduleStates(git: Git, entries: IndexEntry[]): Promise<(SubmoduleState & { path: string })[]> {
   return Promise.all(
     gitlinks(git, entries).map(async ({ path, folder }) => ({ path, ...(await stateOf(git, folder)) })),
   );
@@ -64,14 +62,19 @@ interface Filling {
   warn(warning: string): void;
 }
 
-/** Undefined for one that `.gitmodules` does not list, or that is not to be updated. */
-async function urlOf(git: Git, path: string): Promise<string | undefined> {
+/** What `.gitmodules` says of a path. Without that, no clone could fill it. */
+export async function listingOf(git: Git, path: string) {
   const listed = (await git.ask(['config', '--file', '.gitmodules', '--list', '-z']))?.split('\0') ?? [];
   const section = listed.find((entry) => entry.endsWith(`.path\n${path}`))?.slice(0, -`.path\n${path}`.length);
-  if (!section || listed.includes(`${section}.update\nnone`)) return undefined;
+  return section ? { section, isUpdated: !listed.includes(`${section}.update\nnone`) } : undefined;
+}
+
+async function urlOf(git: Git, path: string): Promise<string | undefined> {
+  const listing = await listingOf(git, path);
+  if (!listing?.isUpdated) return undefined;
   // It resolves a relative URL, and keeps one that the user has set.
   await git.run(['submodule', '--quiet', 'init', '--', path]);
-  return git.ask(['config', '--get', `${section}.url`]);
+  return git.ask(['config', '--get', `${listing.section}.url`]);
 }
 
 /** From the user's own copy if that has the commit, which needs no network and no password. */

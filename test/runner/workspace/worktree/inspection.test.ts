@@ -108,3 +108,84 @@ test('a copied folder that points at the checkout is named, with a setup line', 
     expect.stringMatching(/copy of node_modules points at your checkout.*npm ci$/),
   ]);
 });
+
+test.each([
+  ['-diff', /conflict markers in README.md/],
+  ['binary', /a conflict over README.md/],
+  ['merge=own', /a conflict over README.md/],
+  ['filter=rot', /conflict markers in README.md|a conflict over README.md/],
+])('a conflict in a file with the attribute %s is never done', async (attribute, error) => {
+  const { script, repo } = withOther();
+  const rot = '"tr a-z b-za"\nsmudge = "tr b-za a-z"';
+  repo.write({ '../user/.gitconfig': `[merge "own"]\ndriver = false\n[filter "rot"]\nclean = ${rot}\n` });
+  repo.commit({ '.gitattributes': `README.md ${attribute}\n` });
+  expect(await script(`${OURS}; ${GIT} merge other; true`)).toMatchObject(failedAs('verify', error));
+});
+
+test('markers are found in a file that git stores encoded, and in one that both sides renamed', async () => {
+  const { script, repo } = workshop();
+  repo.write({ '../user/.gitconfig': '[filter "code"]\nclean = base64\n' });
+  const job = await script(
+    `echo '<<<<<<< HEAD' > README.md; echo 'README.md filter=code' > .gitattributes; echo '<<<<<<<< HEAD:a' > src/main.js`,
+  );
+  expect(job).toMatchObject(failedAs('verify', /markers in README.md, src\/main.js/));
+});
+
+test.each([
+  ['an older commit', 'git checkout -q main~', 'mine'],
+  ['an older commit, and edits there', 'git checkout -q main~; echo > more', 'mine\nmore'],
+  [
+    'a branch of its own from an older commit',
+    `git switch -qc side main~; echo > more; git add .; ${GIT} commit -qm More`,
+    'mine\nmore',
+  ],
+])('nothing is taken back when the agent ends on %s', async (_, line, changed) => {
+  const { script, repo } = workshop();
+  repo.commit({ later: '' });
+  const job = await script(`echo > mine; git add .; ${GIT} commit -qm Mine; ${line}`, true, {
+    verify: 'ls mine later',
+  });
+  expect(job).toMatchObject({ result: 'done', warnings: [] });
+  expect(repo.git('diff', '--name-only', 'main', job.work.branch)).toBe(changed);
+});
+
+test('if the branch that the agent ends on conflicts with its own, it resolves that', async () => {
+  const { run, repo } = withOther();
+  const job = await run([`@sh ${OURS}; git switch -q other`, '@next', '@write README.md Both'], { worktree: true });
+  expect([job.result, parentsOf(repo, job.work.commit).length]).toEqual(['done', 2]);
+  expect(repo.git('show', `${job.work.branch}:README.md`, 'other:README.md')).toBe('Both\nTheirs');
+});
+
+test.each([
+  [`echo two > README.md; ${GIT} stash`, /being in git's stash: \w+\. /],
+  ['git update-index --assume-unchanged README.md src/main.js; echo two > README.md', /skip-worktree: README.md\. /],
+  ['git update-index --skip-worktree README.md; echo two > README.md', /skip-worktree: README.md\. /],
+  ['git clone -q . vendor; git add -A', /repositories of their own: vendor\/\. /],
+])('work that is not on the branch is named: %s', async (line, warning) => {
+  const { script, repo } = workshop();
+  repo.write({ 'README.md': "The user's own" });
+  repo.git('stash');
+  expect(await script(line, true, { verify: 'true' })).toMatchObject({
+    result: 'done',
+    warnings: [expect.stringMatching(warning)],
+    patch: '',
+  });
+});
+
+test('a branch that is reset to before its start is warned of', async () => {
+  const { script, repo } = workshop();
+  repo.commit({ later: '' });
+  expect((await script('git reset -q --hard HEAD~')).warnings).toEqual([expect.stringMatching(/was rewritten/)]);
+});
+
+test.each([
+  'git add -N a',
+  'git branch -m renamed',
+  'git update-ref -d "$(git symbolic-ref HEAD)"',
+  'touch "$(git rev-parse --git-path "$(git symbolic-ref HEAD)").lock"',
+  `${GIT} stash -u; git stash pop`,
+])('the work is committed after: %s', async (line) => {
+  const { script, repo } = workshop();
+  const job = await script(`echo work > a; ${line}`);
+  expect([job.result, job.warnings, repo.git('show', `${job.work.branch}:a`)]).toEqual(['done', [], 'work']);
+});

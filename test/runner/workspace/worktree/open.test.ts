@@ -238,3 +238,32 @@ test("a remote's branches are found whatever it is called", async () => {
     expect(await script('test -e later', worktree)).toMatchObject({ result: 'done', warnings: [] });
   }
 });
+
+test('a root may be a part of a repository, if that holds its files', async () => {
+  const { base } = scratchFolders();
+  const project = gitRepository(join(base, 'project'), { 'packages/api/a': '' });
+  project.write({ 'loose/a': '' });
+  const [api, loose] = ['packages/api', 'loose'].map((name) => join(project.folder, name));
+  const scriptIn = (cwd) => workshop({ BIFROST_ROOTS: cwd }).script('echo > b', true, { cwd });
+  expect(await scriptIn(api)).toMatchObject({ result: 'done', patch: expect.stringContaining('b/packages/api/b') });
+  expect(await scriptIn(loose)).toMatchObject(failedAs('permission', /root add/));
+});
+
+test('a shallow, sparse and partial clone with a detached HEAD loses no file', async () => {
+  const { script, repo, base } = workshop();
+  repo.git('config', 'uploadpack.allowFilter', 'true');
+  repo.commit({ 'far/a': 'one\n', 'far/b': 'two\n' });
+  const cwd = join(base, 'clone');
+  repo.git('clone', '--depth=1', '--sparse', '--filter=blob:none', `file://${repo.folder}`, cwd);
+  repo.git('-C', cwd, 'switch', '--detach');
+  const job = await script('mkdir -p far; echo new | tee far/a far/c README.md', true, { cwd, verify: 'true' });
+  expect(job).toMatchObject({ result: 'done', warnings: [], work: { diffstat: { files: 3, deletions: 2 } } });
+});
+
+test('a file that the agent adds beside a copied one is committed, with the line ends that git is told', async () => {
+  const { script, repo } = workshop();
+  repo.commit({ '.gitattributes': '* text=auto eol=crlf\n' });
+  repo.write({ 'local/key': '' });
+  const job = await script(String.raw`printf 'a\r\n' > local/new`, { copy: 'local/key' }, { verify: 'true' });
+  expect(job).toMatchObject({ warnings: [], work: { diffstat: { files: 1 } }, patch: expect.stringMatching(/\+a\n$/) });
+});

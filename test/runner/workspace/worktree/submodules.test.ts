@@ -28,7 +28,7 @@ test.each(['echo two > sub/lib', 'echo > sub/sub/new', `cd sub; echo two > lib; 
   'work inside a submodule is named as not on the branch: %s',
   async (line) => {
     expect(await withSubmodule().script(line)).toMatchObject({
-      warnings: [expect.stringMatching(/inside the submodule sub are not on the branch/)],
+      warnings: [expect.stringMatching(/Not committed, being changes inside a submodule: sub\./)],
       work: { diffstat: { files: 0 } },
     });
   },
@@ -54,4 +54,14 @@ test('a submodule from a folder outside the roots is not fetched, and that is sa
     result: 'done',
     warnings: [expect.stringMatching(/sub could not be filled.*submodule update.*outside this runner's roots/s)],
   });
+});
+
+test('a setup may fill the submodules again, and an agent may add one', async () => {
+  const { script, repo, lib } = withSubmodule();
+  const submodule = `git ${LOCAL.join(' ')} submodule`;
+  const job = await script(`${submodule} add ${lib.folder} second`, {
+    setup: `${submodule} update --init --recursive`,
+  });
+  expect(job).toMatchObject({ result: 'done', warnings: [] });
+  expect(repo.git('diff', '--name-only', 'main', job.work.branch)).toBe('.gitmodules\nsecond');
 });
