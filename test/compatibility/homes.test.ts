@@ -47,6 +47,7 @@ async function filledBy(build) {
 
   const resting = {
     branch: await job('done', ['@write first', '@say Wrote it'], { worktree: true, verify: 'test -e first' }),
+    untouched: await job('done', ['@write untouched'], { worktree: true }),
     failed: await job('failed', ['@fail model']),
     limited: await job('rate_limited', ['@say Before', '@limit 7200', '@say After'], { backend: 'codex' }),
     pending: await job('pending', ['@say On the GPU'], {}, { labels: ['gpu'] }),
@@ -120,8 +121,15 @@ async function expectToCarryOn(home, { plane: planeBuild, runner: runnerBuild })
 }
 
 describe.each(RELEASES)('release $version', (release) => {
-  test("today's plane and runner open a home that it filled, and finish its work", async () => {
-    await expectToCarryOn(await filledBy(release), { plane: TODAY, runner: TODAY });
+  test("today's plane and runner open a home that it filled, finish its work and land its branches", async () => {
+    const home = await filledBy(release);
+    await expectToCarryOn(home, { plane: TODAY, runner: TODAY });
+
+    const { changes } = home.plane.client;
+    await expect.poll(changes.list).toMatchObject(Array(3).fill({ state: 'open', target: 'main' }));
+    const { changes: landing } = await changes.landMany({ all: true });
+    expect(await changes.wait(landing.map(({ id }) => id))).toMatchObject(Array(3).fill({ state: 'landed' }));
+    expect(home.repository.filesOf('main')).toEqual(['first', 'half', 'process.js', 'second', 'untouched', 'whole']);
   });
 
   test("its Worker runs on a database that today's plane has migrated and used", async () => {
