@@ -11,6 +11,8 @@ import { NotFound } from './ui/not-found.tsx';
 import { Loading } from './ui/states.tsx';
 
 const JobPage = lazy(() => import('./job/job-page.tsx'));
+const ReviewPage = lazy(() => import('./review/review-page.tsx'));
+const ChangePage = lazy(() => import('./review/change-page.tsx'));
 const ChannelsPage = lazy(() => import('./channels/channels-page.tsx'));
 const RunsPage = lazy(() => import('./runs/runs-page.tsx'));
 const RunPage = lazy(() => import('./runs/run-page.tsx'));
@@ -27,6 +29,8 @@ function Pages() {
           <Route path="/" component={OverviewPage} />
           <Route path="/remote" component={JobsPage} />
           <Route path="/remote/:id">{({ id }) => <JobPage key={id} id={id} />}</Route>
+          <Route path="/review" component={ReviewPage} />
+          <Route path="/review/:id">{({ id }) => <ChangePage key={id} id={id} />}</Route>
           <Route path="/channels/:id?">{({ id }) => <ChannelsPage id={id} />}</Route>
           <Route path="/runs" component={RunsPage} />
           <Route path="/runs/:id">{({ id }) => <RunPage key={id} id={id} />}</Route>

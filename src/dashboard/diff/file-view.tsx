@@ -9,6 +9,8 @@ import { LineCounts } from './line-counts.tsx';
 import { useColours } from './use-colours.ts';
 import { useWasNear } from './use-was-near.ts';
 
+const LINE_PX = 18;
+
 type LineProps = Pick<DiffProps, 'viewType' | 'widgets' | 'renderGutter' | 'selectedChanges'>;
 
 /** Far from the view it is plain text, which costs next to nothing and which the browser's search still finds. */
@@ -16,7 +18,11 @@ function Slice({ slice, ...props }: { slice: HunkData } & Omit<DiffProps, 'hunks
   const [ref, wasNear] = useWasNear();
   const hunks = useMemo(() => [slice], [slice]);
   return (
-    <div ref={ref} className="diff-slice" data-drawn={wasNear}>
+    <div
+      ref={ref}
+      className="diff-slice"
+      style={{ containIntrinsicHeight: `auto ${slice.changes.length * LINE_PX}px` }}
+    >
       {wasNear ? (
         <Diff hunks={hunks} optimizeSelection {...props} />
       ) : (

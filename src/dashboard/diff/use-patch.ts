@@ -1,9 +1,12 @@
-import { useQuery } from '@tanstack/react-query';
+import { skipToken, useQuery } from '@tanstack/react-query';
 import { closingNoteOf, filesOf } from '../../protocol/patch.ts';
 
-/** `key` names the commit, so that what was read once never needs reading again. */
-export const usePatch = (key: unknown[], read: () => Promise<string>) =>
+const parse = (patch: string) => ({ files: filesOf(patch), note: closingNoteOf(patch) });
+
+/** `key` names one state of the work, so what was read once never needs reading again. */
+export const usePatch = (key: unknown[], read?: () => Promise<string>, keepsLastInView = false) =>
   useQuery({
     queryKey: ['patch', ...key],
-    queryFn: () => read().then((patch) => ({ files: filesOf(patch), note: closingNoteOf(patch) })),
+    queryFn: read ? () => read().then(parse) : skipToken,
+    placeholderData: (last) => (keepsLastInView ? last : undefined),
   });

@@ -32,6 +32,7 @@ function JobView({ job }: { job: Job }) {
       <Link href={`/channels/${job.id}`} className="mono">
         #job-{shortId(job.id)}
       </Link>
+      {job.changeId && <Link href={`/review/${job.changeId}`}>Review its change</Link>}
     </>
   );
   return (

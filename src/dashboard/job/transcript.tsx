@@ -35,7 +35,7 @@ function Silence({ job, hasEnded }: { job: Job; hasEnded: boolean }) {
   );
 }
 
-export function Transcript({ job }: { job: Job }) {
+export function Transcript({ job, title = 'Output' }: { job: Job; title?: string }) {
   const isMarkdown = job.backend !== 'shell';
   const { blocks, hasEnded, fault } = useTranscript(job.id, isMarkdown);
   const [unfolded, setUnfolded] = useState<Record<number, boolean>>({});
@@ -85,7 +85,7 @@ export function Transcript({ job }: { job: Job }) {
   );
 
   return (
-    <Card title="Output" aside={aside} flush>
+    <Card title={title} aside={aside} flush>
       {fault && <Notice tone="warn">{fault} The output goes on from here when it is back.</Notice>}
       {blocks.length === 0 && <Silence job={job} hasEnded={hasEnded} />}
       <div

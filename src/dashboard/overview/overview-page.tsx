@@ -11,6 +11,7 @@ import { Activity } from './activity.tsx';
 import { Failures } from './failures.tsx';
 import { Outcomes } from './outcomes.tsx';
 import { Spend } from './spend.tsx';
+import { ToReview } from './to-review.tsx';
 import { Totals } from './totals.tsx';
 import { Waiting } from './waiting.tsx';
 
@@ -34,6 +35,7 @@ export function OverviewPage() {
   return (
     <Page title="Overview" actions={actions}>
       <PendingApprovals />
+      <ToReview />
       <Loaded query={query}>
         {(overview) => (
           <>

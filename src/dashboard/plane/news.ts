@@ -16,7 +16,8 @@ const DEPENDANTS: Record<string, string[]> = {
   jobs: ['job', 'overview', 'usage', 'schedules', 'why'],
   settings: ['why'],
   runs: ['run'],
-  why: ['run'],
+  changes: ['change'],
+  why: ['run', 'change'],
 };
 
 /** `at` is on the clock of `performance.now`. A record replaces any whose read began before it. */

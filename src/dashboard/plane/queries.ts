@@ -1,11 +1,16 @@
 // Reads that several pages share. The first word of a key is the topic under which the feed has it read again.
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { Job } from '../../protocol/job.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import { client } from './client.ts';
 
 export const useSettings = () => useQuery({ queryKey: ['settings'], queryFn: client.settings.get });
 
 export const useJob = (id: string) => useQuery({ queryKey: ['job', id], queryFn: () => client.jobs.get(id) });
+
+/** Those that are open or landing, in a good order to land them. */
+export const useOpenChanges = () =>
+  useQuery({ queryKey: ['changes'], queryFn: () => client.changes.list({ limit: LIMITS.pageMax }) });
 
 export const useWhy = ({ id, status }: Job, enabled = true) =>
   useQuery({ queryKey: ['why', id, status], queryFn: () => client.jobs.why(id), enabled });

@@ -1,13 +1,24 @@
 import './tabs.css';
-import { CalendarClock, ChartNoAxesGantt, Ellipsis, Hash, ListTodo, Server, Settings, Workflow } from 'lucide-react';
+import {
+  CalendarClock,
+  ChartNoAxesGantt,
+  Ellipsis,
+  GitPullRequestArrow,
+  Hash,
+  ListTodo,
+  Server,
+  Settings,
+  Workflow,
+} from 'lucide-react';
 import { useState } from 'react';
 import { Link, useLocation } from 'wouter';
 
 const TABS = [
   ['/', 'Overview', ChartNoAxesGantt],
   ['/remote', 'Remote', ListTodo],
-  ['/channels', 'Channels', Hash],
+  ['/review', 'Review', GitPullRequestArrow],
   ['/runs', 'Runs', Workflow],
+  ['/channels', 'Channels', Hash],
   ['/fleet', 'Fleet', Server],
   ['/schedules', 'Schedules', CalendarClock],
   ['/settings', 'Settings', Settings],
