@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import axe from 'axe-core';
 import { beforeAll, expect, test } from 'vitest';
+import { gitRepository } from '../fakes/git-repository.ts';
 import { press, useDashboard } from './dashboard.ts';
 
 const dashboard = useDashboard();
@@ -26,12 +27,19 @@ beforeAll(async () => {
   const entry = join(sandbox.folder, 'ask.mjs');
   writeFileSync(entry, "export default (inputs, ctx) => ctx.breakpoint('ship', { question: 'Ship it?' });");
   const { runId } = await plane.client.runs.create({ processId: 'release', entry });
-  await plane.client.jobs.wait(done.id);
+  const { folder: cwd } = gitRepository(sandbox.newFolder('app/project'), {
+    'a.py': '# Sums\ndef total(): return 1\n',
+  });
+  const change = await submit('Change', '@write a.py def total(): return "two"', { payload: { cwd, worktree: true } });
+  await Promise.all([done, change].map(({ id }) => plane.client.jobs.wait(id)));
+  await plane.client.changes.comment(change.id, { path: 'a.py', line: 1, body: 'Why two?' });
   pages = [
     ['/', 'Spend by day'],
     ['/remote', 'BIFROST_LABELS'],
     [`/remote/${done.id}`, 'Plain log'],
     [`/channels/${done.id}`, 'Completion'],
+    ['/review', 'Unverified'],
+    [`/review/${change.id}`, 'Files: 0 of 1 seen'],
     ['/runs', 'Ship it?'],
     [`/runs/${runId}`, 'EFFECT_REQUESTED'],
     ['/fleet', 'cooling down'],

@@ -4,7 +4,7 @@ import { ChevronRight } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useMemo } from 'react';
 import { Diff, type DiffProps, type HunkData } from 'react-diff-view';
 import type { FileDiff } from '../../protocol/patch.ts';
-import { hunkDataOf, slicesOf } from './hunks.ts';
+import { hunkDataOf, paired, slicesOf } from './hunks.ts';
 import { LineCounts } from './line-counts.tsx';
 import { useColours } from './use-colours.ts';
 import { useWasNear } from './use-was-near.ts';
@@ -35,7 +35,10 @@ function Slice({ slice, ...props }: { slice: HunkData } & Omit<DiffProps, 'hunks
 function Lines({ file, viewType = 'unified', ...props }: { file: FileDiff } & LineProps) {
   const [ref, wasNear] = useWasNear();
   const tokens = useColours(file, wasNear);
-  const hunks = useMemo(() => file.hunks.map((hunk) => slicesOf(hunkDataOf(hunk))), [file]);
+  const hunks = useMemo(
+    () => file.hunks.map(hunkDataOf).map((hunk) => slicesOf(viewType === 'split' ? paired(hunk) : hunk)),
+    [file, viewType],
+  );
   const hasTwoSides = file.hunks.some(({ oldLines, newLines }) => oldLines > 0 && newLines > 0);
   const shared = { ...props, tokens, diffType: 'modify', viewType: hasTwoSides ? viewType : 'unified' } as const;
   return (

@@ -17,13 +17,27 @@ export function hunkDataOf({ lines, ...range }: StructuredPatchHunk): HunkData {
   return { ...range, content: '', changes };
 }
 
-/** Parts that are each quick to draw. Lines that replace others stay with them if they can, to be shown side by side. */
+/** Puts each removed line before the line that replaces it, which is how the view knows a pair. */
+export function paired(hunk: HunkData): HunkData {
+  const rows: ChangeData[][] = [];
+  let unpaired = 0;
+  for (const change of hunk.changes) {
+    if (change.type === 'insert' && unpaired > 0) rows.at(-unpaired--)?.push(change);
+    else {
+      rows.push([change]);
+      unpaired = change.type === 'delete' ? unpaired + 1 : 0;
+    }
+  }
+  return { ...hunk, changes: rows.flat() };
+}
+
+/** Parts that are each quick to draw. None parts a pair. */
 export function slicesOf(hunk: HunkData): HunkData[] {
   const slices: HunkData[] = [];
   for (const change of hunk.changes) {
     const last = slices.at(-1)?.changes;
-    const isFull = (last?.length ?? 0) >= (change.type === 'normal' ? SLICE_LINES : 2 * SLICE_LINES);
-    if (last && !isFull) last.push(change);
+    const endsPair = change.type === 'insert' && last?.at(-1)?.type === 'delete';
+    if (last && (last.length < SLICE_LINES || endsPair)) last.push(change);
     else slices.push({ ...hunk, changes: [change] });
   }
   return slices;

@@ -52,6 +52,7 @@ export function ChangeDiff({ change, files }: { change: ChangeDetail; files: Fil
 
   const aside = (
     <>
+      {state === 'open' && <span className="muted">Choose a line's number to comment</span>}
       {earlierJobIds.length > 0 && (
         <select
           className="control"

@@ -26,12 +26,19 @@ export const FileList = ({ files }: { files: ListedFile[] }) => (
       Files: {files.filter(({ isSeen }) => isSeen).length} of {files.length} seen
     </summary>
     <nav aria-label="Files">
-      {files.map(({ id, file, isSeen }) => (
-        <button key={id} type="button" onClick={() => goToFile(document.getElementById(id))}>
-          <span className={isSeen ? 'muted' : undefined}>{file.path.replaceAll('/', '/\u200b')}</span>
-          {isSeen ? <Check aria-label="Seen" /> : <LineCounts {...file} />}
-        </button>
-      ))}
+      {[...Map.groupBy(files, ({ file }) => file.path.slice(0, file.path.lastIndexOf('/') + 1))].map(
+        ([folder, inside]) => (
+          <div key={folder}>
+            <p className="muted">{folder || './'}</p>
+            {inside.map(({ id, file, isSeen }) => (
+              <button key={id} type="button" onClick={() => goToFile(document.getElementById(id))}>
+                <span className={isSeen ? 'muted' : undefined}>{file.path.slice(folder.length)}</span>
+                {isSeen ? <Check aria-label="Seen" /> : <LineCounts {...file} />}
+              </button>
+            ))}
+          </div>
+        ),
+      )}
     </nav>
     <dl className="keys muted">
       {Object.entries(KEYS).map(([key, does]) => (

@@ -35,7 +35,7 @@ function earlierAttempts({ attempts = [] }: TaskDetail) {
 }
 
 function Step({ step }: { step: TaskDetail }) {
-  const { kind, wakeAt, job, why } = step;
+  const { kind, job, why } = step;
   const aside = (
     <>
       <Badge state={stateOfStep(step)} />
@@ -48,7 +48,7 @@ function Step({ step }: { step: TaskDetail }) {
         <Card title={`Step ${step.key}`} aside={aside}>
           <Facts
             facts={{
-              [inWords(kind)]: wakeAt ? `until ${dayAndTime(wakeAt)}` : advice(step.title),
+              [inWords(kind)]: advice(step.title),
               Why: advice([why?.summary, why?.fix].filter(Boolean).join('\n')),
               Error: advice(step.error),
               ...Object.fromEntries(earlierAttempts(step)),
