@@ -35,12 +35,11 @@ const WithJob = ({ id, children }: { id: string; children: (job: Job) => ReactNo
 const jobLink = ({ id }: Job) => <Link href={`/remote/${id}`}>Job {shortId(id)}</Link>;
 
 /** An open change that nothing has happened to needs no explaining. */
-function Explanation({ change: { why, error, note } }: { change: ChangeDetail }) {
-  const words = [...(why.code === 'open' ? [] : [why.summary, why.fix]), !why.summary.includes(note ?? '') && note];
-  const text = words.filter(Boolean).join('\n');
+function Explanation({ change: { why, errorKind, note } }: { change: ChangeDetail }) {
+  const text = why.code === 'open' ? note : [why.summary, why.fix].filter(Boolean).join('\n');
   return (
     text && (
-      <Notice tone={error ? 'bad' : 'plain'}>
+      <Notice tone={why.code === errorKind ? 'bad' : 'plain'}>
         <Advice text={text} />
       </Notice>
     )

@@ -80,11 +80,11 @@ export function ReviewFile({ id, changeId, file, viewType, comments, takesCommen
     }
     for (const comment of comments)
       put(comment, <CommentView key={comment.id} changeId={changeId} comment={comment} />);
-    if (writing)
-      put(
-        writing,
-        <CommentForm key="form" changeId={changeId} place={writing} onClose={() => setWriting(undefined)} />,
-      );
+    if (writing) {
+      // By the time that a comment has been stored, the reader may be writing the next.
+      const close = () => setWriting((now) => (now === writing ? undefined : now));
+      put(writing, <CommentForm key="form" changeId={changeId} place={writing} onClose={close} />);
+    }
     return below;
   }, [keys, comments, writing, changeId]);
 

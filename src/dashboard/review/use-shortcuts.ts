@@ -1,5 +1,6 @@
 import { useEffect } from 'react';
 
+const TYPING_PAUSE_MS = 1000;
 const TAKES_TEXT = 'dialog, textarea, select, input:not([type=checkbox], [type=radio])';
 
 /**
@@ -8,9 +9,13 @@ const TAKES_TEXT = 'dialog, textarea, select, input:not([type=checkbox], [type=r
  */
 export function useShortcuts(others?: Record<string, () => void>): void {
   useEffect(() => {
+    // A field can vanish under the fingers, as when its file changes. The rest of the sentence is not a row of commands.
+    let typingUntil = 0;
     function press(event: KeyboardEvent) {
-      const { key, shiftKey, ctrlKey, metaKey, altKey, repeat, target } = event;
-      if (ctrlKey || metaKey || altKey || repeat || (target as Element).closest(TAKES_TEXT)) return;
+      const { key, shiftKey, ctrlKey, metaKey, altKey, repeat, target, timeStamp } = event;
+      const isTyping = timeStamp < typingUntil || Boolean((target as Element).closest(TAKES_TEXT));
+      if (isTyping) typingUntil = key === 'Escape' || ctrlKey || metaKey ? 0 : timeStamp + TYPING_PAUSE_MS;
+      if (ctrlKey || metaKey || altKey || repeat || isTyping) return;
       const name = `${shiftKey ? 'Shift+' : ''}${key.toUpperCase()}`;
       const element = document.querySelector<HTMLElement>(`[aria-keyshortcuts="${CSS.escape(name)}"]`);
       const act = element ? () => element.click() : others?.[name];
