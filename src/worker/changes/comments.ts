@@ -6,8 +6,10 @@ import { type FileDiff, filesOf } from '../../protocol/patch.ts';
 import { problem } from '../../protocol/problem.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
 import type { Database } from '../db/database.ts';
+import type { Cycle } from '../engine/cycle.ts';
 import type { Idempotency } from '../jobs/idempotency.ts';
 import { randomHex, sha256 } from '../secrets.ts';
+import { topicsOf } from '../streams/topics.ts';
 import { iso } from '../time.ts';
 import { called, isClosed } from './rules.ts';
 import type { ChangeRow, CommentRow } from './schema.ts';
@@ -71,6 +73,11 @@ export async function addComment(
   };
   await insertComment(db, comment);
   return commentRecord(comment);
+}
+
+/** Comments are stored without the coordinator, which is what open dashboards listen to. */
+export function announceComments(cycle: Cycle): void {
+  topicsOf(cycle).add('changes');
 }
 
 export async function removeComment(db: Database, change: ChangeRow, id: string): Promise<Comment> {

@@ -3,6 +3,7 @@ import { historyTable } from '../db/tables.ts';
 import type { Feature } from '../engine/feature.ts';
 import { landingInMemory } from './book.ts';
 import * as commands from './commands.ts';
+import { announceComments } from './comments.ts';
 import { exchangeChanges } from './exchange.ts';
 import { fileOverlooked, followJobs } from './filing.ts';
 import { startLandings } from './queue.ts';
@@ -18,7 +19,7 @@ export default {
     historyTable(comments, 'sent_to_job_id IS NULL'),
     historyTable(changePatches),
   ],
-  commands,
+  commands: { ...commands, announceComments },
   duties: [fileOverlooked, followJobs, startLandings, tellOfLandings],
   live: [landingInMemory],
   exchange: exchangeChanges,

@@ -16,7 +16,7 @@ import { problem } from '../../protocol/problem.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';
 import { type RouteContext, route } from '../http/route.ts';
 import { cancelLanding, discardChange, landChanges, markSeen, restoreChange, reviseChange } from './commands.ts';
-import { addComment, commentRecord, removeComment } from './comments.ts';
+import { addComment, announceComments, commentRecord, removeComment } from './comments.ts';
 import { changeIdOf, changeIdsOf, changeRecord, explainChange, listChanges, readChange } from './records.ts';
 import { commentsOn, patchOfChange, shownChanges } from './store.ts';
 
@@ -135,7 +135,11 @@ export const changeRoutes = [
       statuses: [201],
       result: Comment,
     },
-    async (context) => addComment(context.db, await find(context), context.body, context.idempotency),
+    async (context) => {
+      const comment = await addComment(context.db, await find(context), context.body, context.idempotency);
+      await context.coordinator.run(announceComments);
+      return comment;
+    },
   ),
 
   route(
@@ -146,7 +150,11 @@ export const changeRoutes = [
       summary: 'Remove a comment that is still unsent',
       result: Comment,
     },
-    async (context) => removeComment(context.db, await find(context), context.params.comment),
+    async (context) => {
+      const comment = await removeComment(context.db, await find(context), context.params.comment);
+      await context.coordinator.run(announceComments);
+      return comment;
+    },
   ),
 
   route(
