@@ -2,7 +2,7 @@
 import { common, createLowlight } from 'lowlight';
 import { type HunkTokens, markEdits, tokenize } from 'react-diff-view';
 import type { FileDiff } from '../../protocol/patch.ts';
-import { hunkDataOf, paired } from './hunks.ts';
+import { hunkDataOf } from './hunks.ts';
 
 /** Minified code would be tens of thousands of elements, and nobody reads it. */
 const MAX_LINE_CHARS = 2000;
@@ -17,8 +17,8 @@ function tokensOf({ path, hunks }: FileDiff): HunkTokens {
   // Each hunk is coloured as a file of its own, so that a comment which it leaves open does not run on into the next.
   for (const hunk of hunks) {
     if (hunk.lines.some((line) => line.length > MAX_LINE_CHARS)) continue;
-    const alone = [paired(hunkDataOf({ ...hunk, oldStart: 1, newStart: 1 }))];
-    const enhancers = [markEdits(alone, { type: 'line' })];
+    const alone = [hunkDataOf({ ...hunk, oldStart: 1, newStart: 1 })];
+    const enhancers = [markEdits(alone)];
     const coloured = tokenize(alone, { highlight: true, refractor, language, enhancers });
     for (const side of ['old', 'new'] as const) {
       for (let line = 0; line < hunk[`${side}Lines`]; line++) {

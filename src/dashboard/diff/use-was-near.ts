@@ -4,10 +4,12 @@ import { useCallback, useState } from 'react';
 export function useWasNear() {
   const [wasNear, setWasNear] = useState(false);
   const ref = useCallback((element: HTMLElement | null) => {
-    const observer = new IntersectionObserver(
-      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setWasNear(true),
-      { rootMargin: '100%' },
-    );
+    function look(entries: IntersectionObserverEntry[]) {
+      if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
+      observer.disconnect();
+      setWasNear(true);
+    }
+    const observer = new IntersectionObserver(look, { rootMargin: '100%' });
     if (element) observer.observe(element);
     return () => observer.disconnect();
   }, []);
