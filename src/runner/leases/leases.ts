@@ -4,7 +4,7 @@ import { handedBack, LEASE_RAN_OUT } from '../attempt/attempt.ts';
 import { leaseKey, type Spool } from '../spool/spool.ts';
 import { HeldLease } from './held-lease.ts';
 
-export interface LeasesOptions {
+interface LeasesOptions {
   spool: Spool;
   slots: number;
   /** Resolves once the attempt's processes are gone, and never rejects. */

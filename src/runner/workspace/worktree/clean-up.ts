@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { errorMessage } from '../../errors.ts';
 import type { GitHost } from '../git/git.ts';
+import { named } from '../git/paths.ts';
 import { withRepositoryLock } from '../git/repository.ts';
 import { Checkout } from './checkout.ts';
 import { inspect } from './inspection.ts';
@@ -25,9 +26,9 @@ async function workAtRisk(record: WorktreeRecord, host: GitHost): Promise<string
   if (record.state === 'preparing') return undefined;
   if (!isRegistered(record)) return 'its repository no longer knows it';
   const checkout = new Checkout(record, host);
-  const { tree, unfinished, repositories } = await inspect(checkout);
+  const { tree, unfinished, atRisk } = await inspect(checkout);
   if (unfinished || tree !== (await checkout.git.treeOf('HEAD'))) return 'it has changes that are not committed';
-  if (repositories.length > 0) return 'it holds another git repository';
+  if (atRisk.length > 0) return `it holds work that git cannot commit, in ${named(atRisk)}`;
   return (await checkout.isHeadKept()) ? undefined : 'its last commit is on no branch';
 }
 

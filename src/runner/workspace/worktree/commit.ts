@@ -63,12 +63,16 @@ export async function leaveToAgent({ git }: Checkout, { undecided }: Inspection)
   await git.fieldsFor(undecided, ['update-index', '--add', '--remove', '--replace', '--stdin']);
 }
 
+/** Takes back all that was written or committed since `commit`. Says whether any file had to change. */
+export async function returnTo(checkout: Checkout, commit: string): Promise<boolean> {
+  checkout.repair();
+  await checkout.attach(commit, await checkout.git.commitOf(checkout.ref));
+  return checkout.resetFiles(commit);
+}
+
 /** What is committed must be what was checked, so whatever a check wrote or committed is taken back. */
 export async function undoCheck(checkout: Checkout): Promise<void> {
-  const { git, lastCommit } = checkout;
-  checkout.repair();
-  await checkout.attach(lastCommit, await git.commitOf(checkout.ref));
-  if (await checkout.resetFiles(lastCommit)) {
+  if (await returnTo(checkout, checkout.lastCommit)) {
     checkout.warn('The verification changed files that git does not ignore. Those changes were undone, not committed.');
   }
   checkout.save({ isChecking: undefined });

@@ -9,7 +9,7 @@ import { onDisk, readable } from '../git/paths.ts';
 import { operationIn } from '../git/repository.ts';
 import type { Setting } from '../git/variables.ts';
 import type { Checkout } from './checkout.ts';
-import { unmarkable, withMarkers } from './conflicts.ts';
+import { looksLikeExample, unmarkable, withMarkers } from './conflicts.ts';
 import { about, hiddenEdits, leftoverWarnings, stashesOf } from './leftovers.ts';
 import { GITLINK, listingOf, submoduleStates } from './submodules.ts';
 
@@ -32,9 +32,9 @@ export interface Inspection {
   unfiltered: Map<string, string>;
   /** The agent's own commits hold an unfiltered or a copied file, so `parents` leaves them out. */
   dropsCommits: boolean;
-  /** Repositories inside the worktree, with work that is on no branch of this one. */
-  repositories: string[];
-  /** Those, and the links that lead out. */
+  /** What `tree` lacks, and would be lost with the worktree: other repositories' work, and hidden edits. */
+  atRisk: string[];
+  /** That, and the links that lead out. */
   leftOut: string[];
   warnings: string[];
 }
@@ -136,9 +136,11 @@ export async function inspect(checkout: Checkout): Promise<Inspection> {
   const operation = operationIn(record.gitDir);
   const stages = entries.filter(({ stage }) => stage !== '0');
   const marked = await withMarkers(draft, lastCommit, pathsOf(files), filtered);
-  // With no merge behind it, a new file that has markers is a test's fixture or a page about git.
-  const mayBeExample = !operation && stages.length === 0 && !history.hasMerge;
-  const examples = mayBeExample ? files.flatMap(({ path, isNew }) => (isNew && marked.includes(path) ? path : [])) : [];
+  // With no merge behind them, markers may be a test's fixture or a page about git.
+  const examples: string[] = [];
+  for (const path of operation || stages.length > 0 || history.hasMerge ? [] : marked) {
+    if (await looksLikeExample(git, lastCommit, path)) examples.push(path);
+  }
   const conflicts = marked.filter((path) => !examples.includes(path));
   const undecided = await unmarkable(git, stages);
   const unfinished = [
@@ -151,9 +153,12 @@ export async function inspect(checkout: Checkout): Promise<Inspection> {
     (path) => !nested.includes(`${path}/`),
   );
   const hidden = await hiddenEdits(git, entries);
+  // Of the two marks, only this one keeps the edits when a check is undone.
+  await draft.fieldsFor(hidden, ['update-index', '--skip-worktree', '--stdin']);
+  const atRisk = [...nested, ...edited, ...hidden];
   const warnings = [
     ...leftoverWarnings({ nested, edited, links: pathsOf(links), hidden, stashes }, record.path),
-    ...about(examples, (names) => `The new file ${names} has lines like conflict markers. Check that they are meant.`),
+    ...about(examples, (names) => `There are lines like conflict markers in ${names}. Check that they are meant.`),
     ...about(
       history.paths.filter(isCopied),
       (names) => `The agent's own commits were made into one, since they held ${names}, which must not be committed.`,
@@ -168,8 +173,8 @@ export async function inspect(checkout: Checkout): Promise<Inspection> {
     undecided,
     unfiltered,
     dropsCommits,
-    repositories: [...nested, ...edited],
-    leftOut: [...nested, ...edited, ...pathsOf(links)],
+    atRisk,
+    leftOut: [...atRisk, ...pathsOf(links)],
     warnings,
   };
 }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import type { Git, IndexEntry } from '../git/git.ts';
 import { named, onDisk, readable } from '../git/paths.ts';
 
-export interface Leftovers {
+interface Leftovers {
   /** Repositories that are no submodules. */
   nested: string[];
   /** Submodules with work of their own. */

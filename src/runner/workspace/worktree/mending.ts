@@ -2,7 +2,7 @@
 // finishes, the branch and the worktree are as before.
 import { Refusal } from '../../refusal.ts';
 import type { Checkout } from './checkout.ts';
-import { leaveToAgent } from './commit.ts';
+import { leaveToAgent, returnTo } from './commit.ts';
 import { inspect } from './inspection.ts';
 
 /** The worktree is committed. Gives what the agent has to resolve, if anything. */
@@ -19,8 +19,6 @@ export async function startMending(checkout: Checkout, target: string): Promise<
 export async function undoMending(checkout: Checkout): Promise<void> {
   const commit = checkout.record.beforeMending;
   if (!commit) return;
-  checkout.repair();
-  await checkout.attach(commit, await checkout.git.commitOf(checkout.ref));
-  await checkout.resetFiles(commit);
+  await returnTo(checkout, commit);
   checkout.save({ commit, beforeMending: undefined });
 }

@@ -20,7 +20,7 @@ test('clean-up removes a worktree only if all of its work is on a branch', async
     undefined,
     'it has changes that are not committed',
     'its last commit is on no branch',
-    'it holds another git repository',
+    expect.stringMatching(/holds work that git cannot commit, in \w/),
     'a job is working in it',
   ]);
   expect(jobs.map(({ folder }) => existsSync(folder))).toEqual([false, true, true, true, true]);

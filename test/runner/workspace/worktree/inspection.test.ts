@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { failedAs, GIT, workshop } from '../../attempt/workshop.ts';
@@ -52,12 +52,14 @@ test('the agent is asked once about a conflict that has no markers', async () =>
   expect(agents.calls().map(({ stdin }) => stdin.includes('a conflict over README.md'))).toEqual([false, true]);
 });
 
-test('lines like markers are let through in a new file, and where .gitattributes says so', async () => {
-  const { script } = workshop();
+test('lines like markers are let through in a new file, a fixture or a code block, and where .gitattributes says so', async () => {
+  const { script, repo } = workshop();
+  repo.commit({ old: '<<<<<<< x\n' });
   const markers = String.raw`printf '<<<<<<< a\n=======\n>>>>>>> b\n'`;
-  expect(await script(`${markers} > fixture`)).toMatchObject({
+  const block = `{ echo '~~~diff'; ${markers}; echo '~~~'; } >> README.md`;
+  expect(await script(`${markers} | tee fixture >> old; ${block}`)).toMatchObject({
     result: 'done',
-    warnings: [expect.stringMatching(/fixture/)],
+    warnings: [expect.stringMatching(/markers in README.md, fixture, old/)],
   });
   const allowed = await script(`${markers} >> README.md; echo '* conflict-marker-size=32' > .gitattributes`);
   expect(allowed).toMatchObject({ result: 'done', warnings: [] });
@@ -170,6 +172,12 @@ test.each([
     warnings: [expect.stringMatching(warning)],
     patch: '',
   });
+});
+
+test('an edit that setup hides from git is not committed, and outlasts a check', async () => {
+  const setup = 'git update-index --assume-unchanged README.md; echo local > README.md';
+  const job = await workshop().script('true', { setup }, { verify: 'true' });
+  expect([job.patch, readFileSync(join(job.folder, 'README.md'), 'utf8')]).toEqual(['', 'local\n']);
 });
 
 test('a branch that is reset to before its start is warned of', async () => {
