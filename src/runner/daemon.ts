@@ -157,7 +157,7 @@ export class Daemon implements Speaker {
       now: this.clock.now,
       signal: held.stopper.signal,
       deadlineFile: held.deadlineFile,
-      reporter: {
+      updater: {
         output: (output) => this.updates.write(held, output),
         record: (facts, withinMs) => held.record(facts, withinMs),
       },

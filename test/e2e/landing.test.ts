@@ -18,13 +18,14 @@ async function project() {
 test('a conflict and a failure together go back to their agents, and then everything has landed', async () => {
   const { finished, changes, reaches, repo, read } = await project();
   const verify = '! { test -e a && test -e clash; }';
-  const first = await finished(['@write a', '@write x 1'], verify);
+  const first = await finished(['@write x 1', '@next', '@write x both'], verify);
+  const other = await finished(['@write a'], verify);
   const conflicting = await finished(['@write x 2', '@next', '@write x both'], verify);
   const failing = await finished(['@write clash', '@next', '@sh mv clash b'], verify);
   await reaches(first, { target: 'main', conflictsWith: [conflicting.id] });
-  const ids = [first, conflicting, failing].map(({ id }) => id);
+  const ids = [first, conflicting, other, failing].map(({ id }) => id);
   await changes.landMany({ ids });
-  expect(await changes.wait(ids)).toMatchObject(Array(3).fill({ state: 'landed', verified: true, error: null }));
+  expect(await changes.wait(ids)).toMatchObject(Array(4).fill({ state: 'landed', verified: true, error: null }));
   expect([repo.filesOf('main'), read('x')]).toEqual([['.gitignore', 'a', 'b', 'x'], 'both\n']);
   await expect.poll(() => [repo.git('branch'), existsSync(first.folder)]).toEqual(['* main', false]);
 });

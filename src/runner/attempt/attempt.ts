@@ -1,4 +1,4 @@
-// One lease of a job, from its assignment to its outcome.
+// One attempt of a job, from its assignment to its outcome.
 import { type Permissions, permits } from '../../protocol/backends.ts';
 import { runsCommands } from '../../protocol/capabilities.ts';
 import type { Assignment, Outcome } from '../../protocol/exchange.ts';
@@ -11,7 +11,7 @@ import { type Owner, SHELL_IS_OFF } from '../owner/owner.ts';
 import { Refusal } from '../refusal.ts';
 import { resolveFolder } from '../workspace/folder.ts';
 import { GitError } from '../workspace/git/launch.ts';
-import type { Attempt, Reporter, TurnSettings } from './context.ts';
+import type { Attempt, TurnSettings, Updater } from './context.ts';
 import { JobWorktree } from './job-worktree.ts';
 import { Progress } from './progress.ts';
 import { paragraphs, taskPrompt } from './prompt.ts';
@@ -25,7 +25,7 @@ const COMMANDS_ARE_OFF =
 
 export interface AttemptContext extends Pick<TurnSettings, 'stateFolder' | 'now' | 'signal' | 'deadlineFile'> {
   owner: Owner;
-  reporter: Reporter;
+  updater: Updater;
 }
 
 export const handedBack = (reason: string): Outcome => ({ result: 'handed_back', error: reason });
@@ -47,7 +47,7 @@ function requireShell({ backend, payload }: Assignment, owner: Owner): void {
 }
 
 export function turnSettings(assignment: Assignment, context: AttemptContext, warnings: string[]): TurnSettings {
-  const { owner, reporter: _, ...fromLease } = context;
+  const { owner, updater: _, ...fromLease } = context;
   const { jobId, backend, payload } = assignment;
   const permissions = grantPermissions(assignment, owner.settings.permissions, warnings);
   const inactivitySeconds =
@@ -105,11 +105,11 @@ export function failureOf(error: unknown): Outcome {
 }
 
 async function work(attempt: Attempt, task: string, asked: TurnSettings, worktree?: JobWorktree): Promise<Outcome> {
-  const { owner, reporter, warnings } = attempt;
+  const { owner, updater, warnings } = attempt;
   const { backend, permissions, signal } = asked;
   if (signal.aborted) return handedBack(String(signal.reason));
   const folder = worktree?.folder() ?? asked.folder;
-  reporter.record({ folder }, backend === 'shell' ? SHELL_FOLDER_DELAY_MS : 0);
+  updater.record({ folder }, backend === 'shell' ? SHELL_FOLDER_DELAY_MS : 0);
   const rounds = new Rounds(attempt, paragraphs(task, await worktree?.startMending()), { ...asked, folder }, worktree);
   const agentWrites = backend !== 'shell' && permissions !== 'read';
   const ended = agentWrites ? owner.guarding(folder, warnings, () => rounds.run()) : rounds.run();
@@ -129,9 +129,9 @@ async function closing(worktree: JobWorktree, outcome: Outcome, warnings: string
 
 /** Never rejects: whatever goes wrong is in the outcome. Stopped from the start, it only commits what a crash left. */
 export async function runAttempt(assignment: Assignment, context: AttemptContext): Promise<Outcome> {
-  const { owner, reporter, signal } = context;
+  const { owner, updater, signal } = context;
   const warnings: string[] = [];
-  const attempt = { assignment, owner, reporter, warnings, progress: new Progress(assignment, reporter) };
+  const attempt = { assignment, owner, updater, warnings, progress: new Progress(assignment, updater) };
   try {
     requireShell(assignment, owner);
     const settings = turnSettings(assignment, context, warnings);

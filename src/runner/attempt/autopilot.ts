@@ -19,7 +19,7 @@ import { nextRoundPrompt } from './prompt.ts';
 
 /** Rounds of one session, until the agent gives its promise. Only then is the result `done`. */
 export async function autopilot(
-  { assignment, progress, reporter }: Attempt,
+  { assignment, progress, updater }: Attempt,
   conversation: Conversation,
   { folder, protectedPaths }: TurnSettings,
   worktree?: JobWorktree,
@@ -42,7 +42,7 @@ export async function autopilot(
     const promised = hasPromise(conversation.said.text, secret);
     const { stopReason, iterations, recent } = afterRound(loop, { ...round, promised }, most);
     loop = { secret, iterations, recent };
-    reporter.record({ work: { iterations, ...(stopReason && { stopReason }) } });
+    updater.record({ work: { iterations, ...(stopReason && { stopReason }) } });
     if (stopReason === 'promise') return end;
     if (stopReason) {
       const why =
@@ -53,6 +53,6 @@ export async function autopilot(
     }
     progress.nextRound(nextRoundPrompt(iterations + 1, most), { loop });
     await worktree?.commit();
-    reporter.output({ type: 'note', text: `Round ${iterations + 1} of at most ${most}.` });
+    updater.output({ type: 'note', text: `Round ${iterations + 1} of at most ${most}.` });
   }
 }

@@ -6,18 +6,18 @@ import type { Facts } from '../spool/lease-files.ts';
 import type { Progress } from './progress.ts';
 
 /** Where an attempt's news goes. */
-export interface Reporter {
+export interface Updater {
   output(output: Output): void;
   record(facts: Facts, withinMs?: number): void;
 }
 
 export type TurnSettings = Omit<TurnRequest, 'prompt' | 'resumeSessionId'>;
 
-/** What all the steps of one lease have in common. */
+/** What all the steps of one attempt have in common. */
 export interface Attempt {
   assignment: Assignment;
   owner: Owner;
-  reporter: Reporter;
+  updater: Updater;
   progress: Progress;
   warnings: string[];
 }

@@ -43,13 +43,13 @@ export class Conversation {
 
   /** Gives the agent its next prompt, and once more after a fault that is often gone a moment later. */
   async carryOn(instruction?: string): Promise<TurnEnd> {
-    const { assignment, progress, reporter } = this.attempt;
+    const { assignment, progress, updater } = this.attempt;
     if (this.spending.exhausted) return this.spending.exhausted;
     const hasPast = assignment.previous || assignment.parent || progress.state.message;
     if (!this.sessionId && hasPast) this.startAfresh('There is no session to resume');
     const end = await this.turnInAnySession(instruction);
     if (end.result !== 'failed' || end.mayPass !== 'on_retry') return end;
-    reporter.output({ type: 'note', text: `Trying once more after this: ${end.error.split('\n', 1)}` });
+    updater.output({ type: 'note', text: `Trying once more after this: ${end.error.split('\n', 1)}` });
     await sleep(RETRY_PAUSE_MS);
     return this.turnInAnySession(instruction);
   }
@@ -77,7 +77,7 @@ export class Conversation {
     this.setSession(null);
     this.attempt.progress.save({ untold: 'handover' });
     const how = this.prompt() === this.task ? '' : ', with a handover note';
-    this.attempt.reporter.output({ type: 'note', text: `${reason}. Starting a new one${how}.` });
+    this.attempt.updater.output({ type: 'note', text: `${reason}. Starting a new one${how}.` });
   }
 
   private prompt(): string {
@@ -89,12 +89,12 @@ export class Conversation {
 
   private setSession(sessionId: string | null): void {
     this.sessionId = sessionId;
-    this.attempt.reporter.record({ sessionId });
+    this.attempt.updater.record({ sessionId });
   }
 
   private async turn(instruction?: string): Promise<TurnEnd> {
     const { settings, spending } = this;
-    const { assignment, owner, reporter, progress, warnings } = this.attempt;
+    const { assignment, owner, updater, progress, warnings } = this.attempt;
     await owner.clis.awaitUpdate(settings.backend, settings.signal);
     let hasSession = false;
     let separator = this.lastMessage && '\n\n';
@@ -102,22 +102,22 @@ export class Conversation {
     const listener: TurnListener = {
       output: (output) => {
         if (output.type === 'text') {
-          if (separator) reporter.output({ type: 'text', text: separator });
+          if (separator) updater.output({ type: 'text', text: separator });
           separator = '';
           this.said.add(output.text);
         }
-        reporter.output(output);
+        updater.output(output);
       },
       session: (id) => {
         hasSession = true;
         this.setSession(id);
       },
       answered: () => {
-        reporter.record({ answered: true });
+        updater.record({ answered: true });
         progress.save({ untold: 'nothing', answered: true });
       },
-      usage: (soFar) => reporter.record({ usage: addUsage(spending.usage, soFar) }),
-      quota: (quota) => reporter.record({ quota }, QUOTA_WITHIN_MS),
+      usage: (soFar) => updater.record({ usage: addUsage(spending.usage, soFar) }),
+      quota: (quota) => updater.record({ quota }, QUOTA_WITHIN_MS),
     };
     const turn = await runTurn(
       {
@@ -137,7 +137,7 @@ export class Conversation {
     // What a CLI tried on a history that is then given up, such as other models, says nothing of the job.
     if (!isHistoryRefused(turn)) warnings.push(...turn.warnings);
     spending.add(turn.usage);
-    if (turn.usage) reporter.record({ usage: spending.usage });
+    if (turn.usage) updater.record({ usage: spending.usage });
     if (turn.result !== 'failed') return turn;
     const hasWork = progress.state.answered || assignment.parent || assignment.payload.resumeSessionId;
     if (turn.errorKind === 'rate_limit' && !hasWork) this.untouched = true;

@@ -18,7 +18,7 @@ import { letGo } from '../workspace/worktree/records.ts';
 import { fillSubmodules } from '../workspace/worktree/submodules.ts';
 import type { Attempt, TurnSettings } from './context.ts';
 import { counterpart, hasSerialChecks, inLineForCheck, preparationOf, repositoryAt } from './project.ts';
-import { mergedPrompt } from './prompt.ts';
+import { conflictsPrompt } from './prompt.ts';
 import type { ScriptResult } from './script.ts';
 
 const PORT_TAKEN = /EADDRINUSE|address already in use|port (\d+ )?is already (in use|allocated)/i;
@@ -58,7 +58,7 @@ export class JobWorktree {
       inputs: assignment.inputs,
     });
     const { branch, target } = checkout.record;
-    attempt.reporter.record({ work: { branch, repository: repository.top, ...(target && { target }) } });
+    attempt.updater.record({ work: { branch, repository: repository.top, ...(target && { target }) } });
     return new JobWorktree(attempt, options, preparation, checkout, settings);
   }
 
@@ -102,7 +102,7 @@ export class JobWorktree {
     // Whatever an earlier attempt did has been undone.
     if (assignment.previous) progress.save({ stage: 'work', untold: 'task', message: undefined });
     const unfinished = (await this.commit()).unfinished ?? (await startMending(this.checkout, target));
-    return mergedPrompt(target, unfinished);
+    return unfinished && conflictsPrompt(unfinished);
   }
 
   leaveToAgent(found: Inspection): Promise<void> {
@@ -153,7 +153,7 @@ export class JobWorktree {
   private async reportCommit(): Promise<void> {
     const { checkout, lastCommit: commit } = this;
     const diffstat = await diffstatOf(checkout.git, await diffBase(checkout, commit), commit);
-    this.attempt.reporter.record({ work: { commit, diffstat, pushed: false } });
+    this.attempt.updater.record({ work: { commit, diffstat, pushed: false } });
   }
 
   private async push(): Promise<void> {
@@ -162,6 +162,6 @@ export class JobWorktree {
     if (!this.options.push || signal.aborted) return;
     const warning = await pushBranch(this.repository, this.branch, signal);
     if (warning) this.checkout.warn(warning);
-    else this.attempt.reporter.record({ work: { pushed: true } });
+    else this.attempt.updater.record({ work: { pushed: true } });
   }
 }

@@ -1,7 +1,7 @@
-// How far a job has come. It is the job's checkpoint, so the next lease goes on from here after a limit or a crash.
+// How far a job has come. It is the job's checkpoint, so the next attempt goes on from here after a limit or a crash.
 import { z } from 'zod';
 import type { Assignment } from '../../protocol/exchange.ts';
-import type { Reporter } from './context.ts';
+import type { Updater } from './context.ts';
 
 const State = z.object({
   /** What the job's session has yet to be told. When in doubt, telling it twice does less harm. */
@@ -31,7 +31,7 @@ export class Progress {
 
   constructor(
     { checkpoint, folder }: Assignment,
-    private readonly reporter: Reporter,
+    private readonly updater: Updater,
   ) {
     const state = State.parse(checkpoint ?? { answered: false });
     // A job that has moved here has left its edits behind, so there is nothing yet to verify or repair.
@@ -40,7 +40,7 @@ export class Progress {
 
   save(changes: Partial<State>): void {
     this.state = { ...this.state, ...changes };
-    this.reporter.record({ checkpoint: this.state });
+    this.updater.record({ checkpoint: this.state });
   }
 
   /** Begins another round of the agent's, with `message`. */

@@ -72,7 +72,7 @@ export function preparationOf(
   repository: Repository,
   options: Pick<WorktreeOptions, 'setup' | 'copy'>,
   settings: TurnSettings,
-  { owner, reporter, warn }: Pick<Attempt, 'owner' | 'reporter'> & Pick<Preparation, 'warn'>,
+  { owner, updater, warn }: Pick<Attempt, 'owner' | 'updater'> & Pick<Preparation, 'warn'>,
 ): Preparation {
   const { top } = repository;
   const { folder, signal } = settings;
@@ -83,7 +83,7 @@ export function preparationOf(
   async function setUp(path: string): Promise<void> {
     if (!command) return;
     const there = { ...settings, folder: counterpart(options.setup ? folder : rootFolder, top, path) };
-    const result = await runScript({ name: 'setup', command, timeoutMs: SETUP_MS }, there, reporter);
+    const result = await runScript({ name: 'setup', command, timeoutMs: SETUP_MS }, there, updater);
     if (!result) throw new Refusal('setup', 'The setup was stopped.');
     if (!result.failure) return;
     const fix = "Correct it, in the job's worktree.setup or the root's --setup, and submit the job again.";
@@ -106,13 +106,13 @@ export const hasSerialChecks = ({ top }: Repository, owner: Owner): boolean =>
 /** Where the owner has asked for it, a check waits until no other of its repository runs. */
 export async function inLineForCheck<Result>(
   repository: Repository,
-  { owner, reporter }: Pick<Attempt, 'owner' | 'reporter'>,
+  { owner, updater }: Pick<Attempt, 'owner' | 'updater'>,
   signal: AbortSignal,
   check: () => Promise<Result>,
 ): Promise<Result | undefined> {
   if (!hasSerialChecks(repository, owner)) return check();
   const line = join(repositoryFolder(owner.home, repository.commonDir), 'checks');
-  const onWait = () => reporter.output({ type: 'note', text: 'Waiting for another check of this repository.' });
+  const onWait = () => updater.output({ type: 'note', text: 'Waiting for another check of this repository.' });
   try {
     await hold(repository.commonDir, line, signal, onWait);
   } catch (error) {

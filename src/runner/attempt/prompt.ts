@@ -89,16 +89,12 @@ export const repairPrompt = (command: string, failure: string, output: string): 
     'Fix the cause, without weakening the check. It runs again when you finish.',
   );
 
-const RESOLVING =
-  'Resolve each conflict by editing the file, so that it keeps what both sides meant and has no markers. Where one side deleted a file, keep it or delete it. A merge is then committed for you.';
-
-export const mergedPrompt = (target: string, unfinished?: string): string =>
-  `${target} has been merged into your worktree. ${unfinished ? `It has ${unfinished}. ${RESOLVING}` : 'Nothing conflicts.'}`;
+export const conflictsPrompt = (unfinished: string): string =>
+  `The worktree has ${unfinished}. Resolve each conflict by editing the file, so that it keeps what both sides meant and has no markers. Where one side deleted a file, keep it or delete it. A merge is then committed for you.`;
 
 export const finishPrompt = (unfinished: string): string =>
   paragraphs(
-    `Your work cannot be committed yet. The worktree has ${unfinished}.`,
-    RESOLVING,
+    `Your work cannot be committed yet. ${conflictsPrompt(unfinished)}`,
     'Finish or abort any other git command that you began.',
     'If a file is meant to hold such lines, give it conflict-marker-size=32 in .gitattributes.',
   );

@@ -76,7 +76,7 @@ export class Rounds {
       const loops = attempt.assignment.type === 'autopilot' && attempt.progress.state.stage === 'work';
       return loops ? autopilot(attempt, conversation, settings, this.worktree) : conversation.carryOn();
     }
-    const turn = await runTurn({ ...settings, prompt: this.task }, { output: attempt.reporter.output });
+    const turn = await runTurn({ ...settings, prompt: this.task }, { output: attempt.updater.output });
     this.scriptExitCode = turn.exitCode;
     attempt.warnings.push(...turn.warnings);
     return turn;

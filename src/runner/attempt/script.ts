@@ -5,7 +5,7 @@ import { Tail } from '../agents/lines.ts';
 import { runTurn } from '../agents/run-turn.ts';
 import { Secrets } from '../agents/secrets.ts';
 import { Refusal } from '../refusal.ts';
-import type { Reporter, TurnSettings } from './context.ts';
+import type { TurnSettings, Updater } from './context.ts';
 
 const KEPT_CHARS = 6000;
 
@@ -26,16 +26,16 @@ export interface ScriptResult {
 export async function runScript(
   { name, command, timeoutMs }: Script,
   settings: TurnSettings,
-  reporter: Reporter,
+  updater: Updater,
 ): Promise<ScriptResult | undefined> {
   const printed = new Tail(KEPT_CHARS);
-  reporter.output({ type: 'tool', tool: name, text: new Secrets(settings.environment).mask(command) });
+  updater.output({ type: 'tool', tool: name, text: new Secrets(settings.environment).mask(command) });
   const turn = await runTurn(
     { ...settings, backend: 'shell', prompt: command, timeoutMs, inactivityMs: undefined },
     {
       output({ text }) {
         printed.add(text);
-        reporter.output({ type: 'tool_result', tool: name, text });
+        updater.output({ type: 'tool_result', tool: name, text });
       },
     },
   );

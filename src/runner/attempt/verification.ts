@@ -27,7 +27,8 @@ function sendBack({ assignment, progress }: Attempt, { prompt, what, detail }: F
   }
   const when = rounds > 1 ? ` in the last of ${rounds} rounds` : '';
   const fix = `${isShell ? 'To run the job again: bifrost retry' : 'To let the agent go on: bifrost resume'} ${shortId(assignment.jobId)}`;
-  return failed('verify', `${what}${when}. ${fix}\n${detail}`);
+  // A mending that fails is undone, which leaves nothing to go on with.
+  return failed('verify', `${what}${when}.${assignment.errand ? '' : ` ${fix}`}\n${detail}`);
 }
 
 /** Gives the job's end, or nothing if the agent gets another round. */
@@ -36,11 +37,11 @@ export async function verify(
   settings: TurnSettings,
   worktree?: JobWorktree,
 ): Promise<TurnEnd | undefined> {
-  const { assignment, progress, reporter } = attempt;
+  const { assignment, progress, updater } = attempt;
   const found = await worktree?.commit();
   if (found?.unfinished) {
     const what = `The worktree has ${found.unfinished}`;
-    reporter.output({ type: 'note', text: `${what}.` });
+    updater.output({ type: 'note', text: `${what}.` });
     const detail = 'Nothing of that was committed.';
     const end = sendBack(attempt, { prompt: finishPrompt(found.unfinished), what, detail });
     if (!end) await worktree?.leaveToAgent(found);
@@ -49,14 +50,14 @@ export async function verify(
   const options = verifyOptions(assignment.payload.verify);
   if (!options) return { result: 'done' };
   const { command, timeoutSeconds } = options;
-  const launch = () => runScript({ name: 'verify', command, timeoutMs: timeoutSeconds * 1000 }, settings, reporter);
+  const launch = () => runScript({ name: 'verify', command, timeoutMs: timeoutSeconds * 1000 }, settings, updater);
   const result = await (worktree ? worktree.check(launch) : launch());
   if (!result) return { result: 'stopped' };
 
   const { failure, output } = result;
   const rounds = progress.state.failedRuns + 1;
-  reporter.record({ work: { verification: { command, passed: !failure, rounds, output } } });
-  reporter.output({ type: 'note', text: failure ? `The verification ${failure}.` : 'The verification passed.' });
+  updater.record({ work: { verification: { command, passed: !failure, rounds, output } } });
+  updater.output({ type: 'note', text: failure ? `The verification ${failure}.` : 'The verification passed.' });
   if (!failure) return { result: 'done' };
   const what = `The verification ${quoted(command)} ${failure}`;
   return sendBack(attempt, { prompt: repairPrompt(command, failure, output), what, detail: outputEnding(result) });

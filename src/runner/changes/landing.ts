@@ -10,7 +10,7 @@ import type { Owner } from '../owner/owner.ts';
 import { Refusal } from '../refusal.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { targetOf } from '../workspace/worktree/starting-point.ts';
-import { Bench, type Entry, type Verdict } from './bench.ts';
+import { type Entry, LandingWorktree, type Verdict } from './landing-worktree.ts';
 import { MergeQueue } from './queue.ts';
 import { Blocked, Target } from './target.ts';
 
@@ -37,7 +37,7 @@ class LandingAttempt {
 
   async run(): Promise<void> {
     const { assignment, landing } = this;
-    const { owner, reporter, signal } = this.context;
+    const { owner, updater, signal } = this.context;
     const [first] = landing.entries;
     if (!first) return;
     const { folder, environment, stateFolder } = this.settingsFor(first);
@@ -47,30 +47,30 @@ class LandingAttempt {
     this.target = name;
     requireConsent(repository, name, owner);
     const warn = (warning: string) => void (this.warnings.includes(warning) || this.warnings.push(warning));
-    const context = { owner, reporter, signal, warn, jobId: assignment.jobId };
-    const bench = new Bench(repository, name, context);
-    await bench.whileHeld(async () => {
+    const context = { owner, updater, signal, warn, jobId: assignment.jobId };
+    const worktree = new LandingWorktree(repository, name, context);
+    await worktree.whileHeld(async () => {
       const entries = await this.admitted(repository);
       const refused = landing.entries.filter(({ id }) => this.results.has(id));
       const unlanded = [...landing.unlanded, ...refused];
       const target = new Target(repository, name);
-      await new MergeQueue({ ...context, repository, target, bench, entries, unlanded, decide: this.decide }).run();
+      await new MergeQueue({ ...context, repository, target, worktree, entries, unlanded, decide: this.decide }).run();
     });
   }
 
   decide = <Given extends LandingEntry>(entries: Given[], verdict: (entry: Given) => Verdict): void => {
-    const { reporter } = this.context;
+    const { updater } = this.context;
     const room = Math.min(MESSAGE_CHARS, Math.floor(MESSAGES_CHARS / this.landing.entries.length));
     for (const entry of entries) {
       const { message, ...rest } = verdict(entry);
       const result = { changeId: entry.id, target: this.target, ...rest, message: message && cutMiddle(message, room) };
       this.results.set(entry.id, result);
-      reporter.output({
+      updater.output({
         type: 'note',
         text: `${shortId(entry.id)} ${entry.branch}: ${rest.result}. ${result.message ?? ''}`.trim(),
       });
     }
-    if (entries.length > 0) reporter.record({ work: { results: [...this.results.values()] } });
+    if (entries.length > 0) updater.record({ work: { results: [...this.results.values()] } });
   };
 
   private settingsFor({ cwd, project }: LandingEntry) {

@@ -8,10 +8,10 @@ import { named } from '../workspace/git/paths.ts';
 import { pushBranch } from '../workspace/git/remote.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import type { Checkout } from '../workspace/worktree/checkout.ts';
-import type { Bench, Entry, LandingContext, Verdict } from './bench.ts';
 import { type Head, headAt, newCommits } from './history.ts';
+import type { Entry, LandingContext, LandingWorktree, Verdict } from './landing-worktree.ts';
 import { addChange } from './methods.ts';
-import { Blocked, type Obstacles, type Target } from './target.ts';
+import { Blocked, type InTheWay, type Target } from './target.ts';
 
 const MOST_RESTARTS = 10;
 
@@ -23,14 +23,14 @@ interface Step extends Mark {
 /** What holds for all the changes of one batch. */
 interface Scene {
   checkout: Checkout;
-  obstacles: Obstacles;
+  inTheWay: InTheWay;
   discarded: Landing['unlanded'];
 }
 
 export interface Queue extends LandingContext {
   repository: Repository;
   target: Target;
-  bench: Bench;
+  worktree: LandingWorktree;
   entries: Entry[];
   /** Changes that are not asked to land. */
   unlanded: Landing['unlanded'];
@@ -68,7 +68,7 @@ export class MergeQueue {
   }
 
   private note(text: string): void {
-    this.queue.reporter.output({ type: 'note', text });
+    this.queue.updater.output({ type: 'note', text });
   }
 
   private decide(entries: Entry[], verdict: (entry: Entry) => Verdict): void {
@@ -90,16 +90,16 @@ export class MergeQueue {
   }
 
   private async stack(tip: Head, batchSize: number) {
-    const { repository, bench, target, signal } = this.queue;
+    const { repository, worktree, target, signal } = this.queue;
     const steps: Step[] = [];
     const setAside = new Map<Entry, Verdict>();
     if (this.waiting.length === 0) return { steps, setAside };
-    const obstacles = await target.obstacles();
+    const inTheWay = await target.lookAtCheckout();
     const discarded = (await marks(repository.git, 'discarded')).map(({ changeId, commit }) => ({
       id: changeId,
       commit,
     }));
-    const scene = { obstacles, discarded, checkout: await bench.checkOut(tip.commit) };
+    const scene = { inTheWay, discarded, checkout: await worktree.checkOut(tip.commit) };
     for (const entry of this.waiting) {
       if (steps.length === batchSize) break;
       signal.throwIfAborted();
@@ -118,7 +118,7 @@ export class MergeQueue {
   }
 
   /** Gives the commit that has the change on top of `head`, or why there is none. */
-  private async add({ checkout, obstacles, discarded }: Scene, head: Head, entry: Entry): Promise<string | Verdict> {
+  private async add({ checkout, inTheWay, discarded }: Scene, head: Head, entry: Entry): Promise<string | Verdict> {
     const { repository, target, entries, unlanded } = this.queue;
     const commits = await newCommits(repository.git, entry.commit, head);
     const holds = ({ id, commit }: { id: string; commit: string }) =>
@@ -137,9 +137,8 @@ export class MergeQueue {
       };
     }
     const added = await addChange(checkout, head, entry, commits);
-    if (typeof added !== 'string')
-      return { result: 'conflict', message: `It conflicts with ${target.name} in ${named(added)}.` };
-    const obstacle = await obstacles(head.commit, added);
+    if (typeof added !== 'string') return { result: 'conflict', message: `These files conflict: ${named(added)}` };
+    const obstacle = await inTheWay(head.commit, added);
     return obstacle ? { result: 'blocked', message: obstacle } : added;
   }
 
@@ -153,7 +152,7 @@ export class MergeQueue {
       this.note(
         `Checking ${counted(count, 'change')} on ${this.queue.target.name}: ${batch.map(({ id }) => shortId(id)).join(', ')}.`,
       );
-      const found = await this.queue.bench.faultOf(landedCommit, [...this.landed, ...batch]);
+      const found = await this.queue.worktree.faultOf(landedCommit, [...this.landed, ...batch]);
       if (found) [failing, fault] = [count, found];
       else passing = count;
     }
@@ -164,7 +163,8 @@ export class MergeQueue {
   private async advance(tip: string, steps: Step[]): Promise<boolean> {
     const { repository, target, signal } = this.queue;
     const last = steps.at(-1);
-    if (!last) return (await target.tip()) === tip;
+    if ((await target.tip()) !== tip) return false;
+    if (!last) return true;
     // The marks are how a later attempt knows a squashed or rebased change, should this one die once the target moves.
     for (const step of steps) await setMark(repository.git, 'landed', step);
     signal.throwIfAborted();

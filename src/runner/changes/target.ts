@@ -13,14 +13,14 @@ import { isFolder } from '../workspace/roots.ts';
 import { readRecord } from '../workspace/worktree/records.ts';
 
 /** An editor's git holds a lock for a moment, and the git of a runner that was killed for a little longer. */
-const LOCK_TRIES = 50;
+const LOCK_TRIES = 25;
 const LOCK_WAIT_MS = 200;
 
 /** Only a person can clear the way. The message says how. */
 export class Blocked extends Error {}
 
 /** Why the files of the target's checkout could not follow from one commit to the other, if so. */
-export type Obstacles = (from: string, to: string) => Promise<string | undefined>;
+export type InTheWay = (from: string, to: string) => Promise<string | undefined>;
 
 export class Target {
   private readonly ref: string;
@@ -40,12 +40,10 @@ export class Target {
   }
 
   /** One look at the target's checkout, for all the changes of a batch. */
-  async obstacles(): Promise<Obstacles> {
+  async lookAtCheckout(): Promise<InTheWay> {
     const git = await this.checkout();
     if (!git) return async () => undefined;
-    await git.ask(['update-index', '-q', '--ignore-submodules', '--refresh']);
-    const unlike = async (commit: string) =>
-      new Set(await git.fields(['diff-index', '--name-only', '--ignore-submodules=all', commit]));
+    const unlike = async (commit: string) => new Set(await git.editedSince(commit));
     const isFile = (path: string) =>
       existsSync(onDisk(git.folder, path)) && !lstatSync(onDisk(git.folder, path)).isDirectory();
     const [edited, { unrun }] = await Promise.all([unlike('HEAD'), filtersOf(git)]);
@@ -71,31 +69,47 @@ export class Target {
 
   /** False if the target is no longer at `from`. Where it is checked out, the files follow as in a fast-forward. */
   async move(from: string, to: string): Promise<boolean> {
-    for (let tries = 1; ; tries++) {
-      const git = await this.checkout();
+    const git = await this.checkout();
+    try {
+      if (git) return await this.fastForward(git, from, to);
+      await this.repository.git.moveRef(this.ref, to, from);
+      return true;
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
       if ((await this.tip()) !== from) return false;
-      try {
-        await (git ? this.fastForward(git, to) : this.repository.git.moveRef(this.ref, to, from));
-        return true;
-      } catch (error) {
-        if (!(error instanceof GitError)) throw error;
-        if ((await this.tip()) !== from) return false;
-        if (!error.message.includes('.lock') || tries === LOCK_TRIES) {
-          const place = git?.folder ?? this.repository.top;
-          throw new Blocked(
-            `${this.name} could not be moved in ${place}. Put that right there, then land again. Git said: ${errorMessage(error)}`,
-          );
-        }
-        await sleep(LOCK_WAIT_MS);
-      }
+      const place = git?.folder ?? this.repository.top;
+      throw new Blocked(
+        `${this.name} could not be moved in ${place}. Put that right there, then land again. Git said: ${error.message}`,
+      );
     }
   }
 
-  private async fastForward(git: Git, to: string): Promise<void> {
-    await git.run(['merge', '--quiet', '--ff-only', '--no-overwrite-ignore', '--no-stat', to], {
-      settings: [[`branch.${this.name}.mergeOptions`, '']],
-      variables: { GIT_REFLOG_ACTION: 'bifrost land' },
-    });
+  private async fastForward(git: Git, from: string, to: string): Promise<boolean> {
+    // A fast-forward moves whichever branch is checked out, from wherever that is.
+    if ((await git.run(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'])) !== `${from}\n${this.ref}`) return false;
+    try {
+      await git.run(['merge', '--quiet', '--ff-only', '--no-overwrite-ignore', '--no-stat', to], {
+        settings: [[`branch.${this.name}.mergeOptions`, '']],
+        variables: { GIT_REFLOG_ACTION: 'bifrost land' },
+      });
+      return true;
+    } catch (error) {
+      // Another git came between. The next look waits for it.
+      if (errorMessage(error).includes('index.lock')) return false;
+      throw error;
+    }
+  }
+
+  private async awaitIndex(gitDir: string, folder: string): Promise<void> {
+    const lock = join(gitDir, 'index.lock');
+    for (let tries = 0; existsSync(lock); tries++) {
+      if (tries === LOCK_TRIES) {
+        throw new Blocked(
+          `A git command is running in ${folder}, or was cut short there. If none is running, delete ${lock}. Use git status to find any files that it left half changed, put those back, and land again.`,
+        );
+      }
+      await sleep(LOCK_WAIT_MS);
+    }
   }
 
   /** A rebase or a bisection leaves HEAD detached, and comes back to the branch as it was. */
@@ -131,6 +145,7 @@ export class Target {
     const host = { ...repository.git.host, stateFolder: undefined };
     const gitDir = await new Git(folder, host).run(['rev-parse', '--absolute-git-dir']);
     this.refuseOperation(gitDir, folder);
+    await this.awaitIndex(gitDir, folder);
     return new Git(folder, host, gitDir);
   }
 }

@@ -35,8 +35,8 @@ export function workshop(variables = {}, givenHome = '') {
       JobUpdate.parse({ jobId: job.jobId, lease: 1, ...facts });
       Object.assign(job, facts, { work: { ...job.work, ...facts.work } });
     };
-    const reporter = { output: (output) => job.outputs.push(output), record };
-    const context = { owner, reporter, stateFolder: join(home, 'runner'), now: Date.now, signal: stopper.signal };
+    const updater = { output: (output) => job.outputs.push(output), record };
+    const context = { owner, updater, stateFolder: join(home, 'runner'), now: Date.now, signal: stopper.signal };
     const landing = given.errand?.landing;
     const result = (landing ? runLanding(given, landing, context) : runAttempt(given, context)).then((outcome) => {
       const { sessionId, folder, checkpoint, work } = job;

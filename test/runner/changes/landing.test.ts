@@ -41,7 +41,7 @@ test('a conflict counts only against what has landed, and what is stacked on it 
   const [bad, a, b] = [change('bad', [{ bad: '', x: '0' }]), change('a', [{ x: '1' }]), change('b', [{ x: '2' }])];
   const results = await land([bad, a, b, change('child', undefined, { on: b })]);
   expect(outcomes(results)).toEqual({ bad: 'verify', a: 'landed', b: 'conflict', child: 'deferred' });
-  expect(results.b.message).toContain('in x');
+  expect(results.b.message).toContain('conflict: x');
 });
 
 test.each(LANDING_METHODS)('stacked changes land in order by %s, together or later, and only once', async (method) => {
@@ -100,6 +100,20 @@ test('a rebase of the target blocks a landing, and a target that is not checked 
   repo.git('rebase', '--abort');
   repo.git('switch', other.branch);
   expect([(await land([a])).a.landedCommit, repo.git('status', '--short')]).toEqual([tip(), '']);
+});
+
+test('a fast-forward that was killed halfway is named with its fix, after which the change lands', async () => {
+  const { change, land, repo, app, tip, read } = yard();
+  repo.commit({ '.gitattributes': 'z filter=deadly\n' });
+  const [a, before] = [change('a', [{ a: '1', z: '2' }]), tip()];
+  const smudge = `test $PWD != ${app} || test -e ../killed || { touch ../killed; kill -9 $PPID; }; cat`;
+  repo.git('config', '--file', '../user/.gitconfig', 'filter.deadly.smudge', smudge);
+  expect([(await land([a])).a.result, tip(), read('a')]).toEqual(['blocked', before, '1']);
+  expect((await land([a])).a).toMatchObject(blocked(/cut short there.*delete .*index.lock.*half changed/));
+  rmSync(join(app, '.git/index.lock'));
+  expect((await land([a])).a).toMatchObject(blocked(/in the way: a\./));
+  rmSync(join(app, 'a'));
+  expect([(await land([a])).a.result, read('z')]).toEqual(['landed', '2']);
 });
 
 test("landing needs the owner's consent, and never skips a check that it may not run", async () => {

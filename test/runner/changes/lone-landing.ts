@@ -11,7 +11,7 @@ const owner = new Owner({ ...place, environment: process.env, shellByDefault: tr
 const stateFolder = join(home, 'runner');
 await endOrphans(stateFolder);
 let results = [];
-const reporter = { output() {}, record: ({ work }) => (results = work.results) };
-const context = { owner, reporter, stateFolder, now: Date.now, signal: new AbortController().signal };
+const updater = { output() {}, record: ({ work }) => (results = work.results) };
+const context = { owner, updater, stateFolder, now: Date.now, signal: new AbortController().signal };
 const { error } = await runLanding(assignment, landing, context);
 console.log(JSON.stringify({ results, error }));

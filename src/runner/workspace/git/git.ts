@@ -120,6 +120,17 @@ export class Git {
     return this.fields(args, { ...options, input: Buffer.from(`${paths.join('\0')}\0`, 'latin1') });
   }
 
+  /** Has the index notice files that were touched and not changed. */
+  async refresh(): Promise<void> {
+    await this.ask(['update-index', '-q', '--ignore-submodules', '--refresh']);
+  }
+
+  /** The tracked files that differ from `commit`. Submodules are not looked into. */
+  async editedSince(commit: string): Promise<string[]> {
+    await this.refresh();
+    return this.fields(['diff-index', '--name-only', '--ignore-submodules=all', commit]);
+  }
+
   /** The value that `.gitattributes` gives each of the paths that has one. `-name` gives `whenUnset`. */
   async attribute(name: string, paths: string[], whenUnset = ''): Promise<Map<string, string>> {
     const fields = await this.fieldsFor(paths, ['check-attr', '--stdin', name]);

@@ -101,11 +101,14 @@ export class Checkout {
     return conflicts;
   }
 
+  async changesSince(commit: string): Promise<string[]> {
+    return [...(await this.git.editedSince(commit)), ...(await this.untracked())];
+  }
+
   /** Gives the files of `commit`, but for ignored, copied and `spared` ones. Says whether any had to change. */
   async resetFiles(commit: string, spared = this.record.leftOut ?? []): Promise<boolean> {
     const { git } = this;
-    await git.ask(['update-index', '-q', '--ignore-submodules', '--refresh']);
-    const changed = await git.fields(['diff-index', '--name-only', '--ignore-submodules=all', commit]);
+    const changed = (await this.changesSince(commit)).filter((path) => !spared.includes(path));
     // First, so that it is this commit's `.gitignore` that says what may stay.
     await git.run(['read-tree', '--reset', '-u', commit]);
     const added = (await this.untracked()).filter((path) => !spared.includes(path));

@@ -15,7 +15,7 @@ import { undoCheck } from './commit.ts';
 import { createWorktree, type Preparation, prepare, withFilters } from './create.ts';
 import { undoMending } from './mending.ts';
 import { hold, isRegistered, letGo, readRecord, tryToHold, type WorktreeRecord, worktreePath } from './records.ts';
-import { baseCommit, inheritedCommits, mergeAll, targetOf } from './starting-point.ts';
+import { baseCommit, inheritedCommits, mergeAll, newTarget } from './starting-point.ts';
 import { fillSubmodules } from './submodules.ts';
 
 interface WorktreeOrder extends Preparation {
@@ -80,7 +80,7 @@ async function moveTo(checkout: Checkout, start: string): Promise<void> {
     new Refusal('setup', `${why} in the job's worktree ${record.path}. ${fix}, then resume the job.`);
   const operation = operationIn(record.gitDir);
   if (operation) throw refuse(`A git ${operation.command} is under way`, 'Finish or abort it');
-  await git.ask(['update-index', '-q', '--ignore-submodules', '--refresh']);
+  await git.refresh();
   const head = await git.run(['rev-parse', 'HEAD']);
   if (head === record.commit || (await checkout.isHeadKept())) {
     await git.run(['read-tree', '-m', '-u', 'HEAD', start]);
@@ -92,6 +92,15 @@ async function moveTo(checkout: Checkout, start: string): Promise<void> {
   if (conflicts.length === 0) return;
   const why = `The branch ${record.branch} conflicts in ${named(conflicts)} with a commit that somebody made`;
   throw refuse(why, `Run git merge ${record.branch} there`);
+}
+
+async function prepareForJob(checkout: Checkout, order: WorktreeOrder): Promise<void> {
+  await prepare(checkout, order);
+  const written = await checkout.changesSince(checkout.lastCommit);
+  if (written.length === 0) return;
+  order.warn(
+    `The setup changed ${named(written)}, which is committed as if it were the job's work. Have git ignore it, or use a setup that leaves it alone, such as npm ci.`,
+  );
 }
 
 async function enter(order: WorktreeOrder, path: string): Promise<Checkout> {
@@ -110,7 +119,7 @@ async function enter(order: WorktreeOrder, path: string): Promise<Checkout> {
   const isAfresh = !local && order.isReturning && (await hasLanded(order));
   const tip = local ?? (isAfresh ? undefined : await remoteTip(order));
   const known = tip || isAfresh ? earlier : undefined;
-  const target = known?.target ?? (await targetOf(repository, order.home, order));
+  const target = known?.target ?? (await newTarget(repository, order.home, order));
   const base = isAfresh ? target : order.base;
   const inherited =
     (tip || isAfresh) && order.isReturning ? [] : await inheritedCommits(repository, order.inputs, signal);
@@ -138,7 +147,8 @@ async function enter(order: WorktreeOrder, path: string): Promise<Checkout> {
       madeBranch: !local || known?.madeBranch,
       base: forkPoint || (own === start ? commit : start),
     });
-    await (kept ? fillSubmodules(kept.git, repository.top, order) : prepare(checkout, order));
+    if (kept) await fillSubmodules(kept.git, repository.top, order);
+    else await prepareForJob(checkout, order);
     checkout.save({ state: 'working' });
     return checkout;
   } catch (error) {

@@ -33,17 +33,24 @@ async function branchNamed({ git }: Repository, name: string): Promise<string | 
   return ref === undefined ? name : /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref)?.[1];
 }
 
-/** Where a branch lands: on the one that it began from. If that is another job's, on that one's target. */
-export async function targetOf(
-  repository: Repository,
-  home: string,
-  { branch, base }: { branch: string; base?: string },
-) {
-  const began = base && (await branchNamed(repository, base));
-  const parent = began ? readRecord(worktreePath(home, repository.commonDir, began)) : undefined;
-  const fromBase = (parent?.madeBranch && parent.target) || (began !== branch && began);
-  return fromBase || branchNamed(repository, 'HEAD');
+interface Beginning {
+  branch: string;
+  base?: string;
+  inputs?: Input[];
 }
+
+/** Where a new branch lands: on the one that it begins from. If that is another job's, on that one's target. */
+export async function newTarget(repository: Repository, home: string, { branch, base, inputs = [] }: Beginning) {
+  const began = base && (await branchNamed(repository, base));
+  const parentBranch = began || inputs.find((input) => input.branch)?.branch;
+  const parent = parentBranch ? readRecord(worktreePath(home, repository.commonDir, parentBranch)) : undefined;
+  return (parent?.madeBranch && parent.target) || (began !== branch && began) || branchNamed(repository, 'HEAD');
+}
+
+/** Where a branch lands that a job has worked on. */
+export const targetOf = async (repository: Repository, home: string, beginning: Beginning) =>
+  readRecord(worktreePath(home, repository.commonDir, beginning.branch))?.target ??
+  newTarget(repository, home, beginning);
 
 export async function inheritedCommits(repository: Repository, inputs: Input[], signal: AbortSignal) {
   const inherited: Inherited[] = [];

@@ -37,15 +37,14 @@ async function stateOf(outer: Git, folder: string): Promise<SubmoduleState> {
   const head = await git?.commitOf('HEAD');
   const hasFiles = readdirSync(folder).some((name) => name !== '.git');
   if (!git || !head) return { hasMoved: false, isEdited: hasFiles, hasOwnCommits: false };
-  await git.ask(['update-index', '-q', '--ignore-submodules', '--refresh']);
   const [filled, changed, added, own, inner] = await Promise.all([
     git.commitOf(FILLED),
-    git.run(['diff-index', '--name-only', '--ignore-submodules=dirty', 'HEAD']),
+    git.editedSince('HEAD'),
     git.run(['ls-files', '--others', '--exclude-standard']),
     git.run(['rev-list', '-1', 'HEAD', '--not', '--remotes', '--glob=refs/bifrost']),
     submoduleStates(git, await git.entries()),
   ]);
-  const isEdited = changed + added !== '' || inner.some((state) => state.isEdited);
+  const isEdited = changed.length > 0 || added !== '' || inner.some((state) => state.isEdited || state.hasMoved);
   return { hasMoved: head !== filled, isEdited, hasOwnCommits: own !== '' };
 }
 

@@ -89,6 +89,11 @@ test('a link that setup made, or that leads out, is left out, even if the agent 
   expect(repo.git('log', '--format=', '--name-only', `main..${job.work.branch}`)).toBe('src/in');
 });
 
+test('files that a setup changes are named', async () => {
+  const job = await workshop().script('true', { setup: 'echo > README.md; echo > built; echo > node_modules' });
+  expect(job.warnings).toEqual([expect.stringMatching(/setup changed README.md, built, which/)]);
+});
+
 test('what a check commits, hides or stops ignoring is undone, and what is ignored stays', async () => {
   const { script, repo } = workshop();
   const verify = `echo BROKEN > a; ${GIT} commit -qam Broken; echo hidden | tee hidden > .gitignore`;

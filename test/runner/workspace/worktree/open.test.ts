@@ -170,6 +170,17 @@ test('a job starts from the branches that it inherits, merged, and a conflict be
   expect(await script('true', true, {}, { inputs: [a, clash] })).toMatchObject(failedAs('setup', /conflict in a\. /));
 });
 
+test("a job that builds on another's branch has that one's target", async () => {
+  const { script, repo } = workshop();
+  repo.git('branch', 'develop');
+  const parent = await script('echo > a', { base: 'develop' });
+  const children = [
+    script('true', { base: parent.work.branch }),
+    script('true', true, {}, { inputs: [handedOn(parent)] }),
+  ];
+  for (const child of children) expect((await child).work.target).toBe('develop');
+});
+
 test('a pushed branch is fetched by a machine that lacks it, and a failed push is a warning with its fix', async () => {
   const { script, withRemote } = workshop();
   const unpushed = await script('echo > a', { push: true });

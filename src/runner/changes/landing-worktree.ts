@@ -21,7 +21,7 @@ export interface Entry extends LandingEntry {
   settings: TurnSettings;
 }
 
-export interface LandingContext extends Pick<Attempt, 'owner' | 'reporter'> {
+export interface LandingContext extends Pick<Attempt, 'owner' | 'updater'> {
   jobId: string;
   signal: AbortSignal;
   warn(warning: string): void;
@@ -43,7 +43,7 @@ function recipesOf(entries: Entry[]): { entry: Entry; checks: Check[] }[] {
   return [...recipes.values()];
 }
 
-export class Bench {
+export class LandingWorktree {
   /** No branch can have this name, so no job's worktree has its path. */
   private readonly name: string;
   private readonly path: string;
@@ -59,8 +59,8 @@ export class Bench {
 
   /** One landing at a time for a repository and target, also among the runners that share a home. */
   async whileHeld(work: () => Promise<void>): Promise<void> {
-    const { signal, reporter } = this.context;
-    const onWait = () => reporter.output({ type: 'note', text: 'Waiting for an earlier landing to end.' });
+    const { signal, updater } = this.context;
+    const onWait = () => updater.output({ type: 'note', text: 'Waiting for an earlier landing to end.' });
     await hold(this.repository.commonDir, this.path, signal, onWait);
     try {
       await work();
@@ -101,7 +101,7 @@ export class Bench {
     for (const check of checks) {
       const script = { name: 'verify', command: check.command, timeoutMs: check.timeoutSeconds * 1000 } as const;
       const result = await inLineForCheck(repository, context, context.signal, () =>
-        runScript(script, settings, context.reporter),
+        runScript(script, settings, context.updater),
       );
       if (!result) throw new Error('The check was stopped.');
       if (result.failure) {
