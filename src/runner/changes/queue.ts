@@ -20,6 +20,12 @@ interface Step extends Mark {
   entry: Entry;
 }
 
+/** How many steps of a batch pass together, and what the one after them breaks. */
+interface Finding {
+  passing: number;
+  fault?: Verdict;
+}
+
 /** What holds for all the changes of one batch. */
 interface Scene {
   checkout: Checkout;
@@ -54,7 +60,7 @@ export class MergeQueue {
       const tip = await headAt(repository.git, await target.tip());
       await this.recogniseLanded(tip);
       const { steps, setAside } = await this.stack(tip, batchSize);
-      const { passing, fault } = await this.bisect(steps);
+      const { passing, fault } = await this.search(tip.commit, steps);
       if (await this.advance(tip.commit, steps.slice(0, passing))) {
         const culprit = steps[passing]?.entry;
         if (fault && culprit) this.decide([culprit], () => fault);
@@ -119,7 +125,7 @@ export class MergeQueue {
 
   /** Gives the commit that has the change on top of `head`, or why there is none. */
   private async add({ checkout, inTheWay, discarded }: Scene, head: Head, entry: Entry): Promise<string | Verdict> {
-    const { repository, target, entries, unlanded } = this.queue;
+    const { repository, entries, unlanded } = this.queue;
     const commits = await newCommits(repository.git, entry.commit, head);
     const holds = ({ id, commit }: { id: string; commit: string }) =>
       id !== entry.id && commits.some((each) => each.id === commit);
@@ -142,8 +148,24 @@ export class MergeQueue {
     return obstacle ? { result: 'blocked', message: obstacle } : added;
   }
 
-  /** How many of the steps pass together, and what the one after them breaks. */
-  private async bisect(steps: Step[]): Promise<{ passing: number; fault?: Verdict }> {
+  /** A check that only the culprit brings may have been broken by a change before it, if it passes on the bare tip. */
+  private async search(tip: string, steps: Step[], alsoFor: Entry[] = []): Promise<Finding> {
+    const held = [...this.landed, ...alsoFor];
+    const found = await this.bisect(steps, held);
+    const [before, culprit] = [steps.slice(0, found.passing), steps[found.passing]?.entry];
+    const command = found.fault?.check?.command;
+    const hasPassedIt = [...held, ...before.map(({ entry }) => entry)].some(({ checks }) =>
+      checks.some((check) => check.command === command),
+    );
+    if (!culprit || !command || before.length === 0 || hasPassedIt) return found;
+    this.note(`Checking whether ${this.queue.target.name} alone passes the check of ${shortId(culprit.id)}.`);
+    if (await this.queue.worktree.faultOf(tip, [culprit])) return found;
+    const earlier = await this.search(tip, before, [...alsoFor, culprit]);
+    return earlier.fault ? earlier : found;
+  }
+
+  /** Each part is held to its own checks and to those of `held`. */
+  private async bisect(steps: Step[], held: Entry[]): Promise<Finding> {
     let [passing, failing] = [0, steps.length + 1];
     let fault: Verdict | undefined;
     for (let count = steps.length; passing + 1 < failing; count = (passing + failing) >> 1) {
@@ -152,7 +174,7 @@ export class MergeQueue {
       this.note(
         `Checking ${counted(count, 'change')} on ${this.queue.target.name}: ${batch.map(({ id }) => shortId(id)).join(', ')}.`,
       );
-      const found = await this.queue.worktree.faultOf(landedCommit, [...this.landed, ...batch]);
+      const found = await this.queue.worktree.faultOf(landedCommit, [...held, ...batch]);
       if (found) [failing, fault] = [count, found];
       else passing = count;
     }

@@ -36,6 +36,14 @@ test('one bad change among twenty is found in a few checks, and the others land'
   expect(repo.filesOf('main')).not.toContain('bad');
 });
 
+test("a change that breaks a later one's check is the culprit, unless that check needs the later one", async () => {
+  const { change, land, check } = yard();
+  const careless = change('careless', [{ bad: '' }], { checks: [] });
+  expect(outcomes(await land([careless, change('good')]))).toEqual({ careless: 'verify', good: 'landed' });
+  const late = change('late', undefined, { checks: [{ ...check, command: 'test -e late -a ! -e bad' }] });
+  expect(outcomes(await land([careless, late]))).toEqual({ careless: 'landed', late: 'verify' });
+});
+
 test('a conflict counts only against what has landed, and what is stacked on it waits', async () => {
   const { change, land } = yard();
   const [bad, a, b] = [change('bad', [{ bad: '', x: '0' }]), change('a', [{ x: '1' }]), change('b', [{ x: '2' }])];
