@@ -69,7 +69,7 @@ function mendingPrompt(kind: 'conflict' | 'verify', target: string, message: str
   const merged = `Bifrost has merged ${target} into your branch.`;
   const rule = 'Only edit files. Bifrost commits them, and tries to land the change again.';
   return kind === 'conflict'
-    ? `Your change conflicts with ${target}, which has moved on.\n\n${message}\n\n${merged} Resolve each conflict so that both sides keep what they meant, and leave no conflict markers. ${rule}`
+    ? `Your change conflicts with ${target}, which has moved on.\n\n${message}\n\n${merged} ${rule}`
     : `Your change fails a check once it is merged with ${target}.\n\n${message}\n\n${merged} Find the cause and mend it, without undoing the work that came from ${target}. ${rule}`;
 }
 
