@@ -42,8 +42,14 @@ export function proxyFor(address: string, variables: Variables): URL | undefined
 }
 
 /** For https and for WebSockets. The packages load only where there is a proxy. */
-export const tunnelThrough = async (proxy: URL): Promise<Agent> =>
-  new (await import('https-proxy-agent')).HttpsProxyAgent(proxy);
+export async function tunnelThrough(proxy: URL, address: string): Promise<Agent> {
+  const [{ HttpsProxyAgent }, tls] = await Promise.all([import('https-proxy-agent'), import('node:tls')]);
+  const agent = new HttpsProxyAgent(proxy);
+  // Left to itself, the agent holds the certificate of a plane at an IP address against another name.
+  const host = bare(new URL(address).hostname);
+  agent.options.checkServerIdentity = (_, certificate) => tls.checkServerIdentity(host, certificate);
+  return agent;
+}
 
 export const relayThrough = async (proxy: URL): Promise<Agent> =>
   new (await import('http-proxy-agent')).HttpProxyAgent(proxy);

@@ -105,7 +105,7 @@ test('twenty tasks, a limit and a crash later, the morning has one verified bran
   const { stdout } = await bifrost(['report', '--since', '8h']);
   expect(stdout).toMatch(/\nJobs: 20 done\.\nTo review: 20 branches, all verified\.\nLost to limits: .*\nSpent: /);
   const [, id] =
-    /✓ sloppy: .* → bifrost diff (\w+)\n +shop · bifrost\/\S+ · 1 file \+1 -0 · sh test.sh passed in round 2/.exec(
+    /✓ sloppy: .* → bifrost review (\w+)\n +shop · bifrost\/\S+ on \S+ · 1 file \+1 -0 · sh test.sh passed in round 2/.exec(
       stdout,
     );
   expect((await bifrost(['diff', id])).stdout).toContain('+mended');

@@ -10,7 +10,7 @@ import { withOwnName } from '../invocation.ts';
 import { printResult } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
 import { typedComment } from './typed-comment.ts';
-import { CHANGE_ID, placeText } from './view.ts';
+import { CHANGE_ID, commentedText, placeText } from './view.ts';
 
 interface Options extends Globals {
   old?: boolean;
@@ -38,7 +38,7 @@ async function comment(id: string, words: string[], options: Options): Promise<v
   const body = await wordsOrStdin([request.body]);
   const saved = await client.changes.comment(id, { ...request, body, side: options.old ? 'old' : undefined });
   const next = `To send the comments to its agent: bifrost revise ${shellWord(id)}`;
-  printResult(options, saved, withOwnName(`Commented on ${placeText(saved)}. ${next}`));
+  printResult(options, saved, withOwnName(`${commentedText(saved)} ${next}`));
 }
 
 export default (command: Command) =>

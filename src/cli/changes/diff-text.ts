@@ -40,5 +40,13 @@ export function newsText(heading: string, news: FileNews[]): string {
     ...undone.map(({ text }) => lineText('undone', text)),
     ...fresh.map(({ line, text }) => lineText(String(line), text)),
   ]);
-  return [paint('cyan', news.length > 0 ? heading : `${heading}: nothing`), ...lines].join('\n');
+  return [
+    paint(
+      'cyan',
+      news.length > 0
+        ? heading
+        : `${heading}: none of the change's own lines. It may have merged the target, and kept both sides of a conflict.`,
+    ),
+    ...lines,
+  ].join('\n');
 }

@@ -11,8 +11,10 @@ import { tell } from '../output/terminal.ts';
 export async function awaitLanding({ changes }: Client, ids: string[]): Promise<ChangeDetail[]> {
   let lastTold = '';
   async function onWait([first]: Change[]) {
-    const text = first ? `${shortId(first.id)}: ${whyText(await changes.why(first.id))}` : lastTold;
-    if (text !== lastTold) tell(text);
+    if (!first) return;
+    const text = whyText(await changes.why(first.id));
+    // The changes of one landing wait for the same thing.
+    if (text !== lastTold) tell(`${shortId(first.id)}: ${text}`);
     lastTold = text;
   }
   function leave() {
@@ -25,8 +27,9 @@ export async function awaitLanding({ changes }: Client, ids: string[]): Promise<
   return ended;
 }
 
-/** Once a job has ended, what still moves or is stuck under its id is its change's landing, if there is one. */
-export async function unfinishedLanding({ changes }: Client, job: Job): Promise<ChangeDetail | undefined> {
-  const change = job.changeId && isFinal(job.status) ? await changes.get(job.changeId) : undefined;
-  return change?.state === 'landing' || (change?.state === 'open' && change.errorKind) ? change : undefined;
-}
+/** Once a job has ended, what can still move under its id is its change. */
+export const changeLeftBy = async ({ changes }: Client, job: Job): Promise<ChangeDetail | undefined> =>
+  job.changeId && isFinal(job.status) ? changes.get(job.changeId) : undefined;
+
+export const isLandingUnfinished = ({ state, errorKind }: Change): boolean =>
+  state === 'landing' || (state === 'open' && errorKind !== null);

@@ -13,7 +13,7 @@ import { print, printJson, tell } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
 import { type Reading, readingOf, readingText } from './reading.ts';
 import { typedComment } from './typed-comment.ts';
-import { CHANGE_IDS, discardedText, placeText, queuedText } from './view.ts';
+import { CHANGE_IDS, commentedText, discardedText, queuedText } from './view.ts';
 
 const CHOICES = ['land', 'discard', 'comment', 'revise', 'view', 'next', 'quit'] as const;
 type Choice = (typeof CHOICES)[number];
@@ -44,7 +44,7 @@ async function act({ changes }: Client, { id }: Change, choice: Choice): Promise
   if (choice === 'discard') print(withOwnName(discardedText(await changes.discard(id))));
   if (choice === 'comment') {
     const typed = await ask('Comment, after PATH:LINE if it is about a line:');
-    if (typed) print(`Commented on ${placeText(await changes.comment(id, typedComment(typed.split(' '))))}.`);
+    if (typed) print(commentedText(await changes.comment(id, typedComment(typed.split(' ')))));
     return false;
   }
   if (choice === 'revise') {

@@ -41,7 +41,7 @@ export function changeText(change: ChangeDetail, first?: Job, head?: Job): strin
   return aligned([
     ['Change', `${shortId(change.id)}  ${change.title}`],
     ['State', [change.state, ...cautionsOf(change)].join(', ')],
-    ['Why', whyText(change.why)],
+    change.why.code === 'open' ? ['Note', change.note] : ['Why', whyText(change.why)],
     ['Branch', `${change.branch}${change.target ? `, for ${change.target}` : ''}, ${changesText(change)}`],
     ['Where', [change.repository, change.runnerName].filter(Boolean).join(' on ')],
     ['Check', [checkText(change), head && verificationText(head)].filter(Boolean).join(': ')],
@@ -64,7 +64,7 @@ export function landingText(change: ChangeDetail): string {
   const details = [
     change.state === 'landed' ? change.note : whyText(change.why),
     isChangedSinceReview(change) &&
-      `Its agent changed it after your review. To see how: bifrost review ${shortId(change.id)}`,
+      `Its agent mended it after your review. To see what differs: bifrost review ${shortId(change.id)}`,
   ];
   return [headline, ...details.flatMap((text) => (text ? text.replace(/^/gm, '  ') : []))].join('\n');
 }
@@ -77,3 +77,7 @@ export function queuedText({ id, title, state, unsentComments }: Change): string
 
 export const discardedText = ({ id, title }: Change): string =>
   `Discarded ${shortId(id)}: ${title}\n  To undo, within ${CHANGE_LIMITS.restoreDays} days: bifrost restore ${shortId(id)}`;
+
+/** The plane takes any place, since a comment may be about a line that should have changed. */
+export const commentedText = (comment: Comment): string =>
+  `Commented on ${placeText(comment)}${comment.line !== null && comment.code === null ? ', which is not in the diff' : ''}.`;

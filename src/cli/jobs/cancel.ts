@@ -3,7 +3,7 @@ import type { Client } from '../../client/client.ts';
 import type { Change } from '../../protocol/change.ts';
 import type { Job } from '../../protocol/job.ts';
 import { shortId } from '../../protocol/text.ts';
-import { unfinishedLanding } from '../changes/landing.ts';
+import { changeLeftBy } from '../changes/landing.ts';
 import { connect } from '../connection.ts';
 import { forEachId } from '../each-id.ts';
 import { examples, JOB_IDS } from '../help.ts';
@@ -13,7 +13,7 @@ import type { Globals } from '../program.ts';
 /** What is left to cancel of a job that has ended is the landing of its change. */
 async function cancelOne(client: Client, id: string): Promise<Job | Change> {
   const job = await client.jobs.get(id);
-  const change = await unfinishedLanding(client, job);
+  const change = await changeLeftBy(client, job);
   return change?.state === 'landing' ? client.changes.cancelLanding(change.id) : client.jobs.cancel(job.id);
 }
 

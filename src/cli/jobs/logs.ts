@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import type { Job } from '../../protocol/job.ts';
 import { shortId } from '../../protocol/text.ts';
-import { unfinishedLanding } from '../changes/landing.ts';
+import { changeLeftBy, isLandingUnfinished } from '../changes/landing.ts';
 import { connect } from '../connection.ts';
 import { examples, JOB_ID } from '../help.ts';
 import { printJson, printPiece, tell } from '../output/terminal.ts';
@@ -20,8 +20,8 @@ async function printLog(client: Client, id: string, options: QueuedOptions): Pro
 async function logs(id: string, options: QueuedOptions): Promise<void> {
   const client = connect(options);
   const followed = await printLog(client, id, options);
-  const change = options.json ? undefined : await unfinishedLanding(client, followed ?? (await client.jobs.get(id)));
-  if (change?.landingJobId) {
+  const change = options.json ? undefined : await changeLeftBy(client, followed ?? (await client.jobs.get(id)));
+  if (change?.landingJobId && isLandingUnfinished(change)) {
     tell(`\nIts landing, job ${shortId(change.landingJobId)}:`);
     await printLog(client, change.landingJobId, options);
   }

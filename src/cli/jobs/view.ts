@@ -44,12 +44,15 @@ export function noteText(job: Job): string {
   return [changesText(job), verification?.passed && 'verified', rounds].filter(Boolean).join(', ');
 }
 
+export const warningsBesideError = ({ warnings, error }: Job): string[] =>
+  warnings.filter((warning) => !error?.includes(warning));
+
 /** How a final job ended. */
 export function outcomeText(job: Job): string {
   const facts = [elapsed(job), job.usage && spendText(job.usage)].filter(Boolean).join(', ');
   const headline = `Job ${shortId(job.id)} ${statusText(job)}${facts && ` after ${facts}`}`;
   return [
-    ...job.warnings.map((warning) => `warning: ${warning}`),
+    ...warningsBesideError(job).map((warning) => `warning: ${warning}`),
     job.error ? `${headline}: ${job.error}` : headline,
     ...[aligned(workFields(job))].filter(Boolean),
   ].join('\n');
@@ -68,7 +71,7 @@ export function jobText(job: Job, why?: Why): string {
     ['Status', statusText(job)],
     ['Why', why && whyText(why)],
     ['Error', job.error],
-    ['Warnings', job.warnings.join('\n')],
+    ['Warnings', warningsBesideError(job).join('\n')],
     ...workFields(job),
     ['Commit', job.commit],
     ['Failed check', job.verification?.passed === false && job.errorKind !== 'verify' && job.verification.output],

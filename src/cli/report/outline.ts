@@ -8,7 +8,7 @@ import { counted, cutEnd, shortId } from '../../protocol/text.ts';
 import { costText } from '../../protocol/usage.ts';
 import { ENDED_ON_A_QUESTION } from '../../protocol/work.ts';
 import { cautionsOf, checkText } from '../changes/view.ts';
-import { elapsed, statusText } from '../jobs/view.ts';
+import { elapsed, statusText, warningsBesideError } from '../jobs/view.ts';
 import { oneLine } from '../output/terminal.ts';
 import { duration, localTime, machineZone } from '../output/time-text.ts';
 import { spendText, totalOf } from '../spending/spend-text.ts';
@@ -45,7 +45,10 @@ const present = (texts: Maybe[]): string[] => texts.flatMap((text) => (text && o
 const listed = (...texts: Maybe[]): string => present(texts).join(' · ');
 const quote = (text: string | null, chars: number) => text && cutEnd(oneLine(text), chars);
 
-const warningsOf = ({ warnings }: Job) => warnings.slice(0, 3).map((each) => `Warning: ${quote(each, ERROR_CHARS)}`);
+const warningsOf = (job: Job) =>
+  warningsBesideError(job)
+    .slice(0, 3)
+    .map((each) => `Warning: ${quote(each, ERROR_CHARS)}`);
 
 const entry = (job: Job, tone: Entry['tone'], verb: string, details: Maybe[]): Entry => ({
   tone,
@@ -81,7 +84,7 @@ const toReview = (job: Job): Entry =>
 
 /** `head` is its head job, if that ended in the report's time. */
 const toLand = (change: Change, head?: Job): Entry => ({
-  tone: change.errorKind ? 'bad' : change.verified && cautionsOf(change).length === 0 ? 'good' : 'doubtful',
+  tone: change.errorKind ? 'bad' : change.verified && change.finished ? 'good' : 'doubtful',
   title: cutEnd(oneLine(head?.name ? `${head.name}: ${change.title}` : change.title), TITLE_CHARS),
   command: `bifrost review ${shortId(change.id)}`,
   details: present([

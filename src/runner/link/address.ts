@@ -18,5 +18,5 @@ export async function planeAddress(typedUrl: string, token: string, variables: V
   const url = planeUrl(typedUrl);
   const proxy = proxyFor(url, variables);
   const headers = { ...USER_AGENT, ...bearer(token) };
-  return { url, headers, fetch: nodeFetch(variables), tunnel: proxy && (await tunnelThrough(proxy)) };
+  return { url, headers, fetch: nodeFetch(variables), tunnel: proxy && (await tunnelThrough(proxy, url)) };
 }

@@ -33,7 +33,8 @@ test('a change is listed, read, commented on and revised, and what is new is sho
   expect(stdout).toContain('    1    1  one\n    2      -two\n         2 +2\\u001b[2J\n');
   await up.client.changes.markSeen(id, { jobId: (await up.client.changes.get(id)).headJobId });
 
-  const mistaken = await json(['comment', id, 'Never', 'mind']);
+  expect((await bifrost(['comment', id, 'absent.txt:2', 'Never', 'mind'])).stdout).toContain('not in the diff');
+  const [mistaken] = (await up.client.changes.get(id)).comments;
   await bifrost(['comment', id, '--remove', mistaken.id.slice(0, 8)]);
   expect(await json(['comment', id, 'a.txt:2', '-'], { stdin: 'Spell it out\n' })).toMatchObject({
     path: 'a.txt',
@@ -76,6 +77,7 @@ test('land --all --wait lands what passes together, names what does not, and exi
   expect((await json(['why', bad])).code).toBe('verify');
   expect((await bifrost(['logs', bad])).stderr).toContain('Its landing, job');
   expect((await json(['changes', '--state', 'landed'])).changes).toMatchObject([{ title: 'Good' }]);
+  expect((await bifrost(['why', good])).stdout).toContain('Its change: It is on main');
   expect((await bifrost(['land', good, '--wait'])).exitCode).toBe(0);
 });
 

@@ -5,6 +5,7 @@ import { createServer, request } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { startTlsProxy } from '../../dashboard/tls-proxy.ts';
 import { createSandbox } from '../../e2e/harness.ts';
 import { expectError } from '../sandbox.ts';
 
@@ -16,9 +17,9 @@ beforeAll(async () => {
 afterAll(sandbox.close);
 
 /** Whatever host it is asked for, it leads to the plane. */
-async function forwardProxy() {
+async function forwardProxy(target = plane.url) {
   const seen = [];
-  const { port } = new URL(plane.url);
+  const { port } = new URL(target);
   const isKnown = ({ headers }) => headers['proxy-authorization'] === `Basic ${btoa('me:p@ss')}`;
   const server = createServer((incoming, response) => {
     const { method, url, headers } = incoming;
@@ -57,6 +58,26 @@ test("commands, and a runner's requests and socket, go through the proxy and say
 
   const refused = { ...env, BIFROST_URL: 'https://plane.invalid', HTTPS_PROXY: host };
   expectError(await sandbox.bifrost(['list'], { env: refused }), 3, `through the proxy ${host}: it answered 407`);
+});
+
+test('a plane behind TLS is reached through a tunnel, unless NO_PROXY names it', async () => {
+  const secure = await startTlsProxy(plane.url, sandbox.newFolder('tls'));
+  onTestFinished(secure.close);
+  const { seen, host } = await forwardProxy(secure.url);
+  const env = {
+    BIFROST_URL: secure.url,
+    BIFROST_TOKEN: plane.token,
+    NODE_EXTRA_CA_CERTS: secure.certificate,
+    HTTPS_PROXY: `me:p%40ss@${host}`,
+  };
+  expect((await sandbox.bifrost(['list'], { env: { ...env, NO_PROXY: '127.0.0.0/8' } })).exitCode).toBe(0);
+  expect(seen).toEqual([]);
+
+  const runner = await sandbox.runner({ env });
+  await expect.poll(secure.socketPaths).toHaveLength(1);
+  expect(await sandbox.json(['submit', '@say Hello', '--follow'], { env })).toMatchObject({ status: 'done' });
+  expect(seen.length).toBeGreaterThan(3);
+  await runner.stop();
 });
 
 test('a runner that has joined is started again by bifrost runner alone, until a logout', async () => {
