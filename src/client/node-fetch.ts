@@ -35,7 +35,7 @@ export const nodeFetch =
   async (url, { method, headers, body, signal }) => {
     const isSecure = url.startsWith('https:');
     const proxy = proxyFor(url, variables);
-    const agent = proxy && (await (isSecure ? tunnelThrough(proxy, url) : relayThrough(proxy)));
+    const agent = proxy && (await (isSecure ? tunnelThrough : relayThrough)(proxy, url));
     // An import would read every export, and in newer Node one of those loads fetch after all.
     const { request } = process.getBuiltinModule(isSecure ? 'node:https' : 'node:http');
     return new Promise((resolve, reject) => {

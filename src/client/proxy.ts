@@ -36,20 +36,24 @@ export function proxyFor(address: string, variables: Variables): URL | undefined
   if (!name || isLocalPlane || isExempt(url, variables[setName('no_proxy') ?? 'no_proxy'])) return undefined;
 
   const proxy = variables[name]?.trim().replace(/^(?!\w+:\/\/)/, 'http://') ?? '';
-  if (/^https?:/i.test(proxy) && URL.canParse(proxy)) return new URL(proxy);
+  if (/^(https?|socks(4a?|5h?)?):/i.test(proxy) && URL.canParse(proxy)) return new URL(proxy);
   // The value is not quoted, since it may hold a password.
-  throw new Error(`${name} is not the URL of an HTTP proxy. Correct it, or add ${url.hostname} to NO_PROXY`);
+  throw new Error(`${name} is not the URL of an HTTP or SOCKS proxy. Correct it, or add ${url.hostname} to NO_PROXY`);
 }
+
+const isSocks = ({ protocol }: URL) => protocol.startsWith('socks');
 
 /** For https and for WebSockets. The packages load only where there is a proxy. */
 export async function tunnelThrough(proxy: URL, address: string): Promise<Agent> {
-  const [{ HttpsProxyAgent }, tls] = await Promise.all([import('https-proxy-agent'), import('node:tls')]);
-  const agent = new HttpsProxyAgent(proxy);
+  const tls = await import('node:tls');
+  const agent = isSocks(proxy)
+    ? new (await import('socks-proxy-agent')).SocksProxyAgent(proxy)
+    : new (await import('https-proxy-agent')).HttpsProxyAgent(proxy);
   // Left to itself, the agent holds the certificate of a plane at an IP address against another name.
   const host = bare(new URL(address).hostname);
   agent.options.checkServerIdentity = (_, certificate) => tls.checkServerIdentity(host, certificate);
   return agent;
 }
 
-export const relayThrough = async (proxy: URL): Promise<Agent> =>
-  new (await import('http-proxy-agent')).HttpProxyAgent(proxy);
+export const relayThrough = async (proxy: URL, address: string): Promise<Agent> =>
+  isSocks(proxy) ? tunnelThrough(proxy, address) : new (await import('http-proxy-agent')).HttpProxyAgent(proxy);

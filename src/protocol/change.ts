@@ -28,8 +28,10 @@ export const Change = z.object({
   id: z.string(),
   /** Oldest first. */
   jobIds: z.array(z.string()),
-  /** The last of them that has committed. Its summary and verification are the change's. */
+  /** The last of them that has committed. Its diff and verification are the change's. */
   headJobId: z.string(),
+  /** The same, mendings aside: its last message sums the change up. */
+  summaryJobId: z.string(),
   /** A follow-up that has not ended. Until it has, the change cannot be landed, revised or discarded. */
   activeJobId: z.string().nullable(),
   title: z.string(),

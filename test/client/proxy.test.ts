@@ -1,4 +1,8 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer as createHttpServer } from 'node:http';
+import { createServer } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
+import { nodeFetch } from '../../src/client/node-fetch.ts';
 import { proxyFor } from '../../src/client/proxy.ts';
 
 const HTTPS_PROXY = 'proxy.test:3128';
@@ -31,7 +35,30 @@ test.each([
 });
 
 test('a proxy of another kind is refused without its password', () => {
-  expect(() => proxyFor('https://plane.test', { ALL_PROXY: 'socks5://me:secret@proxy.test' })).toThrow(
-    /^ALL_PROXY is not the URL of an HTTP proxy. Correct it, or add plane.test to NO_PROXY$/,
+  expect(() => proxyFor('https://plane.test', { ALL_PROXY: 'ftp://me:secret@proxy.test' })).toThrow(
+    /^ALL_PROXY is not the URL of an HTTP or SOCKS proxy. Correct it, or add plane.test to NO_PROXY$/,
   );
+});
+
+test('a SOCKS proxy is asked for the plane by its name', async () => {
+  const plane = createHttpServer((request, response) => response.end(request.url));
+  const asked = [];
+  const proxy = createServer(async (socket) => {
+    await once(socket, 'data');
+    socket.write(Buffer.from([5, 0]));
+    const [request] = await once(socket, 'data');
+    asked.push(request.subarray(5, -2).toString());
+    socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+    plane.emit('connection', socket);
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void proxy.close());
+  await once(proxy, 'listening');
+
+  const fetch = nodeFetch({ ALL_PROXY: `socks5h://127.0.0.1:${proxy.address().port}` });
+  const answer = await fetch('http://plane.invalid/health', {
+    method: 'GET',
+    headers: {},
+    signal: new AbortController().signal,
+  });
+  expect([await answer.text(), asked]).toEqual(['/health', ['plane.invalid']]);
 });

@@ -29,3 +29,8 @@ test('a missing file, or a virtual environment of that name, gives no variables'
 test('a UTF-16 file is named, not read as empty', () => {
   expect(() => readEnvFile(saved(Buffer.from('\uFEFFA=1\r\n', 'utf16le')))).toThrow(/Save it again as UTF-8/);
 });
+
+test('Latin-1 is let be in a comment, and refused in a value', () => {
+  expect(readEnvFile(saved(Buffer.from('# café\nA=1 # über\n', 'latin1')))).toEqual({ A: '1' });
+  expect(() => readEnvFile(saved(Buffer.from('A=1\nB=café\n', 'latin1')))).toThrow(/line 2 is in another encoding/);
+});

@@ -36,7 +36,7 @@ export async function readingOf({ changes, jobs }: Client, id: string): Promise<
     : ['New since your last look', change.seenJobId];
   const [first, head, patch, earlier] = await Promise.all([
     ifKept(jobs.get(change.id)),
-    ifKept(jobs.get(change.headJobId)),
+    ifKept(jobs.get(change.summaryJobId)),
     changes.diff(change.id).catch(expiry),
     earlierId && earlierId !== change.headJobId ? ifKept(jobs.diff(earlierId)) : undefined,
   ]);

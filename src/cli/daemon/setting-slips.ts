@@ -2,10 +2,11 @@
 
 import { parse } from 'dotenv';
 import { distance } from 'fastest-levenshtein';
+import { withLineFeeds } from '../../protocol/decode.ts';
 import { nearMiss } from '../../protocol/fields.ts';
 import { ofEveryAdapter } from '../../runner/agents/adapters.ts';
 import { isApiKey } from '../../runner/env-file.ts';
-import { readOwnersText } from '../../runner/files.ts';
+import { readOptionalText } from '../../runner/files.ts';
 import type { Environment } from '../machine-settings.ts';
 import { SETTING_NAMES } from './setting-names.ts';
 
@@ -39,7 +40,7 @@ export function misspeltNames(settings: Environment, environment: Environment): 
 
 /** Lines in the syntax of another shell, and values in a word processor's quotes. */
 export function faultyLines(envFile: string): Slip[] {
-  const text = readOwnersText(envFile) ?? '';
+  const text = withLineFeeds(readOptionalText(envFile) ?? '');
   const variables = parse(text);
   const ignored = text.split('\n').flatMap((line, index) => {
     const name = line

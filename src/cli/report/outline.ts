@@ -107,7 +107,7 @@ const toLand = (change: Change, head?: Job): Entry => ({
 /** A plane of an earlier release knows no changes, and has only the jobs that made a branch. */
 function branchSections({ changes, branches, counts }: Report): Section[] {
   if (!changes) return section('Branches to review', counts.branches, branches.map(toReview), 'done');
-  const headOf = ({ headJobId }: Change) => branches.find(({ id }) => id === headJobId);
+  const headOf = ({ summaryJobId }: Change) => branches.find(({ id }) => id === summaryJobId);
   const entries = changes.map((change) => toLand(change, headOf(change)));
   const closed = branches.filter((job) => !changes.some(({ jobIds }) => jobIds.includes(job.id)));
   const remark = 'To read them in this order: bifrost review. To land them: bifrost land --all';

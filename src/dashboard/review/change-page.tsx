@@ -97,7 +97,7 @@ function ChangeView({ change }: { change: ChangeDetail }) {
           </WithJob>
           <WithJob id={headJobId}>{({ verification }) => verification && <Verification {...verification} />}</WithJob>
         </div>
-        <WithJob id={headJobId}>{(job) => <Outcome job={job} />}</WithJob>
+        <WithJob id={change.summaryJobId}>{(job) => <Outcome job={job} />}</WithJob>
       </div>
       <Loaded query={patch}>
         {({ files, note }) => (

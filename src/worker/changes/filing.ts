@@ -78,7 +78,8 @@ async function noteEnding(cycle: Cycle, job: JobRow): Promise<ChangeRow | undefi
     // A further job on the branch does not take the check off the work that is there.
     const asked = change.asked.check && !job.payload.verify ? change.asked : askedBy(job);
     book.change(change, {
-      ...{ commit, diffstat, head: { jobId: job.id, seq: job.seq, commit }, asked },
+      ...{ commit, diffstat, asked },
+      head: { jobId: job.id, seq: job.seq, commit, summaryJobId: job.errand ? change.head.summaryJobId : job.id },
       ...{ finished: isDone, verified: isDone && verification?.passed === true, error: null, errorKind: null },
       repository: change.repository ?? repository ?? null,
       target: change.target ?? (change.stackedOn.length > 0 ? null : (target ?? null)),

@@ -27,6 +27,7 @@ export const changeRecord = (change: ShownChange): Change => {
     ...{ stackedOn, conflictsWith, conflictsWithTarget, error, errorKind, note, landingJobId, landedCommit },
     ...{ reviewedJobId, seenJobId, seenFiles, unsentComments },
     headJobId: change.head.jobId,
+    summaryJobId: change.head.summaryJobId,
     activeJobId: change.activeJobIds.at(-1) ?? null,
     target: targetOf(change),
     pullRequest: null,

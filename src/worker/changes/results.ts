@@ -73,8 +73,7 @@ function mendingPrompt(kind: 'conflict' | 'verify', target: string, message: str
     : `Your change fails a check once it is merged with ${target}.\n\n${message}\n\n${merged} Find the cause and mend it, without undoing the work that came from ${target}. ${rule}`;
 }
 
-const byHand = ({ id, branch }: ChangeRow): string =>
-  `Mend it on the branch ${branch}, then run: bifrost land ${shortId(id)}`;
+const byHand = ({ branch }: ChangeRow): string => `Mend it on the branch ${branch}, then land it again.`;
 
 type Fault = Omit<NonNullable<LandingRequest['fault']>, 'jobId'>;
 

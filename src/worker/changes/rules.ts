@@ -59,7 +59,7 @@ export const newChange = (job: JobRow, parents: ChangeRow[]): ChangeRow => ({
   verified: false,
   jobIds: [],
   activeJobIds: [],
-  head: { jobId: job.id, seq: job.seq, commit: '' },
+  head: { jobId: job.id, seq: job.seq, commit: '', summaryJobId: job.id },
   asked: askedBy(job),
   stackedOn: parents.map(({ id }) => id),
   conflictsWith: [],

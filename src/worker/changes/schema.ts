@@ -51,7 +51,7 @@ export const changes = sqliteTable(
     jobIds: json<string[]>().notNull(),
     activeJobIds: json<string[]>().notNull(),
     /** The last job that has committed, and what. A person may have committed since. */
-    head: json<{ jobId: string; seq: number; commit: string }>().notNull(),
+    head: json<{ jobId: string; seq: number; commit: string; summaryJobId: string }>().notNull(),
     asked: json<Asked>().notNull(),
     stackedOn: json<string[]>().notNull(),
     conflictsWith: json<string[]>().notNull(),

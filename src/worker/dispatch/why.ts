@@ -73,7 +73,8 @@ export function why(job: JobRow, situation: Situation): Why {
       }
       return because('scheduled', `It is scheduled for ${when(job.wakeAt ?? now, now)}.`);
     case 'running': {
-      const summary = `It is running on ${runnerName}, attempt ${job.attempt} of ${job.maxAttempts}.`;
+      const attempt = job.errand?.landing ? '' : `, attempt ${job.attempt} of ${job.maxAttempts}`;
+      const summary = `It is running on ${runnerName}${attempt}.`;
       return because('running', summary, null, runnerName);
     }
     case 'rate_limited': {

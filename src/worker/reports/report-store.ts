@@ -20,8 +20,10 @@ const isFollowedUp = (since: number) => sql`(work->>'branch' IS NOT NULL AND job
   SELECT seq FROM (
     SELECT seq, row_number() OVER (
       PARTITION BY runner_name, folder, work->>'branch' ORDER BY completed_at DESC, seq DESC) AS place
-    FROM jobs WHERE completed_at >= ${since} AND +status = 'done' AND work->>'branch' IS NOT NULL)
+    FROM jobs WHERE completed_at >= ${since} AND +status = 'done' AND work->>'branch' IS NOT NULL AND errand IS NULL)
   WHERE place > 1))`;
+/** A landing or a mending is nobody's task, and its change tells how it ended. */
+const isTask = sql`errand IS NULL`;
 const isUnanswered = sql`(EXISTS (SELECT 1 FROM json_each(jobs.warnings) WHERE value = ${ENDED_ON_A_QUESTION})
   AND NOT EXISTS (SELECT 1 FROM jobs AS child WHERE child.parent_id = jobs.id))`;
 const cost = sql`usage->>'costUsd'`;
@@ -56,7 +58,7 @@ const tallies = (db: Database, covered: SQL, since: number) =>
       verified: howMany(sql`${isToReview} AND work->>'$.verification.passed'`).as('verified'),
     })
     .from(jobs)
-    .where(and(covered, not(isSuperseded), not(isFollowedUp(since))))
+    .where(and(covered, sql`(${isTask} OR completed_at IS NULL)`, not(isSuperseded), not(isFollowedUp(since))))
     .groupBy(sql`+status`);
 
 const spend = (db: Database, covered: SQL) =>
@@ -109,7 +111,7 @@ export async function readReport(db: Database, since: number, limit: number) {
     db
       .select(previewColumns)
       .from(jobs)
-      .where(and(gte(jobs.completedAt, since), ...conditions))
+      .where(and(gte(jobs.completedAt, since), isTask, ...conditions))
       .orderBy(desc(jobs.completedAt), desc(jobs.seq))
       .limit(limit);
   const [byStatus, byModel, dearest, waits, branches, finished, questions, failed, cancelled, open] = await db.batch([

@@ -116,7 +116,14 @@ test("a conflict goes back to the change's agent, and its child waits for that",
   await commitOn(runner, mending);
   const { entries } = await answerLanding(runner);
   expect(entries[1].parents).toEqual([{ id: parent.id, commit: `commit-${mending.id}` }]);
-  expect(await change(parent)).toMatchObject({ state: 'landed', reviewedJobId: parent.id, headJobId: mending.id });
+  expect(await change(parent)).toMatchObject({
+    state: 'landed',
+    reviewedJobId: parent.id,
+    headJobId: mending.id,
+    summaryJobId: parent.id,
+  });
+  const { counts, branches, finished } = await ok('GET', '/api/report');
+  expect([counts.done, idsOf(branches), finished]).toEqual([2, [parent.id, child.id], []]);
 });
 
 test("a change that fails another's check must pass that too, in a bounded number of rounds", async () => {
