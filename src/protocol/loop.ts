@@ -2,21 +2,21 @@
 
 export type StopReason = 'promise' | 'max_iterations' | 'runaway';
 
-/** A runaway is judged by this many rounds, the latest ones. */
-export const RUNAWAY_ROUNDS = 3;
+/** A runaway is judged by this many iterations, the latest ones. */
+export const RUNAWAY_ITERATIONS = 3;
 export const RUNAWAY_AVERAGE_MS = 15_000;
 
-export interface Round {
+export interface Iteration {
   ms: number;
   /** Whether it changed any file. Where that cannot be known, it did. */
   changed: boolean;
 }
 
 export interface LoopState {
-  /** Rounds that have ended. */
+  /** Iterations that have ended. */
   iterations: number;
   /** The latest of them, oldest first. */
-  recent: Round[];
+  recent: Iteration[];
 }
 
 export const NEW_LOOP: LoopState = { iterations: 0, recent: [] };
@@ -36,19 +36,19 @@ export const hasPromise = (text: string, secret: string): boolean =>
 
 export const withoutPromise = (text: string): string => text.replace(/<promise>[^<]*<\/promise>\s*$/i, '');
 
-function isRunaway(recent: Round[]): boolean {
+function isRunaway(recent: Iteration[]): boolean {
   const totalMs = recent.reduce((sum, { ms }) => sum + ms, 0);
-  const isFast = recent.length >= RUNAWAY_ROUNDS && totalMs / recent.length < RUNAWAY_AVERAGE_MS;
+  const isFast = recent.length >= RUNAWAY_ITERATIONS && totalMs / recent.length < RUNAWAY_AVERAGE_MS;
   return isFast && !recent.some(({ changed }) => changed);
 }
 
-/** The loop once another round has ended. It goes on unless there is a `stopReason`. */
-export function afterRound(
+/** The loop once another iteration has ended. It goes on unless there is a `stopReason`. */
+export function afterIteration(
   state: LoopState,
-  { promised, ...round }: Round & { promised: boolean },
+  { promised, ...iteration }: Iteration & { promised: boolean },
   maxIterations: number,
 ): LoopState & { stopReason?: StopReason } {
-  const next = { iterations: state.iterations + 1, recent: [...state.recent, round].slice(-RUNAWAY_ROUNDS) };
+  const next = { iterations: state.iterations + 1, recent: [...state.recent, iteration].slice(-RUNAWAY_ITERATIONS) };
   if (promised) return { ...next, stopReason: 'promise' };
   if (next.iterations >= maxIterations) return { ...next, stopReason: 'max_iterations' };
   return isRunaway(next.recent) ? { ...next, stopReason: 'runaway' } : next;

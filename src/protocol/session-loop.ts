@@ -4,7 +4,7 @@ import { fields, Prose, wholeNumber } from './fields.ts';
 import { SessionId } from './job-request.ts';
 import type { StopReason } from './loop.ts';
 
-/** The task is said again each round, and Claude Code takes 10,000 characters from a hook. */
+/** The task is said again each iteration, and Claude Code takes 10,000 characters from a hook. */
 const TASK_CHARS = 8000;
 
 const LOOP_ENDINGS = ['promise', 'max_iterations', 'runaway', 'cancelled'] as const satisfies (
@@ -24,7 +24,7 @@ export const LoopRequest = fields({
 export type LoopRequest = z.output<typeof LoopRequest>;
 
 export const RoundReport = fields({
-  /** Counts from 1. A round that is reported twice counts once. */
+  /** The iteration, counted from 1. One that is sent twice counts once. */
   round: wholeNumber(1, 1000),
   promised: z.boolean(),
   fingerprint: Fingerprint,
@@ -36,7 +36,7 @@ export const SessionLoop = z.object({
   task: z.string(),
   /** What the agent's promise must hold. */
   secret: z.string(),
-  /** Rounds that have ended. */
+  /** Iterations that have ended. */
   iterations: z.int(),
   maxIterations: z.int(),
   /** Null while it goes on. */

@@ -102,7 +102,7 @@ export const Work = z.object({
   /** A landing's results so far. */
   results: z.array(LandingResult).max(200),
   verification: Verification,
-  /** An autopilot job's rounds so far. */
+  /** An autopilot job's iterations so far. */
   iterations: z.int(),
   /** Why its loop ended: `promise`, `max_iterations` or `runaway`. */
   stopReason: z.string().max(64),

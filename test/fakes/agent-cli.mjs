@@ -25,7 +25,7 @@
 //   @stdout TEXT, @stderr TEXT   a raw line
 //   @exit CODE           exits with no result
 //   @quiet               succeeds without a word
-//   @next                succeeds here, and leaves the remaining steps for the next prompt: a round of a loop
+//   @next                succeeds here, and leaves the remaining steps for the next prompt: an iteration of a loop
 //   @promise             gives the completion promise of an autopilot job
 //   @echo                repeats the prompt
 //   @quota USED          says that this share of the account's quota is used (Claude alone)

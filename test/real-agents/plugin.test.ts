@@ -27,18 +27,18 @@ afterAll(async () => {
 });
 
 /**
- * The mock, with a script for the rounds. In each, the model writes a file if it `works`, and it gives the promise in
- * round `finishesIn`, with the code that the hooks have told it.
+ * The mock, with a script for the iterations. In each, the model writes a file if it `works`, and it gives the promise in
+ * iteration `finishesIn`, with the code that the hooks have told it.
  */
 async function scriptedModel({ works = false, finishesIn = 0 }) {
   let ended = 0;
   let hasWorked = false;
   return startReceiver(async (response, { path, body }) => {
     const request = JSON.parse(body || '{}');
-    const isRound = request.tools?.length > 0;
-    if (isRound) hasWorked = works && !hasWorked;
-    if (isRound && !hasWorked) ended += 1;
-    const messages = [{ role: 'user', content: hasWorked ? `MOCK_TOOL round-${ended}.txt` : 'MOCK_OK' }];
+    const isIteration = request.tools?.length > 0;
+    if (isIteration) hasWorked = works && !hasWorked;
+    if (isIteration && !hasWorked) ended += 1;
+    const messages = [{ role: 'user', content: hasWorked ? `MOCK_TOOL iteration-${ended}.txt` : 'MOCK_OK' }];
     const answer = await fetch(mock.url + path, { method: 'POST', body: JSON.stringify({ ...request, messages }) });
     const promise = ended === finishesIn ? `<promise>${/completion code is (\w+)/.exec(body)?.[1]}</promise>` : '';
     response.writeHead(answer.status, { 'content-type': answer.headers.get('content-type') });
@@ -79,7 +79,7 @@ test('Claude Code finds the plugin valid, and installs it as the manual says', a
   expect((await claude(mock, ['plugin', 'list'], { env })).stdout).toMatch(/bifrost@bifrost.*enabled/s);
 });
 
-test('a loop that works goes on until the promise, past the 8 rounds at which Claude Code stops an idle one', async () => {
+test('a loop that works goes on until the promise, past the 8 iterations at which Claude Code stops an idle one', async () => {
   const model = await scriptedModel({ works: true, finishesIn: 11 });
   const { stdout, files, loop } = await say(model, '/bifrost:babysit Write the files', { name: 'promise' });
   expect(await loop()).toMatchObject({ stopReason: 'promise', iterations: 11, task: 'Write the files' });

@@ -1,7 +1,7 @@
 // Answers the hooks of the Claude Code plugin. Whatever goes wrong, Claude stays free to stop.
 import { readFile } from 'node:fs/promises';
 import type { Client } from '../../client/client.ts';
-import { hasPromise, promiseInstruction, RUNAWAY_AVERAGE_MS, RUNAWAY_ROUNDS } from '../../protocol/loop.ts';
+import { hasPromise, promiseInstruction, RUNAWAY_AVERAGE_MS, RUNAWAY_ITERATIONS } from '../../protocol/loop.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { SessionLoop } from '../../protocol/session-loop.ts';
 import { counted } from '../../protocol/text.ts';
@@ -37,18 +37,18 @@ function endingOf({ stopReason, iterations }: SessionLoop): string {
   const why = {
     promise: 'Claude has declared the task complete',
     max_iterations: 'that is its limit, and Claude has not declared the task complete',
-    runaway: `its last ${RUNAWAY_ROUNDS} rounds averaged under ${RUNAWAY_AVERAGE_MS / 1000} s and changed no file`,
+    runaway: `its last ${RUNAWAY_ITERATIONS} iterations averaged under ${RUNAWAY_AVERAGE_MS / 1000} s and changed no file`,
     cancelled: 'it was cancelled',
   };
-  return `The Bifrost loop has ended after ${counted(iterations, 'round')} (${stopReason}): ${stopReason && why[stopReason]}.`;
+  return `The Bifrost loop has ended after ${counted(iterations, 'iteration')} (${stopReason}): ${stopReason && why[stopReason]}.`;
 }
 
-function nextRound({ hook_event_name: hookEventName }: HookInput, loop: SessionLoop): HookOutput {
-  const round = `round ${loop.iterations + 1} of at most ${loop.maxIterations}`;
-  const lead = `This session is in a loop that the user started with /${BABYSIT}, and this is ${round}.`;
+function nextIteration({ hook_event_name: hookEventName }: HookInput, loop: SessionLoop): HookOutput {
+  const iteration = `iteration ${loop.iterations + 1} of at most ${loop.maxIterations}`;
+  const lead = `This session is in a loop that the user started with /${BABYSIT}, and this is ${iteration}.`;
   const additionalContext = `${lead} Work on the user's task:\n\n${loop.task}\n\n${promiseInstruction(loop.secret)}`;
   return {
-    systemMessage: `Bifrost loop: ${round}. To end it: /${CANCEL}`,
+    systemMessage: `Bifrost loop: ${iteration}. To end it: /${CANCEL}`,
     hookSpecificOutput: { hookEventName, additionalContext },
   };
 }
@@ -70,7 +70,7 @@ async function onCommand(client: Client, input: HookInput): Promise<HookOutput> 
   const { session_id: sessionId, command_name: name, command_args: typed = '' } = input;
   if (name === BABYSIT) {
     const request = { sessionId, ...babysitArguments(typed), fingerprint: await filesOf(input) };
-    return nextRound(input, await client.loops.start(request));
+    return nextIteration(input, await client.loops.start(request));
   }
   if (name !== CANCEL) return {};
   const loop = (await activeLoop(client, input)) && (await client.loops.cancel(sessionId));
@@ -80,7 +80,7 @@ async function onCommand(client: Client, input: HookInput): Promise<HookOutput> 
 /** After a resume or a compaction, Claude may no longer have the task and the code. */
 async function onSessionStart(client: Client, input: HookInput): Promise<HookOutput> {
   const loop = await activeLoop(client, input);
-  return loop ? nextRound(input, loop) : {};
+  return loop ? nextIteration(input, loop) : {};
 }
 
 async function onStop(client: Client, input: HookInput): Promise<HookOutput> {
@@ -91,7 +91,7 @@ async function onStop(client: Client, input: HookInput): Promise<HookOutput> {
     promised: hasPromise(input.last_assistant_message ?? '', before.secret),
     fingerprint: await filesOf(input),
   });
-  return loop.stopReason ? { systemMessage: endingOf(loop) } : nextRound(input, loop);
+  return loop.stopReason ? { systemMessage: endingOf(loop) } : nextIteration(input, loop);
 }
 
 const HOOKS: Record<string, typeof onStop> = {

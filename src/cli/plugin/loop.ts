@@ -19,7 +19,7 @@ async function list(options: Globals): Promise<void> {
   if (options.json) return printJson({ loops });
   if (loops.length === 0) return print('No loops. Start one in Claude Code with /bifrost:babysit TASK');
   await printTable(
-    ['SESSION', 'STATE', 'ROUNDS', 'UPDATED', 'TASK'],
+    ['SESSION', 'STATE', 'ITERATIONS', 'UPDATED', 'TASK'],
     loops.map(({ sessionId, stopReason, iterations, maxIterations, updatedAt, task }) => [
       sessionId,
       stopReason ?? 'active',
@@ -48,7 +48,7 @@ export default (command: Command) => {
     .description('list and cancel the loops of Claude Code sessions')
     .addHelpText('after', examples('claude --plugin-dir "$(bifrost loop plugin)"', 'loop', 'loop cancel SESSION'));
   command.command('list', { isDefault: true }).description('list the latest loops, and why each ended').action(list);
-  command.command('cancel <session>').description('end a loop once its current round has').action(cancel);
+  command.command('cancel <session>').description('end a loop once its current iteration has').action(cancel);
   command
     .command('plugin')
     .description("print the folder of Bifrost's plugin for Claude Code")

@@ -124,7 +124,7 @@ export class Conversation {
         ...settings,
         prompt: paragraphs(this.prompt(), instruction),
         resumeSessionId: this.sessionId ?? undefined,
-        // A later round may rightly change nothing.
+        // A later turn may rightly change nothing.
         answerOnly: settings.answerOnly || progress.state.message !== undefined,
         usedMs: this.elapsedMs,
         budget: spending.left,

@@ -8,7 +8,7 @@ const State = z.object({
   untold: z.enum(['task', 'handover', 'message', 'nothing']).catch('task'),
   /** An agent has answered in this job. A checkpoint that does not say is taken to mean yes. */
   answered: z.boolean().catch(true),
-  /** What began the present round, unless it is the first. */
+  /** What began the present turn, unless it is the first. */
   message: z.string().optional().catch(undefined),
   stage: z.enum(['work', 'repair', 'verify']).catch('work'),
   /** Checks that have failed. A checkpoint keeps this name. */
@@ -43,8 +43,8 @@ export class Progress {
     this.updater.record({ checkpoint: this.state });
   }
 
-  /** Begins another round of the agent's, with `message`. */
-  nextRound(message: string, changes: Partial<State>): void {
+  /** Begins a round or an iteration, with `message`. */
+  nextTurn(message: string, changes: Partial<State>): void {
     this.save({ ...changes, message, untold: 'message' });
   }
 }

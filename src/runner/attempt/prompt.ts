@@ -78,8 +78,8 @@ export function briefing({ payload, parent, inputs }: Assignment, task: string, 
   );
 }
 
-export const nextRoundPrompt = (round: number, most: number): string =>
-  `This is round ${round} of at most ${most}. Check what remains of the task, and go on with it.`;
+export const nextIterationPrompt = (iteration: number, most: number): string =>
+  `This is iteration ${iteration} of at most ${most}. Check what remains of the task, and go on with it.`;
 
 export const repairPrompt = (command: string, failure: string, output: string): string =>
   paragraphs(

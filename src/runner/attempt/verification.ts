@@ -22,7 +22,7 @@ function sendBack({ assignment, progress }: Attempt, { prompt, what, detail }: F
   const rounds = progress.state.failedRuns + 1;
   const isShell = assignment.backend === 'shell';
   if (!isShell && rounds < (verifyOptions(assignment.payload.verify)?.rounds ?? DEFAULT_ROUNDS)) {
-    progress.nextRound(prompt, { stage: 'repair', failedRuns: rounds });
+    progress.nextTurn(prompt, { stage: 'repair', failedRuns: rounds });
     return undefined;
   }
   const when = rounds > 1 ? ` in the last of ${rounds} rounds` : '';

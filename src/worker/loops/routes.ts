@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { quoted } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { afterRound, NEW_LOOP, newSecret } from '../../protocol/loop.ts';
+import { afterIteration, NEW_LOOP, newSecret } from '../../protocol/loop.ts';
 import { problem } from '../../protocol/problem.ts';
 import { LoopRequest, RoundReport, SessionLoop } from '../../protocol/session-loop.ts';
 import { DEFAULT_MAX_ITERATIONS } from '../../protocol/work.ts';
@@ -10,7 +10,7 @@ import type { Database } from '../db/database.ts';
 import { route } from '../http/route.ts';
 import { iso } from '../time.ts';
 import type { LoopRow } from './schema.ts';
-import { latestLoops, loopOf, markCancelled, replaceLoop, saveRound } from './store.ts';
+import { latestLoops, loopOf, markCancelled, replaceLoop, saveIteration } from './store.ts';
 
 const ALL = ['/api/loops'] as const;
 const ONE = ['/api/loops/{sessionId}'] as const;
@@ -37,12 +37,12 @@ async function start(db: Database, { maxIterations = DEFAULT_MAX_ITERATIONS, ...
   return loopRecord(loop);
 }
 
-async function endRound(db: Database, sessionId: string, { round, promised, fingerprint }: RoundReport) {
+async function endIteration(db: Database, sessionId: string, { round, promised, fingerprint }: RoundReport) {
   const loop = await findLoop(db, sessionId);
   const now = Date.now();
   const changed = fingerprint !== loop.fingerprint;
-  const next = afterRound(loop, { ms: now - loop.updatedAt, changed, promised }, loop.maxIterations);
-  if (next.iterations === round) await saveRound(db, loop, round, { ...next, fingerprint, updatedAt: now });
+  const next = afterIteration(loop, { ms: now - loop.updatedAt, changed, promised }, loop.maxIterations);
+  if (next.iterations === round) await saveIteration(db, loop, round, { ...next, fingerprint, updatedAt: now });
   return loopRecord(await findLoop(db, sessionId));
 }
 
@@ -80,12 +80,12 @@ export const loopRoutes = [
     {
       method: 'post',
       paths: ['/api/loops/{sessionId}/rounds'],
-      summary: 'Report the end of a round, and learn whether the loop goes on',
+      summary: 'Report the end of an iteration, and learn whether the loop goes on',
       roles,
       body: RoundReport,
       result: SessionLoop,
     },
-    ({ db, params, body }) => endRound(db, params.sessionId, body),
+    ({ db, params, body }) => endIteration(db, params.sessionId, body),
   ),
 
   route(

@@ -1,5 +1,5 @@
 import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { Round } from '../../protocol/loop.ts';
+import type { Iteration } from '../../protocol/loop.ts';
 import type { SessionLoop } from '../../protocol/session-loop.ts';
 
 export const loops = sqliteTable(
@@ -9,12 +9,12 @@ export const loops = sqliteTable(
     secret: text().notNull(),
     iterations: integer().notNull(),
     maxIterations: integer().notNull(),
-    recent: text({ mode: 'json' }).$type<Round[]>().notNull(),
+    recent: text({ mode: 'json' }).$type<Iteration[]>().notNull(),
     stopReason: text().$type<NonNullable<SessionLoop['stopReason']>>(),
-    /** The folder's, at the start of the current round. */
+    /** The folder's, at the start of the current iteration. */
     fingerprint: text().notNull(),
     createdAt: integer().notNull(),
-    /** While it goes on, also the start of the current round. */
+    /** While it goes on, also the start of the current iteration. */
     updatedAt: integer().notNull(),
     task: text().notNull(),
   },

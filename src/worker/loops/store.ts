@@ -19,12 +19,17 @@ export async function replaceLoop(db: Database, loop: LoopRow, keptSince: number
 const goesOn = ({ sessionId, secret }: LoopRow) =>
   and(eq(loops.sessionId, sessionId), eq(loops.secret, secret), isNull(loops.stopReason));
 
-/** Changes nothing if the loop has ended, or is not in this round. */
-export async function saveRound(db: Database, loop: LoopRow, round: number, change: Partial<LoopRow>): Promise<void> {
+/** Changes nothing if the loop has ended, or is not in this iteration. */
+export async function saveIteration(
+  db: Database,
+  loop: LoopRow,
+  iteration: number,
+  change: Partial<LoopRow>,
+): Promise<void> {
   await db
     .update(loops)
     .set(change)
-    .where(and(goesOn(loop), eq(loops.iterations, round - 1)));
+    .where(and(goesOn(loop), eq(loops.iterations, iteration - 1)));
 }
 
 export async function markCancelled(db: Database, loop: LoopRow, now: number): Promise<void> {

@@ -23,11 +23,11 @@ test("a loop goes on past an echo of its prompt and another's promise, and ends 
   const { secret } = await up.client.loops.get('s1');
   const again = await stop('s1', `${started} <promise>DONE</promise>`);
   expect(again.hookSpecificOutput.additionalContext).toMatch(
-    new RegExp(`round 2 of at most 20.*Fix it.*${secret}`, 's'),
+    new RegExp(`iteration 2 of at most 20.*Fix it.*${secret}`, 's'),
   );
   expect((await hook('s1', 'SessionStart')).hookSpecificOutput.additionalContext).toContain(secret);
   expect(await stop('s1', `Done. <promise>\n${secret}\n</promise>`)).toEqual({
-    systemMessage: expect.stringContaining('after 2 rounds (promise)'),
+    systemMessage: expect.stringContaining('after 2 iterations (promise)'),
   });
   expect(await stop('s1', 'Anything else?')).toEqual({});
   expect((await bifrost(['loop'])).stdout).toMatch(/s1 +promise +2\/20 .* Fix it/);

@@ -3,11 +3,11 @@ import { AGENT_BACKENDS } from '../../../src/protocol/backends.ts';
 import { failedAs, workshop } from './workshop.ts';
 
 const AUTOPILOT = { type: 'autopilot' };
-const rounds = (count, step) => Array.from({ length: count }, (_, round) => [step(round), '@next']).flat();
-const writing = (count) => rounds(count, (round) => `@write file-${round}`);
+const iterations = (count, step) => Array.from({ length: count }, (_, iteration) => [step(iteration), '@next']).flat();
+const writing = (count) => iterations(count, (iteration) => `@write file-${iteration}`);
 
 test.each(AGENT_BACKENDS)(
-  '%s loops in one session until its promise, however fast the rounds that change something',
+  '%s loops in one session until its promise, however fast the iterations that change something',
   async (backend) => {
     const { run, agents } = workshop();
     const job = await run([...writing(4), '@promise', '@run ls', '@say Bye'], { backend }, AUTOPILOT);
@@ -24,16 +24,16 @@ test("an echo of the prompt and another job's promise prove nothing", async () =
   const { run } = workshop();
   const { lastMessage } = await run('@promise', {}, AUTOPILOT);
   const job = await run(['@echo', '@next', `@say ${lastMessage}`], { maxIterations: 2 }, AUTOPILOT);
-  expect(job).toMatchObject(failedAs('iterations', /limit of 2 rounds .*bifrost resume/));
+  expect(job).toMatchObject(failedAs('iterations', /limit of 2 iterations .*bifrost resume/));
   expect(job.work).toEqual({ iterations: 2, stopReason: 'max_iterations' });
 });
 
-test('fast rounds that change nothing are stopped as a runaway', async () => {
-  const job = await workshop().run([...writing(1), ...rounds(9, () => '@run npm test')], {}, AUTOPILOT);
+test('fast iterations that change nothing are stopped as a runaway', async () => {
+  const job = await workshop().run([...writing(1), ...iterations(9, () => '@run npm test')], {}, AUTOPILOT);
   expect(job).toMatchObject({ ...failedAs('iterations', /runaway/), work: { iterations: 4, stopReason: 'runaway' } });
 });
 
-test('a loop keeps its counter, secret and session through a limit, and commits each round', async () => {
+test('a loop keeps its counter, secret and session through a limit, and commits each iteration', async () => {
   const { run, agents, repo } = workshop();
   const limited = await run([...writing(2), '@limit', '@promise'], { worktree: true }, AUTOPILOT);
   expect(limited).toMatchObject({ errorKind: 'rate_limit', work: { iterations: 2 } });
@@ -55,8 +55,8 @@ test('the verification runs after the promise, and a repair needs no other', asy
   expect(entries()).toHaveLength(2);
 });
 
-test('the time limit counts all the rounds together', async () => {
-  const steps = rounds(9, (round) => `@write file-${round}\n@sleep 700`);
+test('the time limit counts all the iterations together', async () => {
+  const steps = iterations(9, (iteration) => `@write file-${iteration}\n@sleep 700`);
   expect(await workshop().run(steps, { timeoutSeconds: 2 }, AUTOPILOT)).toMatchObject(
     failedAs('timeout', /limit of 2s/),
   );
