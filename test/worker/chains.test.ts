@@ -131,3 +131,8 @@ test("a misspelt name in a list is not taken for the start of a job's id", async
     400,
   );
 });
+
+test('a job that has a name of its own can come after another by name', async () => {
+  const schema = await submit({ name: 'schema' });
+  expect(await submit({ name: 'docs', after: 'schema' })).toMatchObject({ after: [schema.id] });
+});

@@ -93,3 +93,10 @@ test('a retry can work in another folder, unless it is a follow-up, whose sessio
   const { body } = await call('POST', `${JOBS}/${followUp.id}/retry`, { cwd: '/srv/app' });
   expect(body.errors).toMatchObject([{ field: 'cwd' }]);
 });
+
+test('permissions for a job that only waits out a limit are refused, and not dropped', async () => {
+  const job = await submit();
+  await (await ScriptedRunner.started()).failWith(job, 'rate_limit');
+  const { body } = await call('POST', `${JOBS}/${job.id}/resume`, { permissions: 'full' });
+  expect(body).toMatchObject({ code: 'not_resumable', detail: expect.stringContaining('permissions') });
+});

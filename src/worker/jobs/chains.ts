@@ -27,7 +27,8 @@ export async function findAwaited(cycle: Cycle, drafts: JobDraft[]): Promise<Map
   const references = [...new Set(drafts.flatMap(({ after }) => after ?? [])).difference(new Set(names))];
   if (references.length === 0) return new Map();
   // In a list with names, a misspelt one such as `db` must not be taken for a stored job's name or the start of its id.
-  const mayBeStored = (reference: string) => names.length === 0 || SHORT_ID.test(reference);
+  const hasOwnNames = drafts.length > 1 && names.length > 0;
+  const mayBeStored = (reference: string) => !hasOwnNames || SHORT_ID.test(reference);
   const prefixes = references.filter((reference) => !FULL_ID.test(reference) && mayBeStored(reference));
   const found = await jobsOf(cycle).findAll(references.filter((reference) => FULL_ID.test(reference)));
   for (const prefix of prefixes.slice(0, MAX_PREFIXES)) {
@@ -45,7 +46,7 @@ export async function findAwaited(cycle: Cycle, drafts: JobDraft[]): Promise<Map
   const message =
     prefixes.indexOf(unknown) >= MAX_PREFIXES
       ? `${field} has ${quoted(unknown)}, but a request can shorten only ${MAX_PREFIXES} ids. Give them whole.`
-      : `${field} has ${quoted(unknown)}, which is neither a job's id nor a name in this list.${names.length > 0 ? nearMiss(unknown, names) : ''}`;
+      : `${field} has ${quoted(unknown)}, which is neither a job's id nor a name in this list.${hasOwnNames ? nearMiss(unknown, names) : ''}`;
   throw problem('invalid_request', message, [{ field, message }]);
 }
 

@@ -56,10 +56,10 @@ export async function resumeJob(
   if (earlier?.firstSeq === job.seq) return { job: jobsOf(cycle).record(job), isNew: false };
   if (isFinal(job.status))
     return { job: await succeed(cycle, job, followUpOf(job, request), idempotency), isNew: true };
-  if (job.status !== 'rate_limited' || request.prompt !== undefined) {
+  if (job.status !== 'rate_limited' || (request.prompt ?? request.permissions) !== undefined) {
     const rule =
       job.status === 'rate_limited'
-        ? 'Resume it without a prompt, and send the follow-up once it has ended.'
+        ? 'Resume it without a prompt or permissions, and send the follow-up once it has ended.'
         : 'Only a job that is rate_limited or has ended can be resumed.';
     throw problem('not_resumable', `Job ${shortId(job.id)} is ${job.status}. ${rule}`);
   }
