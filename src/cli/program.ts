@@ -1,10 +1,10 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../protocol/version.ts';
 import { addCommands, isCommand } from './command-list.ts';
-import { garbledArguments, watchRepeats } from './dropped-input.ts';
+import { garbledArguments, watchValues } from './dropped-input.ts';
 import { EXIT, EXIT_CODES_HELP, printFault, UsageError } from './exit.ts';
 import { examples } from './help.ts';
-import { tell } from './output/terminal.ts';
+import { warn } from './output/terminal.ts';
 
 /** The options that every command has. */
 export interface Globals {
@@ -70,10 +70,8 @@ export async function runProgram(typed: string[]): Promise<void> {
     await addCommands(program, args[0]);
     for (const command of program.commands) command.hook('preSubcommand', refuseUnknownSubcommand);
     const warnings = new Set(garbledArguments(args));
-    watchRepeats(program, warnings);
-    program.hook('preAction', () => {
-      for (const warning of warnings) tell(`warning: ${warning}`);
-    });
+    watchValues(program, warnings);
+    program.hook('preAction', () => warn(warnings));
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) process.exitCode = printFault(error, program.opts());

@@ -18,21 +18,21 @@ const LISTED = {
     pathVariable: 'CLAUDE_PATH',
     npmPackage: '@anthropic-ai/claude-code',
     models: { strong: 'opus', quick: 'sonnet' },
-    modelNames: /^(claude-|opus|sonnet|haiku)/i,
+    modelNames: /^(claude|opus|sonnet|haiku)/i,
   },
   gemini: {
     title: 'Gemini CLI',
     pathVariable: 'GEMINI_PATH',
     npmPackage: '@google/gemini-cli',
     models: { strong: 'gemini-3.1-pro-preview', quick: 'gemini-3-flash-preview' },
-    modelNames: /^gemini-/i,
+    modelNames: /^gemini/i,
   },
   codex: {
     title: 'Codex',
     pathVariable: 'CODEX_PATH',
     npmPackage: '@openai/codex',
     models: {},
-    modelNames: /^(gpt-|codex-|o\d)/i,
+    modelNames: /^(gpt|codex|o\d)/i,
   },
 } satisfies Record<string, AgentCli>;
 

@@ -85,7 +85,7 @@ export async function runDaemon(flags: DaemonFlags, start: (daemon: Daemon) => P
 
   const { environment, envFile, settings } = settingsFrom(flags);
   const log = createLog(process.stderr, flags, settings);
-  for (const warning of settingWarnings({ environment, envFile, settings })) log.warn(warning);
+  for (const warning of settingWarnings(envFile, settings)) log.warn(warning);
 
   let end: (cause?: Promise<unknown>) => void;
   const ended = new Promise<unknown>((resolve) => {

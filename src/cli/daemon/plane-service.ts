@@ -8,6 +8,7 @@ import { startOf } from '../../runner/process/process-table.ts';
 import { newAdminToken, writeSecret } from '../auth/credentials.ts';
 import { type Connection, clientOf, connectionFile } from '../connection.ts';
 import { addressOf } from '../machine-settings.ts';
+import type { Globals } from '../program.ts';
 import type { Daemon } from './daemon.ts';
 
 export interface LocalPlane {
@@ -40,7 +41,9 @@ function makePrivate(home: string): void {
   }
 }
 
-export async function startLocalPlane({ settings, home, log, keep }: Daemon): Promise<LocalPlane> {
+export async function startLocalPlane({ settings, home, log, keep }: Daemon, flags: Globals): Promise<LocalPlane> {
+  if (flags.url)
+    log.warn('--url has no effect on a plane that starts here. Give --host and --port, or use: bifrost runner');
   const { host, port } = addressOf(settings);
   makePrivate(home);
   const tokenFile = join(home, 'token');

@@ -6,7 +6,7 @@ import { addPlaneOptions, startLocalPlane } from './plane-service.ts';
 
 const serve = (flags: DaemonFlags) =>
   runDaemon(flags, async (daemon) => {
-    const plane = await startLocalPlane(daemon);
+    const plane = await startLocalPlane(daemon, flags);
     printBanner(
       flags,
       { url: plane.url, dashboardUrl: plane.dashboardUrl, home: daemon.home },

@@ -5,8 +5,10 @@ import { distance } from 'fastest-levenshtein';
 import { withLineFeeds } from '../../protocol/decode.ts';
 import { nearMiss } from '../../protocol/fields.ts';
 import { ofEveryAdapter } from '../../runner/agents/adapters.ts';
+import { passedNames } from '../../runner/agents/environment.ts';
 import { isApiKey } from '../../runner/env-file.ts';
 import { readOptionalText } from '../../runner/files.ts';
+import { TREE_VARIABLE } from '../../runner/process/tree.ts';
 import type { Environment } from '../machine-settings.ts';
 import { SETTING_NAMES } from './setting-names.ts';
 
@@ -26,42 +28,59 @@ const meantBy = (typed: string) =>
 
 const looksOurs = (name: string) => isOurs(name.toUpperCase()) || PREFIX.test(name) || meantBy(name) !== undefined;
 
-/** Jobs and hooks get variables with our prefix too, so only in `.env` is every unknown one a slip. */
-export function misspeltNames(settings: Environment, environment: Environment): Slip[] {
+export function misspeltNames(settings: Environment): Slip[] {
+  // What a runner gives its jobs and hooks has our prefix too, and so may a variable that the owner passes on to them.
+  const isForJobs = (name: string) => TREE_VARIABLE in settings || passedNames(settings).includes(name.toUpperCase());
   return Object.keys(settings).flatMap((typed) => {
     const meant = meantBy(typed);
     if (SETTING_NAMES.includes(typed) || meant === typed) return [];
     const detail = `${typed} is set, but nothing reads it.`;
     if (meant) return { detail, fix: `Rename it to ${meant}.` };
-    if (!PREFIX.test(typed) || typed in environment) return [];
+    if (!PREFIX.test(typed) || isForJobs(typed)) return [];
     return { detail, fix: nearMiss(typed, SETTING_NAMES).trim() || 'The names are in docs/configuration.md.' };
   });
 }
 
-/** Lines in the syntax of another shell, and values in a word processor's quotes. */
+/** Values that a shell or a person reads in another way than `.env` is read. Each form is tried on all after the `=`. */
+const MISREADINGS = [
+  { form: /^\s*[“”‘’]/, what: 'is in curly quotes, which count as part of it', fix: 'Take them out.' },
+  {
+    form: /^\s*(\[\s*["']|"[^"]*"\s*,|'[^']*'\s*,)/,
+    what: 'has quotes around each entry, which count as part of it',
+    fix: 'Write the list with commas alone.',
+  },
+  { form: /^(?!\s*["'`])[^#]*[^\s#]#/, what: 'is cut off at its #', fix: 'Put the value in quotes.' },
+  {
+    form: /^([^#]*[\s":=,])?\$(\{|\(|[A-Z_]+\b)/,
+    what: 'has a $, which is not expanded there',
+    fix: 'Write the value out, with ~ for your home folder.',
+  },
+];
+
+/** Lines in the syntax of another shell, values that are misread, and settings that a later line replaces. */
 export function faultyLines(envFile: string): Slip[] {
   const text = withLineFeeds(readOptionalText(envFile) ?? '');
-  const variables = parse(text);
-  const ignored = text.split('\n').flatMap((line, index) => {
-    const name = line
-      .replace(/[#=].*/, '')
-      .match(/\w+/g)
-      ?.slice(0, 3)
-      .find(looksOurs);
-    if (!name || Object.keys(parse(line)).length > 0) return [];
-    const detail = `Line ${index + 1} of ${envFile} is not an assignment, so it is ignored.`;
-    return { detail, fix: `Write it as ${meantBy(name) ?? name}=VALUE` };
+  const lastLines = new Map<string, number>();
+  return text.split('\n').flatMap((line, index): Slip[] => {
+    const [name] = Object.keys(parse(line));
+    if (name === undefined) {
+      const typed = line
+        .replace(/[#=].*/, '')
+        .match(/\w+/g)
+        ?.slice(0, 3)
+        .find(looksOurs);
+      const detail = `Line ${index + 1} of ${envFile} is not an assignment, so it is ignored.`;
+      return typed ? [{ detail, fix: `Write it as ${meantBy(typed) ?? typed}=VALUE` }] : [];
+    }
+    if (!isOurs(name)) return [];
+    const value = line.slice(line.indexOf('=') + 1);
+    const slips: { what: string; fix: string }[] = MISREADINGS.filter(({ form }) => form.test(value));
+    const earlier = lastLines.get(name);
+    if (earlier) slips.push({ what: `is set on line ${earlier}, and replaced by line ${index + 1}`, fix: 'Keep one.' });
+    if (parse(line)[name]?.trim()) lastLines.set(name, index + 1);
+    return slips.map(({ what, fix }) => ({ detail: `${name} in ${envFile} ${what}.`, fix }));
   });
-  const curly = Object.keys(variables)
-    .filter((name) => isOurs(name) && /^[“”‘’]/.test(variables[name] ?? ''))
-    .map((name) => ({
-      detail: `${name} in ${envFile} is in curly quotes, which count as part of it.`,
-      fix: 'Take them out.',
-    }));
-  return [...ignored, ...curly];
 }
 
-export const settingWarnings = (from: { envFile: string; settings: Environment; environment: Environment }): string[] =>
-  [...faultyLines(from.envFile), ...misspeltNames(from.settings, from.environment)].map(
-    ({ detail, fix }) => `${detail} ${fix}`,
-  );
+export const settingWarnings = (envFile: string, settings: Environment): string[] =>
+  [...faultyLines(envFile), ...misspeltNames(settings)].map(({ detail, fix }) => `${detail} ${fix}`);

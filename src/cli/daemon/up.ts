@@ -8,7 +8,7 @@ import { addRunnerOptions, runnerFacts, startLocalRunner } from './runner-servic
 
 const up = (flags: DaemonFlags) =>
   runDaemon(flags, async (daemon) => {
-    const plane = await startLocalPlane(daemon);
+    const plane = await startLocalPlane(daemon, flags);
     const runner = await startLocalRunner(daemon, plane, { shellByDefault: plane.isPrivate });
     await Promise.race([runner.connected, daemon.ended]);
     const first = firstCommand(runner, daemon.home, plane.url);

@@ -81,7 +81,11 @@ export default (command: Command) => {
     .argument('<folder>', 'PATH or NAME=PATH')
     .description('allow a folder')
     .option('--setup <command>', 'prepares each new worktree, unless its job says otherwise; "" clears it')
-    .option('--copy <path>', 'an ignored file or folder that each new worktree gets; repeat it for more', repeated)
+    .option(
+      '--copy <path>',
+      'an ignored file or folder that each new worktree gets; repeat it for more; "" clears them',
+      repeated,
+    )
     .option('--land <branch>', 'a branch that changes may land on; repeat it for more; "" clears them', repeated)
     .option('--trust-filters', "run the filters that the repository's config sets today, such as git-crypt")
     .option('--no-trust-filters', 'take that back')

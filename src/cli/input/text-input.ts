@@ -28,12 +28,14 @@ async function readBytes(source: Readable, name: string): Promise<Buffer> {
 const readText = async (source: Readable, name: string): Promise<string> =>
   withLineFeeds(decodeText(await readBytes(source, name), name));
 
-export const readTextFile = (path: string): Promise<string> => readText(createReadStream(path), path);
-
 /** For a program's output, which may have stray bytes. */
 export const readStdinLoosely = async (): Promise<string> => String(await readBytes(process.stdin, 'Standard input'));
 
 const readStdin = (): Promise<string> => readText(process.stdin, 'Standard input');
+
+/** `/dev/stdin` is read as standard input, so that it counts as read. */
+export const readTextFile = (path: string): Promise<string> =>
+  path === '/dev/stdin' ? readStdin() : readText(createReadStream(path), path);
 
 /** The words of a command line as one text, or stdin for `-`. */
 export const wordsOrStdin = async (words: string[]): Promise<string> =>

@@ -4,12 +4,14 @@ import { shortId } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
 import { examples, JOB_ID } from '../help.ts';
+import { AS_THE_PROMPT, unreadPipe } from '../input/piped-text.ts';
 import { wordsOrStdin } from '../input/text-input.ts';
-import { oneLine, printResult } from '../output/terminal.ts';
+import { oneLine, printResult, warn } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
 import { withFlagNames } from '../submission/flag-faults.ts';
 import { startText } from '../submission/queued.ts';
 import { withStartTime } from '../submission/start-time.ts';
+import { refuseIdsAsText } from './ids-as-text.ts';
 
 interface Options extends Globals {
   priority?: string;
@@ -21,11 +23,14 @@ async function edit(id: string, words: string[], options: Options): Promise<void
   if (words.length === 0 && priority === undefined && at === undefined) {
     throw new UsageError('Nothing to change was given. Give a new prompt, --priority or --at.');
   }
+  const client = connect(options);
+  await refuseIdsAsText(client, words);
   const prompt = words.length > 0 ? await wordsOrStdin(words) : undefined;
   const start =
     at?.trim().toLowerCase() === 'now' ? { scheduledAt: null } : await withStartTime({ scheduledAt: at }, '--at');
   const changes = { prompt, priority, ...start } as JobEdit;
-  const job = await connect(options).jobs.edit(id, changes).catch(withFlagNames);
+  const job = await client.jobs.edit(id, changes).catch(withFlagNames);
+  if (prompt) warn(unreadPipe(AS_THE_PROMPT));
   const lines = [`Edited ${shortId(job.id)}: ${oneLine(job.title)}`, job.status === 'scheduled' && startText(job)];
   printResult(options, job, lines.filter(Boolean).join('\n'));
 }

@@ -4,6 +4,7 @@ import { connect } from '../connection.ts';
 import { examples, JOB_ID } from '../help.ts';
 import { printResult } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
+import { refuseIdsAsText } from './ids-as-text.ts';
 
 export default (command: Command) =>
   command
@@ -12,6 +13,8 @@ export default (command: Command) =>
     .argument('[reason...]', "kept as the job's error")
     .addHelpText('after', examples('fail 3f2a "It is working on the wrong branch"'))
     .action(async (id: string, reason: string[], options: Globals) => {
-      const job = await connect(options).jobs.patch(id, { status: 'failed', error: reason.join(' ') || undefined });
+      const client = connect(options);
+      await refuseIdsAsText(client, reason);
+      const job = await client.jobs.patch(id, { status: 'failed', error: reason.join(' ') || undefined });
       printResult(options, job, `Marked ${shortId(job.id)} as failed: ${job.title}`);
     });

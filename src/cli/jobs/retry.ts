@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
 import { AGENT_BACKENDS } from '../../protocol/backends.ts';
+import type { Job } from '../../protocol/job.ts';
 import type { RetryRequest } from '../../protocol/job-request.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { connect } from '../connection.ts';
@@ -17,15 +18,25 @@ interface Options extends QueuedOptions, RetryRequest {
 
 const DEFAULT_SINCE = '24h';
 
-/** Oldest first, so that a chain is queued again in its order. Runs and landings take up their own jobs. */
-async function failedIds({ jobs }: Client, typedSince: string): Promise<string[]> {
+/** Each job once, and behind those that it came after: its retry waits for theirs only if they exist by then. */
+function inChainOrder(jobs: Job[]): string[] {
+  const unplaced = new Map(jobs.map((job) => [job.id, job]));
+  function placed(id: string): string[] {
+    const after = unplaced.get(id)?.after ?? [];
+    return unplaced.delete(id) ? [...after.flatMap(placed), id] : [];
+  }
+  return jobs.flatMap(({ id }) => placed(id));
+}
+
+/** Runs and landings take up their own jobs. */
+async function failedJobs({ jobs }: Client, typedSince: string): Promise<Job[]> {
   const { typedTime } = await import('../input/typed-time.ts');
   const since = typedTime('--since', typedSince, 'past');
-  const ids: string[] = [];
+  const failed: Job[] = [];
   for await (const job of jobs.all({ status: ['failed'], since, order: 'asc', limit: LIMITS.pageMax })) {
-    if (!job.successorId && !job.runId && !job.errand) ids.push(job.id);
+    if (!job.successorId && !job.runId && !job.errand) failed.push(job);
   }
-  return ids;
+  return failed;
 }
 
 async function retry(typedIds: string[], options: Options): Promise<void> {
@@ -33,12 +44,14 @@ async function retry(typedIds: string[], options: Options): Promise<void> {
   if (failed === typedIds.length > 0) throw new UsageError('Give either the ids of jobs, or --failed.');
   if (options.since && !failed) throw new UsageError('--since goes with --failed.');
   const client = connect(options);
-  const ids = failed ? await failedIds(client, since) : typedIds;
+  const ids = inChainOrder(
+    failed ? await failedJobs(client, since) : await forEachId(typedIds, options, client.jobs.get),
+  );
   const jobs = await forEachId(ids, options, (id) => client.jobs.retry(id, { backend, model }));
   const [first] = jobs;
   if (first) return announceQueued(client, typedIds.length === 1 ? first : jobs, options);
   const none = `No failed job since ${since} is left to retry. To look further back, add such as --since 7d.`;
-  printResult(options, { jobs }, ids.length === 0 ? none : 'No job was queued.');
+  printResult(options, { jobs }, failed && ids.length === 0 ? none : 'No job was queued.');
 }
 
 export default (command: Command) =>

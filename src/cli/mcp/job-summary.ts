@@ -5,7 +5,7 @@ import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { cutMiddle } from '../../protocol/text.ts';
 import { printable } from '../output/terminal.ts';
-import { modelWarning } from '../submission/model-warning.ts';
+import { modelWarnings } from '../submission/model-warning.ts';
 
 const RESULT_CHARS = 12_000;
 export const REMARK_CHARS = 2000;
@@ -34,7 +34,7 @@ export async function jobSummary(client: Client, job: Job) {
     return {
       ...listEntry(job),
       ended: false,
-      warnings: modelWarning(job)[0],
+      warnings: modelWarnings(job)[0],
       why: await whyOf(client, job.id).catch(() => undefined),
     };
   }

@@ -94,7 +94,7 @@ const withSettings = (command: Command): Command =>
   command
     .option('--format <format>', `${NOTIFICATION_FORMATS.join(', ')} (at first, what the URL's host suggests)`)
     .option('--events <events>', `some of ${NOTIFICATION_EVENTS.join(', ')} (at first, all)`, commaList)
-    .option('--bearer <token>', 'a token that the receiver asks for, or - to read it from stdin');
+    .option('--bearer <token>', 'a token that the receiver asks for, or - to read it from stdin; "" clears it');
 
 export default (command: Command) => {
   command

@@ -40,3 +40,7 @@ export const tell = (text: string): void => void process.stderr.write(`${printab
 /** Prints part of a stream, and waits for a slow reader so that memory stays flat. */
 export const printPiece = (text: string): Promise<unknown> =>
   new Promise((resolve) => process.stdout.write(printable(text), resolve));
+
+export function warn(warnings: Iterable<string>): void {
+  for (const warning of warnings) tell(`warning: ${warning}`);
+}

@@ -6,7 +6,7 @@ import { examples } from '../help.ts';
 import { withOwnName } from '../invocation.ts';
 import { whyText } from '../jobs/view.ts';
 import { aligned } from '../output/table.ts';
-import { print, printJson, printResult } from '../output/terminal.ts';
+import { print, printJson, printResult, warn } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
 import { JSON_SOURCE, RUN_ID, readJson, STEP } from './arguments.ts';
 import { printTasks, stepStatusText, valueText } from './view.ts';
@@ -63,6 +63,7 @@ export const taskShow = (command: Command) =>
 async function post(id: string, step: string, options: Globals & TaskResult & { value?: string }): Promise<void> {
   const { status, error } = options;
   const task = await connect(options).runs.post(id, step, { status, error, value: await readJson(options.value) });
+  if (error && !task.error) warn(['--error is kept only with --status error. To pass something on, give --value.']);
   const verdict = task.kind === 'breakpoint' ? 'approved' : 'completed';
   printResult(options, task, task.error ?? `The ${task.kind} "${task.key}" is ${verdict}.`);
 }

@@ -5,10 +5,11 @@ import { MISSED_RULES, OVERLAP_RULES, type Schedule, type ScheduleInput } from '
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
 import { commaList, examples } from '../help.ts';
+import { AS_THE_PROMPT, unreadPipe } from '../input/piped-text.ts';
 import { wordsOrStdin } from '../input/text-input.ts';
 import { withOwnName } from '../invocation.ts';
 import { printTable } from '../output/table.ts';
-import { print, printJson, printResult, tell } from '../output/terminal.ts';
+import { print, printJson, printResult, warn } from '../output/terminal.ts';
 import { fromNow, machineZone } from '../output/time-text.ts';
 import type { Globals } from '../program.ts';
 import { changedJob } from '../submission/changed-job.ts';
@@ -16,7 +17,7 @@ import { hasTask, jobFromPrompt } from '../submission/draft.ts';
 import { withFlagNames } from '../submission/flag-faults.ts';
 import { warnOfFleet } from '../submission/fleet-warnings.ts';
 import { fieldsFromFlags, jobOptions, scratchOption } from '../submission/job-flags.ts';
-import { modelWarning } from '../submission/model-warning.ts';
+import { modelWarnings } from '../submission/model-warning.ts';
 import { announceQueued, followOption, type QueuedOptions } from '../submission/queued.ts';
 import { lastJobText, scheduleText, taskText } from './view.ts';
 
@@ -35,7 +36,7 @@ const printSchedule = (options: Globals, schedule: Schedule) => printResult(opti
 async function printSaved(client: Client, saving: Promise<Schedule>, options: Globals): Promise<void> {
   const schedule = await saving.catch(withFlagNames);
   printSchedule(options, schedule);
-  for (const warning of modelWarning(schedule.job.payload)) tell(`warning: ${warning}`);
+  warn(modelWarnings(schedule.job));
   await warnOfFleet(client, [schedule.job]);
 }
 
@@ -50,6 +51,7 @@ async function add(name: string, cron: string, words: string[], options: Options
   const input = { name, cron, timeZone, overlap, missed, paused, job };
   const client = connect(options);
   await printSaved(client, client.schedules.create(input), options);
+  warn(unreadPipe(AS_THE_PROMPT));
 }
 
 async function change(name: string, words: string[], options: Options): Promise<void> {
@@ -62,6 +64,7 @@ async function change(name: string, words: string[], options: Options): Promise<
     throw new UsageError('Nothing to change was given. See: bifrost schedule change --help');
   }
   await printSaved(client, client.schedules.change(before.id, changes), options);
+  if (words.length > 0) warn(unreadPipe(AS_THE_PROMPT));
 }
 
 /** What needs a look: a fault, or a latest tick that made no job. */

@@ -14,7 +14,7 @@ import { addRunnerOptions, runnerConnection } from '../daemon/runner-service.ts'
 import { settingWarnings } from '../daemon/setting-slips.ts';
 import { examples } from '../help.ts';
 import { addressOf, createHome, type Environment } from '../machine-settings.ts';
-import { printResult, tell } from '../output/terminal.ts';
+import { printResult, tell, warn } from '../output/terminal.ts';
 import { defineService, MODES, type Mode, missingSecrets } from './definition.ts';
 import { launchd } from './launchd.ts';
 import { pm2 } from './pm2.ts';
@@ -47,7 +47,7 @@ function service(mode: Mode, flags: Flags) {
   refuseWindows();
   const { environment, envFile, settings } = settingsFrom(flags);
   checkSettings(mode, settings);
-  for (const warning of settingWarnings({ environment, envFile, settings })) tell(`warning: ${warning}`);
+  warn(settingWarnings(envFile, settings));
   const manager = flags.manager ?? nativeManager();
   const supervisor = SUPERVISORS[manager];
   const definition = defineService(mode, environment, settings);

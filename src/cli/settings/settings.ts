@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
-import { AGENT_BACKENDS, backendOfModel } from '../../protocol/backends.ts';
+import { AGENT_BACKENDS } from '../../protocol/backends.ts';
 import { Budget } from '../../protocol/budget.ts';
 import { nearMiss, quoted } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -11,8 +11,9 @@ import { UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
 import { yesOrNo } from '../input/typed-words.ts';
 import { aligned } from '../output/table.ts';
-import { printResult, tell } from '../output/terminal.ts';
+import { printResult, tell, warn } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
+import { modelWarning } from '../submission/model-warning.ts';
 import { valueAt } from '../submission/overlay.ts';
 import { changeSettings } from './change.ts';
 
@@ -51,8 +52,7 @@ async function change(path: string, value: unknown, options: Globals): Promise<v
   if (!/^(models|defaultBackend)/.test(path)) return;
   const backend = AGENT_BACKENDS.find((each) => path === `models.${each}`);
   const model = backend && settings.models?.[backend];
-  const own = model && backendOfModel(model);
-  if (own && own !== backend) tell(`warning: ${model} is a model of ${own}. Its setting is models.${own}.`);
+  warn(modelWarning({ backend, model }, (own) => `models.${own}`));
   await tellOfQueuedJobs(client);
 }
 

@@ -14,6 +14,8 @@ export interface Overrides {
 
 const lowerCased = (value: unknown) => String(value).trim().toLowerCase();
 
+export const isShell = ({ backend }: Fields): boolean => lowerCased(backend) === 'shell';
+
 /** An absolute folder that is not here may well be on a runner, so it is sent as it is. */
 function realFolder(typed: string, from: string): string {
   const path = typed.startsWith('~') ? absolutePath(typed) : resolve(from, typed);
@@ -32,7 +34,7 @@ function impliedType({ topic, depth, mode, command, backend, maxIterations }: Fi
   if (topic || depth) return 'research';
   if (mode) return 'clara';
   if (maxIterations) return 'autopilot';
-  return command || lowerCased(backend) === 'shell' ? 'workflow' : 'session';
+  return command || isShell({ backend }) ? 'workflow' : 'session';
 }
 
 export const hasTask = (payload: Fields): boolean =>
@@ -40,7 +42,7 @@ export const hasTask = (payload: Fields): boolean =>
 
 /** The field that the words of a command line go into. */
 export function promptField(prompt: string | undefined, type: unknown, { backend, command }: Fields): string {
-  const isCommand = lowerCased(type) === 'workflow' && (lowerCased(backend) === 'shell' || prompt?.startsWith('/'));
+  const isCommand = lowerCased(type) === 'workflow' && (isShell({ backend }) || prompt?.startsWith('/'));
   return isCommand && !command ? 'command' : 'prompt';
 }
 

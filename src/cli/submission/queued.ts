@@ -12,11 +12,11 @@ import { withOwnName } from '../invocation.ts';
 import { exitCodeOf, follow } from '../jobs/follow.ts';
 import { whyText } from '../jobs/view.ts';
 import { aligned } from '../output/table.ts';
-import { oneLine, print, printJson, tell } from '../output/terminal.ts';
+import { oneLine, print, printJson, tell, warn } from '../output/terminal.ts';
 import { fromNow, localTime, machineZone } from '../output/time-text.ts';
 import type { Globals } from '../program.ts';
 import { warnOfFleet } from './fleet-warnings.ts';
-import { modelWarning } from './model-warning.ts';
+import { modelWarnings } from './model-warning.ts';
 
 export interface QueuedOptions extends Globals {
   follow?: boolean;
@@ -73,7 +73,7 @@ async function announce(
   const [only] = jobs.length === 1 ? jobs : [];
   const lines = only ? announcement(only, whys[0], options.follow) : listAnnouncement(jobs, whys);
   (options.follow || options.json ? tell : print)(withOwnName([...lines].join('\n')));
-  for (const warning of [...new Set(jobs.flatMap(modelWarning)), ...warnings]) tell(`warning: ${warning}`);
+  warn(new Set([...jobs.flatMap(modelWarnings), ...warnings]));
   // Behind a time, another job or a paused queue, and far down a list, nothing has yet said what a job lacks.
   const isUnexplained = (why?: Why) => !why || ['scheduled', 'dependency', 'paused'].includes(why.code);
   await warnOfFleet(

@@ -17,6 +17,13 @@ const headingOf = (field: string) =>
     .toLowerCase()
     .replace(/^./, (first) => first.toUpperCase());
 
+const nameOf = (id: unknown) => Name.safeParse(asText(id ?? '')).data;
+
+const dependenciesOf = (story: Fields): string[] =>
+  Object.entries(story)
+    .flatMap(([field, ids]) => (/^depend(son|encies)$/.test(squeezed(field)) ? ids : []))
+    .flatMap((id) => nameOf(id) ?? []);
+
 /** Every field that is not for ordering goes into the prompt, whatever the tool that wrote the file calls it. */
 function jobOf({ id, title, description, priority: _priority, passes: _passes, ...more }: Fields): Fields {
   const sections = Object.entries(more).flatMap(([field, value]) => {
@@ -25,7 +32,7 @@ function jobOf({ id, title, description, priority: _priority, passes: _passes, .
   });
   const [heading, ...body] = [title, description].flatMap((value) => asText(value ?? '') || []);
   return {
-    name: Name.safeParse(asText(id ?? '')).data,
+    name: nameOf(id),
     title: heading && cutEnd(heading.split('\n')[0] ?? '', LIMITS.titleChars),
     payload: { prompt: [heading, ...body, ...sections].filter(Boolean).join('\n\n') },
   };
@@ -53,7 +60,12 @@ export function parseStories(text: string, name: string): OpenItem[] | undefined
     );
     const passes = yesOrNo(story.passes ?? false);
     if (passes === undefined) throw source.fault(line, `passes must be true or false, not ${quoted(story.passes)}.`);
-    return passes ? [] : { job: jobOf(story), line, rank: Number(story.priority ?? Infinity) };
+    return passes ? [] : { story, job: jobOf(story), line, rank: Number(story.priority ?? Infinity) };
   });
+  const names = new Set(open.map(({ job }) => job.name));
+  for (const { story, job } of open) {
+    const after = dependenciesOf(story).filter((other) => names.has(other));
+    if (after.length > 0) job.after = after;
+  }
   return open.some(({ rank }) => Number.isNaN(rank)) ? open : open.sort((a, b) => a.rank - b.rank || 0);
 }

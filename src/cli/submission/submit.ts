@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import type { Client } from '../../client/client.ts';
+import type { Job } from '../../protocol/job.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
@@ -8,7 +8,7 @@ import { UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
 import { stdinOption, unreadPipe, withPipedText } from '../input/piped-text.ts';
 import { readTextFile, wordsOrStdin } from '../input/text-input.ts';
-import { hasTask, jobFromPrompt, type Overrides } from './draft.ts';
+import { hasTask, isShell, jobFromPrompt, type Overrides } from './draft.ts';
 import { withFlagNames } from './flag-faults.ts';
 import { fieldsFromFlags, jobOptions, scratchOption } from './job-flags.ts';
 import { announceQueued, followOption, type QueuedOptions } from './queued.ts';
@@ -22,51 +22,62 @@ interface Options extends QueuedOptions {
 }
 
 const TASK_FILE = /\.(json|ya?ml)$/i;
+const TEXT_FILE = /\.(md|markdown|txt)$/i;
 
-/** In many other programs `-f` names a file. Here it would send an agent the file's name and nothing else. */
-function refuseTaskFileAsPrompt([word = '', ...more]: string[]): void {
-  if (more.length > 0 || !TASK_FILE.test(word) || !existsSync(word)) return;
-  throw new UsageError(
-    `The prompt is only a file's name. To queue the tasks in it: bifrost submit --file ${shellWord(word)}`,
-  );
+/** In many other programs `-f` names a file. Here it sends an agent the file's name and nothing else. */
+function fileNameAsPrompt([word = '', ...more]: string[], { split }: Options): string[] {
+  const isList = split || TASK_FILE.test(word);
+  if (more.length > 0 || !(isList || TEXT_FILE.test(word)) || !existsSync(word)) return [];
+  const advice = `The prompt is only a file's name. To queue what is in it: bifrost submit --file ${shellWord(word)}`;
+  if (isList) throw new UsageError(split ? `${advice} --split` : advice);
+  return [advice];
 }
 
-async function promptOf(words: string[], overrides: Overrides, { file, stdin }: Options): Promise<string> {
+async function promptOf(words: string[], overrides: Overrides, options: Options): Promise<string> {
+  const { file } = options;
   const needsPrompt = !hasTask(overrides.payload);
   const source = words.length === 0 && needsPrompt && !process.stdin.isTTY ? ['-'] : words;
   const given = file ? (await readTextFile(file)).trimEnd() : await wordsOrStdin(source);
-  const prompt = stdin && !process.stdin.readableEnded ? await withPipedText(given) : given;
+  const prompt = (await withPipedText(given, options)) ?? '';
   if (prompt.trim() || !needsPrompt) return prompt;
   if (file) throw new UsageError(`${file} is empty, so there is no prompt.`);
   throw new UsageError('The prompt is missing. Give it as an argument, on stdin, or with --file.');
 }
 
-async function submitPrompt(client: Client, prompt: string, overrides: Overrides, options: Options): Promise<void> {
-  const draft = jobFromPrompt(prompt || undefined, overrides) as JobInput;
-  const job = await client.jobs.submit(draft, options).catch(withFlagNames);
+function checklistWarning(prompt: string): string[] {
   const openItems = prompt.match(/^[ \t]*([-*+]|\d+[.)]) +\[ ?\]/gm)?.length ?? 0;
-  const split = 'This checklist is one job. For a job of each open item, cancel it and submit it with --split.';
-  const isChecklist = openItems > 1 || (openItems === 1 && /\[x\]/i.test(prompt));
-  await announceQueued(client, job, options, [...(isChecklist && !options.stdin ? [split] : []), ...unreadPipe()]);
+  return openItems > 1 || (openItems === 1 && /\[x\]/i.test(prompt))
+    ? ['This checklist is one job. For a job of each open item, cancel it and submit it with --split.']
+    : [];
 }
 
 async function submit(words: string[], options: Options): Promise<void> {
   const { file, split, stdin } = options;
   if (file && words.length) throw new UsageError('Give the prompt as an argument or with --file, not both.');
-  refuseTaskFileAsPrompt(words);
+  const warnings = fileNameAsPrompt(words, options);
   const client = connect(options);
   const { job, payload } = fieldsFromFlags(options);
   const overrides = { job: await withStartTime(job, '--at'), payload };
   const isTaskFile = file !== undefined && TASK_FILE.test(file);
-  if (stdin && (isTaskFile || /^\s*shell\s*$/i.test(String(payload.backend)))) {
+  const takesStdin = !isTaskFile && !split && !isShell(payload);
+  if (stdin && !takesStdin) {
     throw new UsageError("--stdin adds to one agent's prompt, so it goes with no task file and no shell job.");
   }
-  if (!isTaskFile && !split) return submitPrompt(client, await promptOf(words, overrides, options), overrides, options);
 
-  const { readJobs, submitFile } = await import('./submit-file.ts');
-  const text = file ? await readTextFile(file) : await promptOf(words, overrides, options);
-  const jobs = readJobs(text, file ?? 'The prompt', { isTaskFile, split });
-  await announceQueued(client, await submitFile(client, jobs, file ?? 'The prompt', overrides, options), options);
+  let queued: Job | Job[];
+  if (isTaskFile || split) {
+    const { readJobs, submitFile } = await import('./submit-file.ts');
+    const name = file ?? 'The prompt';
+    const text = file ? await readTextFile(file) : await promptOf(words, overrides, options);
+    queued = await submitFile(client, readJobs(text, name, { isTaskFile, split }), name, overrides, options);
+  } else {
+    const prompt = await promptOf(words, overrides, options);
+    const draft = jobFromPrompt(prompt || undefined, overrides) as JobInput;
+    queued = await client.jobs.submit(draft, options).catch(withFlagNames);
+    if (!stdin) warnings.push(...checklistWarning(prompt));
+  }
+  const unread = takesStdin ? unreadPipe() : unreadPipe('Save it in a file for the job to read.');
+  await announceQueued(client, queued, options, [...warnings, ...unread]);
 }
 
 export default (command: Command) => {

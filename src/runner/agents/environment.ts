@@ -6,7 +6,8 @@ import type { Environment, TurnRequest } from './turn.ts';
 
 const SET_BY_NPM = /^(npm_\w+|INIT_CWD|NODE|COLOR)$/;
 
-const passedNames = (environment: Environment) => (environment.BIFROST_PASS_ENV ?? '').toUpperCase().split(/[\s,;]+/);
+export const passedNames = (environment: Environment) =>
+  (environment.BIFROST_PASS_ENV ?? '').toUpperCase().split(/[\s,;]+/);
 
 /** `npm start` puts Bifrost's own tools ahead of the user's PATH, with node-gyp's folder last. */
 function pathWithoutNpm(path: string): string {

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startTlsProxy } from '../../dashboard/tls-proxy.ts';
 import { createSandbox } from '../../e2e/harness.ts';
-import { expectError } from '../sandbox.ts';
+import { expectError, ownSandbox } from '../sandbox.ts';
 
 const sandbox = createSandbox();
 let plane = null;
@@ -122,4 +122,9 @@ test('a line of .env that has no effect is warned of at the start', async () => 
 test('on Windows a runner says to use WSL', async () => {
   const NODE_OPTIONS = `--import=data:text/javascript,Object.defineProperty(process,'platform',{value:'win32'})`;
   expectError(await sandbox.bifrost(['runner'], { env: { NODE_OPTIONS } }), 1, 'WSL');
+});
+
+test('a plane that starts here says that --url has no effect on it', async () => {
+  const plane = await ownSandbox().serve({ args: ['--url', 'http://127.0.0.1:1'] });
+  expect(plane.output()).toContain('--url has no effect');
 });

@@ -88,7 +88,7 @@ test('slips in .env are named without their values, and --fix makes it private',
   chmodSync(file, 0o644);
   const { of, stdout } = await visitDoctor(sandbox);
   expect(of('env')).toMatch(
-    /fault: Line 2 .*\nfault: GEMINI_API_KEY .*curly.*\nnote: .*NAME .*overridden.*\nnote: .*chmod/,
+    /fault: GEMINI_API_KEY .*curly.*\nfault: Line 2 .*\nnote: .*NAME .*overridden.*\nnote: .*chmod/,
   );
   expect(of('settings')).toMatch(/fault: BIFROST_SHELL must be.*\nnote: BIFROST_SLOT .*Rename it to BIFROST_SLOTS/);
   expect(stdout).not.toContain('made-up');

@@ -150,3 +150,21 @@ test('edit changes a job that waits, and refuses one that has started', async ()
   expect((await up.client.jobs.wait(id)).lastMessage).toContain('Other words');
   expectError(await bifrost(['edit', id, 'Too late']), 1, 'only a job that has not started can be edited');
 });
+
+test('retry takes a chain in any order, and a job that is named twice once', async () => {
+  const first = await submit('Go', { name: 'base', scheduledAt: '2099-01-01T00:00Z' });
+  const second = await submit('Go on', { after: first.id });
+  await up.client.jobs.cancel(first.id);
+  const { jobs } = await json(['retry', second.id, 'base', first.id, '--follow']);
+  expect(jobs).toMatchObject([{ parentId: first.id }, { parentId: second.id, after: [jobs[0].id], status: 'done' }]);
+});
+
+test("a second job's id or name is not taken for the first one's text", async () => {
+  const [ended, waiting] = [await finished('Go', { name: 'tidy' }), await scheduled('Kept')];
+  expectError(await bifrost(['resume', ended.id, waiting.id.slice(0, 8)]), 2, 'takes one job');
+  expectError(await bifrost(['edit', waiting.id, 'tidy', '--priority', '5']), 2, 'takes one job');
+  expectError(await bifrost(['fail', waiting.id, ended.id]), 2, 'takes one job');
+  expect(await json(['resume', ended.id, 'tidy', 'up', '--permissions', 'Read'])).toMatchObject({
+    payload: { prompt: 'tidy up', permissions: 'read' },
+  });
+});

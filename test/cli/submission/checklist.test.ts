@@ -49,3 +49,15 @@ test('a task file is no list of stories, and an unclear passes is named', () => 
   expect(parseStories('- Make sure that it passes', 'tasks.yaml')).toBeUndefined();
   expect(() => parseStories('[\n{"title": "a", "passes": "partly"}]', 'prd.json')).toThrow('line 2: passes must be');
 });
+
+test('a story waits for those that it depends on, unless they pass', () => {
+  const userStories = [
+    { id: 'US-1', title: 'Old', passes: true },
+    { id: 2, title: 'Table' },
+    { id: 'US-3', title: 'Page', dependsOn: ['US-1', 2] },
+  ];
+  expect(parseStories(JSON.stringify({ userStories }), 'prd.json').map(({ job }) => job.after)).toEqual([
+    undefined,
+    ['2'],
+  ]);
+});

@@ -225,3 +225,29 @@ test('--split makes a job of each open item of a checklist or a prd.json, and is
   expectError(await bifrost(['submit', '--file', 'prd.json']), 2, 'add --split');
   expect((await json(['submit', '--file', 'prd.json', '--split', ...LATER])).jobs).toMatchObject([{ name: 'US-1' }]);
 });
+
+test("an empty flag, a file's name as the prompt and a fallback's foreign model are warned of", async () => {
+  save('plan.md', '- [ ] One');
+  const flags = ['--after', '', '-m', 'gemini', '--fallback', 'codex:opus'];
+  expect((await bifrost(['submit', 'plan.md', ...flags, ...LATER])).stderr.trim().split('\n')).toEqual([
+    expect.stringMatching(/^warning: --after is empty/),
+    expect.stringMatching(/^warning: gemini .* --backend gemini/),
+    expect.stringMatching(/^warning: opus .* goes to Codex.* --fallback claude:opus/),
+    expect.stringMatching(/^warning: .*only a file's name.* --file plan.md$/),
+  ]);
+  expectError(await bifrost(['submit', 'plan.md', '--split']), 2, '--file plan.md --split');
+});
+
+test('a pipe that is not read gets advice that the command takes, and --file reads one', async () => {
+  const piped = { program: ['sh', '-c', 'echo Piped | "$@"', 'sh', process.execPath, PROGRAM] };
+  const read = await bifrost(['submit', '--file', '/dev/stdin', '--json', ...LATER], piped);
+  const { id, payload } = JSON.parse(read.stdout);
+  expect([payload.prompt, read.stderr]).toEqual(['Piped', expect.not.stringContaining('warning')]);
+  expect((await bifrost(['submit', '-b', 'shell', 'cat', ...LATER], piped)).stderr).toContain('not read. Save it');
+  for (const args of [
+    ['edit', id, 'Review this'],
+    ['schedule', 'add', 'review', '@yearly', 'Review this'],
+  ]) {
+    expect((await bifrost(args, piped)).stderr).toContain('not read. To make it the prompt');
+  }
+});

@@ -35,6 +35,8 @@ test('a run is created, inspected, approved and exported from the command line',
   expect(await place.json('task:post', runId, effectId, '--status', 'OK', '--value', 'answer.json')).toMatchObject({
     status: 'completed',
   });
+  const again = await place.bifrost('task:post', runId, effectId, '--status', 'ok', '--error', 'Mind the gap');
+  expect(again.stderr).toContain('--error is kept only with --status error');
   expect(await place.json('run:status', runId, '--wait')).toMatchObject({
     state: 'completed',
     output: { note: 'fine' },

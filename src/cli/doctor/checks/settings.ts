@@ -7,7 +7,7 @@ import { advice, type Check, fault, orFine } from '../finding.ts';
 
 const READERS = [addressOf, planeVariables, (settings: Environment) => parseSettings(settings, false)];
 
-export const checkSettings: Check = ({ settings, environment, envFile }) => {
+export const checkSettings: Check = ({ settings, envFile }) => {
   const refusals = READERS.flatMap((read) => {
     try {
       read(settings);
@@ -17,7 +17,7 @@ export const checkSettings: Check = ({ settings, environment, envFile }) => {
     }
   });
   return orFine(
-    [...refusals, ...misspeltNames(settings, environment).map(({ detail, fix }) => advice(detail, fix))],
+    [...refusals, ...misspeltNames(settings).map(({ detail, fix }) => advice(detail, fix))],
     'All are valid.',
   );
 };
