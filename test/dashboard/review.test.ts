@@ -134,6 +134,18 @@ test('on a phone, a landing that is blocked says what to do, and works after tha
   expect(readFileSync(join(repository.folder, 'notes.md'), 'utf8')).toContain('Theirs');
 });
 
+test('what an agent changed to mend a conflict is shown on the landed change', async () => {
+  const repository = newRepository();
+  const { id } = await change(repository, 'Clashes', ['@write notes.md Theirs', '@next', '@write notes.md Both']);
+  repository.commit({ 'notes.md': 'Mine\n' });
+  await client().changes.land(id);
+  await stateOf({ id }).toBe('landed');
+  const page = await dashboard.open(`/review/${id}`);
+  await page.getByText('1 file changed since version 1, which you asked to land.').waitFor();
+  await file(page, 'notes.md').scrollIntoViewIfNeeded();
+  await expect.poll(() => page.locator('.diff-code-selected').allTextContents()).toContain('Both');
+});
+
 test('Land all lands the changes that were listed and left ticked, and none that came later', async () => {
   const repository = newRepository();
   const [kept, unticked] = await Promise.all(

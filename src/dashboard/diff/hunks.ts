@@ -2,7 +2,7 @@
 import type { StructuredPatchHunk } from 'diff';
 import type { ChangeData, HunkData } from 'react-diff-view';
 
-const SLICE_LINES = 30;
+const SLICE_LINES = 50;
 const NO_NEWLINE = ' ⊘ no newline at the end';
 
 export function hunkDataOf({ lines, ...range }: StructuredPatchHunk): HunkData {

@@ -7,7 +7,9 @@ import { Badge } from '../ui/badge.tsx';
 /** A job in a card's list. `children` say something about it. */
 export const JobEntry = ({ job, action, children }: { job: Job; action?: ReactNode; children: ReactNode }) => (
   <li>
-    <Badge state={stateOf(job)} />
+    <div className="entry-state">
+      <Badge state={stateOf(job)} />
+    </div>
     <div className="entry-text">
       <Link href={`/remote/${job.id}`} className="plain-link">
         {job.title}

@@ -26,7 +26,7 @@ function ChangeRow({ change, shortcut }: { change: Change; shortcut?: string }) 
   const remark = error ?? note;
   return (
     <li>
-      <div className="change-state">
+      <div className="entry-state">
         <Badge state={stateOfChange(change)} />
       </div>
       <div className="entry-text">

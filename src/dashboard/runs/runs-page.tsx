@@ -1,4 +1,3 @@
-import './runs-page.css';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { Workflow } from 'lucide-react';
 import { Link, useSearchParams } from 'wouter';
@@ -26,7 +25,7 @@ const STATES: Record<string, string> = {
 
 const RunRow = ({ run }: { run: ListedRun }) => (
   <li>
-    <div className="run-state">
+    <div className="entry-state">
       <Badge state={stateOfRun(run)} />
     </div>
     <div className="entry-text">
