@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Command } from 'commander';
+import { nameClash } from '../../client/name-clash.ts';
 import { isLoopbackUrl } from '../../local/address.ts';
 import { shortId } from '../../protocol/text.ts';
 import { joinCommand, type Role } from '../../protocol/token.ts';
@@ -19,7 +20,10 @@ async function create(typedName: string | undefined, options: Globals & { role: 
   const url = connection.networkUrl ?? connection.url;
   const { role, runner } = options;
   const name = typedName ?? runner ?? `${role}-${randomBytes(2).toString('hex')}`;
-  const created = await clientOf(connection).tokens.create({ name, role, runner });
+  const client = clientOf(connection);
+  const clash = await nameClash(client, { name, role, runner });
+  const created = await client.tokens.create({ name, role, runner });
+  if (clash) tell(`warning: ${clash}`);
   const command = created.role === 'runner' ? joinCommand(url, created) : undefined;
   if (options.json) return printJson({ ...created, command });
   tell(`Created the ${created.role} token ${created.name}. It is shown only this once:`);

@@ -48,8 +48,15 @@ async function add(name: string, typedUrl: string, options: Options): Promise<vo
 
 async function change(name: string, options: Options): Promise<void> {
   const changes = { name: options.rename, ...(await settingsOf(options.to, options)) };
-  const target = await connect(options).notifications.change(name, changes);
+  const { notifications } = connect(options);
+  const before = await notifications.list();
+  const target = await notifications.change(name, changes);
   printResult(options, target, `Changed ${summary(target)}`);
+  const hadToken = before.some(({ id, hasToken }) => id === target.id && hasToken);
+  if (hadToken && !target.hasToken && changes.token === undefined) {
+    const fix = `bifrost notify change ${shellWord(target.name)} --bearer TOKEN`;
+    tell(`warning: Its bearer token was for the old address, and is dropped. To give it one: ${fix}`);
+  }
 }
 
 function trouble({ name, lastError, nextAttemptAt }: Target): string[] {

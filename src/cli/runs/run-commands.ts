@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import { wholeNumber } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { type IterateRequest, RUN_STATES, type RunFilter } from '../../protocol/runs/api.ts';
-import { eventSummary } from '../../protocol/runs/journal.ts';
 import { shortId } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { EXIT } from '../exit.ts';
@@ -13,7 +12,7 @@ import { print, printJson, printResult, tell } from '../output/terminal.ts';
 import { fromNow } from '../output/time-text.ts';
 import type { Globals } from '../program.ts';
 import { checked, RUN_ID } from './arguments.ts';
-import { printRun, printTasks, progressText, runText, stateCell, valueText } from './view.ts';
+import { eventText, printRun, printTasks, progressText, runText, stateCell, valueText } from './view.ts';
 import { WAIT, waitForRun } from './wait.ts';
 
 async function status(id: string, options: Globals & { verbose?: boolean; wait?: boolean }): Promise<void> {
@@ -69,7 +68,7 @@ async function events(id: string, options: Globals & { limit?: string; reverse?:
   if (options.json) return printJson({ events });
   await printTable(
     ['SEQ', 'AT', 'TYPE', 'DETAIL'],
-    events.map((event) => [String(event.seq), event.at, event.type, eventSummary(event)]),
+    events.map((event) => [String(event.seq), event.at, event.type, eventText(event)]),
   );
 }
 

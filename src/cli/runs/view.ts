@@ -1,6 +1,6 @@
 // Runs and their steps in words.
 import type { ListedRun, Run, RunDetail, RunState, Task } from '../../protocol/runs/api.ts';
-import type { StepStatus } from '../../protocol/runs/journal.ts';
+import { eventSummary, type RunEvent, type StepStatus } from '../../protocol/runs/journal.ts';
 import { withOwnName } from '../invocation.ts';
 import { whyText } from '../jobs/view.ts';
 import { aligned, type Cell, printTable } from '../output/table.ts';
@@ -40,6 +40,11 @@ export const stepStatusText = ({ status, jobStatus, needsPerson }: Task): string
 
 const stepDetailText = ({ error, kind, wakeAt, why, title }: Task): string =>
   error ?? (kind === 'task' ? why?.summary : wakeAt && `until ${localTime(wakeAt)}`) ?? title;
+
+export function eventText(event: RunEvent): string {
+  const logged = event.type === 'PROCESS_LOG' ? event.data.data : undefined;
+  return logged === undefined ? eventSummary(event) : `${eventSummary(event)} ${jsonText(logged)}`;
+}
 
 export const valueText = (value: unknown): string => (value === null || value === undefined ? '' : jsonText(value, 2));
 

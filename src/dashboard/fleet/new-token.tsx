@@ -1,3 +1,4 @@
+import { nameClash } from '../../client/name-clash.ts';
 import { joinCommand, type NewToken, type TokenRequest } from '../../protocol/token.ts';
 import { refresh } from '../plane/cache.ts';
 import { client } from '../plane/client.ts';
@@ -28,25 +29,10 @@ async function createToken(request: TokenRequest): Promise<void> {
   else showSecret(created.name, 'This is the token.', created.token);
 }
 
-/** What a second token of this name would mean, if there is a first. */
-async function clashOf({ role, name }: TokenRequest): Promise<string | undefined> {
-  const [runners, tokens] = await Promise.all([client.runners.list(), client.tokens.list()]);
-  const live = tokens.filter(({ revokedAt }) => !revokedAt);
-  if (
-    role === 'runner' &&
-    [...runners.map((each) => each.name), ...live.map(({ runner }) => runner)].includes(name ?? '')
-  ) {
-    return "A runner has that name. Go on only for the same machine: two that share a name take each other's jobs.";
-  }
-  if (live.some((token) => token.name === name))
-    return 'A token has that name. It goes on working until it is revoked.';
-  return undefined;
-}
-
 /** Asks first if the name is in use. That also stops a second token after a lost answer. */
 export async function createNamedToken(request: TokenRequest): Promise<void> {
   const name = request.name?.trim();
-  const clash = await clashOf({ ...request, name });
+  const clash = await nameClash(client, { ...request, name });
   if (!clash) return createToken(request);
   showDialog(
     `Use the name ${name} again?`,

@@ -41,6 +41,11 @@ test("the command that comes with a runner's token starts that runner, which can
   expect((await json(['runners'])).runners.map(({ name }) => name)).toEqual(['laptop']);
 });
 
+test("a runner's token for a name in use comes with a warning", async () => {
+  const { stderr } = await bifrost(['token', 'create', 'spare', '--role', 'runner', '--runner', 'laptop']);
+  expect(stderr).toContain('warning: A runner has that name.');
+});
+
 test("the client reads and changes the plane's settings", async () => {
   await up.client.settings.update({ defaultBackend: 'codex' });
   expect(await up.client.settings.get()).toEqual({ defaultBackend: 'codex' });

@@ -67,3 +67,10 @@ test('a test names a redirect without following it, a receiver that is gone, and
   ]);
   expect(elsewhere.received).toEqual([]);
 });
+
+test('a change of address that drops the bearer token says so', async () => {
+  const [old, fresh] = [await startReceiver(), await startReceiver()];
+  await up.client.notifications.create({ name: 'moved', url: old.url, token: 'tk_1' });
+  expect((await bifrost(['notify', 'change', 'moved', '--to', `${old.url}/other`])).stderr).toBe('');
+  expect((await bifrost(['notify', 'change', 'moved', '--to', fresh.url])).stderr).toContain('moved --bearer TOKEN');
+});

@@ -107,6 +107,7 @@ test("no escape sequence of an agent's reaches the terminal through a run's comm
   const shown = await Promise.all(
     commands.flatMap(([name, ...rest]) => [[], ['--json']].map((flag) => run.bifrost(name, run.id, ...rest, ...flag))),
   );
+  expect(shown[2].stdout).toMatch(/PROCESS_LOG .*\{"said":/);
   for (const { stdout, stderr } of [whileWaiting, posted, ...shown]) {
     expect(stdout).toContain('fore');
     expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
