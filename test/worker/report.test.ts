@@ -127,15 +127,26 @@ test('no advice is to retry a job that has been taken up since', async () => {
   const first = await submit();
   const second = await submit({ after: first.id });
   await runner.poll();
-  await runner.failWith(first, 'agent');
   const retryFirst = `bifrost retry ${first.id.slice(0, 8)}`;
+  await runner.report(first, {
+    outcome: { result: 'failed', error: `It broke. Once that is put right: ${retryFirst}` },
+  });
   expect((await report()).failed.find(({ id }) => id === second.id).error).toContain(retryFirst);
 
   const followUp = await ok('POST', `${JOBS}/${first.id}/resume`);
-  const told = JSON.stringify([await report(), await show(second), await why(second)]);
+  const told = JSON.stringify([
+    await report(),
+    await show(second),
+    await why(second),
+    await why(first),
+    (await ok('GET', JOBS)).jobs[1],
+  ]);
   expect(told).not.toContain(retryFirst);
   expect(told).toContain(`Run this one again: bifrost retry ${second.id.slice(0, 8)}`);
-  expect((await why(first)).fix).toContain(`bifrost show ${followUp.id.slice(0, 8)}`);
+  expect(await why(first)).toMatchObject({
+    summary: expect.stringMatching(/: It broke\.$/),
+    fix: expect.stringContaining(`bifrost show ${followUp.id.slice(0, 8)}`),
+  });
 });
 
 test('a job that failed before any agent started has spent nothing, not an unknown amount', async () => {

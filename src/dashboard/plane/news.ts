@@ -55,6 +55,8 @@ function hearJobs(jobs: Job[], at: number): void {
       if (job.scheduleId) reread('schedules');
       if (job.parentId) rereadIfRead('job', job.parentId);
     }
+    // The advice of the jobs that came after it changes too.
+    if (job.successorId && !heard.get(job.id)?.item.successorId) reread('jobs');
     rereadIfRead('job', job.id);
     rereadIfRead('history', job.id);
     heard.delete(job.id);

@@ -1,6 +1,7 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { useDeferredValue, useMemo } from 'react';
 import type { Job, JobFilter, JobPage } from '../../protocol/job.ts';
+import { isFoundBy } from '../../protocol/search.ts';
 import { client } from './client.ts';
 import { type Heard, heardJobs } from './news.ts';
 
@@ -14,9 +15,7 @@ const matches = (job: Job, { status, type, runner, q, parent, since }: ListFilte
   (!runner || job.runnerName === runner) &&
   (!parent || job.parentId === parent) &&
   (!since || Date.parse(job.completedAt ?? '') >= Date.parse(since)) &&
-  (!q ||
-    [job.title, job.name ?? ''].some((text) => text.toLowerCase().includes(q.toLowerCase())) ||
-    job.id.startsWith(q));
+  (!q || isFoundBy(q, job));
 
 /** The pages that were read, with the jobs that have since changed, joined or left the list. */
 function withNews(pages: (JobPage & { askedAt: number })[], heard: Heard<Job>, filter: ListFilter): Job[] {

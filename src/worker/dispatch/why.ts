@@ -10,7 +10,7 @@ import type { Hold } from '../../protocol/runner.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';
 import { silenceDeadline } from '../fleet/rules.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
-import { iterateCommand, landCommand } from '../jobs/advice.ts';
+import { currentError, iterateCommand, landCommand } from '../jobs/advice.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { iso } from '../time.ts';
 import { nextDayAt } from '../usage/days.ts';
@@ -96,7 +96,7 @@ export function why(job: JobRow, situation: Situation): Why {
     case 'failed':
       return because(
         'failed',
-        `It ${failedText(job)}: ${job.error}`,
+        `It ${failedText(job)}: ${currentError(job)}`,
         fixElsewhere(job) ?? fixForFailure(job),
         runnerName,
       );

@@ -10,11 +10,19 @@ export const iterateCommand = (runId: string): string => `bifrost run:iterate ${
 export const landCommand = ({ id, errand }: JobRow): string =>
   `bifrost land ${(errand?.landing?.entries ?? [{ id }]).map((entry) => shortId(entry.id)).join(' ')}`;
 
+const ownCommands = ({ id }: JobRow) => new RegExp(`bifrost (retry|resume) ${shortId(id)}( --\\w+ \\w+)*`, 'g');
+
 /** A run's task and a part of a landing are taken up through the whole: alone, they would do work outside it. */
 export function advisingItsWhole(job: JobRow, error: string): string {
   const command = job.runId ? iterateCommand(job.runId) : job.errand && landCommand(job);
-  if (!command) return error;
-  return error.replace(new RegExp(`bifrost (retry|resume) ${shortId(job.id)}( --\\w+ \\w+)*`, 'g'), command);
+  return command ? error.replace(ownCommands(job), command) : error;
+}
+
+/** Once a job has been taken up, the sentences that advise doing so are left out. */
+export function currentError(job: JobRow): string | null {
+  if (!job.successorId || !job.error) return job.error;
+  const sentences = job.error.split(/(?<=\. |\n)/).filter((sentence) => !ownCommands(job).test(sentence));
+  return sentences.join('').trimEnd();
 }
 
 export const retryBoth = (firstId: string): string => `Run both again, in order: bifrost retry ${shortId(firstId)} && `;

@@ -1,6 +1,7 @@
 import { and, asc, desc, eq, getTableColumns, gt, gte, inArray, lt, or, type SQL, sql } from 'drizzle-orm';
 import type { JobFilter } from '../../protocol/job.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { idStartIn } from '../../protocol/search.ts';
 import { type Database, listOf } from '../db/database.ts';
 import { type JobRow, jobs } from './schema.ts';
 
@@ -54,11 +55,11 @@ function matchesSearch(typed: string): SQL | undefined {
       (inner, [letter, small]) => sql`replace(${inner}, ${sql.raw(`'${letter}', '${small}'`)})`,
       sql`lower(${text})`,
     );
-  const idStart = search.toLowerCase().replace(/^#?job-/, '');
+  const idStart = idStartIn(search);
   return or(
     // Not LIKE: D1 limits a pattern to 50 bytes, and % in a search must mean itself.
     sql`instr(${folded(sql`${jobs.title} || char(10) || coalesce(${jobs.name}, '')`)}, ${folded(sql`${search}`)}) > 0`,
-    /^[0-9a-f]{4,16}$/.test(idStart) ? sql`instr(${jobs.id}, ${idStart}) = 1` : undefined,
+    idStart ? sql`instr(${jobs.id}, ${idStart}) = 1` : undefined,
   );
 }
 

@@ -12,6 +12,7 @@ import { offlineRunnerNames } from '../fleet/store.ts';
 import { queryOf, validate } from '../http/input.ts';
 import { type RouteContext, requireRole, route } from '../http/route.ts';
 import { readableJob, recordOf, scopeOf } from './access.ts';
+import { withCurrentAdvice } from './advice.ts';
 import { cancelJob, resumeJob, retryJob } from './commands.ts';
 import { editJob } from './edit.ts';
 import { listJobs } from './list.ts';
@@ -49,7 +50,8 @@ async function list(context: RouteContext, filter: JobFilter): Promise<JobPage> 
   const { db } = context;
   const { rows, nextCursor } = await listJobs(db, filter, await scopeOf(context));
   const offline = rows.some((job) => job.boundTo !== null) ? await offlineRunnerNames(db) : undefined;
-  return { jobs: rows.map((job) => preview(jobRecord(job, (runner) => offline?.has(runner) ?? false))), nextCursor };
+  const isOffline = (runner: string) => offline?.has(runner) ?? false;
+  return { jobs: (await withCurrentAdvice(db, rows)).map((job) => preview(jobRecord(job, isOffline))), nextCursor };
 }
 
 const show = async (context: RouteContext, id: string) => recordOf(context.db, await readableJob(context, id));

@@ -24,7 +24,7 @@ export const newsText = (title: string, detail: string | null, ...advice: (strin
 function jobText(job: Job): string {
   const id = shortId(job.id);
   if (job.status === 'done') {
-    const branch = job.branch && `Branch: ${job.branch}`;
+    const branch = job.branch && `Branch: ${job.branch} on ${job.runnerName}`;
     return newsText(job.title, job.lastMessage ?? job.output, branch, `See: bifrost show ${id}`);
   }
   if (job.status === 'failed') return newsText(job.title, job.error, `See: bifrost why ${id}`);
