@@ -114,6 +114,8 @@ test('a failed job is resubmitted with another model, and followed up in its ses
   const { id } = await submit('Wrong model', ['@once fail model', '@say Fine now']);
   const page = await dashboard.open(`/remote/${id.slice(0, 8)}`);
   await press(page, 'Resubmit');
+  await page.getByLabel('Model', { exact: true }).fill('gemini-2.5-pro');
+  await textOf(page.getByRole('dialog')).toContain('You may want the backend gemini.');
   await page.getByLabel('Model', { exact: true }).fill('sonnet');
   await press(page.getByRole('dialog'), 'Resubmit');
   await page.getByRole('link', { name: /^job \w+/ }).click();
@@ -123,6 +125,31 @@ test('a failed job is resubmitted with another model, and followed up in its ses
   await page.getByLabel('Follow up').fill('And then?');
   await press(page, 'Send');
   await textOf(card(page, 'Output')).toContain('Earlier user turns: 1');
+});
+
+test('resubmitting several queues a chain in its order, and leaves out what was taken up', async () => {
+  const { jobs } = dashboard.plane.client;
+  const mended = await submit('Chain mended', '@once fail It was mended');
+  const first = await submit('Chain first', '@once fail It broke');
+  const second = await submit('Chain second', '@say Hello', { after: [first.id] });
+  await Promise.all([jobs.wait(mended.id), jobs.wait(second.id)]);
+  await jobs.retry(mended.id);
+  const page = await dashboard.open('/remote?status=failed&q=Chain');
+  await textOf(row(page, 'Chain mended')).toContain('Taken up by');
+  await page.getByLabel('Select these 3 jobs').check();
+  await press(page, 'Resubmit (2)');
+  await press(page.getByRole('dialog'), 'Resubmit');
+  await page.getByText('Queued 2 jobs.').waitFor();
+  expect(await jobs.wait((await jobs.get(second.id)).successorId)).toMatchObject({ status: 'done' });
+});
+
+test("a job that was found by its channel's name stays in the list as it changes", async () => {
+  const job = await submit('Sought', '@say Hello', { labels: ['nowhere'] });
+  const page = await dashboard.open('/remote');
+  await page.getByRole('searchbox').fill(`#job-${job.id.slice(0, 8).toUpperCase()}`);
+  await page.waitForURL(/q=/);
+  await press(page, 'Cancel: Sought');
+  await textOf(row(page, 'Sought')).toContain('Cancelled');
 });
 
 test('no script, image or javascript: link survives in what an agent writes', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { card, textOf, useDashboard } from './dashboard.ts';
+import { card, row, textOf, useDashboard } from './dashboard.ts';
 
 const dashboard = useDashboard();
 const { submit } = dashboard;
@@ -28,4 +28,22 @@ test('a waiting job gives its reason, and spend can be read without a pointer', 
   await textOf(card(page, 'Waiting longest')).toMatch(/Stuck.*No runner has all of its labels: gpu/s);
   await card(page, 'Spend by day').getByText('In numbers').click();
   await textOf(card(page, 'Spend by day').locator('dd')).toMatch(/^claude <?\$\d/);
+});
+
+test('the advice of a job that came after a failed one changes when that one is taken up', async () => {
+  const first = await submit('First', '@once fail It broke');
+  await jobs().wait((await submit('Second', '@say Hello', { after: [first.id] })).id);
+  const failures = card(await dashboard.open('/'), 'Latest failures');
+  await textOf(failures).toContain('Run both again');
+  await jobs().retry(first.id);
+  await textOf(failures).toContain('Run this one again');
+});
+
+test('a cost that lacks a part says so in the list and under the chart', async () => {
+  const payload = { fallback: [{ backend: 'codex' }] };
+  await jobs().wait((await submit('Falls back', ['@say Begun', '@once limit 1800', '@say Done'], { payload })).id);
+  const page = await dashboard.open('/');
+  await textOf(card(page, 'Spend by day')).toContain('At least this much');
+  await page.getByRole('link', { name: 'Remote', exact: true }).click();
+  await textOf(row(page, 'Falls back').locator('.job-cost')).toMatch(/^≥/);
 });

@@ -49,7 +49,7 @@ test('each step has its own state and reason, and they follow its job', async ()
   await textOf(lane(page, 'stuck')).toMatch(/Needs you.*No runner has all of its labels/s);
   await textOf(lane(page, 'limited')).toMatch(/Rate limited.*It goes on by itself/s);
   await page.getByRole('link', { name: 'nap', exact: true }).click();
-  await textOf(card(page, 'Step nap')).toMatch(/Sleeping.*until Jan 1, 9:00.AM/s);
+  await textOf(card(page, 'Step nap')).toMatch(/Sleeping.*until Jan 1, 2099, 9:00.AM/s);
   expect(await page.getByRole('main').innerText()).not.toContain('2099-01-01T');
 });
 

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { card, loseAnswers, press, row, textOf, useDashboard } from './dashboard.ts';
+import { card, loseAnswers, PHONE, press, row, textOf, useDashboard } from './dashboard.ts';
 
 const dashboard = useDashboard();
 const { submit, statusOf } = dashboard;
@@ -97,6 +97,29 @@ test('a double click on Retry now resumes the job, though the button becomes Sto
   await doubleTap(page, 'Retry now: Limited', () => centreOf(page, 'Stop: Limited'));
   expect(await statusOf(job)).toBe('running');
   await client().jobs.cancel(job.id);
+});
+
+test("a finger's double tap does not press what its first half uncovered, though it lands a little to the side", async () => {
+  const page = await dashboard.open('/fleet', { ...PHONE, isMobile: true });
+  const [devtools, writes] = [await page.context().newCDPSession(page), writesOf(page)];
+  const { x, y } = await centreOf(page, 'Drain');
+  const at = Date.now() / 1000;
+  async function touch(point, timestamp) {
+    await devtools.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints: [point], timestamp });
+    await devtools.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [], timestamp });
+  }
+  // As a dialog or a toast does, it goes at the first tap.
+  await page.evaluate(() => {
+    const cover = Object.assign(document.createElement('div'), { onclick: () => cover.remove() });
+    Object.assign(document.body.appendChild(cover).style, { position: 'fixed', inset: 0, zIndex: 9 });
+  });
+  await touch({ x: x - 8, y }, at);
+  await touch({ x: x + 8, y }, at + 0.45);
+  await page.evaluate("fetch('/health')");
+  expect(writes).toEqual([]);
+  await touch({ x, y }, Math.max(at + 2, Date.now() / 1000));
+  await press(page, 'Undrain');
+  await centreOf(page, 'Drain');
 });
 
 test('Undrain acts once on a double click, and Drain once on a double Enter', async () => {

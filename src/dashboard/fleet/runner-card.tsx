@@ -75,7 +75,8 @@ export function RunnerCard({ runner }: { runner: Runner }) {
     <Card title={title} aside={useIsAdmin() && <RunnerActions runner={runner} />}>
       {!online && (
         <Notice>
-          To bring it back, run this on {name}: <code>bifrost runner</code> (or <code>bifrost up</code>)
+          To bring it back, run this on {name}: <code>bifrost runner</code> (or <code>bifrost up</code>). If its token
+          was revoked, it needs a new one from Add a runner.
         </Notice>
       )}
       {online && runner.unavailable && <Notice tone="warn">{runner.unavailable}</Notice>}

@@ -1,4 +1,5 @@
 import type { Job } from '../../protocol/job.ts';
+import { Foreseen } from '../jobs/foreseen.tsx';
 import { RetryTime } from '../jobs/retry-time.tsx';
 import { useWhy } from '../plane/queries.ts';
 import { Advice } from '../ui/advice.tsx';
@@ -18,7 +19,7 @@ export function Explanation({ job }: { job: Job }) {
           <RetryTime job={job} />{' '}
         </strong>
       )}
-      <Advice text={why.summary} />
+      <Advice text={why.summary} /> {status === 'scheduled' && <Foreseen job={job} />}
       {why.fix && (
         <p className="muted">
           <Advice text={why.fix} />

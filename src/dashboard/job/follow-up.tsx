@@ -5,12 +5,21 @@ import { client } from '../plane/client.ts';
 import { Checkbox, TextArea } from '../ui/field.tsx';
 import { Form, type Submission, type Values } from '../ui/form.tsx';
 
+const ALLOWING = { edit: 'Let it edit files', full: 'Let it run any command' };
+
+/** The next permissions up, for a job that could only read or that was denied something. */
+function moreFor({ type, payload, warnings, error }: Job): keyof typeof ALLOWING | undefined {
+  const advised = / --permissions (edit|full)\b/.exec([...warnings, error].join('\n'))?.[1];
+  if (advised === 'full') return 'full';
+  return advised || JOB_TYPES[type].readOnly || payload.permissions === 'read' ? 'edit' : undefined;
+}
+
 export function FollowUp({ job }: { job: Job }) {
-  const send = async ({ prompt, edits }: Values, once: Submission) => {
-    const { id } = await client.jobs.resume(job.id, { prompt, permissions: edits ? 'edit' : undefined }, once);
+  const more = moreFor(job);
+  const send = async ({ prompt, allows }: Values, once: Submission) => {
+    const { id } = await client.jobs.resume(job.id, { prompt, permissions: allows ? more : undefined }, once);
     navigate(`/remote/${id}`);
   };
-  const wasReadOnly = JOB_TYPES[job.type].readOnly || job.payload.permissions === 'read';
   const where = job.sessionId ? 'in the same agent session' : "that is told this one's task and output";
   return (
     <div className="card card-body">
@@ -22,7 +31,7 @@ export function FollowUp({ job }: { job: Job }) {
           placeholder="Carry on with the task from where you stopped."
           hint={`It becomes a new job ${where}.`}
         />
-        {wasReadOnly && <Checkbox name="edits" label="Let it edit files" />}
+        {more && <Checkbox name="allows" label={ALLOWING[more]} />}
       </Form>
     </div>
   );

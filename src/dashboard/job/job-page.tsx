@@ -24,8 +24,8 @@ import { Verification } from './verification.tsx';
 
 function JobView({ job }: { job: Job }) {
   const hasEnded = isFinal(job.status);
-  // A follow-up works outside a run, so it would not mend the run's task.
-  const takesFollowUp = hasEnded && job.backend !== 'shell' && (!job.runId || job.status === 'done');
+  // A follow-up works outside a run or a landing, so it would not mend those.
+  const takesFollowUp = hasEnded && job.backend !== 'shell' && !job.errand && (!job.runId || job.status === 'done');
   const about = (
     <>
       <Badge state={stateOf(job)} />

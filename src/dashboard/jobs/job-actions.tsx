@@ -15,7 +15,7 @@ import { Form, type Submission, type Values } from '../ui/form.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { askToEdit } from './edit-job.tsx';
 import { FolderField } from './job-fields.tsx';
-import { usualModels } from './usual-models.ts';
+import { ModelField } from './model-field.tsx';
 
 const AT_ONCE = 4;
 
@@ -33,7 +33,9 @@ async function forEach(jobs: Job[], past: string, change: (job: Job) => Promise<
         (fault) => faults.push(fault),
       );
   }
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  // What is done to one job of a chain changes the next, so there the order counts.
+  const isChain = jobs.some(({ after }) => after.length > 0);
+  await Promise.all(Array.from({ length: isChain ? 1 : AT_ONCE }, work));
   const [first] = changed;
   if (!first) throw faults[0];
   if (faults[0]) return toast(`${past} ${changed.length} of ${jobs.length} jobs. ${faults[0].message}`, 'bad');
@@ -46,8 +48,10 @@ async function forEach(jobs: Job[], past: string, change: (job: Job) => Promise<
 }
 
 function askToResubmit(jobs: Job[]): void {
+  const agentJob = jobs.find(({ backend }) => backend !== 'shell');
   async function resubmit({ backend, model, cwd }: Values, { idempotencyKey }: Submission) {
-    await forEach(jobs, 'Queued', (job) => {
+    // A list has the newest first, and they are to be queued as they were.
+    await forEach(jobs.toReversed(), 'Queued', (job) => {
       const choice = job.backend !== 'shell' && { backend: backend as AgentBackend | undefined, model };
       return client.jobs.retry(
         job.id,
@@ -61,9 +65,9 @@ function askToResubmit(jobs: Job[]): void {
     `Resubmit ${counted(jobs.length, 'job')}`,
     <Form id={`resubmit ${idsOf(jobs)}`} submit="Resubmit" onSubmit={resubmit}>
       <p>The task starts afresh, as a new job.</p>
-      {jobs.some(({ backend }) => backend !== 'shell') && (
+      {agentJob && (
         <div className="fields">
-          <TextField name="model" label="Model" placeholder="The same" suggestions={usualModels()} />
+          <ModelField name="model" backendField="backend" placeholder="The same" otherwise={agentJob.backend} />
           <Select name="backend" label="Backend" blank="The same" options={AGENT_BACKENDS} />
         </div>
       )}
@@ -88,10 +92,9 @@ function askToFail(jobs: Job[]): void {
 interface JobAction {
   label: string;
   icon: LucideIcon;
-  fits: (job: Job) => boolean;
+  fits: (job: Job, isAmongOthers: boolean) => boolean;
   perform: (jobs: [Job, ...Job[]]) => unknown;
   adminOnly?: true;
-  oneAtATime?: true;
 }
 
 /** One job is cancelled at once. Several may be out of view, so they are counted and asked about. */
@@ -118,11 +121,17 @@ const ACTIONS: JobAction[] = [
     fits: ({ status }) => status === 'pending' || status === 'scheduled',
     perform: cancel('Cancel', 'Cancelled'),
   },
-  { label: 'Edit', icon: Pencil, fits: isEditable, perform: ([job]) => askToEdit(job), oneAtATime: true },
+  {
+    label: 'Edit',
+    icon: Pencil,
+    fits: (job, isAmongOthers) => !isAmongOthers && isEditable(job),
+    perform: ([job]) => askToEdit(job),
+  },
   {
     label: 'Resubmit',
     icon: RotateCw,
-    fits: ({ status, runId, errand }) => isFinal(status) && !runId && !errand,
+    fits: ({ status, runId, errand, successorId }, isAmongOthers) =>
+      isFinal(status) && !runId && !errand && !(isAmongOthers && successorId),
     perform: askToResubmit,
   },
   { label: 'Mark failed', icon: CircleX, fits: ({ status }) => !isFinal(status), perform: askToFail, adminOnly: true },
@@ -130,9 +139,9 @@ const ACTIONS: JobAction[] = [
 
 export function JobActions({ jobs }: { jobs: Job[] }) {
   const isAdmin = useIsAdmin();
-  return ACTIONS.map(({ label, icon, fits, perform, adminOnly, oneAtATime }) => {
-    const [first, ...others] = jobs.filter(fits);
-    if (!first || (adminOnly && !isAdmin) || (oneAtATime && jobs.length > 1)) return null;
+  return ACTIONS.map(({ label, icon, fits, perform, adminOnly }) => {
+    const [first, ...others] = jobs.filter((job) => fits(job, jobs.length > 1));
+    if (!first || (adminOnly && !isAdmin)) return null;
     return (
       <ActionButton key={label} icon={icon} action={() => perform([first, ...others])}>
         {jobs.length > 1 ? `${label} (${others.length + 1})` : label}
@@ -142,7 +151,7 @@ export function JobActions({ jobs }: { jobs: Job[] }) {
 }
 
 export function QuickAction({ job }: { job: Job }) {
-  const action = ACTIONS.find(({ fits }) => fits(job));
+  const action = ACTIONS.find(({ fits }) => fits(job, false));
   if (!action) return null;
   const { label, icon, perform } = action;
   return (

@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
-import { AGENT_BACKENDS, BACKENDS, type Backend, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
+import { AGENT_BACKENDS, BACKENDS, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, JOB_TYPES, type JobType, RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
+import { useSettings } from '../plane/queries.ts';
 import { useRunners } from '../plane/use-runners.ts';
 import { Checkbox, Select, TextArea, TextField } from '../ui/field.tsx';
 import { useForm, type Values } from '../ui/form.tsx';
 import { inWords } from '../ui/format.ts';
 import { Segments } from '../ui/segments.tsx';
-import { usualModels } from './usual-models.ts';
+import { ModelField } from './model-field.tsx';
 
 const TYPE_NAMES = Object.fromEntries(JOB_TYPE_NAMES.map((type) => [type, inWords(type)]));
 
@@ -46,12 +47,12 @@ interface Props {
 export function JobFields({ prefix = '', children }: Props) {
   const { saved, shown, edit } = useForm();
   const runners = useRunners().data ?? [];
+  const defaultBackend = useSettings().data?.defaultBackend ?? AGENT_BACKENDS[0];
   const roots = runners.flatMap((runner) => runner.roots ?? []);
   const at = (path: string) => prefix + path;
   const typeIn = (values: Values) => (values[at('type')] ?? 'session') as JobType;
   const type = typeIn(shown);
-  const backend = shown[at('payload.backend')] as Backend | undefined;
-  const isShell = backend === 'shell';
+  const isShell = shown[at('payload.backend')] === 'shell';
   const { shell, readOnly, timeoutSeconds } = JOB_TYPES[type];
   const { field, label, hint } = TASKS[type];
   const hadSecondText = TASKS[typeIn(saved)].field !== 'prompt' && saved[at('payload.prompt')] !== undefined;
@@ -83,15 +84,14 @@ export function JobFields({ prefix = '', children }: Props) {
           blank="Default"
           options={shell ? BACKENDS : AGENT_BACKENDS}
         />
-        <TextField
+        <ModelField
           name={at('payload.model')}
-          label="Model"
+          backendField={at('payload.backend')}
           placeholder="Default"
-          disabled={isShell}
-          suggestions={usualModels(backend ? [backend] : undefined)}
+          otherwise={defaultBackend}
         />
       </div>
-      <FolderField name={at('payload.cwd')} placeholder="The runner's first root" />
+      <FolderField name={at('payload.cwd')} placeholder="The runner's default folder" />
       <Checkbox name={at('payload.worktree')} label="Work on a branch of its own, in a git worktree" />
       <details className="more-fields">
         <summary>More options</summary>

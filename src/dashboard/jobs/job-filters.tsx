@@ -47,8 +47,8 @@ function Search({ value, onChange }: { value: string; onChange: (value: string) 
     <input
       type="search"
       className="control"
-      aria-label="Search titles"
-      placeholder="Search titles"
+      aria-label="Search"
+      placeholder="Title, name or id"
       maxLength={LIMITS.titleChars}
       value={typed ?? value}
       onChange={({ target }) => setTyped(target.value)}

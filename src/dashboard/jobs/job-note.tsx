@@ -1,9 +1,10 @@
 import { useEffect, useState } from 'react';
 import type { Job } from '../../protocol/job.ts';
-import { counted } from '../../protocol/text.ts';
+import { counted, shortId } from '../../protocol/text.ts';
 import { useWhy } from '../plane/queries.ts';
 import { Advice } from '../ui/advice.tsx';
 import { Countdown } from '../ui/time.tsx';
+import { Foreseen } from './foreseen.tsx';
 import { RetryTime } from './retry-time.tsx';
 
 /** A row that scrolls past, or a job that starts at once, is not worth a request. */
@@ -23,7 +24,7 @@ function Obstacle({ job }: { job: Job }) {
 
 /** What a row has to add to its job's status. */
 export function JobNote({ job }: { job: Job }) {
-  const { status, error, diffstat, warnings } = job;
+  const { status, error, diffstat, warnings, successorId } = job;
   const startsAt = job.retryAt ?? job.scheduledAt;
   if (status === 'rate_limited') {
     return (
@@ -31,18 +32,25 @@ export function JobNote({ job }: { job: Job }) {
         <span className="toned" data-tone="warn">
           <RetryTime job={job} />
         </span>{' '}
-        {error}
+        <Advice text={error ?? ''} />
       </p>
     );
   }
   if (status === 'scheduled' && startsAt && job.after.length === 0) {
     return (
       <p className="job-note muted">
-        Starts <Countdown to={startsAt} />.
+        Starts <Countdown to={startsAt} />. <Foreseen job={job} />
       </p>
     );
   }
   if (status === 'pending' || status === 'scheduled' || job.stale) return <Obstacle job={job} />;
-  const remark = error ?? warnings[0] ?? (diffstat && `${job.branch}: ${counted(diffstat.files, 'file')} changed`);
-  return remark && <p className="job-note muted one-line">{remark}</p>;
+  const changed = diffstat && `${job.branch}: ${counted(diffstat.files, 'file')} changed`;
+  const remark = successorId ? `Taken up by ${shortId(successorId)}.` : (error ?? warnings[0] ?? changed);
+  return (
+    remark && (
+      <p className="job-note muted one-line">
+        <Advice text={remark} />
+      </p>
+    )
+  );
 }

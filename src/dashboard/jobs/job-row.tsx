@@ -2,7 +2,7 @@ import './job-row.css';
 import { memo } from 'react';
 import { Link } from 'wouter';
 import type { Job } from '../../protocol/job.ts';
-import { dollars } from '../../protocol/text.ts';
+import { costText } from '../../protocol/usage.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Ago, Elapsed } from '../ui/time.tsx';
 import { QuickAction } from './job-actions.tsx';
@@ -37,7 +37,9 @@ export const JobRow = memo(({ job, isSelected, onSelect }: Props) => (
     <span className="job-agent one-line">{agentOf(job)}</span>
     <span className="job-runner one-line">{job.runnerName}</span>
     <span className="job-took">{job.startedAt && <Elapsed from={job.startedAt} to={job.completedAt} />}</span>
-    <span className="job-cost">{typeof job.usage?.costUsd === 'number' && dollars(job.usage.costUsd)}</span>
+    <span className="job-cost">
+      {job.usage && costText(job.usage).replace('at least ', '≥').replace('unknown', '')}
+    </span>
     <span className="job-age">
       <Ago at={job.createdAt} />
     </span>

@@ -5,6 +5,7 @@ import { shortId } from '../../protocol/text.ts';
 import { JobEntry } from '../job/job-entry.tsx';
 import { QuickAction } from '../jobs/job-actions.tsx';
 import { useJob } from '../plane/queries.ts';
+import { Advice } from '../ui/advice.tsx';
 import { Card } from '../ui/card.tsx';
 import { Ago } from '../ui/time.tsx';
 
@@ -24,7 +25,7 @@ function Failure({ id }: { id: string }) {
   return (
     <JobEntry job={job} action={<NextStep job={job} />}>
       <p className="muted one-line">
-        <Ago at={completedAt ?? updatedAt} />: {error}
+        <Ago at={completedAt ?? updatedAt} />: <Advice text={error ?? ''} />
       </p>
     </JobEntry>
   );

@@ -46,6 +46,9 @@ export function Spend() {
       <Loaded query={query}>
         {(report) => <ColumnChart columns={columnsOf(report, of)} series={SERIES} format={format} />}
       </Loaded>
+      {measure === 'cost' && query.data?.usage.some(({ unpriced }) => unpriced > 0) && (
+        <p className="muted">At least this much: some agents told no cost. Tokens count them all.</p>
+      )}
     </Card>
   );
 }

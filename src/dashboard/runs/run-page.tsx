@@ -45,7 +45,7 @@ function RunActions({ run: { runId, processId, state, paused, pendingSteps } }: 
 function RunView({ run }: { run: RunDetail }) {
   const step = useSearchParams()[0].get('step');
   const { why, state } = run;
-  const isExplained = state === 'completed' || run.waitingOn.some(({ kind }) => kind === 'breakpoint');
+  const isExplained = why.code === 'completed' || why.code === 'breakpoint';
   const about = (
     <>
       <Badge state={stateOfRun(run)} />

@@ -9,9 +9,8 @@ export function stateOfRun({ state, paused, needsPerson }: Run): State {
   return paused ? 'paused' : needsPerson ? 'needs_you' : 'running';
 }
 
-export function stateOfStep({ status, kind, jobStatus, needsPerson, why }: Task): State {
+export function stateOfStep({ status, kind, jobStatus, needsPerson }: Task): State {
   if (status !== 'pending') return status;
-  if (why?.code === 'stale') return 'stale';
   if (needsPerson) return 'needs_you';
   return kind === 'sleep' ? 'sleeping' : (jobStatus ?? 'pending');
 }

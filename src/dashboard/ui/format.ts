@@ -18,7 +18,12 @@ export const clockTime = formatter({ timeStyle: 'short' });
 export const exactTime = formatter({ timeStyle: 'medium' });
 export const calendarDay = formatter({ month: 'short', day: 'numeric' });
 export const weekdayAndHour = formatter({ weekday: 'short', hour: 'numeric' });
-export const dayAndTime = formatter({ month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
 export const fullTime = formatter({ dateStyle: 'medium', timeStyle: 'long' });
+
+const DAY_AND_TIME = { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' } as const;
+const [inThisYear, inAnotherYear] = [formatter(DAY_AND_TIME), formatter({ ...DAY_AND_TIME, year: 'numeric' })];
+
+export const dayAndTime = (at: string | number): string =>
+  new Date(at).getFullYear() === new Date().getFullYear() ? inThisYear(at) : inAnotherYear(at);
 
 export const browserZone = Intl.DateTimeFormat().resolvedOptions().timeZone;

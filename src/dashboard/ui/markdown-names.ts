@@ -18,6 +18,8 @@ function asWritten(node: Nodes, source: string): PhrasingContent[] | undefined {
   }
   if (node.type === 'image' && !isWebUrl(node.url)) return [{ type: 'text', value: written }];
   if (node.type !== 'link' || isWebUrl(node.url) || !written.startsWith('[')) return undefined;
+  // As in `handlers[name](event)`.
+  if (/[\w\])]/.test(source.charAt(start - 1))) return [{ type: 'text', value: written }];
   return [...node.children, { type: 'text', value: ' ' }, { type: 'inlineCode', value: node.url }];
 }
 

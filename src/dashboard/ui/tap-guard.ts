@@ -5,6 +5,8 @@ import type { MouseEvent } from 'react';
 /** Longer than the gap of a double click, and shorter than it takes to read a button and aim at it. */
 const SETTLE_MS = 600;
 const SAME_PLACE_PX = 8;
+/** A finger does not land twice on one spot. */
+const DOUBLE_TAP_PX = matchMedia('(pointer: coarse)').matches ? 36 : SAME_PLACE_PX;
 
 type Point = { x: number; y: number };
 
@@ -24,7 +26,7 @@ interface Watch {
 
 const watches = new Map<HTMLButtonElement, Watch>();
 
-const areApart = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y) > SAME_PLACE_PX;
+const areApart = (a: Point, b: Point, by = SAME_PLACE_PX) => Math.hypot(a.x - b.x, a.y - b.y) > by;
 
 function placeInLayout(element: Element | null): Point {
   if (!(element instanceof HTMLElement)) return { x: 0, y: 0 };
@@ -68,7 +70,8 @@ let lastTap = { x: 0, y: 0, at: -Infinity, isRepeat: false };
 document.addEventListener(
   'click',
   ({ x, y, timeStamp: at, detail }) => {
-    if (detail > 0) lastTap = { x, y, at, isRepeat: at - lastTap.at < SETTLE_MS && !areApart(lastTap, { x, y }) };
+    const isRepeat = at - lastTap.at < SETTLE_MS && !areApart(lastTap, { x, y }, DOUBLE_TAP_PX);
+    if (detail > 0) lastTap = { x, y, at, isRepeat };
   },
   { capture: true },
 );

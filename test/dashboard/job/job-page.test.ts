@@ -16,6 +16,7 @@ test("names in an agent's text stay as they were written, and its emphasis is st
     'test_*.py or lib_*.py, 2*3*4',
     'From ~/a~ to C:\\app\\.env',
     '[INFO]: done',
+    'Call handlers[name](event)',
   ];
   const marked = '**Bold**, *slanted* and 很**重要**的. See [the parser](src/parse.ts#L4).';
   const { id } = await submit(
@@ -69,4 +70,21 @@ test('a follow-up to a research job can be let edit files', async () => {
   await page.getByLabel('Let it edit files').check();
   await press(page, 'Send');
   await expect.poll(() => existsSync(join(sandbox.folder, 'found.txt'))).toBe(true);
+});
+
+test('a job for later says at once what will hold it up', async () => {
+  const { id } = await submit('Tonight', 'Hello', {
+    payload: { cwd: '/mistyped' },
+    scheduledAt: '2099-01-01T00:00:00Z',
+  });
+  const page = await dashboard.open(`/remote/${id}`);
+  await textOf(page.locator('.notice')).toMatch(/It is scheduled for.*No runner allows \/mistyped/s);
+});
+
+test('a follow-up to a job that was denied a command can be let run it', async () => {
+  const { id } = await submit('Denied', ['@denied make deploy', '@say Stuck']);
+  const page = await dashboard.open(`/remote/${id}`);
+  await page.getByLabel('Let it run any command').check();
+  await press(page, 'Send');
+  await expect.poll(async () => (await jobs().page({ parent: id })).jobs[0]?.payload.permissions).toBe('full');
 });
