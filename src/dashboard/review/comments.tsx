@@ -42,12 +42,14 @@ export function CommentView({ changeId, comment, isApart }: Props) {
   );
 }
 
+const bringIntoView = (form: HTMLElement | null) => void form?.scrollIntoView({ block: 'nearest' });
+
 export function CommentForm({ changeId, place, onClose }: { changeId: string; place: Place; onClose: () => void }) {
   const add = ({ body = '' }: Values, once: Submission) =>
     client.changes.comment(changeId, { ...place, body }, once).then(onClose);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: Esc comes up from the field
-    <div className="comment-form" onKeyDown={({ key }) => key === 'Escape' && onClose()}>
+    <div ref={bringIntoView} className="comment-form" onKeyDown={({ key }) => key === 'Escape' && onClose()}>
       <Form id={`comment ${changeId} ${place.path} ${lineName(place)}`} submit="Add the comment" onSubmit={add}>
         <TextArea name="body" label={`Your comment on ${lineName(place)}`} rows={2} autoFocus />
       </Form>
