@@ -1,4 +1,4 @@
-import { Link, Redirect } from 'wouter';
+import { Link } from 'wouter';
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { shortId } from '../../protocol/text.ts';
@@ -7,11 +7,10 @@ import { stateOf } from '../jobs/job-state.ts';
 import { useJob } from '../plane/queries.ts';
 import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';
+import { ById } from '../ui/by-id.tsx';
 import { Card } from '../ui/card.tsx';
-import { isNotFound, NotFound } from '../ui/not-found.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
-import { Loaded } from '../ui/states.tsx';
 import { Attempts } from './attempts.tsx';
 import { Explanation } from './explanation.tsx';
 import { FollowUp } from './follow-up.tsx';
@@ -66,18 +65,9 @@ function JobView({ job }: { job: Job }) {
 }
 
 export default function JobPage({ id }: { id: string }) {
-  const query = useJob(id);
-  if (isNotFound(query.error)) {
-    return (
-      <NotFound title={`This plane has no job ${id}`} href="/remote">
-        Show all jobs
-      </NotFound>
-    );
-  }
-  // The feed names a job by its whole id, so a prefix is swapped for that.
   return (
-    <Loaded query={query}>
-      {(job) => (job.id === id ? <JobView job={job} /> : <Redirect to={`/remote/${job.id}`} replace />)}
-    </Loaded>
+    <ById noun="job" list="/remote" id={id} query={useJob(id)}>
+      {(job) => <JobView job={job} />}
+    </ById>
   );
 }

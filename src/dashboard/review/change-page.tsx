@@ -1,7 +1,7 @@
 import './review.css';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { Link, Redirect } from 'wouter';
+import { Link } from 'wouter';
 import type { ChangeDetail } from '../../protocol/change.ts';
 import type { Job } from '../../protocol/job.ts';
 import { shortId } from '../../protocol/text.ts';
@@ -14,8 +14,8 @@ import { client } from '../plane/client.ts';
 import { useJob, useOpenChanges } from '../plane/queries.ts';
 import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';
+import { ById } from '../ui/by-id.tsx';
 import { Card } from '../ui/card.tsx';
-import { isNotFound, NotFound } from '../ui/not-found.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
@@ -115,18 +115,9 @@ function ChangeView({ change }: { change: ChangeDetail }) {
 export default function ChangePage({ id }: { id: string }) {
   // Kept for no time, so that the last look is not taken from an earlier visit's copy.
   const query = useQuery({ queryKey: ['change', id], queryFn: () => client.changes.get(id), gcTime: 0 });
-  if (isNotFound(query.error)) {
-    return (
-      <NotFound title={`This plane has no change ${id}`} href="/review">
-        Show all changes
-      </NotFound>
-    );
-  }
   return (
-    <Loaded query={query}>
-      {(change) =>
-        change.id === id ? <ChangeView change={change} /> : <Redirect to={`/review/${change.id}`} replace />
-      }
-    </Loaded>
+    <ById noun="change" list="/review" id={id} query={query}>
+      {(change) => <ChangeView change={change} />}
+    </ById>
   );
 }
