@@ -118,8 +118,8 @@ test("a finger's double tap does not press what its first half uncovered, though
   await page.evaluate("fetch('/health')");
   expect(writes).toEqual([]);
   await touch({ x, y }, Math.max(at + 2, Date.now() / 1000));
-  await press(page, 'Undrain');
-  await centreOf(page, 'Drain');
+  await centreOf(page, 'Undrain');
+  await client().runners.undrain('laptop');
 });
 
 test('Undrain acts once on a double click, and Drain once on a double Enter', async () => {
