@@ -5,6 +5,7 @@ import type { JobType } from './job-types.ts';
 import { needsOf } from './needs.ts';
 import { type Candidate, type Mismatch, optionsFor, unmetNeeds } from './obstacles.ts';
 import type { Runner } from './runner.ts';
+import type { Schedule } from './schedule.ts';
 import { shellWord } from './text.ts';
 
 /** A job's record, or the job of a schedule. */
@@ -60,4 +61,11 @@ export function fleetWarnings(job: Wanted, fleet: Runner[]): string[] {
     boundTo: null,
   });
   return unmetNeeds(optionsFor(needs, fleet.map(asCandidate), { now: 0 })).map(({ kind }) => warningsBy(job)[kind]);
+}
+
+/** Why a schedule makes no jobs, or why they do not start. */
+export function scheduleWarnings({ error, job, history }: Schedule, fleet: Runner[] | undefined): string[] {
+  if (error) return [error];
+  const skipped = history.slice(0, 1).filter(({ outcome }) => outcome === 'overlapped' || outcome === 'missed');
+  return [...skipped.map(({ text }) => text), ...(fleet ? fleetWarnings(job, fleet) : [])];
 }

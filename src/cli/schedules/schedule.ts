@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.ts';
+import { scheduleWarnings } from '../../protocol/fleet-warnings.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { MISSED_RULES, OVERLAP_RULES, type Schedule, type ScheduleInput } from '../../protocol/schedule.ts';
 import { connect } from '../connection.ts';
@@ -67,14 +68,9 @@ async function change(name: string, words: string[], options: Options): Promise<
   if (words.length > 0) warn(unreadPipe(AS_THE_PROMPT));
 }
 
-/** What needs a look: a fault, or a latest tick that made no job. */
-function remarks({ name, error, history: [latest] }: Schedule): string[] {
-  const remark = error ?? (latest && ['overlapped', 'missed'].includes(latest.outcome) && latest.text);
-  return remark ? [`${name}: ${remark}`] : [];
-}
-
 async function list(options: Globals): Promise<void> {
-  const schedules = await connect(options).schedules.list();
+  const client = connect(options);
+  const schedules = await client.schedules.list();
   if (options.json) return printJson({ schedules });
   if (schedules.length === 0) return print(withOwnName('No schedules. Add one with: bifrost schedule add'));
   await printTable(
@@ -88,12 +84,16 @@ async function list(options: Globals): Promise<void> {
       taskText(schedule),
     ]),
   );
-  const notes = schedules.flatMap(remarks);
+  const fleet = await client.runners.list();
+  const notes = schedules.flatMap((each) => scheduleWarnings(each, fleet).map((text) => `${each.name}: ${text}`));
   if (notes.length > 0) print(`\n${notes.join('\n')}`);
 }
 
 async function show(name: string, options: Globals): Promise<void> {
-  printSchedule(options, await connect(options).schedules.get(name));
+  const client = connect(options);
+  const schedule = await client.schedules.get(name);
+  printSchedule(options, schedule);
+  await warnOfFleet(client, [schedule.job]);
 }
 
 const setPaused = (paused: boolean) => async (name: string, options: Globals) =>

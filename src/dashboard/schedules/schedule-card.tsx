@@ -1,7 +1,7 @@
 import { Pause, Pencil, Play, Trash2 } from 'lucide-react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
-import { fleetWarnings } from '../../protocol/fleet-warnings.ts';
+import { scheduleWarnings } from '../../protocol/fleet-warnings.ts';
 import type { Schedule } from '../../protocol/schedule.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
@@ -42,14 +42,11 @@ function ScheduleActions({ schedule }: { schedule: Schedule }) {
   );
 }
 
-/** Why it makes no jobs, or why they do not start. */
-function Trouble({ schedule: { error, job, history } }: { schedule: Schedule }) {
-  const runners = useRunners().data;
-  const skipped = history.slice(0, 1).filter(({ outcome }) => outcome === 'overlapped' || outcome === 'missed');
-  const lines = error ? [error] : [...skipped.map(({ text }) => text), ...(runners ? fleetWarnings(job, runners) : [])];
+function Trouble({ schedule }: { schedule: Schedule }) {
+  const lines = scheduleWarnings(schedule, useRunners().data);
   return (
     lines.length > 0 && (
-      <Notice tone={error ? 'bad' : 'warn'}>
+      <Notice tone={schedule.error ? 'bad' : 'warn'}>
         <Advice text={lines.join('\n')} />
       </Notice>
     )

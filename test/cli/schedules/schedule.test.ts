@@ -55,6 +55,8 @@ test('a schedule whose job no runner could take is warned of, when it is added o
   expect((await bifrost(['schedule', 'add', 'far', '@yearly', 'Go'], { cwd })).stderr).toContain(warning);
   expect((await bifrost(['schedule', 'change', 'far', '--scratch'])).stderr).toBe('');
   expect((await bifrost(['schedule', 'change', 'far', '--cwd', cwd])).stderr).toContain(warning);
+  expect((await bifrost(['schedule', 'show', 'far'])).stderr).toContain(warning);
+  expect((await bifrost(['schedule', 'list'])).stdout).toContain(`far: No runner allows ${cwd}.`);
 });
 
 test('a runner does the job of each tick, until the schedule is paused', async () => {
