@@ -22,6 +22,8 @@ export class Blocked extends Error {}
 /** Why the files of the target's checkout could not follow from one commit to the other, if so. */
 export type InTheWay = (from: string, to: string) => Promise<string | undefined>;
 
+const foldersAbove = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+
 export class Target {
   private readonly ref: string;
 
@@ -50,11 +52,14 @@ export class Target {
     return async (from, to) => {
       const fields = await git.fields(['diff-tree', '-r', '--name-status', from, to]);
       const changed = fields.filter((_, index) => index % 2 === 1);
-      const overwritten = changed.filter(
-        (path, index) => edited.has(path) || (fields[index * 2] === 'A' && isFile(path)),
-      );
+      const added = new Set(changed.filter((_, index) => fields[index * 2] === 'A'));
+      const overwritten = changed.filter((path) => edited.has(path) || (added.has(path) && isFile(path)));
+      const folders = [...new Set([...added].flatMap(foldersAbove))];
       const differing = overwritten.length > 0 ? await unlike(to) : new Set();
-      const inTheWay = overwritten.filter((path) => differing.has(path));
+      const inTheWay = [
+        ...overwritten.filter((path) => differing.has(path)),
+        ...folders.filter((path) => isFile(path) && !changed.includes(path)),
+      ];
       if (inTheWay.length > 0) {
         return `Your uncommitted work in ${git.folder} is in the way: ${named(inTheWay)}. Commit it or move it aside, then land again.`;
       }

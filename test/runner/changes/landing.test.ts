@@ -88,12 +88,14 @@ test('uncommitted and ignored files in the way block only the changes that would
   const changes = [
     change('edits', [{ 'README.md': 'New' }]),
     change('adds', [{ '.gitignore': '', node_modules: '' }]),
+    change('nests', [{ 'notes/new/one': '' }]),
     change('a'),
   ];
-  repo.write({ 'README.md': 'Mine', node_modules: 'Mine' });
+  repo.write({ 'README.md': 'Mine', node_modules: 'Mine', notes: 'Mine' });
   expect(await land(changes)).toMatchObject({
     edits: blocked(/in the way: README.md/),
     adds: blocked(/in the way: node_modules/),
+    nests: blocked(/in the way: notes\./),
     a: { result: 'landed' },
   });
   expect([read('README.md'), read('node_modules'), repo.git('stash', 'list')]).toEqual(['Mine', 'Mine', '']);
@@ -149,9 +151,19 @@ test('the target is pushed, never forced, and no hook or merge driver of the rep
   repo.git('push', '--force', 'origin', `${c.commit}:refs/heads/main`);
   expect((await land([b])).b).toMatchObject({
     result: 'landed',
-    message: expect.stringMatching(/could not be pushed/),
+    message: expect.stringMatching(/could not be pushed.*git pull --no-rebase origin main && git push/),
   });
   expect(repo.git('-C', remote, 'rev-parse', 'main')).toBe(c.commit);
+});
+
+test("a file with a merge driver of the repository's is merged line by line, and only binary ones always conflict", async () => {
+  const { change, land, repo, read, ledger, entries } = yard();
+  repo.commit({ '.gitattributes': '* merge=own\n', x: '1\n2\n3\n', binary: '\x000' });
+  const edits = { a: { x: 'a\n2\n3\n', binary: '\0a' }, b: { x: '1\n2\nb\n' }, c: { binary: '\0c' } };
+  const changes = Object.entries(edits).map(([id, files]) => change(id, [files], { checks: [] }));
+  repo.git('config', 'merge.own.driver', `echo ran >> ${ledger}`);
+  expect(outcomes(await land(changes))).toEqual({ a: 'landed', b: 'landed', c: 'conflict' });
+  expect([read('x'), entries()]).toEqual(['a\n2\nb\n', []]);
 });
 
 test('a landing that is cancelled in its check moves nothing', async () => {

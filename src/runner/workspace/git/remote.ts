@@ -88,10 +88,15 @@ export async function pushBranch(repository: Repository, branch: string, signal:
     await reach(git, ['push', ...options, '--', remote, `refs/heads/${branch}:refs/heads/${branch}`], signal);
     return undefined;
   } catch (error) {
+    const unpushed = `The branch ${branch} is committed, but could not be pushed.`;
+    const names = `${shellWord(remote)} ${shellWord(branch)}`;
+    if (/\[rejected\].*\((fetch first|non-fast-forward)\)/.test(errorMessage(error))) {
+      return `${unpushed} On ${remote} it has commits that it lacks here. In ${top} on the runner's machine, check it out and run: git pull --no-rebase ${names} && git push ${names}`;
+    }
     const keys = ignoredKeys(await git.config()).filter((key) => /^(remote|core|credential)\./.test(key));
     const hint = keys.length > 0 ? ` The runner takes ${keys.join(', ')} only from your global git config.` : '';
-    const command = `git -C ${shellWord(top)} push ${shellWord(remote)} ${shellWord(branch)}`;
+    const command = `git -C ${shellWord(top)} push ${names}`;
     const cause = new Secrets(git.host.environment).mask(errorMessage(error));
-    return `The branch ${branch} is committed, but could not be pushed.${hint} On the runner's machine, run: ${command}\nThe cause: ${cause}`;
+    return `${unpushed}${hint} On the runner's machine, run: ${command}\nThe cause: ${cause}`;
   }
 }

@@ -35,7 +35,9 @@ const IDENTITY: Setting[] = [
 /** The keys that name a program, each with a value that names none of the repository's choosing. */
 const PROGRAM_KEYS: [RegExp, string][] = [
   [/^(filter\..*|lfs\.(extension|customtransfer)\..*|hook\..*\.event|credential\.(.*\.)?helper|core\.askpass)$/s, ''],
-  [/^(merge\..*\.driver|gpg\.(.*\.)?(program|defaultkeycommand)|core\.(alternaterefscommand|editor))$/s, 'false'],
+  // As in a clone that lacks the driver. One that only failed would leave one side's lines, and no markers.
+  [/^merge\..*\.driver$/s, 'git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B || exit 1'],
+  [/^(gpg\.(.*\.)?(program|defaultkeycommand)|core\.(alternaterefscommand|editor))$/s, 'false'],
   [/^core\.sshcommand$/, 'ssh'],
   // Where Git LFS is not installed, an alias would answer to its name.
   [/^alias\.lfs$/, ''],
