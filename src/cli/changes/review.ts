@@ -40,7 +40,7 @@ async function choose(place: string): Promise<Choice> {
 
 /** Does what was chosen, and says whether the walk is through with this change. */
 async function act({ changes }: Client, { id }: Change, choice: Choice): Promise<boolean> {
-  if (choice === 'land') print(queuedText(await changes.land(id)));
+  if (choice === 'land') print((await changes.landMany({ ids: [id] })).changes.map(queuedText).join('\n'));
   if (choice === 'discard') print(withOwnName(discardedText(await changes.discard(id))));
   if (choice === 'comment') {
     const typed = await ask('Comment, after PATH:LINE if it is about a line:');

@@ -57,7 +57,12 @@ function Decisions({ change }: { change: Change }) {
       <ActionButton icon={MessageSquareReply} aria-keyshortcuts="R" action={() => askToRevise(change)}>
         Revise{unsentComments > 0 && ` (${unsentComments})`}
       </ActionButton>
-      <ActionButton look="primary" icon={GitMerge} aria-keyshortcuts="Shift+L" action={() => client.changes.land(id)}>
+      <ActionButton
+        look="primary"
+        icon={GitMerge}
+        aria-keyshortcuts="Shift+L"
+        action={() => client.changes.landMany({ ids: [id] })}
+      >
         Land
       </ActionButton>
       <ActionButton look="quiet" icon={Settings2} aria-label="Land with options" action={() => askToLand([change])} />

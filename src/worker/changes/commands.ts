@@ -42,13 +42,8 @@ function busyFault({ id, state, activeJobIds: [jobId] }: ChangeRow): string | un
 const discardedFault = ({ id, state }: ChangeRow): string | undefined =>
   state === 'discarded' ? `It was discarded. To bring it back, run: bifrost restore ${shortId(id)}` : undefined;
 
-/** `chosen` are those that land with it. */
-function landingFault(
-  cycle: Cycle,
-  change: ChangeRow,
-  { into }: LandRequest,
-  chosen: Set<ChangeRow>,
-): string | undefined {
+/** `parents` are those that it is stacked on and that are not asked to land with it. */
+function landingFault(change: ChangeRow, { into }: LandRequest, parents: ChangeRow[]): string | undefined {
   if (change.state === 'landing' || change.state === 'landed') {
     const target = targetOf(change);
     return into && target && into !== target
@@ -56,12 +51,15 @@ function landingFault(
       : undefined;
   }
   if (into === change.branch) return `${into} is its own branch. Name the one that should get its work.`;
-  const parents = change.stackedOn
-    .flatMap((id) => changesOf(cycle).known(id) ?? [])
-    .filter((parent) => !chosen.has(parent));
-  return (
-    discardedFault(change) ?? busyFault(change) ?? parents.map((parent) => stackFault(change, parent)).find(Boolean)
-  );
+  return discardedFault(change) ?? busyFault(change) ?? stackFault(change, parents);
+}
+
+/** The next request may be for a change that this one is stacked on, so that is looked at when its landing starts. */
+export async function landChange(cycle: Cycle, id: string, how: LandRequest): Promise<void> {
+  const change = await changesOf(cycle).find(id);
+  const reason = landingFault(change, how, []);
+  if (reason) throw refusal(change, reason);
+  if (change.state === 'open') askToLand(cycle, change, how, cycle.now + GATHERING_MS);
 }
 
 /** Gives the ids in the order that they land. Without `ids` it takes every open change that can land. */
@@ -79,7 +77,8 @@ export async function landChanges(cycle: Cycle, ids: string[] | undefined, how: 
     const { id, title, finished } = change;
     const unfinished =
       ids || finished ? undefined : `Its job did not get done. To land it as it is, run: bifrost land ${shortId(id)}`;
-    const reason = landingFault(cycle, change, how, chosen) ?? unfinished;
+    const parents = change.stackedOn.flatMap((parent) => book.known(parent) ?? []).filter((each) => !chosen.has(each));
+    const reason = landingFault(change, how, parents) ?? unfinished;
     if (reason && ids) throw refusal(change, reason);
     if (reason) leftOut.push({ id, title, reason });
     else chosen.add(change);

@@ -63,7 +63,7 @@ function startLanding(cycle: Cycle, waiting: ChangeRow[], stored: Landing['unlan
   const book = changesOf(cycle);
   const all = waiting.flatMap((change) => {
     const parents = change.stackedOn.flatMap((id) => book.known(id) ?? []);
-    const fault = parents.map((parent) => stackFault(change, parent)).find(Boolean);
+    const fault = stackFault(change, parents);
     if (fault) failToLand(cycle, change, 'blocked', fault);
     return fault ? [] : { change, entry: entryOf(change, parents) };
   });

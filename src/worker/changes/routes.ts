@@ -15,7 +15,15 @@ import { Job, Why } from '../../protocol/job.ts';
 import { problem } from '../../protocol/problem.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';
 import { type RouteContext, route } from '../http/route.ts';
-import { cancelLanding, discardChange, landChanges, markSeen, restoreChange, reviseChange } from './commands.ts';
+import {
+  cancelLanding,
+  discardChange,
+  landChange,
+  landChanges,
+  markSeen,
+  restoreChange,
+  reviseChange,
+} from './commands.ts';
 import { addComment, announceComments, commentRecord, removeComment } from './comments.ts';
 import { changeIdOf, changeIdsOf, changeRecord, explainChange, listChanges, readChange } from './records.ts';
 import { commentsOn, patchOfChange, shownChanges } from './store.ts';
@@ -107,7 +115,7 @@ export const changeRoutes = [
       statuses: [202],
       result: Change,
     },
-    (context) => actOn(context, (id) => context.coordinator.run(landChanges, [id], context.body)),
+    (context) => actOn(context, (id) => context.coordinator.run(landChange, id, context.body)),
   ),
 
   route(

@@ -107,14 +107,18 @@ export const inLandingOrder = <Change extends ChangeRow>(changes: Change[]): Cha
 
 export const targetOf = ({ request, target }: ChangeRow): string | null => request?.into ?? target;
 
-/** Why the change cannot land without one that it is stacked on, if that is neither landed nor on its way. */
-export function stackFault(change: ChangeRow, parent: ChangeRow): string | undefined {
-  const both = `bifrost land ${shortId(parent.id)} ${shortId(change.id)}`;
+/** Why the change cannot land without those that it is stacked on, if any is neither landed nor on its way. */
+export function stackFault(change: ChangeRow, parents: ChangeRow[]): string | undefined {
+  const missing = parents.filter(({ state }) => state === 'open' || state === 'discarded');
+  const discarded = missing.filter(({ state }) => state === 'discarded');
+  const parent = discarded[0] ?? missing[0];
+  if (!parent) return undefined;
+  const idsOf = (changes: ChangeRow[]) => changes.map(({ id }) => shortId(id)).join(' ');
+  const together = `bifrost land ${idsOf(parentsFirst([...missing, change]))}`;
   const stacked = `It is stacked on ${called(parent)}`;
-  if (parent.state === 'open')
-    return `${stacked}, which has not landed, and would bring that work with it. Land both: ${both}`;
-  if (parent.state !== 'discarded') return undefined;
-  return `${stacked}, which was discarded, and would bring that work with it. Discard this one too, or run: bifrost restore ${shortId(parent.id)} && ${both}`;
+  return discarded.length > 0
+    ? `${stacked}, which was discarded, and would bring that work with it. Discard this one too, or run: bifrost restore ${idsOf(discarded)} && ${together}`
+    : `${stacked}, which has not landed, and would bring that work with it. Land them together: ${together}`;
 }
 
 /** What is left of a budget. Null if it has no cap. */

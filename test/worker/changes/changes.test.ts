@@ -240,7 +240,7 @@ test('retention keeps a discarded change while it can be restored, or an open on
   expect(await listed('?state=discarded')).toEqual([parent.id, alone.id]);
   await pass(22 * 24 * HOUR);
   expect(await listed('?state=discarded')).toEqual([parent.id]);
-  expect((await act(child, 'land')).body.detail).toContain('which was discarded');
+  expect((await call('POST', `${CHANGES}/land`, { ids: [child.id] })).body.detail).toContain('which was discarded');
 });
 
 test('a change into which a person has merged the one on top of it can still land', async () => {

@@ -72,7 +72,7 @@ test('no change brings the work of an unlanded or discarded one unsaid', async (
   const parent = await makeChange(runner, { title: 'The API' });
   const child = await makeChange(runner, { after: parent.id, inherit: ['branch'] });
   const failed = await makeChange(runner, {}, { outcome: { result: 'failed', error: 'No' } });
-  expect((await act(child, 'land')).body).toMatchObject({
+  expect((await call('POST', `${CHANGES}/land`, { ids: [child.id] })).body).toMatchObject({
     status: 409,
     detail: expect.stringContaining('(The API), which has not landed'),
   });
@@ -98,6 +98,21 @@ test('no change brings the work of an unlanded or discarded one unsaid', async (
     errorKind: 'blocked',
     error: expect.stringContaining('has not landed'),
   });
+});
+
+test('a stack that is asked for one by one lands in order, and its top alone is blocked with a command for all of it', async () => {
+  const runner = await landingRunner();
+  const stack = [await makeChange(runner)];
+  while (stack.length < 3) stack.push(await makeChange(runner, { after: idsOf(stack), inherit: ['branch'] }));
+  expect((await act(stack[2], 'land')).status).toBe(202);
+  expect(await errand(runner, 'landing')).toBeUndefined();
+  expect(await change(stack[2])).toMatchObject({
+    state: 'open',
+    errorKind: 'blocked',
+    error: expect.stringContaining(`bifrost land ${stack.map(({ id }) => id.slice(0, 8)).join(' ')}`),
+  });
+  for (const job of stack.toReversed()) await act(job, 'land');
+  expect(idsOf((await answerLanding(runner)).entries)).toEqual(idsOf(stack));
 });
 
 test("a conflict goes back to the change's agent, and its child waits for that", async () => {
