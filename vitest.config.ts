@@ -40,6 +40,8 @@ const inNode = (name, include, more = {}) => ({ test: { name, include, ...patien
 export default defineConfig({
   test: {
     silent: 'passed-only',
+    // A passing test gets a line of its own only if it takes longer than this.
+    slowTestThreshold: 30_000,
     maxWorkers: 3,
     projects: [
       {
