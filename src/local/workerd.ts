@@ -19,6 +19,7 @@ export type Level = 'info' | 'warn' | 'error';
 export const WORKER = {
   name: 'bifrost',
   compatibilityDate: '2026-04-26',
+  compatibilityFlags: ['global_fetch_strictly_public'],
   d1Databases: DATABASES,
   durableObjects: { COORDINATOR: { className: 'Coordinator', useSQLite: true } },
 } satisfies Partial<WorkerOptions>;

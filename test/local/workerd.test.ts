@@ -8,7 +8,7 @@ import { startWorkerd, WORKER } from '../../src/local/workerd.ts';
 test('the local plane has the settings and bindings of wrangler.toml', () => {
   const config = unstable_readConfig({ config: 'wrangler.toml' });
   const sqliteClasses = config.migrations.flatMap((migration) => migration.new_sqlite_classes ?? []);
-  expect({ compatibilityFlags: [], ...WORKER }).toEqual({
+  expect(WORKER).toEqual({
     name: config.name,
     compatibilityDate: config.compatibility_date,
     compatibilityFlags: config.compatibility_flags,

@@ -103,7 +103,9 @@ test('a portable job moves when its lease runs out, and its first holder can add
     sessionId: null,
     output: 'first 1\nsecond 1\n',
   });
-  expect(await log(job)).toBe('first 1\nfirst 2\nsecond 1\n');
+  expect(await log(job)).toBe(
+    'first 1\nfirst 2\n[bifrost] The job was interrupted here, and started again.\nsecond 1\n',
+  );
 });
 
 test('a portable job that was handed back moves too', async () => {
