@@ -1,6 +1,7 @@
 // What git shows of one repository's open changes: what became of their branches, and how they stand to each other.
 import { isDeepStrictEqual } from 'node:util';
 import type { Sighting, WatchedChange } from '../../protocol/change-exchange.ts';
+import { setMark } from '../workspace/git/marks.ts';
 import { isOlder, type Repository } from '../workspace/git/repository.ts';
 import { diffstatOf, patchOf } from '../workspace/worktree/patch.ts';
 import { isHeld, readRecord, worktreePath } from '../workspace/worktree/records.ts';
@@ -31,7 +32,7 @@ interface Placed extends Standing {
 }
 
 export class Survey {
-  /** Answers about commits, which hold for ever. */
+  /** Answers about commits, which hold until a change is marked as landed by hand. */
   private readonly known = new Map<string, unknown>();
   private canMerge = false;
 
@@ -87,10 +88,10 @@ export class Survey {
     const standing =
       commit && head ? await this.once(`${commit} on ${targetTip}`, () => this.standing(commit, head)) : undefined;
     if (isBusy) return standing;
-    if (head && standing?.isMerged) {
-      sight(change, {
-        mergedAt: head.landed.find(({ changeId }) => changeId === change.id)?.landedCommit ?? head.commit,
-      });
+    if (commit && head && standing?.isMerged) {
+      const mergedAt = head.landed.find(({ changeId }) => changeId === change.id)?.landedCommit ?? head.commit;
+      if (standing.commits.length > 0) await this.markSquashed(change, commit, mergedAt);
+      sight(change, { mergedAt });
     } else if (!tip) sight(change, { isDeleted: true });
     else if (tip === change.commit) return standing;
     else {
@@ -105,6 +106,12 @@ export class Survey {
       });
     }
     return undefined;
+  }
+
+  /** Without a mark, a change that is stacked on it would conflict with the copy of its commits. */
+  private async markSquashed({ id, branch }: WatchedChange, commit: string, landedCommit: string): Promise<void> {
+    await setMark(this.repository.git, 'landed', { changeId: id, branch, commit, landedCommit });
+    this.known.clear();
   }
 
   private async standing(commit: string, head: Head): Promise<Standing> {

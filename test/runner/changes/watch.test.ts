@@ -68,6 +68,16 @@ test('what a person merged, squashed or added to is sighted, unless the change i
   });
 });
 
+test('a change lands on top of one that a person has squashed', async () => {
+  const { change, sightings, repo, land, read } = watching();
+  const parent = change('parent', [{ x: '1' }]);
+  const child = change('child', [{ x: '2' }], { on: parent });
+  repo.git('merge', '--squash', parent.branch);
+  const mergedAt = repo.commit({});
+  expect(await sightings(parent, child)).toEqual({ parent: { mergedAt } });
+  expect([(await land([child])).child.result, read('x')]).toEqual(['landed', '2']);
+});
+
 test('a discarded change loses its branch and worktree, outlives garbage collection, and is restored', async () => {
   const { script, settle, repo } = watching();
   const job = await script('echo > a');
