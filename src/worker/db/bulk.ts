@@ -8,12 +8,7 @@ import type { Database, Write } from './database.ts';
 /** Under D1's 2 MB for one value, even at three bytes a character. A larger row goes alone. */
 const PARAMETER_CHARS = 650_000;
 
-const columnNames: Record<string, string> = {};
-
-export function columnName(field: string): string {
-  columnNames[field] ??= `"${toSnakeCase(field)}"`;
-  return columnNames[field];
-}
+export const columnName = (field: string): string => `"${toSnakeCase(field)}"`;
 
 /**
  * Where a statement reads its tuples, as `value->>0` and so on. The OFFSET keeps SQLite from flattening the subquery,

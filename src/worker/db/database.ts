@@ -1,22 +1,8 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
 
-/** Makes a thing once for each owner. */
-function oncePer<Owner extends object, Thing>(make: (owner: Owner) => Thing): (owner: Owner) => Thing {
-  const made = new WeakMap<Owner, Thing>();
-  return (owner) => {
-    const thing = made.get(owner) ?? make(owner);
-    made.set(owner, thing);
-    return thing;
-  };
-}
-
-// Drizzle works out each column's name once an instance, which is too slow to repeat for every request.
-export const openDatabase = oncePer((d1: D1Database) => drizzle(d1, { casing: 'snake_case' }));
+export const openDatabase = (d1: D1Database) => drizzle(d1, { casing: 'snake_case' });
 export type Database = ReturnType<typeof openDatabase>;
-
-/** For a hot query of whole jobs, which takes Drizzle longer to build than D1 to run. */
-export const prepared = <Query>(build: (db: Database) => Query) => oncePer(build);
 
 /** A write that waits to be committed with the others of its cycle. */
 export type Write = D1PreparedStatement;

@@ -1,5 +1,5 @@
 import { inArray, sql } from 'drizzle-orm';
-import { type Database, prepared } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 import { type JobRow, jobs } from '../jobs/schema.ts';
 
 /** The first job of every queue. It hops along the index, so it reads a row a queue however long each is. */
@@ -20,25 +20,14 @@ export const queueFronts = (db: Database) =>
       ),
     );
 
-const firstInQueuesQuery = prepared((db) => {
-  const [queues, limit] = [sql.placeholder('queues'), sql.placeholder('limit')];
-  return db
-    .select()
-    .from(jobs)
-    .where(
-      inArray(
-        jobs.seq,
-        sql`(
-          SELECT candidate.seq FROM json_each(${queues}) AS wanted
-          JOIN jobs candidate ON candidate.seq IN
-            (SELECT seq FROM jobs WHERE queue = wanted.value ORDER BY rank, seq LIMIT ${limit})
-          ORDER BY candidate.rank, candidate.seq LIMIT ${limit})`,
-      ),
-    )
-    .orderBy(jobs.rank, jobs.seq)
-    .prepare();
-});
-
 /** The first jobs of these queues taken together, in the order that they should start. */
 export const firstInQueues = (db: Database, queues: string[], limit: number): Promise<JobRow[]> =>
-  firstInQueuesQuery(db).all({ queues: JSON.stringify(queues), limit });
+  db
+    .select()
+    .from(jobs)
+    .where(sql`seq IN (
+      SELECT candidate.seq FROM json_each(${JSON.stringify(queues)}) AS wanted
+      JOIN jobs candidate ON candidate.seq IN
+        (SELECT seq FROM jobs WHERE queue = wanted.value ORDER BY rank, seq LIMIT ${limit})
+      ORDER BY candidate.rank, candidate.seq LIMIT ${limit})`)
+    .orderBy(jobs.rank, jobs.seq);

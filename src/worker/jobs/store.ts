@@ -2,29 +2,26 @@ import { and, between, count, eq, gt, gte, inArray, isNotNull, lte, min, type SQ
 import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import { columnName, insertRows, overTuples, TUPLES } from '../db/bulk.ts';
-import { type Database, listOf, prepared, type Write } from '../db/database.ts';
+import { type Database, listOf, type Write } from '../db/database.ts';
 import { runners } from '../fleet/schema.ts';
 import { type EventRow, events, type JobRow, jobs, patches, type SubmissionRow, submissions } from './schema.ts';
 
 const unknownJob = (typed: string) =>
   problem('not_found', `No job has the id ${quoted(typed)}, or that name. See the jobs with: bifrost list`);
 
-const candidates = prepared((db) => {
-  const [name, from, to] = ['name', 'from', 'to'].map((each) => sql.placeholder(each));
-  return db
+const candidates = (db: Database, name: string, prefix: string) =>
+  db
     .select()
     .from(jobs)
     .where(sql`seq IN (
-      SELECT max(seq) FROM jobs WHERE name = ${name}
-      UNION ALL SELECT seq FROM (SELECT seq FROM jobs WHERE id >= ${from} AND id < ${to} LIMIT 2))`)
-    .prepare();
-});
+    SELECT max(seq) FROM jobs WHERE name = ${name}
+    UNION ALL SELECT seq FROM (SELECT seq FROM jobs WHERE id >= ${prefix} AND id < ${`${prefix}~`} LIMIT 2))`);
 
 /** The job with this id, or else the newest of this name, or else the only one whose id starts so. */
 export async function findJob(db: Database, typed: string): Promise<JobRow> {
   const name = typed.trim();
   const prefix = name.toLowerCase().replace(/^#?job-/, '');
-  const matches = prefix ? await candidates(db).all({ name, from: prefix, to: `${prefix}~` }) : [];
+  const matches = prefix ? await candidates(db, name, prefix) : [];
   const exact = matches.find((job) => job.id === prefix) ?? matches.findLast((job) => job.name === name);
   const [job, other] = exact ? [exact] : matches;
   if (!job) throw unknownJob(typed);
@@ -35,18 +32,14 @@ export async function findJob(db: Database, typed: string): Promise<JobRow> {
   return job;
 }
 
-const withHolder = prepared((db) =>
-  db
+/** The job as it is now, and whether the runner that it is bound to is online. */
+export async function rereadJob(db: Database, { seq, id }: Pick<JobRow, 'seq' | 'id'>) {
+  const found = await db
     .select({ job: jobs, isHolderOnline: runners.online })
     .from(jobs)
     .leftJoin(runners, eq(runners.name, jobs.boundTo))
-    .where(eq(jobs.seq, sql.placeholder('seq')))
-    .prepare(),
-);
-
-/** The job as it is now, and whether the runner that it is bound to is online. */
-export async function rereadJob(db: Database, { seq, id }: Pick<JobRow, 'seq' | 'id'>) {
-  const found = await withHolder(db).get({ seq });
+    .where(eq(jobs.seq, seq))
+    .get();
   if (!found) throw unknownJob(id);
   return found;
 }
