@@ -63,6 +63,10 @@ export async function liveIn() {
     },
   });
 
+  await ok('POST', `/api/changes/${done.id}/comments`, { body: AWKWARD });
+  const moved = { commit: 'def', diffstat: { files: 2, insertions: 2, deletions: 0 }, patch: `-${AWKWARD}` };
+  await runner.exchange({ changes: { revision: null, sightings: [{ id: done.id, knownCommit: 'abc', moved }] } });
+
   const running = await submit();
   await runner.poll();
   await runner.report(running, { chunks: [text(1)] });

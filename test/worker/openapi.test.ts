@@ -38,6 +38,23 @@ async function visit(...requests) {
   }
 }
 
+async function visitChanges({ done }) {
+  const change = `/api/changes/${done.id}`;
+  const comment = await ok('POST', `${change}/comments`, { path: 'a.ts', line: 1, body: 'Why?' });
+  await visit(
+    'GET /api/changes?state=all',
+    ...['', '/why', '/diff'].map((view) => `GET ${change}${view}`),
+    `DELETE ${change}/comments/${comment.id}`,
+    [`POST ${change}/seen`, { jobId: done.id, files: { 'a.ts': 'v1' } }],
+    [`POST ${change}/land`, { method: 'squash' }],
+    ['POST /api/changes/land', { ids: [done.id] }],
+    `DELETE ${change}/land`,
+    `POST ${change}/discard`,
+    `POST ${change}/restore`,
+    [`POST ${change}/revise`, {}],
+  );
+}
+
 async function visitJobs({ done, running, later, pending }) {
   const job = `${JOBS}/${done.id}`;
   await visit(
@@ -130,7 +147,7 @@ test('every operation answers as the OpenAPI document says, and takes what it sa
     new Validator(structuredClone({ ...schema, components }), '2020-12').validate(JSON.parse(text)).errors;
   const recorded = recordRequests();
   const plane = await liveIn();
-  for (const tour of [visitJobs, visitRuns, visitTheRest, visitArchive]) await tour(plane);
+  for (const tour of [visitChanges, visitJobs, visitRuns, visitTheRest, visitArchive]) await tour(plane);
   await call('POST', JOBS, { type: 'sesion' });
   await call('GET', `${JOBS}/${(await submit()).id}`, undefined, { token: 'unknown' });
 
