@@ -35,6 +35,13 @@ function verdictOn(error: Error): Verdict {
     return { exitCode: EXIT.denied, code, advice };
   }
   if (code === 'unauthorized' || code === 'forbidden') return { exitCode: EXIT.denied, code };
+  if (code === 'not_found' && error.message.startsWith('There is no route')) {
+    return {
+      exitCode: EXIT.failed,
+      code,
+      advice: 'The plane may be older than this command. To compare them, run: bifrost doctor',
+    };
+  }
   const isBadInput = status === PROBLEMS.invalid_request[0] || code === 'too_large';
   return { exitCode: isBadInput ? EXIT.usage : EXIT.failed, code };
 }

@@ -3,7 +3,6 @@ import { capabilitiesFor, runsCommands } from './capabilities.ts';
 import type { Errand } from './change-exchange.ts';
 import type { Job } from './job.ts';
 import { JOB_TYPES } from './job-types.ts';
-import { worktreeOptions } from './work.ts';
 
 /** A backend and model that a job can run on. */
 export interface Choice {
@@ -47,7 +46,7 @@ export function needsOf(job: Asking): Needs {
     choices: [current, ...job.choices.filter((choice) => !sameChoice(choice, current))],
     capabilities: [
       ...capabilitiesFor(job.type, job.payload),
-      ...(job.errand || worktreeOptions(worktree)?.land ? ['landing'] : []),
+      ...(job.errand || (typeof worktree === 'object' && worktree.land) ? ['landing'] : []),
     ],
     labels: [...job.labels].sort(),
     runner: job.runner ?? undefined,

@@ -1,10 +1,7 @@
 // What stands between a job and a runner. Dispatch, a script's claim, `why` and the warnings of `submit` all ask here.
 import { type Backend, permits } from './backends.ts';
-import { capReached } from './budget.ts';
 import { isInRoot, isInside } from './folders.ts';
-import type { Usage } from './job.ts';
 import type { Choice, Needs } from './needs.ts';
-import type { Settings } from './plane-settings.ts';
 import type { Hold, RunnerProfile } from './runner.ts';
 
 /** A runner, as far as it matters here. */
@@ -28,8 +25,9 @@ export interface FolderLock {
 /** What is left out stands in nobody's way. */
 export interface Conditions<Runner = Candidate> {
   now: number;
-  settings?: Settings;
-  spentToday?: Usage;
+  paused?: boolean;
+  /** The day's cap, in words, if it has been reached. */
+  dayCap?: string;
   locks?: ReadonlyMap<string, FolderLock>;
   roomOn?(runner: Runner): number;
 }
@@ -93,13 +91,13 @@ export function obstaclesBetween<Runner extends Candidate>(
   needs: Needs,
   choice: Choice,
   runner: Runner,
-  { now, settings = {}, spentToday, locks, roomOn }: Conditions<Runner>,
+  { now, paused, dayCap, locks, roomOn }: Conditions<Runner>,
 ): Obstacle[] {
   const { name, profile } = runner;
   // A script declares no capabilities, and may try anything but what is built into a real runner.
   const supports = (wanted: string) => profile.capabilities?.includes(wanted) ?? !needs.builtIn;
   // Shell jobs spend nothing.
-  const cap = choice.backend !== 'shell' && capReached(settings.dayBudget, spentToday);
+  const cap = choice.backend !== 'shell' && dayCap;
   // Once a hold's time has come, one job is its trial, and the others wait for the result.
   const hold = runner.holds.find((it) => covers(it, choice) && (Date.parse(it.until) > now || it.trialJobId !== null));
   const lock = locks && lockInTheWay(needs, runner, locks.values());
@@ -110,7 +108,7 @@ export function obstaclesBetween<Runner extends Candidate>(
     !needs.capabilities.every(supports) && { kind: 'capabilities' },
     !hasFolder(needs, runner) && { kind: 'folder' },
     needs.runsCommands && !hasBackend(runner, 'shell') && { kind: 'shell' },
-    settings.paused && { kind: 'paused' },
+    paused && { kind: 'paused' },
     cap && { kind: 'budget', cap },
     !runner.online && { kind: 'offline' },
     profile.unavailable && { kind: 'unavailable' },

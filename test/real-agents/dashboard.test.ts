@@ -31,7 +31,7 @@ test("each CLI's tokens are on its job's page, with a cost where it reports one,
   const spend = card(page, 'Spend by day');
   await textOf(spend).toMatch(/claude/i);
   expect(await spend.innerText()).not.toMatch(/gemini|codex/i);
-  await spend.getByText('Tokens').click();
+  await spend.getByText('Tokens', { exact: true }).click();
   await textOf(spend).toMatch(/claude.*gemini.*codex/is);
 
   for (const { id, backend } of jobs) {

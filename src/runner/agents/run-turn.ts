@@ -3,6 +3,7 @@ import { cutMiddle, shellWord } from '../../protocol/text.ts';
 import { runChild } from '../process/child.ts';
 import { scratchFolder } from '../process/orphans.ts';
 import { RunningClock } from '../process/running-clock.ts';
+import { ADAPTERS } from './adapters.ts';
 import { agentLaunch } from './agent-launch.ts';
 import { couldNotStart, failed, overLimit } from './endings.ts';
 import { childEnvironment } from './environment.ts';
@@ -14,6 +15,7 @@ import { Transcript } from './transcript.ts';
 import type { TurnEnd, TurnListener, TurnRequest, TurnResult } from './turn.ts';
 
 const WARNING_CHARS = 1000;
+const MOST_STARTS = 5;
 
 class Turn implements TurnContext {
   readonly request: TurnRequest;
@@ -119,6 +121,11 @@ class Turn implements TurnContext {
   }
 }
 
-/** Starts a backend once. Never rejects, and resolves only when its whole process tree is gone. */
-export const runTurn = (request: TurnRequest, listener: TurnListener): Promise<TurnResult> =>
-  new Turn(request, listener).result();
+/** One turn of a backend. Never rejects, and resolves only when its whole process tree is gone. */
+export async function runTurn(request: TurnRequest, listener: TurnListener): Promise<TurnResult> {
+  const { falseStart } = request.backend === 'shell' ? {} : ADAPTERS[request.backend].wording;
+  for (let starts = 1; ; starts++) {
+    const turn = await new Turn(request, listener).result();
+    if (turn.result !== 'failed' || !falseStart?.test(turn.error) || starts === MOST_STARTS) return turn;
+  }
+}

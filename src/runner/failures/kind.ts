@@ -55,6 +55,8 @@ interface Rule {
 
 /** What one CLI says differently from the others. */
 export interface Wording {
+  /** A failure of the CLI's own, before it has begun, that the next start is unlikely to meet. */
+  falseStart?: RegExp;
   /** Tried before the general rules, for words that those would misread. */
   first?: Rule[];
   /** Tried when no other rule matches. */

@@ -8,7 +8,7 @@ import { liveJobs } from '../jobs/live.ts';
 import { fail, start } from '../jobs/transitions.ts';
 import { settingsOf } from '../settings/store.ts';
 import { nextDayAt } from '../usage/days.ts';
-import { spentToday } from '../usage/spending.ts';
+import { dayCapOf } from '../usage/spending.ts';
 import { bestOption, byPlace, missingBackend, type Place } from './placement.ts';
 import { clearQueues } from './queues.ts';
 import { firstInQueues } from './store.ts';
@@ -61,7 +61,7 @@ async function startJobs(cycle: Cycle): Promise<boolean> {
   const allRoom = runners.reduce((sum, runner) => sum + roomOn(runner), 0);
   if (allRoom === 0) return false;
 
-  const conditions = { now, settings, spentToday: await spentToday(cycle), locks: live.locks, roomOn };
+  const conditions = { now, paused: settings.paused, dayCap: await dayCapOf(cycle), locks: live.locks, roomOn };
   const placeNow = (needs: Needs) => {
     const best = bestOption(needs, runners, conditions);
     return best?.obstacles.length === 0 ? best : undefined;

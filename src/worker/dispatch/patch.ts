@@ -1,6 +1,6 @@
 // PATCH: how an operator overrules a job, and how a runner made of curl claims one and reports on it.
 import { quoted } from '../../protocol/fields.ts';
-import type { JobPatch, PatchedJob, Usage } from '../../protocol/job.ts';
+import type { JobPatch, PatchedJob } from '../../protocol/job.ts';
 import { canBePatched, isFinal, type JobStatus } from '../../protocol/job-status.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { type Needs, needsOf } from '../../protocol/needs.ts';
@@ -18,7 +18,7 @@ import { changeLease, replaceOutput } from '../jobs/output.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { cancel, enqueue, fail, finish, illegalTransition, limit, postpone, start } from '../jobs/transitions.ts';
 import { settingsOf } from '../settings/store.ts';
-import { spentToday } from '../usage/spending.ts';
+import { dayCapOf } from '../usage/spending.ts';
 
 const leaseTokenOf = (job: JobRow): string => `${job.id}.${job.leases.length}`;
 
@@ -26,19 +26,19 @@ export async function patchJob(cycle: Cycle, caller: Caller, id: string, patch: 
   const job = await jobsOf(cycle).find(id);
   const runner = actingRunner(caller, patch.runner);
   const isClaim = patch.status === 'running' && patch.leaseToken === undefined;
-  if (isClaim) claim(cycle, job, runner, patch, await spentToday(cycle));
+  if (isClaim) claim(cycle, job, runner, patch, await dayCapOf(cycle));
   else update(cycle, job, caller, patch);
   return { ...jobsOf(cycle).record(job), ...(patch.status === 'running' && { leaseToken: leaseTokenOf(job) }) };
 }
 
-function claim(cycle: Cycle, job: JobRow, name: string, patch: JobPatch, today: Usage | undefined): void {
+function claim(cycle: Cycle, job: JobRow, name: string, patch: JobPatch, dayCap: string | undefined): void {
   checkRetryAt(patch, 'running');
   const runner = runnerOrNew(cycle, name);
   const isRepeat = job.status === 'running' && patch.runner === job.runnerName;
   if (!isRepeat) {
     if (job.status !== 'pending') throw illegalTransition(job, 'running');
     const needs = needsOf(job);
-    const options = optionsFor(needs, [runner], { now: cycle.now, settings: settingsOf(cycle), spentToday: today });
+    const options = optionsFor(needs, [runner], { now: cycle.now, paused: settingsOf(cycle).paused, dayCap });
     const option = options.find(({ choice }) => hasBackend(runner, choice.backend)) ?? options[0];
     const refusal = option?.obstacles.map((obstacle) => refusalFor(obstacle, needs)).find(Boolean);
     if (refusal || !option) {

@@ -1,3 +1,4 @@
+import { capReached } from '../../protocol/budget.ts';
 import { variablesOf } from '../env.ts';
 import { runnersWithLoad } from '../fleet/store.ts';
 import type { RouteContext } from '../http/route.ts';
@@ -18,7 +19,7 @@ export async function readSituation({ db, env }: Pick<RouteContext, 'db' | 'env'
     ...fleet,
     locks: new Map(locks.map((lock) => [lock.id, lock])),
     settings,
-    spentToday,
+    dayCap: capReached(settings.dayBudget, spentToday),
     variables: variablesOf(env),
     now,
   };

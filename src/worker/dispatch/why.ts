@@ -1,7 +1,7 @@
 // Every job can say why it is in its state, and what would move it on.
 
 import prettyMs from 'pretty-ms';
-import type { Usage, Why } from '../../protocol/job.ts';
+import type { Why } from '../../protocol/job.ts';
 import { failedText } from '../../protocol/job-status.ts';
 import { type Needs, needsOfQueue } from '../../protocol/needs.ts';
 import { type FolderLock, type Mismatch, optionsFor, unmetNeeds } from '../../protocol/obstacles.ts';
@@ -22,7 +22,7 @@ export interface Situation {
   loadOf: (runner: RunnerRow) => number;
   locks: ReadonlyMap<string, FolderLock>;
   settings: Settings;
-  spentToday: Usage | undefined;
+  dayCap: string | undefined;
   variables: PlaneVariables;
   now: number;
 }

@@ -1,3 +1,4 @@
+import { capReached } from '../../protocol/budget.ts';
 import type { Usage } from '../../protocol/job.ts';
 import { addUsage } from '../../protocol/usage.ts';
 import { type Cycle, perCycle } from '../engine/cycle.ts';
@@ -29,8 +30,12 @@ export function countUsage(cycle: Cycle, job: JobRow, { backend, model }: LeaseS
   topicsOf(cycle).add('usage');
 }
 
-/** Today's spending, this cycle's included. It is read only when there is a cap to hold it against. */
-export async function spentToday(cycle: Cycle): Promise<Usage | undefined> {
+/** The day's cap, in words, if today's spending has reached it. That is read only when there is a cap. */
+export async function dayCapOf(cycle: Cycle): Promise<string | undefined> {
   const { dayBudget, timeZone } = settingsOf(cycle);
-  return dayBudget && spentIn([...(await usageSince(cycle.db, dayAt(cycle.now, timeZone))), ...spending(cycle).rows]);
+  if (!dayBudget) return undefined;
+  return capReached(
+    dayBudget,
+    spentIn([...(await usageSince(cycle.db, dayAt(cycle.now, timeZone))), ...spending(cycle).rows]),
+  );
 }

@@ -65,3 +65,9 @@ test('a limited job is untouched until an agent has answered in it', async () =>
   expect(attempts.map(({ errorKind }) => errorKind)).toEqual(Array(5).fill('rate_limit'));
   expect(attempts.map(({ untouched }) => untouched)).toEqual([true, true, undefined, undefined, undefined]);
 });
+
+test('Codex is started again if it could not set up its sandbox', async () => {
+  const error = 'Failed to create session: fs sandbox helper failed: error building bubblewrap command: No such file';
+  const job = await workshop().run([`@once fail ${error}`, '@say In.'], { backend: 'codex' });
+  expect(job).toMatchObject({ result: 'done', lastMessage: 'In.' });
+});

@@ -20,8 +20,12 @@ export const codex: Adapter = {
     variables: /^(CODEX|OPENAI)_API_KEY$/,
     file: (environment) => [join(codexHome(environment), 'auth.json')].find(existsSync),
   },
-  // Other providers word an ordinary rate limit in the same way.
-  wording: { first: [{ kind: 'billing', form: /check your plan and billing/i }] },
+  wording: {
+    // Other providers word an ordinary rate limit in the same way.
+    first: [{ kind: 'billing', form: /check your plan and billing/i }],
+    // With paths hidden from it, it now and then fails to set up the sandbox in which it reads AGENTS.md.
+    falseStart: /Failed to create session:.*error building bubblewrap command/,
+  },
   unknownSession: /no rollout found|(thread|session) not found/i,
   forgetsUnansweredPrompt: false,
   inactivitySeconds: 600,
