@@ -130,8 +130,7 @@ test('the feed tells of a new job, and closes when its token is revoked', async 
 
 test('the feed closes, and tells nothing more, once its sign-in has ended', async () => {
   const as = await browser({ token: ADMIN });
-  const { webSocket } = await send('GET', FEED_PATH, undefined, changed(as, { origin: ORIGIN, upgrade: 'websocket' }));
-  webSocket.accept();
+  const webSocket = await openSocket(FEED_PATH, changed(as, { origin: ORIGIN }));
   const first = new Promise((resolve) => {
     for (const type of ['message', 'close']) webSocket.addEventListener(type, resolve);
   });
