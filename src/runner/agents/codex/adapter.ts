@@ -24,7 +24,7 @@ export const codex: Adapter = {
     // Other providers word an ordinary rate limit in the same way.
     first: [{ kind: 'billing', form: /check your plan and billing/i }],
     // With paths hidden from it, it now and then fails to set up the sandbox in which it reads AGENTS.md.
-    falseStart: /Failed to create session:.*error building bubblewrap command/,
+    falseStart: /Failed to create session:.*fs sandbox helper failed/,
   },
   unknownSession: /no rollout found|(thread|session) not found/i,
   forgetsUnansweredPrompt: false,
