@@ -41,6 +41,11 @@ class ChangeBook implements Part {
     return this.#known.get(id ?? '') ?? this.#landing.get(id ?? '');
   }
 
+  /** Those of the changes that it is stacked on which are `known`. */
+  parentsOf({ stackedOn }: ChangeRow): ChangeRow[] {
+    return stackedOn.flatMap((id) => this.known(id) ?? []);
+  }
+
   adopt = (row: ChangeRow): ChangeRow => {
     const change = this.known(row.id) ?? row;
     this.#known.set(change.id, change);

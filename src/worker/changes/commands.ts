@@ -77,7 +77,7 @@ export async function landChanges(cycle: Cycle, ids: string[] | undefined, how: 
     const { id, title, finished } = change;
     const unfinished =
       ids || finished ? undefined : `Its job did not get done. To land it as it is, run: bifrost land ${shortId(id)}`;
-    const parents = change.stackedOn.flatMap((parent) => book.known(parent) ?? []).filter((each) => !chosen.has(each));
+    const parents = book.parentsOf(change).filter((each) => !chosen.has(each));
     const reason = landingFault(change, how, parents) ?? unfinished;
     if (reason && ids) throw refusal(change, reason);
     if (reason) leftOut.push({ id, title, reason });

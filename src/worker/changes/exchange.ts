@@ -10,13 +10,15 @@ import type { ChangeRow } from './schema.ts';
 import { watchedBy } from './store.ts';
 import { close } from './transitions.ts';
 
+const isBusy = ({ state, activeJobIds }: ChangeRow): boolean => state === 'landing' || activeJobIds.length > 0;
+
 const watched = (change: ChangeRow): WatchedChange => {
   const { id, state, isUnsettled, branch, commit, repository, target, stackedOn, conflictsWith, conflictsWithTarget } =
     change;
   const { cwd, project, base } = change.asked;
   return {
     ...{ id, state, isUnsettled, branch, commit, repository, target, stackedOn, conflictsWith, conflictsWithTarget },
-    ...{ cwd, project, base, isBusy: state === 'landing' || change.activeJobIds.length > 0 },
+    ...{ cwd, project, base, isBusy: isBusy(change) },
   };
 };
 
@@ -48,7 +50,7 @@ function accept(cycle: Cycle, change: ChangeRow, sighting: Sighting): void {
     ([field, value]) => String(value) !== String(change[field as keyof ChangeRow]),
   );
   if (isNews) book.change(change, facts);
-  if (watched(change).isBusy) return;
+  if (isBusy(change)) return;
 
   if (mergedAt) close(cycle, change, 'landed', { landedCommit: mergedAt, note: 'It was merged outside Bifrost.' });
   else if (isDeleted) close(cycle, change, 'discarded', { note: note ?? 'Its branch was deleted outside Bifrost.' });

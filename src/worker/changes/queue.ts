@@ -62,7 +62,7 @@ function entryOf(change: ChangeRow, parents: ChangeRow[]): LandingEntry {
 function startLanding(cycle: Cycle, waiting: ChangeRow[], stored: Landing['unlanded']): void {
   const book = changesOf(cycle);
   const all = waiting.flatMap((change) => {
-    const parents = change.stackedOn.flatMap((id) => book.known(id) ?? []);
+    const parents = book.parentsOf(change);
     const fault = stackFault(change, parents);
     if (fault) failToLand(cycle, change, 'blocked', fault);
     return fault ? [] : { change, entry: entryOf(change, parents) };

@@ -4,6 +4,7 @@ import { CHANGE_STATES, type Change, type Comment } from '../../protocol/change.
 import type { Check, LandingEntry } from '../../protocol/change-exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import type { Diffstat, LandingMethod } from '../../protocol/work.ts';
+import { flag, json } from '../db/columns.ts';
 
 /** What a change's jobs have asked for, as far as landing it needs. */
 export interface Asked extends Pick<LandingEntry, 'cwd' | 'project' | 'setup' | 'copy' | 'base' | 'push'> {
@@ -26,9 +27,6 @@ export interface LandingRequest {
   /** Why it is being mended, and by which job. */
   fault?: { kind: 'conflict' | 'verify'; text: string; jobId: string };
 }
-
-const json = <Value>() => text({ mode: 'json' }).$type<Value>();
-const flag = () => integer({ mode: 'boolean' }).notNull();
 
 export const changes = sqliteTable(
   'changes',

@@ -11,6 +11,7 @@ import type { JobType } from '../../protocol/job-types.ts';
 import type { Choice } from '../../protocol/needs.ts';
 import type { Chunk } from '../../protocol/output.ts';
 import type { Work } from '../../protocol/work.ts';
+import { flag, json } from '../db/columns.ts';
 
 /** One claim of a job. Its place in the list, from 1, is its fencing token. */
 export interface LeaseState extends Choice {
@@ -26,9 +27,6 @@ export interface LeaseState extends Choice {
   /** A PATCH has set the job's output, so late chunks go to the log alone. */
   outputReplaced?: true;
 }
-
-const json = <Value>() => text({ mode: 'json' }).$type<Value>();
-const flag = () => integer({ mode: 'boolean' }).notNull();
 
 /** It has ended with commits, and belongs to no change: an earlier release ran it. */
 export const IS_UNFILED = sql`change_id IS NULL AND completed_at IS NOT NULL AND work ->> '$.diffstat.files' > 0`;

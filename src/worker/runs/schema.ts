@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import { RUN_STATES } from '../../protocol/runs/api.ts';
 import { type RunEventType, STEP_KINDS, STEP_STATUSES } from '../../protocol/runs/journal.ts';
+import { flag } from '../db/columns.ts';
 
 /** Which process may speak for a run. It is the only part of a run that its journal does not tell. */
 export interface ProcessLease {
@@ -18,8 +19,6 @@ export interface ProcessLease {
   /** Runners that turned out not to have its entry. */
   declinedBy: string[];
 }
-
-const flag = () => integer({ mode: 'boolean' }).notNull();
 
 // Inputs, outputs and results stay in the journal, so these rows are small.
 export const runs = sqliteTable(
