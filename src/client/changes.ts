@@ -59,6 +59,9 @@ export function changesAt(transport: Transport) {
 
     cancelLanding: (id: string) => act('DELETE', at(id, '/land')),
 
+    /** Asks for a pull request. The change has it as `pullRequest` once the forge does. */
+    pullRequest: (id: string) => act('POST', at(id, '/pull-request')),
+
     discard: (id: string) => act('POST', at(id, '/discard')),
 
     restore: (id: string) => act('POST', at(id, '/restore')),

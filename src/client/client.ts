@@ -2,6 +2,7 @@
 import type { Health } from '../protocol/runner.ts';
 import { archiveAt } from './archive.ts';
 import { changesAt } from './changes.ts';
+import { forgesAt } from './forges.ts';
 import { jobsAt } from './jobs.ts';
 import { loopsAt } from './loops.ts';
 import { notificationsAt } from './notifications.ts';
@@ -24,6 +25,7 @@ export function createClient(options: TransportOptions) {
     health: () => transport.json<Health>('GET', '/health', { expect: 'activeJobs' }),
     jobs: jobsAt(transport),
     changes: changesAt(transport),
+    forges: forgesAt(transport),
     runners: runnersAt(transport),
     tokens: tokensAt(transport),
     settings: settingsAt(transport),

@@ -23,6 +23,17 @@ export const CHANGE_LIMITS = {
 
 const instant = z.iso.datetime();
 
+export const PullRequest = z.object({
+  number: z.int(),
+  url: z.string(),
+  state: z.enum(['open', 'merged', 'closed']),
+  /** What the forge's checks say of its last commit, all together. */
+  checks: z.enum(['none', 'pending', 'success', 'failure']),
+  /** Why its agent gets no more feedback, and what a person can do. */
+  needsPerson: z.string().nullable(),
+});
+export type PullRequest = z.infer<typeof PullRequest>;
+
 export const Change = z.object({
   /** The id of its first job. The id of any of its jobs finds it. */
   id: z.string(),
@@ -67,8 +78,10 @@ export const Change = z.object({
   seenJobId: z.string().nullable(),
   seenFiles: z.record(z.string(), z.string()),
   unsentComments: z.int(),
-  /** Always null: Bifrost opens no pull requests. */
-  pullRequest: z.null(),
+  /** Null until the forge has one. */
+  pullRequest: PullRequest.nullable(),
+  /** One has been asked for. While there is none, `error` says what is in the way, if anything is. */
+  wantsPullRequest: z.boolean().optional(),
   createdAt: instant,
   updatedAt: instant,
 });
