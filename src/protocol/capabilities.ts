@@ -1,7 +1,7 @@
 import type { Payload } from './job-request.ts';
 import { JOB_TYPE_NAMES, type JobType } from './job-types.ts';
 
-const PAYLOAD_FEATURES = ['worktree', 'verify', 'budget'] as const;
+const PAYLOAD_FEATURES = ['worktree', 'verify', 'budget', 'sandbox'] as const;
 
 /** What this release's runner supports. An older runner declares less, and gets no job that needs more. */
 export const CAPABILITIES: readonly string[] = [...JOB_TYPE_NAMES, ...PAYLOAD_FEATURES, 'runs', 'landing'];

@@ -3,7 +3,7 @@ import { AGENT_BACKENDS } from './backends.ts';
 import type { Payload } from './job-request.ts';
 import type { JobType } from './job-types.ts';
 import { needsOf } from './needs.ts';
-import { type Candidate, type Mismatch, optionsFor, unmetNeeds } from './obstacles.ts';
+import { type Candidate, lackOf, type Mismatch, optionsFor, unmetNeeds } from './obstacles.ts';
 import type { Runner } from './runner.ts';
 import type { Schedule } from './schedule.ts';
 import { shellWord } from './text.ts';
@@ -16,10 +16,10 @@ export interface Wanted {
   labels?: string[];
 }
 
-const asCandidate = ({ backends, labels, roots, capabilities, ...runner }: Runner): Candidate => ({
+const asCandidate = ({ backends, labels, roots, capabilities, lacks, ...runner }: Runner): Candidate => ({
   ...runner,
   spoolId: null,
-  profile: { backends, labels, roots: roots ?? undefined, capabilities: capabilities ?? undefined },
+  profile: { backends, labels, roots: roots ?? undefined, capabilities: capabilities ?? undefined, lacks },
 });
 
 function warningsBy({
@@ -60,7 +60,10 @@ export function fleetWarnings(job: Wanted, fleet: Runner[]): string[] {
     portable: false,
     boundTo: null,
   });
-  return unmetNeeds(optionsFor(needs, fleet.map(asCandidate), { now: 0 })).map(({ kind }) => warningsBy(job)[kind]);
+  return unmetNeeds(optionsFor(needs, fleet.map(asCandidate), { now: 0 })).map(({ kind, nearest }) => {
+    const lack = kind === 'capabilities' && lackOf(needs.capabilities, nearest);
+    return lack ? `No runner can do all that the job asks for, so it will wait. ${lack}` : warningsBy(job)[kind];
+  });
 }
 
 /** Why a schedule makes no jobs, or why they do not start. */

@@ -6,6 +6,7 @@ import { fields, Instant, matching, Name, oneOf, Prose, quoted, wholeNumber } fr
 import { isAbsoluteFolder } from './folders.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, JOB_TYPES, type JobType, RESEARCH_DEPTHS } from './job-types.ts';
 import { LIMITS } from './limits.ts';
+import { Sandbox } from './sandbox.ts';
 import { jsonBytes } from './text.ts';
 import { Verify, Worktree } from './work.ts';
 
@@ -44,6 +45,7 @@ export const Payload = fields({
   worktree: Worktree.optional(),
   verify: Verify.optional(),
   budget: Budget.optional(),
+  sandbox: Sandbox.optional(),
   /** False lets it work in a folder beside other agents. */
   exclusive: z.boolean().optional(),
 });

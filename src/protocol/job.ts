@@ -54,6 +54,8 @@ export const Job = z.object({
   verification: Work.shape.verification.nullable(),
   iterations: Work.shape.iterations.nullable(),
   stopReason: Work.shape.stopReason.nullable(),
+  /** All that it has run was confined. False until it starts. */
+  sandboxed: z.boolean().optional(),
   error: z.string().nullable(),
   errorKind: z.enum(ERROR_KINDS).nullable(),
   exitCode: z.int().nullable(),

@@ -62,6 +62,13 @@ function hasFolder({ project, cwd }: Needs, { profile: { roots } }: Candidate): 
   return project ? roots.some((root) => root.name === project) : !cwd || roots.some((root) => isInRoot(cwd, root));
 }
 
+/** What one of these runners says is keeping it from one of these capabilities, and the fix. */
+export function lackOf(wanted: string[], runners: readonly Pick<Candidate, 'name' | 'profile'>[]): string | undefined {
+  return runners.flatMap(({ name, profile: { lacks } }) =>
+    wanted.flatMap((capability) => (lacks?.[capability] ? `On ${name}: ${lacks[capability]}` : [])),
+  )[0];
+}
+
 /** The folder that the job would have to itself on this runner, or null if it needs none. */
 export function folderToLock({ exclusive, project, cwd }: Needs, { spoolId, profile }: Candidate): string | null {
   if (!exclusive || spoolId === null || !permits(profile.permissions ?? 'edit', 'edit')) return null;
@@ -94,8 +101,9 @@ export function obstaclesBetween<Runner extends Candidate>(
   { now, paused, dayCap, locks, roomOn }: Conditions<Runner>,
 ): Obstacle[] {
   const { name, profile } = runner;
-  // A script declares no capabilities, and may try anything but what is built into a real runner.
-  const supports = (wanted: string) => profile.capabilities?.includes(wanted) ?? !needs.builtIn;
+  // A script declares no capabilities, and may try anything but what only a real runner can be trusted with.
+  const supports = (wanted: string) =>
+    profile.capabilities?.includes(wanted) ?? (!needs.builtIn && wanted !== 'sandbox');
   // Shell jobs spend nothing.
   const cap = choice.backend !== 'shell' && dayCap;
   // Once a hold's time has come, one job is its trial, and the others wait for the result.

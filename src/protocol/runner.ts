@@ -3,6 +3,7 @@ import { BACKENDS, PERMISSIONS } from './backends.ts';
 import { fields, Name, oneOf, wholeNumber } from './fields.ts';
 import { Folder } from './job-request.ts';
 import { LIMITS } from './limits.ts';
+import { SANDBOX_MODES } from './sandbox.ts';
 
 /** The runner that a heartbeat or a claim is for when it names none. */
 export const DEFAULT_RUNNER = 'bifrost';
@@ -29,6 +30,10 @@ export const RunnerProfile = z.object({
   permissions: z.enum(PERMISSIONS).optional().catch('full'),
   /** Features that a job can depend on: see `capabilitiesFor`. */
   capabilities: z.array(z.string()).optional(),
+  /** For each feature of its version that it cannot offer, such as `sandbox`: why, and the fix. */
+  lacks: z.record(z.string(), z.string()).optional(),
+  /** With `always`, it confines every job. */
+  sandbox: z.enum(SANDBOX_MODES).optional().catch('optional'),
   /** Changes when the runner starts and when its `.env` changes, which is when a held backend is worth a trial. */
   credentialsStamp: z.string().optional(),
   /** Why it takes no jobs just now, such as a full disk or a shutdown, with the fix. */
@@ -68,6 +73,8 @@ export const Runner = z.object({
   permissions: z.enum(PERMISSIONS).nullable(),
   /** The features that it supports. Null for a runner that declares none, and so takes any job. */
   capabilities: z.array(z.string()).nullable().optional(),
+  lacks: RunnerProfile.shape.lacks,
+  sandbox: z.enum(SANDBOX_MODES).optional(),
   unavailable: z.string().nullable(),
   /** It finishes the jobs that it has started, and gets no others. */
   draining: z.boolean(),

@@ -15,7 +15,7 @@ export const GitName = matching(
 );
 
 /** Lets a short form, such as `true` or one line, stand for the object. It is stored as it was given. */
-function orShort<Long extends z.ZodType, Short extends z.ZodType>(long: Long, short: Short, shortType: string) {
+export function orShort<Long extends z.ZodType, Short extends z.ZodType>(long: Long, short: Short, shortType: string) {
   return z.union([long, short], {
     error: ({ input, errors }) => {
       const [issue] = errors[typeof input === shortType ? 1 : 0] ?? [];
@@ -106,6 +106,7 @@ export const Work = z.object({
   iterations: z.int(),
   /** Why its loop ended: `promise`, `max_iterations` or `runaway`. */
   stopReason: z.string().max(64),
+  sandboxed: z.boolean(),
 });
 export type Work = z.infer<typeof Work>;
 

@@ -13,7 +13,7 @@ export function profileOf(
   const agents = Object.keys(backends.found);
   return {
     version: VERSION,
-    capabilities: [...CAPABILITIES],
+    capabilities: CAPABILITIES.filter((capability) => capability !== 'sandbox'),
     slots: settings.slots,
     labels: settings.labels,
     permissions: settings.permissions,
@@ -21,6 +21,7 @@ export function profileOf(
     missing: settings.shell ? backends.missing : { ...backends.missing, shell: SHELL_IS_OFF },
     roots,
     credentialsStamp,
-    unavailable,
+    sandbox: settings.sandbox,
+    unavailable: settings.sandbox === 'always' ? 'It cannot sandbox.' : unavailable,
   };
 }

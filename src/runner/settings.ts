@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { PERMISSIONS, type Permissions } from '../protocol/backends.ts';
 import { check, Name, oneOf, quoted, wholeNumber } from '../protocol/fields.ts';
 import { LIMITS } from '../protocol/limits.ts';
+import { Host, SANDBOX_MODES, type SandboxMode } from '../protocol/sandbox.ts';
 import type { Environment } from './agents/turn.ts';
 import { BadSetting } from './errors.ts';
 
@@ -15,7 +16,10 @@ export interface RunnerSettings {
   roots: string[];
   permissions: Permissions;
   allowedCommands: string[];
+  /** Code may run unconfined. For what a job may run, ask `letsJobsRunCode`. */
   shell: boolean;
+  sandbox: SandboxMode;
+  sandboxHosts: string[];
   keepAwake: boolean;
   hookSeconds: number;
   /** How long a run's process may only wait before it is unloaded. */
@@ -42,6 +46,8 @@ const Variables = z.object({
   BIFROST_PERMISSIONS: oneOf(PERMISSIONS).default('edit'),
   BIFROST_ALLOW: listOf(/[,\n]/).default([]),
   BIFROST_SHELL: Switch.optional(),
+  BIFROST_SANDBOX: oneOf(SANDBOX_MODES).default('optional'),
+  BIFROST_SANDBOX_HOSTS: listOf(/[,\s]/).pipe(z.array(Host)).default([]),
   BIFROST_KEEP_AWAKE: Switch.default(true),
   BIFROST_HOOK_SECONDS: wholeNumber(1, 86_400).default(30),
   BIFROST_RUN_IDLE_SECONDS: wholeNumber(0, 86_400).default(600),
@@ -61,10 +67,18 @@ export function parseSettings(environment: Environment, shellByDefault: boolean)
     permissions: value.BIFROST_PERMISSIONS,
     allowedCommands: value.BIFROST_ALLOW,
     shell: value.BIFROST_SHELL ?? shellByDefault,
+    sandbox: value.BIFROST_SANDBOX,
+    sandboxHosts: value.BIFROST_SANDBOX_HOSTS,
     keepAwake: value.BIFROST_KEEP_AWAKE,
     hookSeconds: value.BIFROST_HOOK_SECONDS,
     runIdleSeconds: value.BIFROST_RUN_IDLE_SECONDS,
   };
 }
+
+/** Whether a job may run code beyond its level: a shell line, `allow`, an approval, any command in a sandbox. */
+export const letsJobsRunCode = ({ shell, sandbox }: RunnerSettings): boolean => shell || sandbox === 'always';
+
+/** The fix for what `letsJobsRunCode` forbids, to follow "start it with". */
+export const CODE_SETTINGS = 'BIFROST_SHELL=1 or BIFROST_SANDBOX=always';
 
 export const RUNNER_VARIABLES = [...Object.keys(Variables.shape), 'BIFROST_PASS_ENV'];

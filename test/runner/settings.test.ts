@@ -12,6 +12,8 @@ test('blank variables count as unset', () => {
     permissions: 'edit',
     allowedCommands: [],
     shell: true,
+    sandbox: 'optional',
+    sandboxHosts: [],
     keepAwake: true,
     hookSeconds: 30,
     runIdleSeconds: 600,
@@ -53,6 +55,12 @@ test.each([
   ['BIFROST_SLOTS', 'two', 'BIFROST_SLOTS must be a whole number from 1 to 1000, not "two".'],
   ['BIFROST_SHELL', 'maybe', /^BIFROST_SHELL must be 1 or 0 .* not "maybe"/],
   ['BIFROST_PERMISSIONS', 'ful', /^BIFROST_PERMISSIONS cannot be "ful". Did you mean "full"/],
+  ['BIFROST_SANDBOX', '1', /^BIFROST_SANDBOX cannot be "1".* optional, always/],
+  [
+    'BIFROST_SANDBOX_HOSTS',
+    'a.example, https://b.example',
+    /^BIFROST_SANDBOX_HOSTS\[1\] cannot be "https:.* HOST:PORT/,
+  ],
   ['BIFROST_RUNNER_NAME', '../x', /^BIFROST_RUNNER_NAME cannot be "..\/x"/],
 ])('a bad %s is named with its value', (name, typed, message) => {
   expect(() => parseSettings({ [name]: typed }, false)).toThrow(message);

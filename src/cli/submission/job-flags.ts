@@ -53,6 +53,7 @@ export const JOB_FLAGS = new Map([
   ...group('Where:', {
     'payload.cwd': flag('--cwd <folder>', 'where it works (default: the current folder)'),
     'payload.project': flag('--project <name>', 'work in the root of this name, on any runner'),
+    'payload.sandbox': flag('--sandbox', 'confine it to its folder, where the agent may run any command'),
     'payload.exclusive': flag('--no-exclusive', 'work in the folder beside other agents, without the folder lock'),
     runner: flag('--runner <name>', 'only on this runner'),
     labels: flag('--label, --labels <labels>', 'only on a runner that has all of these').argParser(commaList),

@@ -4,10 +4,10 @@ export type Fields = Record<string, unknown>;
 export const isFields = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** `verify: LINE` and `worktree: true` stand for objects. Undefined for what cannot be merged. */
+/** `verify: LINE`, `worktree: true` and `sandbox: true` stand for objects. Undefined for what cannot be merged. */
 function longForm(name: string, value: unknown): Fields | undefined {
   if (name === 'verify' && typeof value === 'string') return { command: value };
-  if (name === 'worktree' && value === true) return {};
+  if ((name === 'worktree' || name === 'sandbox') && value === true) return {};
   return isFields(value) ? value : undefined;
 }
 

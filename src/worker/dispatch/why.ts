@@ -4,7 +4,7 @@ import prettyMs from 'pretty-ms';
 import type { Why } from '../../protocol/job.ts';
 import { failedText } from '../../protocol/job-status.ts';
 import { type Needs, needsOfQueue } from '../../protocol/needs.ts';
-import { type FolderLock, type Mismatch, optionsFor, unmetNeeds } from '../../protocol/obstacles.ts';
+import { type FolderLock, lackOf, type Mismatch, optionsFor, unmetNeeds } from '../../protocol/obstacles.ts';
 import type { PlaneVariables, Settings } from '../../protocol/plane-settings.ts';
 import type { Hold } from '../../protocol/runner.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';
@@ -229,7 +229,8 @@ function whyUnmatched(mismatch: Mismatch, needs: Needs, nearest: readonly Runner
     }
     case 'capabilities': {
       const summary = `No runner supports all that it asks for: ${needs.capabilities.join(', ')}. ${asked}`;
-      return because('no_capability', summary, 'Upgrade Bifrost on the runner, and start it again.');
+      const fix = lackOf(needs.capabilities, nearest) ?? 'Upgrade Bifrost on the runner, and start it again.';
+      return because('no_capability', summary, fix);
     }
     case 'shell':
       return because(

@@ -19,6 +19,8 @@ export function runnerRecord(
     roots: profile.roots ?? null,
     permissions: profile.permissions ?? null,
     capabilities: profile.capabilities ?? null,
+    lacks: profile.lacks,
+    sandbox: profile.sandbox,
     unavailable: profile.unavailable ?? null,
     draining,
     holds,

@@ -1,5 +1,5 @@
 // A final job never changes. A follow-up or a retry is a new job that starts from it.
-import type { JobRequest, ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
+import type { JobRequest, Payload, ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
 import { problem } from '../../protocol/problem.ts';
 import { cutMiddle, shortId, tail } from '../../protocol/text.ts';
@@ -10,10 +10,14 @@ import type { JobRow } from './schema.ts';
 /** How much of a task, and of the output so far, a handover note gets. */
 export const HANDOVER_CHARS = 8000;
 
-function requestOf(job: JobRow): JobRequest {
-  const { type, payload, title, priority, labels, portable, maxAttempts, autoRetry } = job;
+/** A job that its runner confined unasked hands that on, as if it had asked. */
+export const payloadToHandOn = ({ payload, work }: JobRow): Payload =>
+  work?.sandboxed && !payload.sandbox ? { ...payload, sandbox: true } : payload;
+
+function requestOf(job: JobRow): Omit<JobRequest, 'payload'> {
+  const { type, title, priority, labels, portable, maxAttempts, autoRetry } = job;
   const named = { name: job.name ?? undefined, runner: job.runner ?? undefined };
-  return { type, payload, title, priority, labels, portable, maxAttempts, autoRetry, ...named };
+  return { type, title, priority, labels, portable, maxAttempts, autoRetry, ...named };
 }
 
 const partOfALanding = (job: JobRow) =>
@@ -29,7 +33,7 @@ export function followUpOf(job: JobRow, { prompt, permissions }: ResumeRequest):
     const detail = `Job ${shortId(job.id)} never began, and needs the jobs that it came after. Run: bifrost retry ${shortId(job.id)}`;
     throw problem('not_resumable', detail);
   }
-  const { topic: _topic, command: _command, depth, ...kept } = job.payload;
+  const { topic: _topic, command: _command, depth, ...kept } = payloadToHandOn(job);
   // A read-only type cannot be given more, so its session goes on as a plain job.
   const type = JOB_TYPES[job.type].readOnly && (permissions ?? 'read') !== 'read' ? 'session' : job.type;
   const payload = {
@@ -71,7 +75,7 @@ export function retryOf(job: JobRow, { backend, model, cwd }: RetryRequest, afte
     throw problem('invalid_request', message, [{ field: 'cwd', message }]);
   }
   const original = job.choices[0] ?? job;
-  const payload = { ...job.payload, backend: backend ?? original.backend };
+  const payload = { ...payloadToHandOn(job), backend: backend ?? original.backend };
   // A model's name and a session mean nothing to another CLI.
   if (payload.backend !== original.backend) Object.assign(payload, { model: undefined, resumeSessionId: undefined });
   if (model) payload.model = model;

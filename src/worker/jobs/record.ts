@@ -33,6 +33,7 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     verification: job.work?.verification ?? null,
     iterations: job.work?.iterations ?? null,
     stopReason: job.work?.stopReason ?? null,
+    sandboxed: job.work?.sandboxed ?? false,
     error: job.error,
     errorKind: job.errorKind,
     exitCode: job.exitCode,

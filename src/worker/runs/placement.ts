@@ -1,7 +1,7 @@
 // Which runners can take a run, and why none can.
 import { isInRoot } from '../../protocol/folders.ts';
 import type { Why } from '../../protocol/job.ts';
-import { hasBackend } from '../../protocol/obstacles.ts';
+import { hasBackend, lackOf } from '../../protocol/obstacles.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { startAgain } from '../dispatch/why.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
@@ -26,7 +26,10 @@ const REQUIREMENTS: Requirement[] = [
   {
     code: 'no_capability',
     isMet: ({ profile }) => profile.capabilities?.includes('runs') ?? false,
-    words: ({ name }) => [`${name} does not support runs.`, 'Upgrade Bifrost on the runner, and start it again.'],
+    words: (runner) => [
+      `${runner.name} does not support runs.`,
+      lackOf(['runs'], [runner]) ?? 'Upgrade Bifrost on the runner, and start it again.',
+    ],
   },
   {
     code: 'no_root',
