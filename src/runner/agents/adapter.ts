@@ -4,6 +4,7 @@ import type { Usage } from '../../protocol/job.ts';
 import type { Wording } from '../failures/kind.ts';
 import type { AgentTurn } from './agent-turn.ts';
 import type { Command, TurnContext } from './launch.ts';
+import type { TurnMessage } from './talk.ts';
 import type { Environment, TurnEnd, TurnRequest } from './turn.ts';
 
 export interface Adapter {
@@ -25,6 +26,37 @@ export interface Adapter {
   /** Completes what its confinement gave. Gives the turn's end instead where there is no point in starting. */
   invocation(confined: Invocation, context: TurnContext): Invocation | TurnEnd;
   reader(turn: AgentTurn, request: TurnRequest): Reader;
+  /** Where this is used, it takes the place of `invocation` and `reader`. */
+  twoWay: TwoWay | undefined;
+}
+
+/** A mode in which the CLI's stdin stays open, and both sides write lines of JSON. */
+export interface TwoWay {
+  /** For every job, only for one with `ask`, or even for a turn with no `talk`, since the CLI has no other mode. */
+  use: 'where_possible' | 'to_ask' | 'always';
+  /** How to tell that the installed CLI has it. */
+  probe?: Probe;
+  /** Whether the agent has a tool for questions. If not, a turn that ends on a question asks it. */
+  hasQuestionTool: boolean;
+  /** If the adapter's own does not hold in this mode. */
+  confinement?: Confinement<unknown>;
+  invocation: Adapter['invocation'];
+  /** It sends the prompt itself, and closes the wire after the CLI's last word. */
+  reader(turn: AgentTurn, wire: Wire, context: TurnContext, invocation: Invocation): Reader;
+}
+
+export interface Probe {
+  /** The first version that has the mode, such as `2.1.0`. */
+  since: string;
+  /** The arguments that print its help, and what that must mention. */
+  help: string[];
+  mentions: string;
+}
+
+/** The CLI's stdin. It can be written to before the CLI has started, and what follows `close` is dropped. */
+export interface Wire {
+  send(json: unknown): void;
+  close(): void;
 }
 
 /** A CLI's part of its command. `stdin` is the prompt unless it says otherwise. */
@@ -71,8 +103,13 @@ interface Login {
 
 /** Tells an `AgentTurn` what a CLI's output means. */
 export interface Reader {
-  /** One line of stdout that is a JSON object with a `type`. */
+  /** One line of stdout that is a JSON object with a `type`, or in a two-way mode any JSON object. */
   event(json: unknown): void;
+  /**
+   * Gives the CLI a message in mid-turn, once the session is known. When the session has it, call `turn.heard`.
+   * One that is never heard, as without this method, begins the next turn.
+   */
+  steer?(message: TurnMessage): void;
   stderrLine?(line: string): void;
   /** The CLI has exited, and all of its output has been read. */
   end?(): void;

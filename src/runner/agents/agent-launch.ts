@@ -1,19 +1,22 @@
 // What all the agent CLIs have in common: a prompt on stdin, JSON lines on stdout, and a last word to judge.
+import { PassThrough } from 'node:stream';
 import { AGENT_CLIS, type AgentBackend } from '../../protocol/backends.ts';
 import { check } from '../../protocol/fields.ts';
 import { Model, SessionId } from '../../protocol/job-request.ts';
 import { cutMiddle } from '../../protocol/text.ts';
+import type { Reader, Wire } from './adapter.ts';
 import { ADAPTERS } from './adapters.ts';
 import { AgentTurn } from './agent-turn.ts';
 import { confine } from './confinement.ts';
 import { failed } from './endings.ts';
-import { parseEvent } from './event-fields.ts';
+import { parseObject } from './event-fields.ts';
 import { findCli } from './find.ts';
 import { judge } from './judge.ts';
 import type { Command, Launch, TurnContext } from './launch.ts';
 import { lineSplitter, Tail } from './lines.ts';
 import { recall, remember } from './session-memory.ts';
 import type { TurnEnd, TurnRequest } from './turn.ts';
+import { twoWayMode } from './two-way.ts';
 
 const EVENT_CHARS = 64 * 1024 * 1024;
 const STDERR_LINE_CHARS = 100_000;
@@ -28,10 +31,22 @@ function refuseFlags({ model, resumeSessionId }: TurnRequest): TurnEnd | undefin
   return error && failed('agent', error.message);
 }
 
-function reading(backend: AgentBackend, command: Command, context: TurnContext): Launch {
+function wireTo(stdin: PassThrough): Wire {
+  return {
+    send: (json) => void (stdin.writableEnded || stdin.write(`${JSON.stringify(json)}\n`)),
+    close: () => void stdin.end(),
+  };
+}
+
+function reading(
+  backend: AgentBackend,
+  command: Command,
+  context: TurnContext,
+  turn: AgentTurn,
+  reader: Reader,
+): Launch {
   const { request, transcript, secrets } = context;
-  const turn = new AgentTurn(context);
-  const reader = ADAPTERS[backend].reader(turn, request);
+  const isTwoWay = typeof command.stdin !== 'string';
   const [strayStdout, stderr] = [new Tail(KEPT_CHARS), new Tail(KEPT_CHARS)];
   let sawEvents = false;
   const earlier = recall(request);
@@ -42,9 +57,11 @@ function reading(backend: AgentBackend, command: Command, context: TurnContext):
 
   const readLine = (line: string) => {
     if (turn.verdict?.result === 'unknown_session') return;
-    const event = parseEvent(line.trimStart());
-    sawEvents ||= event !== undefined;
-    if (event) return reader.event(event);
+    const event = parseObject(line.trimStart());
+    if (event && (isTwoWay || typeof event.type === 'string')) {
+      sawEvents = true;
+      return reader.event(event);
+    }
     const stray = `${cutMiddle(secrets.mask(line), KEPT_CHARS)}\n`;
     strayStdout.add(stray);
     transcript.stderr(stray);
@@ -65,7 +82,11 @@ function reading(backend: AgentBackend, command: Command, context: TurnContext):
       context.markActive();
     },
     stderr: maskedStderr.write,
-    tick: () => turn.tick(),
+    tick() {
+      turn.tick();
+      const isListening = turn.sessionId && (!turn.verdict || turn.isWaiting) && !context.isCutShort;
+      if (reader.steer && isListening) for (const message of request.talk?.take() ?? []) reader.steer(message);
+    },
     conclude(exit, imposed) {
       for (const stream of [stdoutLines, maskedStderr, stderrLines]) stream.flush();
       transcript.close();
@@ -99,17 +120,29 @@ function reading(backend: AgentBackend, command: Command, context: TurnContext):
 }
 
 /** Gives the turn's end instead where there is no point in starting. */
-export function agentLaunch(backend: AgentBackend, context: TurnContext): Launch | TurnEnd {
+export async function agentLaunch(backend: AgentBackend, context: TurnContext): Promise<Launch | TurnEnd> {
   const { request } = context;
   const adapter = ADAPTERS[backend];
   const program = findCli(backend, request.environment);
   if ('problem' in program) return failed('spawn', program.problem);
-  const invocation = refuseFlags(request) ?? adapter.invocation(confine(adapter.confinement, context), context);
+  const twoWay = await twoWayMode(adapter, program.path, context);
+  const confinement = twoWay?.confinement ?? adapter.confinement;
+  const invocation = refuseFlags(request) ?? (twoWay ?? adapter).invocation(confine(confinement, context), context);
   if ('result' in invocation) return invocation;
   if (request.budget?.costUsd !== undefined && !adapter.reportsCost) {
     context.warn(
       `${AGENT_CLIS[backend].title} reports no cost, so the cap in dollars could not hold. Give the job a budget in tokens too.`,
     );
   }
-  return reading(backend, { file: program.path, stdin: request.prompt, ...invocation }, context);
+  const turn = new AgentTurn(context);
+  const command = { file: program.path, stdin: request.prompt, ...invocation };
+  if (!twoWay) return reading(backend, command, context, turn, adapter.reader(turn, request));
+  const stdin = new PassThrough();
+  return reading(
+    backend,
+    { ...command, stdin },
+    context,
+    turn,
+    twoWay.reader(turn, wireTo(stdin), context, invocation),
+  );
 }

@@ -5,6 +5,7 @@ import type { ErrorKind } from '../../protocol/job-status.ts';
 import { type Complaint, interpret, RetryWatch } from '../failures/retry-watch.ts';
 import { describeDenial, failed } from './endings.ts';
 import type { TurnContext } from './launch.ts';
+import type { Decision, Request } from './talk.ts';
 import { mayHaveChanged, type ToolCall } from './tool-use.ts';
 import type { Quota } from './turn.ts';
 import { type Tokens, UsageMeter } from './usage-meter.ts';
@@ -27,6 +28,8 @@ export class AgentTurn {
   readonly retries: RetryWatch;
   readonly #context: TurnContext;
   readonly #openCalls = new Map<string, ToolCall>();
+  /** The subjects of calls that were put to `ask`, which has dealt with their denial. */
+  readonly #asked = new Set<string>();
   #backgroundWork: string[] = [];
   #exitDueAt = 0;
   #abandoned = false;
@@ -103,7 +106,29 @@ export class AgentTurn {
     if (quota) this.#context.listener.quota?.(quota);
   }
 
+  /** The session has this message. */
+  heard(seq: number): void {
+    this.#context.request.talk?.heard(seq);
+  }
+
+  /**
+   * Puts a request to a person, unless it is granted or forbidden already. Never rejects, and no clock runs meanwhile.
+   * Abort `withdrawn` if the CLI takes the request back. If the turn is stopped first, this never resolves.
+   */
+  async ask(request: Request, withdrawn?: AbortSignal): Promise<Decision> {
+    const { clock, request: turn } = this.#context;
+    const decision: Decision = turn.talk?.ask
+      ? await clock.pausedFor(turn.talk.ask(request, withdrawn))
+      : { allow: false, text: 'Nobody can be asked in this job.', isUnasked: true };
+    this.#context.markActive();
+    if (request.kind === 'question' || decision.allow) return decision;
+    if (decision.isUnasked) this.denied(request.call);
+    this.#asked.add(request.call.subject);
+    return decision;
+  }
+
   denied(call: ToolCall): void {
+    if (this.#asked.has(call.subject)) return;
     const { secrets, request, warn } = this.#context;
     const denial = describeDenial({ ...call, subject: secrets.mask(call.subject) }, request);
     this.denials.add(denial);

@@ -2,11 +2,11 @@
 import { z } from 'zod';
 import { isPlainObject } from '../../protocol/fields.ts';
 
-export function parseEvent(line: string): object | undefined {
+export function parseObject(line: string): Record<string, unknown> | undefined {
   if (!line.startsWith('{')) return undefined;
   try {
     const event: unknown = JSON.parse(line);
-    return isPlainObject(event) && typeof event.type === 'string' ? event : undefined;
+    return isPlainObject(event) ? event : undefined;
   } catch {
     return undefined;
   }

@@ -1,4 +1,5 @@
 // What `runTurn` and a backend, be it an agent CLI or the shell, ask of each other.
+import type { Readable } from 'node:stream';
 import type { Usage } from '../../protocol/job.ts';
 import type { Exit } from '../process/child.ts';
 import type { RunningClock } from '../process/running-clock.ts';
@@ -28,7 +29,7 @@ export interface TurnContext {
 export interface Command {
   file: string;
   args: string[];
-  stdin: string;
+  stdin: string | Readable;
   isScript?: boolean;
   variables?: Record<string, string>;
   /** It gets SIGINT a moment before it is ended, which makes it tell what it has used. */

@@ -72,7 +72,7 @@ class Turn implements TurnContext {
   async #toEnd(): Promise<TurnEnd & Pick<TurnResult, 'exitCode' | 'usage'>> {
     const { request } = this;
     if (request.signal.aborted) return { result: 'stopped' };
-    const launch = request.backend === 'shell' ? scriptLaunch(this) : agentLaunch(request.backend, this);
+    const launch = request.backend === 'shell' ? scriptLaunch(this) : await agentLaunch(request.backend, this);
     if ('result' in launch) return launch;
     this.#launch = launch;
     const words = [launch.command.file, ...launch.command.args].map((word) => shellWord(this.secrets.mask(word)));

@@ -5,6 +5,7 @@ import type { Input, JobUpdate } from '../../protocol/exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import type { Output } from '../../protocol/output.ts';
+import type { TurnTalk } from './talk.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -30,6 +31,8 @@ export interface TurnRequest {
   /** The job's product is its answer, as for research. A denied tool then fails it only if there is no answer. */
   answerOnly?: boolean;
   resumeSessionId?: string;
+  /** Without it, a CLI that has a one-way mode is launched in that. */
+  talk?: TurnTalk;
   /** The runner's own variables, with `.env` merged in. The CLI's path and its environment are derived from them. */
   environment: Environment;
   /** Set for the child as they are, such as `BIFROST_JOB_ID`. */

@@ -3,6 +3,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, rmSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { isDue } from './deadline.ts';
 import { drain } from './drain.ts';
 import { type Guard, startGuard } from './guard.ts';
@@ -16,7 +17,8 @@ interface ChildOptions {
   args: string[];
   folder: string;
   environment: Record<string, string>;
-  stdin: string;
+  /** A stream keeps the program's input open until it ends. */
+  stdin: string | Readable;
   /** The user's own code, which may open its streams by name. */
   isScript?: boolean;
   stateFolder: string;
@@ -38,12 +40,14 @@ export interface Exit {
 }
 
 function launch({ file, args, folder, environment, stdin, isScript }: ChildOptions, id: string) {
-  const own = isScript ? scriptStdio(stdin) : undefined;
+  const own = isScript && typeof stdin === 'string' ? scriptStdio(stdin) : undefined;
   try {
     const env = { ...environment, [TREE_VARIABLE]: id };
     const child = spawn(file, args, { cwd: folder, env, stdio: own?.childEnds, detached: true });
     // A program that ends without reading its input is judged by its exit.
-    child.stdin?.on('error', () => {}).end(stdin);
+    const input = child.stdin?.on('error', () => {});
+    if (typeof stdin === 'string') input?.end(stdin);
+    else if (input) stdin.pipe(input);
     const { stdout, stderr } = own ?? (child as ChildProcessWithoutNullStreams);
     return { child, stdout, stderr };
   } finally {

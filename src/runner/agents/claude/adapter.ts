@@ -51,4 +51,5 @@ export const claude: Adapter = {
     interruptFirst: true,
   }),
   reader: (turn) => new ClaudeReader(turn),
+  twoWay: undefined,
 };

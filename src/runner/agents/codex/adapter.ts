@@ -42,4 +42,5 @@ export const codex: Adapter = {
     ],
   }),
   reader,
+  twoWay: undefined,
 };

@@ -2,7 +2,7 @@
 import { closeSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { parseEvent, words } from '../event-fields.ts';
+import { parseObject, words } from '../event-fields.ts';
 import type { ToolCall } from '../tool-use.ts';
 import type { Environment } from '../turn.ts';
 import { codexHome } from './home.ts';
@@ -34,7 +34,7 @@ function recordEnding(threadId: string, environment: Environment): string {
 
 function refusedInLastTurn(record: string): ToolCall[] {
   const lines = record.slice(Math.max(0, record.lastIndexOf('"type":"task_started"'))).split('\n');
-  const entries = lines.flatMap((line) => Entry.safeParse(parseEvent(line)).data?.payload ?? []);
+  const entries = lines.flatMap((line) => Entry.safeParse(parseObject(line)).data?.payload ?? []);
   const calls = new Map(entries.filter(({ name }) => name).map((call) => [call.call_id, call]));
   return entries.flatMap(({ call_id, output }): ToolCall[] => {
     if (output.startsWith('patch rejected')) return [{ name: 'apply_patch', subject: '', effect: 'edit' }];

@@ -52,4 +52,5 @@ export const gemini: Adapter = {
     };
   },
   reader,
+  twoWay: undefined,
 };
