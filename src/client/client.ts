@@ -3,6 +3,7 @@ import type { Health } from '../protocol/runner.ts';
 import { archiveAt } from './archive.ts';
 import { changesAt } from './changes.ts';
 import { forgesAt } from './forges.ts';
+import { inboxAt } from './inbox.ts';
 import { jobsAt } from './jobs.ts';
 import { loopsAt } from './loops.ts';
 import { notificationsAt } from './notifications.ts';
@@ -24,6 +25,7 @@ export function createClient(options: TransportOptions) {
     url: transport.url,
     health: () => transport.json<Health>('GET', '/health', { expect: 'activeJobs' }),
     jobs: jobsAt(transport),
+    inbox: inboxAt(transport),
     changes: changesAt(transport),
     forges: forgesAt(transport),
     runners: runnersAt(transport),

@@ -1,6 +1,7 @@
 import type { JobEvent, JobHistory } from '../protocol/history.ts';
-import type { Job, JobFilter, JobPage, JobPatch, PatchedJob, Why } from '../protocol/job.ts';
+import type { AnsweredJob, Job, JobFilter, JobPage, JobPatch, PatchedJob, Why } from '../protocol/job.ts';
 import type { JobEdit, JobInput, ResumeRequest, RetryRequest } from '../protocol/job-request.ts';
+import type { AnswerRequest, Message, MessageList } from '../protocol/talk.ts';
 import { type StreamOptions, streamEvents } from './job-stream.ts';
 import { type Call, segment, type Transport } from './transport.ts';
 
@@ -67,6 +68,18 @@ export function jobsAt(transport: Transport) {
     /** Changes a job that has not started. */
     edit: (id: string, edit: JobEdit) =>
       transport.json<Job>('POST', at(id, '/edit'), { body: edit, repeatable: true, expect: 'payload' }),
+
+    /** Its agent gets the message once: now if it is working, else at its next start. */
+    say: (id: string, text: string, options?: CreateOptions) =>
+      transport.json<Message>('POST', at(id, '/messages'), { ...keyed({ text }, options), expect: 'sentAt' }),
+
+    async messages(id: string): Promise<Message[]> {
+      return (await transport.json<MessageList>('GET', at(id, '/messages'), { expect: 'messages' })).messages;
+    },
+
+    /** Answers the record's `question`. */
+    answer: (id: string, answer: AnswerRequest, options?: CreateOptions) =>
+      transport.json<AnsweredJob>('POST', at(id, '/answer'), { ...keyed(answer, options), expect: 'answered' }),
 
     why: (id: string) => transport.json<Why>('GET', at(id, '/why'), { expect: 'summary' }),
 

@@ -16,6 +16,7 @@ import { OUTPUT_TYPES } from './output.ts';
 import type { ProblemDocument } from './problem.ts';
 import { RunnerProfile } from './runner.ts';
 import { type RunOrder, RunStatement } from './runs/exchange.ts';
+import { AskedQuestion, type Talk } from './talk.ts';
 import { jsonBytes } from './text.ts';
 import { Work } from './work.ts';
 
@@ -59,6 +60,8 @@ export const Outcome = z.object({
   modelOnly: z.boolean().optional(),
   /** With a limit: no agent has answered in this job yet, so another runner can start it afresh and nothing is lost. */
   untouched: z.boolean().optional(),
+  /** With `handed_back`: it was stopped while it waits for a person. */
+  parked: z.boolean().optional(),
   exitCode: z.int().optional(),
   /** Of this lease alone. */
   usage: Usage.optional(),
@@ -85,6 +88,10 @@ export const JobUpdate = Lease.extend({
   work: Work.partial().optional(),
   /** The fullest window of the account's quota, where the CLI tells: the share used, from 0 to 1, and its reset. */
   quota: z.object({ used: z.number(), resetAt: z.number() }).optional(),
+  /** Every message up to this `seq` is in the agent's session. */
+  heard: z.int().nonnegative().optional(),
+  /** The question that is open. Null: none is, and any answer has been taken. A lease that ends on one parks the job. */
+  question: AskedQuestion.nullable().optional(),
   /** Sent with the last chunks, or after them. */
   outcome: Outcome.optional(),
 });
@@ -147,6 +154,7 @@ export interface Assignment extends Lease {
   /** Set for a follow-up: what a fresh session must be told if the old one is gone. */
   parent: { task: string; output: string } | null;
   errand?: Errand;
+  talk?: Talk;
 }
 
 /** What a runner should do. Orders repeat until they have taken effect, so each must be harmless twice. */
@@ -154,6 +162,8 @@ export interface Orders {
   start?: Assignment[];
   /** Leases that are no longer this runner's. It stops their agents, then reports their last output and an outcome. */
   stop?: (Lease & { reason: string })[];
+  /** For running leases: the messages that have not been heard, and an answer that has not been taken. */
+  talk?: (Lease & Talk)[];
   /** All jobs of this runner that have a viewer. It replaces the previous list. */
   watched?: string[];
   /** Jobs that have a new viewer, who lacks their unacknowledged output: report on each that has some. */

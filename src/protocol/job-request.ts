@@ -7,6 +7,7 @@ import { isAbsoluteFolder } from './folders.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, JOB_TYPES, type JobType, RESEARCH_DEPTHS } from './job-types.ts';
 import { LIMITS } from './limits.ts';
 import { Sandbox } from './sandbox.ts';
+import { AllowedCommands } from './talk.ts';
 import { jsonBytes } from './text.ts';
 import { Verify, Worktree } from './work.ts';
 
@@ -33,6 +34,9 @@ export const Payload = fields({
   model: Model.optional(),
   effort: oneOf(EFFORTS).optional(),
   permissions: oneOf(PERMISSIONS).optional(),
+  /** The agent may ask questions, and for what it would be denied. By default the plane's setting `ask`. */
+  ask: z.boolean().optional(),
+  allow: AllowedCommands.optional(),
   resumeSessionId: SessionId.optional(),
   timeoutSeconds: wholeNumber(1, LIMITS.timeoutSeconds).optional(),
   inactivitySeconds: wholeNumber(1, LIMITS.timeoutSeconds).optional(),
@@ -52,7 +56,7 @@ export const Payload = fields({
 export type Payload = z.output<typeof Payload>;
 
 const TYPE_BOUND_FIELDS = new Set(Object.values(JOB_TYPES).flatMap((type) => [...type.taskFields, ...type.ownFields]));
-const AGENT_ONLY_FIELDS = ['model', 'effort', 'permissions', 'resumeSessionId', 'fallback', 'budget'] as const;
+const AGENT_ONLY_FIELDS = ['model', 'effort', 'permissions', 'allow', 'resumeSessionId', 'fallback', 'budget'] as const;
 
 /** The fields of a payload that do not go together, each with what is wrong. */
 function* conflicts(type: JobType, payload: Payload): Generator<[field: string, message: string]> {
@@ -70,7 +74,11 @@ function* conflicts(type: JobType, payload: Payload): Generator<[field: string, 
   if (readOnly && (payload.permissions ?? 'read') !== 'read') {
     yield ['permissions', `can only be "read": a ${type} job is read-only.`];
   }
+  if (payload.allow?.length && (readOnly || payload.permissions === 'read')) {
+    yield ['allow', 'is for a job that may edit, and this one may only read.'];
+  }
   if (payload.backend === 'shell') {
+    if (payload.ask) yield ['ask', 'is for agents, and means nothing to the shell backend.'];
     if (!shell) yield ['backend', `cannot be "shell" for a ${type} job. Use the type workflow, or an agent backend.`];
     if (payload.command && payload.prompt) yield ['prompt', 'cannot go with command in a shell job: give one line.'];
     for (const field of AGENT_ONLY_FIELDS) {
@@ -151,6 +159,8 @@ export const ResumeRequest = fields({
   prompt: Prose.optional(),
   /** For the follow-up, in place of the job's. */
   permissions: oneOf(PERMISSIONS).optional(),
+  /** For the follow-up, beside those that the job was allowed. */
+  allow: AllowedCommands.optional(),
 });
 export type ResumeRequest = z.output<typeof ResumeRequest>;
 

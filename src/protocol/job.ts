@@ -6,6 +6,7 @@ import { INHERITABLE, Payload, SessionId } from './job-request.ts';
 import { ERROR_KINDS, JOB_STATUSES } from './job-status.ts';
 import { JOB_TYPE_NAMES } from './job-types.ts';
 import { LIMITS } from './limits.ts';
+import { Question } from './talk.ts';
 import { Work } from './work.ts';
 
 const instant = z.iso.datetime();
@@ -56,6 +57,10 @@ export const Job = z.object({
   stopReason: Work.shape.stopReason.nullable(),
   /** All that it has run was confined. False until it starts. */
   sandboxed: z.boolean().optional(),
+  /** What it waits for a person to answer. */
+  question: Question.nullable().optional(),
+  /** The commands that its agent was denied. `resume` with `allow` goes on with them allowed. */
+  denied: Work.shape.denied.nullable().optional(),
   error: z.string().nullable(),
   errorKind: z.enum(ERROR_KINDS).nullable(),
   exitCode: z.int().nullable(),
@@ -122,6 +127,10 @@ export type JobPatch = z.output<typeof JobPatch>;
 /** A claim's answer also has the token of the new lease. */
 export const PatchedJob = Job.extend({ leaseToken: z.string().optional() });
 export type PatchedJob = z.infer<typeof PatchedJob>;
+
+/** The job that was answered, and the ids of all that got the answer. */
+export const AnsweredJob = Job.extend({ answered: z.array(z.string()) });
+export type AnsweredJob = z.infer<typeof AnsweredJob>;
 
 export const Why = z.object({
   code: z.string(),

@@ -36,6 +36,7 @@ type Asking = Pick<Job, 'type' | 'payload' | 'backend' | 'model' | 'labels' | 'r
   choices: Choice[];
   boundTo: string | null;
   errand?: Errand | null;
+  messages?: readonly unknown[] | null;
 };
 
 export function needsOf(job: Asking): Needs {
@@ -47,6 +48,7 @@ export function needsOf(job: Asking): Needs {
     capabilities: [
       ...capabilitiesFor(job.type, job.payload),
       ...(job.errand || (typeof worktree === 'object' && worktree.land) ? ['landing'] : []),
+      ...(job.messages?.length ? ['messages'] : []),
     ],
     labels: [...job.labels].sort(),
     runner: job.runner ?? undefined,

@@ -28,6 +28,8 @@ export const settingsShape = {
   defaultBackend: oneOf(AGENT_BACKENDS).optional(),
   /** In place of each job type's default model. */
   models: fields(byAgentBackend(() => Model.optional())).optional(),
+  /** For jobs that do not say: whether their agents may ask. Unset: no. */
+  ask: z.boolean().optional(),
   /** No job starts while the queue is paused. Those that are running go on. */
   paused: z.boolean().optional(),
   /** Where a day begins and ends, for usage and its cap. Unset: UTC. */

@@ -1,14 +1,20 @@
 // Talking to a job: the messages that people send it, and the questions that it asks them.
 import { z } from 'zod';
+import { fields, oneOf, Prose } from './fields.ts';
 
 export const TALK_LIMITS = {
   messageChars: 16_000,
   /** Of one job. */
   messages: 100,
+  /** All of one job's messages together, measured as JSON. They count towards its payload's limit too. */
+  messageBytes: 200_000,
   /** A longer request is denied, since nobody could be shown all that it would do. */
   questionChars: 20_000,
   options: 10,
   answerChars: 4000,
+  /** Of `payload.allow` and of `denied`, and of each entry. */
+  commands: 50,
+  commandChars: 2000,
 } as const;
 
 export const Message = z.object({
@@ -21,6 +27,20 @@ export const Message = z.object({
   deliveredAt: z.iso.datetime().nullable(),
 });
 export type Message = z.infer<typeof Message>;
+
+export const MessageList = z.object({ messages: z.array(Message) });
+export type MessageList = z.infer<typeof MessageList>;
+
+export const MessageRequest = fields({ text: Prose.max(TALK_LIMITS.messageChars) });
+export type MessageRequest = z.output<typeof MessageRequest>;
+
+const Command = Prose.trim().max(TALK_LIMITS.commandChars);
+
+/** Commands that a job may run under `edit`, each as an entry of `BIFROST_ALLOW` is written. */
+export const AllowedCommands = z.preprocess(
+  (given: string[]) => (typeof given === 'string' ? [given] : given),
+  z.array(Command).max(TALK_LIMITS.commands),
+);
 
 export const AskedQuestion = z.object({
   id: z.string().max(100),
@@ -37,6 +57,18 @@ export type AskedQuestion = z.infer<typeof AskedQuestion>;
 
 export const Question = AskedQuestion.extend({ askedAt: z.iso.datetime() });
 export type Question = z.infer<typeof Question>;
+
+export const AnswerRequest = fields({
+  questionId: Prose.max(100),
+  /** A permission needs it. For a question, false declines to answer. */
+  allow: z.boolean().optional(),
+  text: z.string().max(TALK_LIMITS.answerChars).optional(),
+  /** `job` allows the same request for the rest of the job. By default `once`. */
+  scope: oneOf(['once', 'job']).optional(),
+  /** Gives the same answer to every job that waits with the same request. */
+  all: z.boolean().optional(),
+});
+export type AnswerRequest = z.output<typeof AnswerRequest>;
 
 export interface Answer {
   question: AskedQuestion;

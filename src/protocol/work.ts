@@ -1,6 +1,7 @@
 // What makes a job's work trustworthy: its own worktree, a verification, a proven loop. Requests and their results.
 import { z } from 'zod';
 import { fields, matching, Prose, wholeNumber } from './fields.ts';
+import { TALK_LIMITS } from './talk.ts';
 
 export const DEFAULT_ROUNDS = 3;
 const DEFAULT_VERIFY_SECONDS = 1800;
@@ -106,6 +107,8 @@ export const Work = z.object({
   iterations: z.int(),
   /** Why its loop ended: `promise`, `max_iterations` or `runaway`. */
   stopReason: z.string().max(64),
+  /** The commands that its agent was denied, each as `payload.allow` would take it. */
+  denied: z.array(z.string().max(TALK_LIMITS.commandChars)).max(TALK_LIMITS.commands),
   sandboxed: z.boolean(),
 });
 export type Work = z.infer<typeof Work>;

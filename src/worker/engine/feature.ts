@@ -1,7 +1,8 @@
 import type { Exchange, Orders } from '../../protocol/exchange.ts';
+import type { InboxItem } from '../../protocol/inbox.ts';
 import type { Problem } from '../../protocol/problem.ts';
 import type { StoredTable } from '../db/tables.ts';
-import type { Route } from '../http/route.ts';
+import type { Route, RouteContext } from '../http/route.ts';
 import type { Cycle } from './cycle.ts';
 import type { Duty } from './duty.ts';
 import type { Loop } from './loop.ts';
@@ -38,6 +39,8 @@ export interface Feature {
   /** What it keeps in the coordinator's memory, beside its duties' timers. */
   live?: LiveState[];
   exchange?(cycle: Cycle, message: Exchange): Promise<ExchangeShare | undefined>;
+  /** What waits for a person, in a bounded read of up to `limit` items. */
+  inbox?(context: RouteContext, limit: number): Promise<InboxItem[]>;
   /** While this gives a problem, no cycle runs, and that is the answer to every command. */
   halt?(memory: Memory): Problem | undefined;
   onSocketOpen?(peer: Peer, loop: Loop): Promise<void>;
