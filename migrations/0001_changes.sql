@@ -37,6 +37,7 @@ CREATE TABLE `changes` (
 	`created_at` integer NOT NULL,
 	`updated_at` integer NOT NULL,
 	`closed_at` integer,
+	`by` text,
 	CONSTRAINT "landing_has_request" CHECK((state = 'landing') = (request IS NOT NULL)),
 	CONSTRAINT "closed_has_time" CHECK((state IN ('landed', 'discarded')) = (closed_at IS NOT NULL))
 );
@@ -56,7 +57,8 @@ CREATE TABLE `comments` (
 	`sent_to_job_id` text,
 	`created_at` integer NOT NULL,
 	`body` text NOT NULL,
-	`code` text
+	`code` text,
+	`by` text
 );
 --> statement-breakpoint
 CREATE INDEX `comments_by_change` ON `comments` (`change_id`);--> statement-breakpoint
@@ -66,9 +68,15 @@ CREATE TABLE `coordinator` (
 	`faults` text NOT NULL
 );
 --> statement-breakpoint
+ALTER TABLE `events` ADD `by` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `change_id` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `errand` text;--> statement-breakpoint
+ALTER TABLE `jobs` ADD `created_by` text;--> statement-breakpoint
+ALTER TABLE `jobs` ADD `metadata` text;--> statement-breakpoint
 CREATE INDEX `jobs_by_name` ON `jobs` (`name`) WHERE name IS NOT NULL;--> statement-breakpoint
 CREATE INDEX `jobs_by_parent` ON `jobs` (`parent_id`) WHERE parent_id IS NOT NULL;--> statement-breakpoint
 CREATE INDEX `jobs_unfiled` ON `jobs` (`seq`) WHERE change_id IS NULL AND completed_at IS NOT NULL AND work ->> '$.diffstat.files' > 0;--> statement-breakpoint
-ALTER TABLE `runners` ADD `changes_revision` integer;
+ALTER TABLE `runners` ADD `changes_revision` integer;--> statement-breakpoint
+ALTER TABLE `runs` ADD `created_by` text;--> statement-breakpoint
+ALTER TABLE `schedules` ADD `created_by` text;--> statement-breakpoint
+ALTER TABLE `daily_usage` ADD `people` text;

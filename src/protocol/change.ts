@@ -54,6 +54,8 @@ export const Change = z.object({
   /** The repository's folder on that runner. Null until it has told. */
   repository: z.string().nullable(),
   state: z.enum(CHANGE_STATES),
+  /** The name of the token of the person who had it landed, discarded or opened again, if one did. */
+  by: z.string().nullable().optional(),
   /** False if its job failed or was cancelled. `land --all` leaves such a change out. */
   finished: z.boolean(),
   /** A check has passed on `commit`. Once it has landed: a check passed on the result. */
@@ -97,6 +99,7 @@ export const Comment = z.object({
   body: z.string(),
   /** The lines of the diff around it, as they were when it was made. */
   code: z.string().nullable(),
+  by: z.string().nullable().optional(),
   /** The change's `headJobId` then. */
   onJobId: z.string(),
   /** The follow-up that was given it. Null while it is unsent. */

@@ -13,6 +13,8 @@ export const JobEvent = z.object({
   status: z.enum(JOB_STATUSES),
   text: z.string(),
   data: z.record(z.string(), z.unknown()),
+  /** The name of the token of the person who caused it, if one did. */
+  by: z.string().optional(),
 });
 export type JobEvent = z.infer<typeof JobEvent>;
 

@@ -94,6 +94,11 @@ function* conflicts(type: JobType, payload: Payload): Generator<[field: string, 
   }
 }
 
+const Metadata = z.unknown().refine((json) => jsonBytes(json ?? null) <= LIMITS.metadataBytes, {
+  error: ({ input }) =>
+    `is ${jsonBytes(input)} bytes as JSON, and the limit is ${LIMITS.metadataBytes}. Keep an id there, and the rest elsewhere.`,
+});
+
 export const INHERITABLE = ['output', 'branch'] as const;
 
 export const JobRequest = fields(
@@ -118,6 +123,8 @@ export const JobRequest = fields(
       .optional(),
     /** What those jobs hand on to this one. */
     inherit: z.array(oneOf(INHERITABLE)).max(2).optional(),
+    /** Any JSON. Bifrost only keeps it, for the job's retries and follow-ups too. */
+    metadata: Metadata.optional(),
   },
   { under: 'payload', names: Object.keys(Payload.out.shape) },
 ).superRefine(({ type, payload, name, after, inherit = [] }, context) => {

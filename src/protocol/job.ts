@@ -83,6 +83,10 @@ export const Job = z.object({
   errand: z.enum(['landing', 'mending']).nullable().optional(),
   runId: z.string().nullable(),
   scheduleId: z.string().nullable(),
+  /** The name of the token that submitted it, or that made its schedule, its run or its request to land. */
+  createdBy: z.string().nullable().optional(),
+  /** As it was submitted, or null. */
+  metadata: z.unknown().optional(),
   warnings: z.array(z.string()),
   usage: Usage.nullable(),
   createdAt: instant,
@@ -101,6 +105,8 @@ export const JobFilter = z.object({
   runner: Name.optional(),
   /** A job's whole id, for its follow-ups and retries. */
   parent: z.string().max(64).optional(),
+  /** A token's name. */
+  createdBy: Name.optional(),
   /** For the jobs that have ended since then. */
   since: Instant.optional(),
   /** A part of the title or the name in any letter case, or the start of the id. */

@@ -3,6 +3,8 @@ export const LIMITS = {
   bodyBytes: 1_500_000,
   /** A payload, measured as JSON. */
   payloadBytes: 1_100_000,
+  /** A job's `metadata`, measured as JSON. */
+  metadataBytes: 4096,
   jsonDepth: 64,
   jobsPerRequest: 1000,
   titleChars: 200,

@@ -78,6 +78,7 @@ export const Schedule = z.object({
   lastJob: z.object({ id: z.string(), status: z.enum(JOB_STATUSES), createdAt: instant }).nullable(),
   /** The latest entries, newest first. */
   history: z.array(Tick),
+  createdBy: z.string().nullable().optional(),
   createdAt: instant,
   updatedAt: instant,
 });

@@ -14,5 +14,14 @@ export const DailyUsage = Usage.extend({
 });
 export type DailyUsage = z.infer<typeof DailyUsage>;
 
-export const UsageReport = z.object({ timeZone: z.string(), today: z.iso.date(), usage: z.array(DailyUsage) });
+export const PersonUsage = DailyUsage.extend({ createdBy: z.string().nullable() });
+export type PersonUsage = z.infer<typeof PersonUsage>;
+
+export const UsageReport = z.object({
+  timeZone: z.string(),
+  today: z.iso.date(),
+  usage: z.array(DailyUsage),
+  /** The same rows, each split by whose jobs they were. */
+  people: z.array(PersonUsage).optional(),
+});
 export type UsageReport = z.infer<typeof UsageReport>;

@@ -57,6 +57,7 @@ export const Run = z.object({
   pendingSteps: z.int(),
   error: z.string().nullable(),
   eventCount: z.int(),
+  createdBy: z.string().nullable().optional(),
   createdAt: instant,
   updatedAt: instant,
   completedAt: instant.nullable(),

@@ -68,6 +68,8 @@ export type RunEvent = Happening & {
   seq: number;
   at: string;
   effectId?: string;
+  /** The name of the token of the person who caused it, if one did. It is in `data` too, where the hash covers it. */
+  by?: string;
   /** The hash of the event before it. Empty for the first. */
   previousHash: string;
   /** SHA-256 of the canonical JSON of `{runId, seq, type, at, data, previousHash}`. */
@@ -79,6 +81,7 @@ const AnyEvent = z.object({
   type: z.string(),
   at: z.iso.datetime(),
   effectId: z.string().optional(),
+  by: z.string().optional(),
   data: z.record(z.string(), z.unknown()),
   previousHash: z.string(),
   hash: z.string(),

@@ -5,6 +5,8 @@ import type { Role } from '../../protocol/token.ts';
 /** Who a request is from. */
 export interface Caller {
   tokenId: string;
+  /** The token's. A sign-in has that of the token it came from. */
+  name: string;
   role: Role;
   /** The one runner that a runner's token acts for. */
   runner: string | null;
@@ -13,7 +15,7 @@ export interface Caller {
 }
 
 /** The runner that a request acts for, given the one that it names. */
-export function actingRunner(caller: Caller, named: string | undefined): string {
+export function actingRunner(caller: Pick<Caller, 'runner'>, named: string | undefined): string {
   if (caller.runner !== null && named !== undefined && named !== caller.runner) {
     throw problem(
       'forbidden',

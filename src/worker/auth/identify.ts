@@ -7,17 +7,15 @@ import { requireOwnOrigin, signInSecret } from './cookie.ts';
 import type { TokenRow } from './schema.ts';
 import { liveSignIn, tokenWithHash } from './store.ts';
 
-export interface Identity {
-  caller: Caller;
-  tokenName: string;
-}
-
 /** `BIFROST_TOKEN`, which has no row. */
 const ADMIN = { id: 'admin', name: 'admin', role: 'admin', runner: null } as const;
 
-const identityOf = ({ id, name, role, runner }: Pick<TokenRow, keyof typeof ADMIN>, expiresAt?: number): Identity => ({
-  caller: { tokenId: id, role, runner, expiresAt },
-  tokenName: name,
+const callerOf = ({ id, name, role, runner }: Pick<TokenRow, keyof typeof ADMIN>, expiresAt?: number): Caller => ({
+  tokenId: id,
+  name,
+  role,
+  runner,
+  expiresAt,
 });
 
 export function adminToken(env: Env): string {
@@ -33,22 +31,22 @@ export function adminToken(env: Env): string {
 export const signInHash = (secret: string, env: Env): Promise<string> => sha256(`${secret} ${adminToken(env)}`);
 
 /** `advice` is what a refusal tells its reader to do. */
-export async function identifyToken(secret: string, env: Env, db: Database, advice: string): Promise<Identity> {
-  if (isSameSecret(secret, adminToken(env))) return identityOf(ADMIN);
+export async function identifyToken(secret: string, env: Env, db: Database, advice: string): Promise<Caller> {
+  if (isSameSecret(secret, adminToken(env))) return callerOf(ADMIN);
   const token = await tokenWithHash(db, await sha256(secret));
-  if (token && token.revokedAt === null) return identityOf(token);
+  if (token && token.revokedAt === null) return callerOf(token);
   const what = token ? `The token "${token.name}" has been revoked.` : 'This plane does not know that token.';
   throw problem('unauthorized', `${what} ${advice}`);
 }
 
-export async function identifySignIn(secret: string, env: Env, db: Database): Promise<Identity> {
+export async function identifySignIn(secret: string, env: Env, db: Database): Promise<Caller> {
   const found = await liveSignIn(db, await signInHash(secret, env), Date.now());
   const token = found?.tokenId === ADMIN.id ? ADMIN : found?.token;
-  if (found && token) return identityOf(token, found.expiresAt);
+  if (found && token) return callerOf(token, found.expiresAt);
   throw problem('unauthorized', 'This sign-in has ended. For a new link, run: bifrost open');
 }
 
-export async function identify(request: Request, env: Env, db: Database): Promise<Identity> {
+export async function identify(request: Request, env: Env, db: Database): Promise<Caller> {
   const token = /^Bearer +(.+)$/i.exec(request.headers.get('authorization') ?? '')?.[1];
   if (token) {
     return identifyToken(token, env, db, 'Set BIFROST_TOKEN to its admin token, or to one from: bifrost token create');

@@ -6,8 +6,9 @@ import { requireUpgrade } from '../http/input.ts';
 import { type OpenContext, type RouteContext, requireRole, route } from '../http/route.ts';
 import { randomHex } from '../secrets.ts';
 import { iso, isoOrNull } from '../time.ts';
+import type { Caller } from './caller.ts';
 import { requireOwnOrigin, signInCookie, signInSecret } from './cookie.ts';
-import { type Identity, identify, identifySignIn, identifyToken, signInHash } from './identify.ts';
+import { identify, identifySignIn, identifyToken, signInHash } from './identify.ts';
 import { deleteSignIn, insertSignIn, redeemLink } from './store.ts';
 
 const LINK_MS = 15 * 60_000;
@@ -17,8 +18,8 @@ const NEW_LINK = 'For a new link, run: bifrost open';
 const paths = ['/api/session'] as const;
 const roles = DASHBOARD_ROLES;
 
-const signInRecord = ({ caller, tokenName }: Identity): Session => ({
-  name: tokenName,
+const signInRecord = (caller: Caller): Session => ({
+  name: caller.name,
   role: caller.role as Session['role'],
   expiresAt: isoOrNull(caller.expiresAt ?? null),
   now: iso(Date.now()),
@@ -31,7 +32,7 @@ async function signIn({ request, env, db, body }: OpenContext & { body: SignInRe
   const secret = randomHex(32);
   const cookie = { hash: await signInHash(secret, env), expiresAt: now + SIGN_IN_MS };
   if (token) {
-    const { caller } = await identifyToken(token, env, db, `Paste another token. ${NEW_LINK}`);
+    const caller = await identifyToken(token, env, db, `Paste another token. ${NEW_LINK}`);
     await insertSignIn(db, { ...cookie, kind: 'cookie', tokenId: requireRole(caller, roles).tokenId }, now);
   } else if (!code) {
     throw problem('unauthorized', `Signing in takes a token, or the code of a link. ${NEW_LINK}`);

@@ -43,6 +43,7 @@ export async function addComment(
   db: Database,
   change: ShownChange,
   request: CommentRequest,
+  by: string,
   idempotency?: Idempotency,
 ): Promise<Comment> {
   // The id follows from the key, so a repeated request finds its comment.
@@ -67,6 +68,7 @@ export async function addComment(
     side,
     body,
     code,
+    by,
     onJobId: change.head.jobId,
     sentToJobId: null,
     createdAt: Date.now(),

@@ -89,7 +89,7 @@ async function noteEnding(cycle: Cycle, job: JobRow): Promise<ChangeRow | undefi
   else {
     await withdraw(cycle, change, `Job ${shortId(job.id)} changed it before it had landed.`);
     const isReady = isDone && change.activeJobIds.length === 0;
-    if (isReady && worktreeOptions(job.payload.worktree)?.land) askToLand(cycle, change, {}, cycle.now);
+    if (isReady && worktreeOptions(job.payload.worktree)?.land) askToLand(cycle, change, {}, cycle.now, job.createdBy);
   }
   return change;
 }

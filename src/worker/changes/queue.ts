@@ -83,6 +83,7 @@ function startLanding(cycle: Cycle, waiting: ChangeRow[], stored: Landing['unlan
     // As a shell comment it does nothing, should an earlier release ever take it for a command.
     payload: { backend: 'shell', cwd, project, prompt: `# Land ${entries.map(({ id }) => shortId(id)).join(' ')}` },
     ...{ runner: first.runnerName, priority: FIRST_IN_LINE, maxAttempts: ATTEMPTS },
+    createdBy: first.by,
     errand: { landing: { target, entries, unlanded } },
   });
   for (const { change } of batch) {

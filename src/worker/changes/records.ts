@@ -26,6 +26,7 @@ export const changeRecord = (change: ShownChange): Change => {
     ...{ id, jobIds, title, branch, commit, runnerName, repository, state, finished, verified, diffstat },
     ...{ stackedOn, conflictsWith, conflictsWithTarget, error, errorKind, note, landingJobId, landedCommit },
     ...{ reviewedJobId, seenJobId, seenFiles, unsentComments },
+    by: change.by,
     headJobId: change.head.jobId,
     summaryJobId: change.head.summaryJobId,
     activeJobId: change.activeJobIds.at(-1) ?? null,

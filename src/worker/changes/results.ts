@@ -98,6 +98,7 @@ function startMending(
     ...editingFollowUpOf(last, mendingPrompt(fault.kind, target, message)),
     title: cutEnd(`Merge ${target}: ${change.title}`, LIMITS.titleChars),
     changeId: change.id,
+    createdBy: change.by,
     errand: { mending: { target, budget: remainderOf(budget, spent) } },
   });
   const isKnown = [asked.check, ...request.failedChecks].some((other) => other?.command === check?.command);

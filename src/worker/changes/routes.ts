@@ -144,7 +144,8 @@ export const changeRoutes = [
       result: Comment,
     },
     async (context) => {
-      const comment = await addComment(context.db, await find(context), context.body, context.idempotency);
+      const { db, body, caller, idempotency } = context;
+      const comment = await addComment(db, await find(context), body, caller.name, idempotency);
       await context.coordinator.run(announceComments);
       return comment;
     },

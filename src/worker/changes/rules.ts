@@ -76,6 +76,7 @@ export const newChange = (job: JobRow, parents: ChangeRow[]): ChangeRow => ({
   createdAt: job.completedAt ?? job.updatedAt,
   updatedAt: job.updatedAt,
   closedAt: null,
+  by: null,
 });
 
 /** Each after those that it is stacked on, and otherwise as given. */

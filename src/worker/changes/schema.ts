@@ -66,6 +66,8 @@ export const changes = sqliteTable(
     createdAt: integer().notNull(),
     updatedAt: integer().notNull(),
     closedAt: integer(),
+    /** Who has brought it into its state. */
+    by: text(),
   },
   (change) => [
     index('changes_by_state').on(change.state),
@@ -91,6 +93,7 @@ export const comments = sqliteTable(
     createdAt: integer().notNull(),
     body: text().notNull(),
     code: text(),
+    by: text(),
   },
   (comment) => [index('comments_by_change').on(comment.changeId)],
 );

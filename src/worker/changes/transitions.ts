@@ -20,6 +20,7 @@ export function askToLand(
   change: ChangeRow,
   { into, method = 'merge', push }: LandRequest,
   notBefore: number,
+  by = cycle.by,
 ): void {
   const request: LandingRequest = {
     ...{ step: 'waiting', into: into ?? null, method, push: push ?? change.asked.push, notBefore },
@@ -28,6 +29,7 @@ export function askToLand(
   const reviewedJobId = change.head.jobId;
   changesOf(cycle).change(change, {
     state: 'landing',
+    by,
     request,
     reviewedJobId,
     error: null,
@@ -41,7 +43,7 @@ export function advance(cycle: Cycle, change: ChangeRow, fields: Partial<Landing
 }
 
 export function reopen(cycle: Cycle, change: ChangeRow, note: string | null): void {
-  changesOf(cycle).change(change, { state: 'open', request: null, closedAt: null, note });
+  changesOf(cycle).change(change, { state: 'open', by: cycle.by, request: null, closedAt: null, note });
 }
 
 /** Takes a change out of the queue, if it is there, and stops its landing or mending. The rest of its batch wait again. */
@@ -82,6 +84,7 @@ export function close(
   if (state === 'landed' && change.state === 'landing') settledNews(cycle).landed.add(change);
   changesOf(cycle).change(change, {
     state,
+    by: change.state === 'landing' ? change.by : cycle.by,
     request: null,
     closedAt: cycle.now,
     error: null,

@@ -22,7 +22,7 @@ export const internalRoutes = [
     async ({ caller, coordinator, body }) => {
       const message = body;
       actingRunner(caller, message.runner);
-      return coordinator.run(exchange, message);
+      return coordinator.runForRunner(exchange, message);
     },
   ),
 

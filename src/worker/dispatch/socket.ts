@@ -29,7 +29,7 @@ export async function receive(socket: WebSocket, text: string, loop: Loop): Prom
     if (type === 'live') await relay(validate(LiveOutput, json, 'The message'), peer.runner, loop);
     if (type !== 'exchange') return;
     const message = validate(Exchange, json, 'The exchange');
-    actingRunner({ ...peer, role: 'runner' }, message.runner);
+    actingRunner(peer, message.runner);
     const command = async (cycle: Cycle) => {
       const reply = await exchange(cycle, message);
       loop.switchboard.admit(socket, message.runner);

@@ -18,11 +18,11 @@ export class Engine extends DurableObject<Env> {
     this.#loop = new Loop(env, features, new Switchboard(state), this.#alarm);
   }
 
-  command(name: string, args: unknown[], bytes: number) {
+  command(name: string, args: unknown[], bytes: number, by?: string | null) {
     const loop = this.#loop;
     for (const { commands, interludes } of loop.features) {
       const [command, interlude] = [commands?.[name], interludes?.[name]];
-      if (command) return answer(loop.run((cycle) => command(cycle, ...(args as never)), bytes));
+      if (command) return answer(loop.run((cycle) => command(cycle, ...(args as never)), bytes, by));
       if (interlude) return answer(loop.betweenCycles(() => interlude(loop, ...(args as never))));
     }
     return answer(Promise.reject(problem('unavailable', 'The plane is being upgraded. Send the request again.')));

@@ -21,6 +21,8 @@ export const perCycle =
 /** One group of changes, made in memory by commands and duties, and committed to D1 as one transaction. */
 export class Cycle {
   readonly now = Date.now();
+  /** The name of the person's token, while that person's commands run. Null for a runner's, and for duties. */
+  by: string | null = null;
   readonly db: Database;
   readonly switchboard: Switchboard;
   readonly variables: PlaneVariables;

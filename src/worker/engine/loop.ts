@@ -21,8 +21,21 @@ const RETRY_MS = { first: 1000, most: 60_000 };
 interface Waiting {
   command: (cycle: Cycle) => unknown;
   bytes: number;
+  by: string | null;
   resolve: (value: unknown) => void;
   reject: (error: unknown) => void;
+}
+
+/** One person's commands run side by side, and then the next one's, so that `cycle.by` is true across their awaits. */
+async function runCommands(cycle: Cycle, group: Waiting[]): Promise<Map<Waiting, PromiseSettledResult<unknown>>> {
+  const results = new Map<Waiting, PromiseSettledResult<unknown>>();
+  for (const [by, theirs] of Map.groupBy(group, (waiting) => waiting.by)) {
+    cycle.by = by;
+    const settled = await Promise.allSettled(theirs.map(async ({ command }) => command(cycle)));
+    for (const [place, result] of settled.entries()) results.set(theirs[place] as Waiting, result);
+  }
+  cycle.by = null;
+  return results;
 }
 
 const liveClaim = liveState(
@@ -64,9 +77,9 @@ export class Loop {
   }
 
   /** Resolves once the command's changes are in D1. `bytes` is about how much it will write. */
-  run<Value>(command: (cycle: Cycle) => Value | Promise<Value>, bytes = 0): Promise<Value> {
+  run<Value>(command: (cycle: Cycle) => Value | Promise<Value>, bytes = 0, by: string | null = null): Promise<Value> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ command, bytes, resolve: resolve as Waiting['resolve'], reject });
+      this.#waiting.push({ command, bytes, by, resolve: resolve as Waiting['resolve'], reject });
       this.wake();
     });
   }
@@ -137,11 +150,11 @@ export class Loop {
       for (const { reject } of group) reject(halt);
       return;
     }
-    const results = await Promise.allSettled(group.map(async ({ command }) => command(cycle)));
-    const unbroken = group.filter(({ reject }, place) => {
-      const result = results[place];
+    const results = await runCommands(cycle, group);
+    const unbroken = group.filter((waiting) => {
+      const result = results.get(waiting);
       if (result?.status !== 'rejected' || result.reason instanceof Problem) return true;
-      reject(result.reason);
+      waiting.reject(result.reason);
       return false;
     });
     if (unbroken.length < group.length) return this.#serveAfresh(unbroken, blamed);
@@ -151,9 +164,9 @@ export class Loop {
       if (error instanceof DutyFailed) return this.#serveAfresh(group, new Map([...blamed, ...error.blamed]));
       throw error;
     }
-    for (const [place, result] of results.entries()) {
-      if (result.status === 'fulfilled') group[place]?.resolve(result.value);
-      else group[place]?.reject(result.reason);
+    for (const [{ resolve, reject }, result] of results) {
+      if (result.status === 'fulfilled') resolve(result.value);
+      else reject(result.reason);
     }
   }
 

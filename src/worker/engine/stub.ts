@@ -16,13 +16,17 @@ function nameOf(command: unknown, features: readonly Feature[]): string {
 }
 
 /** `bytes` is the size of the request being served, by which the coordinator keeps its groups of commands small. */
-export function coordinatorOf(env: Env, features: readonly Feature[], bytes = 0) {
+export function coordinatorOf(env: Env, features: readonly Feature[], bytes = 0, by: string | null = null) {
   const stub = (name = 'coordinator') => (env.COORDINATOR as unknown as DurableObjectNamespace<Engine>).getByName(name);
+  const runBy =
+    (person: string | null) =>
+    async <Args extends unknown[], Value>(command: (on: never, ...args: Args) => Value, ...args: NoInfer<Args>) =>
+      unwrap((await stub().command(nameOf(command, features), args, bytes, person)) as Answer<Awaited<Value>>);
   return {
-    /** Runs a command or an interlude in the coordinator. */
-    async run<Args extends unknown[], Value>(command: (on: never, ...args: Args) => Value, ...args: NoInfer<Args>) {
-      return unwrap((await stub().command(nameOf(command, features), args, bytes)) as Answer<Awaited<Value>>);
-    },
+    /** Runs a command or an interlude in the coordinator. The command finds who has asked in `cycle.by`. */
+    run: runBy(by),
+    /** For what a runner says. That is no person's doing, though the runner may hold a person's token. */
+    runForRunner: runBy(null),
     async compute<Args extends unknown[], Value>(computation: (...args: Args) => Value, ...args: NoInfer<Args>) {
       return unwrap((await stub('computer').compute(nameOf(computation, features), args)) as Answer<Value>);
     },

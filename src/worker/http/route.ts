@@ -84,13 +84,12 @@ export function route<const Spec extends RouteSpec>(
   const serve: Route['serve'] = async (request, env, params, features) => {
     const url = new URL(request.url);
     const db = openDatabase(env.DB);
-    const caller =
-      spec.roles === 'anyone' ? undefined : requireRole((await identify(request, env, db)).caller, spec.roles);
+    const caller = spec.roles === 'anyone' ? undefined : requireRole(await identify(request, env, db), spec.roles);
     const text = spec.body ? await readBody(request, spec.maxBodyBytes ?? LIMITS.bodyBytes) : '';
     const json = parseJson(text);
     const context = {
       ...{ request, env, db, features, caller, params },
-      coordinator: coordinatorOf(env, features, text.length),
+      coordinator: coordinatorOf(env, features, text.length, caller?.role === 'runner' ? null : caller?.name),
       query: querySchema && validate(querySchema, queryOf(url), 'The query'),
       body: spec.parse && caller ? spec.parse(json, url, caller) : spec.body && validate(spec.body, json, 'The body'),
       idempotency: spec.idempotent && caller && (await idempotencyOf(request, caller, [url.pathname, json])),

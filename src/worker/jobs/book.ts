@@ -85,10 +85,16 @@ class JobBook implements Part {
     if (!this.#created.has(job)) this.#changed.set(job, changed);
   }
 
-  appendEvent(job: JobRow, type: JobEvent['type'], text: string, data: JobEvent['data'] = {}): void {
+  appendEvent(
+    job: JobRow,
+    type: JobEvent['type'],
+    text: string,
+    data: JobEvent['data'] = {},
+    by = this.cycle.by,
+  ): void {
     this.change(job, { eventCount: job.eventCount + 1 });
     const { seq: jobSeq, eventCount: seq, status } = job;
-    this.cycle.newRows(events).push({ jobSeq, seq, type, at: this.cycle.now, status, text, data });
+    this.cycle.newRows(events).push({ jobSeq, seq, type, at: this.cycle.now, status, text, data, by });
   }
 
   record = (job: JobRow): Job => jobRecord(job, fleetOf(this.cycle).isOffline);

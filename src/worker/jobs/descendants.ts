@@ -5,6 +5,7 @@ import { problem } from '../../protocol/problem.ts';
 import { cutMiddle, shortId, tail } from '../../protocol/text.ts';
 import { landCommand } from './advice.ts';
 import { type JobDraft, requireRoomForPrompt, taskOf } from './new-job.ts';
+import { metadataOf } from './record.ts';
 import type { JobRow } from './schema.ts';
 
 /** How much of a task, and of the output so far, a handover note gets. */
@@ -16,8 +17,9 @@ export const payloadToHandOn = ({ payload, work }: JobRow): Payload =>
 
 function requestOf(job: JobRow): Omit<JobRequest, 'payload'> {
   const { type, title, priority, labels, portable, maxAttempts, autoRetry } = job;
+  const metadata = metadataOf(job) ?? undefined;
   const named = { name: job.name ?? undefined, runner: job.runner ?? undefined };
-  return { type, title, priority, labels, portable, maxAttempts, autoRetry, ...named };
+  return { type, title, priority, labels, portable, maxAttempts, autoRetry, metadata, ...named };
 }
 
 const partOfALanding = (job: JobRow) =>

@@ -65,7 +65,7 @@ function matchesSearch(typed: string): SQL | undefined {
 
 export async function listJobs(
   db: Database,
-  { status, type, runner, parent, since, q, order, cursor, limit = LIMITS.pageDefault }: JobFilter,
+  { status, type, runner, parent, createdBy, since, q, order, cursor, limit = LIMITS.pageDefault }: JobFilter,
   scope?: RunnerScope,
 ): Promise<{ rows: JobRow[]; nextCursor: string | null }> {
   const [direction, beyond] = order === 'asc' ? [asc, gt] : [desc, lt];
@@ -78,6 +78,8 @@ export async function listJobs(
         type && eq(jobs.type, type),
         runner ? eq(jobs.runnerName, runner) : undefined,
         parent ? eq(jobs.parentId, parent) : undefined,
+        // No index serves this, since one would cost every job another row written.
+        createdBy ? eq(jobs.createdBy, createdBy) : undefined,
         since ? gte(jobs.completedAt, Date.parse(since)) : undefined,
         q ? matchesSearch(q) : undefined,
         cursor ? beyond(jobs.seq, Number(cursor)) : undefined,

@@ -12,7 +12,12 @@ import type { JobRow } from './schema.ts';
 
 /** A request, and what a job that descends from another takes over. */
 export type JobDraft = JobRequest &
-  Partial<Pick<JobRow, 'parentId' | 'runId' | 'scheduleId' | 'parent' | 'folder' | 'work' | 'changeId' | 'errand'>>;
+  Partial<
+    Pick<
+      JobRow,
+      'createdBy' | 'parentId' | 'runId' | 'scheduleId' | 'parent' | 'folder' | 'work' | 'changeId' | 'errand'
+    >
+  >;
 
 export const taskOf = ({ command, topic, mode, prompt }: Payload): string =>
   [command, topic, mode, prompt].filter(Boolean).join('\n');
@@ -115,5 +120,7 @@ export function newJob(draft: JobDraft, id: string, seq: number, choices: [Choic
     output: null,
     changeId: draft.changeId ?? null,
     errand: draft.errand ?? null,
+    createdBy: draft.createdBy ?? null,
+    metadata: draft.metadata === undefined ? null : JSON.stringify(draft.metadata),
   };
 }

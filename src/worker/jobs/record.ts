@@ -5,6 +5,8 @@ import { cutEnd } from '../../protocol/text.ts';
 import { iso, isoOrNull } from '../time.ts';
 import type { EventRow, JobRow } from './schema.ts';
 
+export const metadataOf = ({ metadata }: JobRow): unknown => JSON.parse(metadata ?? 'null');
+
 export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): Job {
   return {
     id: job.id,
@@ -50,6 +52,8 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     errand: job.errand && (job.errand.landing ? 'landing' : 'mending'),
     runId: job.runId,
     scheduleId: job.scheduleId,
+    createdBy: job.createdBy,
+    metadata: metadataOf(job),
     warnings: job.warnings,
     usage: job.usage,
     createdAt: iso(job.createdAt),
@@ -79,11 +83,12 @@ export function preview(job: Job): Job {
   };
 }
 
-export const eventRecord = ({ seq, type, at, status, text, data }: EventRow): JobEvent => ({
+export const eventRecord = ({ seq, type, at, status, text, data, by }: EventRow): JobEvent => ({
   seq,
   type,
   at: iso(at),
   status,
   text,
   data,
+  ...(by !== null && { by }),
 });

@@ -73,7 +73,7 @@ export const jobRoutes = [
     async ({ caller, coordinator, query, body: { declared, batch, job }, idempotency }) => {
       if (declared) {
         const runner = actingRunner(caller, declared.runner ?? declared.name ?? query.runner);
-        return Response.json(await coordinator.run(heartbeat, runner, declared));
+        return Response.json(await coordinator.runForRunner(heartbeat, runner, declared));
       }
       const jobs = await coordinator.run(submit, batch ?? [job], idempotency);
       return batch
@@ -113,7 +113,13 @@ export const jobRoutes = [
       if (Object.keys(patch).length === 0) {
         throw problem('invalid_request', 'The body changes nothing. Give status, error, output, sessionId or retryAt.');
       }
-      return coordinator.run(patchJob, caller, idFrom(params.id, query.id, id), patch);
+      const isRunners = patch.status === 'running' || (patch.runner ?? patch.leaseToken) !== undefined;
+      return (isRunners ? coordinator.runForRunner : coordinator.run)(
+        patchJob,
+        caller,
+        idFrom(params.id, query.id, id),
+        patch,
+      );
     },
   ),
 

@@ -113,6 +113,9 @@ export const jobs = sqliteTable(
     /** The change that its commits belong to. */
     changeId: text(),
     errand: json<Errand>(),
+    createdBy: text(),
+    /** JSON. It is kept as text, since a bulk insert would take the quotes off a lone string. */
+    metadata: text(),
   },
   (job) => [
     index('jobs_by_status').on(job.status),
@@ -145,6 +148,7 @@ export const events = sqliteTable(
     status: text({ enum: JOB_STATUSES }).notNull(),
     text: text().notNull(),
     data: json<JobEvent['data']>().notNull(),
+    by: text(),
   },
   (event) => [primaryKey({ columns: [event.jobSeq, event.seq] })],
 );

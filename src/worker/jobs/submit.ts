@@ -15,17 +15,17 @@ import { queueOf } from './transitions.ts';
 
 const PROMPT_EVENT_CHARS = 4000;
 
-export const recordPrompt = (cycle: Cycle, job: JobRow): void =>
-  jobsOf(cycle).appendEvent(job, 'prompt', cutMiddle(taskOf(job.payload), PROMPT_EVENT_CHARS));
+export const recordPrompt = (cycle: Cycle, job: JobRow, by = cycle.by): void =>
+  jobsOf(cycle).appendEvent(job, 'prompt', cutMiddle(taskOf(job.payload), PROMPT_EVENT_CHARS), {}, by);
 
 /** For a draft with no `after`. One that has it goes through `submit`. */
 export function createJob(cycle: Cycle, draft: JobDraft): JobRow {
   const settings = { defaultBackend: cycle.variables.BIFROST_BACKEND, ...settingsOf(cycle) };
   const choices = choicesFor(draft.type, draft.payload, settings, fleetOf(cycle).all);
-  const job = newJob(draft, randomHex(8), ++liveJobs(cycle).lastSeq, choices, cycle.now);
+  const job = newJob({ createdBy: cycle.by, ...draft }, randomHex(8), ++liveJobs(cycle).lastSeq, choices, cycle.now);
   job.queue = queueOf(job);
   jobsOf(cycle).create(job);
-  recordPrompt(cycle, job);
+  recordPrompt(cycle, job, job.createdBy);
   wakeTimer.dueBy(cycle, job.wakeAt);
   return job;
 }

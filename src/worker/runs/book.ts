@@ -111,7 +111,7 @@ export class RunBook implements Part {
   append(run: RunRow, happening: Happening, jobBytes = 0): void {
     const place = { seq: run.eventCount + 1, at: this.cycle.now };
     for (const step of applyEvent(run, this.steps, { ...happening, ...place })) this.#unsavedSteps.add(step);
-    const data = JSON.stringify(happening.data);
+    const data = JSON.stringify({ ...happening.data, by: this.cycle.by ?? undefined });
     const bytes = byteLength(data) + jobBytes;
     const row = { runId: run.id, ...place, type: happening.type, previousHash: '', hash: '', bytes, data };
     this.news.set(run, this.news.get(run) ?? []);

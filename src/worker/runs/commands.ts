@@ -27,7 +27,7 @@ export async function createRun(cycle: Cycle, request: RunRequest, idempotency?:
   const { cwd, inputs = {}, ...named } = request;
   const data = { ...named, folder: cwd ?? folderOfEntry(request.entry), inputs };
   book.append(
-    { ...newRun(id, data, cycle.now), bodyHash: idempotency?.bodyHash ?? null },
+    { ...newRun(id, { ...data, by: cycle.by }, cycle.now), bodyHash: idempotency?.bodyHash ?? null },
     { type: 'RUN_CREATED', data },
   );
   return id;

@@ -38,7 +38,8 @@ export function runEventRecord(row: RunEventRow): RunEvent {
   const happening = happeningOf(row);
   const { seq, at, previousHash, hash } = row;
   const effectId = 'effectId' in happening.data ? happening.data.effectId : undefined;
-  return { seq, ...happening, at: iso(at), effectId, previousHash, hash };
+  const { by } = happening.data as { by?: string };
+  return { seq, ...happening, at: iso(at), effectId, by, previousHash, hash };
 }
 
 const damage = (seq: number, what: string): Damage => ({ seq, problem: `Event ${seq} of the journal ${what}.` });

@@ -48,6 +48,7 @@ const runRecord = (run: RunRow, why: Why): Run & { why: Why } => ({
   exportName: run.exportName,
   folder: run.folder,
   runnerName: run.runnerName,
+  createdBy: run.createdBy,
   iteration: run.iteration,
   paused: run.paused,
   steps: run.steps,

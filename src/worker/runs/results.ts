@@ -95,6 +95,11 @@ function refuseAnswer(book: RunBook, task: Task, request: Request, mismatch: Mis
   }
   const reason = `The answer misses the schema. ${mismatch.reason}`;
   const followUp = followUpOf(job, { prompt: `${reason}\n\nAnswer again. ${answerRule(request.schema)}` });
-  const { id: jobId } = createJob(book.cycle, { ...followUp, title: job.title, runId: run.id });
+  const { id: jobId } = createJob(book.cycle, {
+    ...followUp,
+    title: job.title,
+    runId: run.id,
+    createdBy: run.createdBy,
+  });
   book.append(run, { type: 'EFFECT_REQUESTED', data: { ...request, jobId, retries: request.retries - 1, reason } });
 }

@@ -54,6 +54,7 @@ export const runs = sqliteTable(
     lease: text({ mode: 'json' }).$type<ProcessLease>().notNull(),
     /** Of the request, where that had an `Idempotency-Key`. */
     bodyHash: text(),
+    createdBy: text(),
   },
   (run) => [
     index('runs_by_age').on(run.createdAt, run.id),

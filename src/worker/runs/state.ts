@@ -13,7 +13,7 @@ const storable = (text: string): string => text.toWellFormed().replaceAll('\0', 
 
 const STEP_ERROR_CHARS = 2000;
 
-export function newRun(id: string, created: EventData['RUN_CREATED'], at: number): RunRow {
+export function newRun(id: string, created: EventData['RUN_CREATED'] & { by?: string | null }, at: number): RunRow {
   return {
     id,
     processId: created.processId,
@@ -39,6 +39,7 @@ export function newRun(id: string, created: EventData['RUN_CREATED'], at: number
     awake: true,
     lease: { number: 0, holder: null, taken: 0, hookedSeq: 0, crashes: 0, declinedBy: [] },
     bodyHash: null,
+    createdBy: created.by ?? null,
   };
 }
 

@@ -64,7 +64,7 @@ export function requestStep(book: RunBook, run: RunRow, effectId: string, reques
       if (draft.error !== undefined) begin('task', { title: key }, { status: 'error', error: draft.error });
       else {
         const title = cutEnd(`${run.processId}: ${key}`, LIMITS.titleChars);
-        const job = createJob(cycle, { title, ...draft.value, runId: run.id });
+        const job = createJob(cycle, { title, ...draft.value, runId: run.id, createdBy: run.createdBy });
         begin('task', { title: job.title, jobId: job.id, ...(schema !== undefined && { schema, retries }) });
       }
       break;

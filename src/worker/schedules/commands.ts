@@ -24,7 +24,7 @@ export async function createSchedule(cycle: Cycle, request: ScheduleRequest): Pr
   const names = await scheduleNames(cycle.db);
   const { name, cron, job, timeZone = 'UTC', overlap = 'skip', missed = 'once', paused } = request;
   const schedule: ScheduleRow = {
-    ...{ id: randomHex(6), name, cron, timeZone, overlap, missed, job },
+    ...{ id: randomHex(6), name, cron, timeZone, overlap, missed, job, createdBy: cycle.by },
     nextAt: paused ? null : firstTick({ cron, timeZone }, cycle.now),
     ...{ lastJobId: null, error: null, history: [], createdAt: cycle.now, updatedAt: cycle.now },
   };

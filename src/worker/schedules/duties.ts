@@ -60,7 +60,7 @@ function fire(cycle: Cycle, schedule: ScheduleRow, lastJob: JobRow | undefined):
     }
     if (overlap === 'replace') cancel(cycle, lastJob, `The schedule "${name}" has replaced it with its next job.`);
   }
-  const job = createJob(cycle, { ...request, scheduleId: id });
+  const job = createJob(cycle, { ...request, scheduleId: id, createdBy: schedule.createdBy });
   return { ...schedule, nextAt, lastJobId: job.id, history: withTick(history, tick('created', runAt, job.id)) };
 }
 

@@ -19,6 +19,7 @@ export const schedules = sqliteTable(
     updatedAt: integer().notNull(),
     history: text({ mode: 'json' }).$type<Schedule['history']>().notNull(),
     job: text({ mode: 'json' }).$type<Schedule['job']>().notNull(),
+    createdBy: text(),
   },
   (schedule) => [
     index('schedules_by_tick').on(schedule.nextAt).where(sql`next_at IS NOT NULL`),

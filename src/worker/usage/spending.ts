@@ -8,11 +8,11 @@ import { settingsOf } from '../settings/store.ts';
 import { topicsOf } from '../streams/topics.ts';
 import { dayAt } from './days.ts';
 import { spentIn } from './rules.ts';
-import type { DailyUsageRow } from './schema.ts';
+import type { LeaseUsage } from './schema.ts';
 import { addDailyUsage, usageSince } from './store.ts';
 
 const spending = perCycle(({ db }) => {
-  const rows: DailyUsageRow[] = [];
+  const rows: LeaseUsage[] = [];
   return { rows, writes: () => addDailyUsage(db, rows) };
 });
 
@@ -23,6 +23,7 @@ export function countUsage(cycle: Cycle, job: JobRow, { backend, model }: LeaseS
     day: dayAt(cycle.now, settingsOf(cycle).timeZone),
     backend,
     model: model ?? '',
+    createdBy: job.createdBy,
     leases: 1,
     ...usage,
     unpriced: usage.costUsd === null || usage.unpriced ? 1 : 0,
