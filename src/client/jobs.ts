@@ -85,7 +85,7 @@ export function jobsAt(transport: Transport) {
 
     log: (id: string) => transport.text(at(id, '/log')),
 
-    /** What a worktree job changed, as a patch. */
+    /** What a job has changed, as a patch. One that is under way shows its changes so far. */
     diff: (id: string) => transport.text(at(id, '/diff')),
 
     async history(id: string): Promise<JobEvent[]> {

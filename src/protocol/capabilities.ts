@@ -9,6 +9,7 @@ export const CAPABILITIES: readonly string[] = [
   ...PAYLOAD_FEATURES,
   'runs',
   'landing',
+  'look',
   'messages',
   'allow',
 ];

@@ -12,6 +12,7 @@ import type { Payload } from './job-request.ts';
 import { ERROR_KINDS } from './job-status.ts';
 import type { JobType } from './job-types.ts';
 import { LIMITS } from './limits.ts';
+import type { Look } from './look.ts';
 import { OUTPUT_TYPES } from './output.ts';
 import type { ProblemDocument } from './problem.ts';
 import { RunnerProfile } from './runner.ts';
@@ -170,6 +171,8 @@ export interface Orders {
   joined?: string[];
   /** Jobs whose unacknowledged output somebody is waiting for: report on each now, even with no chunks. */
   flush?: string[];
+  /** Jobs whose changes so far somebody is waiting to see. */
+  looks?: Look[];
   /** In a reply, every run that is this runner's to hold. In a push, those that have news. */
   runs?: RunOrder[];
   /** A run is waiting for a runner: exchange now, to be given it. */

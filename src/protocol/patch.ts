@@ -55,5 +55,12 @@ export const filesOf = (patch: string): FileDiff[] =>
     return section.startsWith('diff --git ') ? [fileOf(section)] : [];
   });
 
-/** A patch that lacks files ends in a `#` line, which says how to get all of it. */
+/** A patch that lacks files, or may be behind, ends in a `#` line that says so. */
 export const closingNoteOf = (patch: string): string | undefined => /(?:^|\n)# ([^\n]*)\n$/.exec(patch)?.[1];
+
+/** Adds to that line. */
+export function withClosingNote(patch: string, note: string): string {
+  if (!note) return patch;
+  const line = note.replace(/\s+/g, ' ');
+  return closingNoteOf(patch) === undefined ? `${patch}# ${line}\n` : `${patch.slice(0, -1)} ${line}\n`;
+}

@@ -12,6 +12,7 @@ import { Updates } from './leases/updates.ts';
 import type { PlaneAddress } from './link/address.ts';
 import { Link, type Speaker, type Statement } from './link/link.ts';
 import type { Log } from './log.ts';
+import { Looks } from './looks/looks.ts';
 import type { Owner } from './owner/owner.ts';
 import { profileOf } from './profile.ts';
 import { RunHost } from './runs/host.ts';
@@ -31,6 +32,7 @@ export class Daemon implements Speaker {
   private readonly updates: Updates;
   private readonly runs: RunHost;
   private readonly changes: ChangeWatch;
+  private readonly looks: Looks;
   private readonly link: Link;
   private readonly clock: PlaneClock;
   private readonly awake: KeepAwake;
@@ -64,6 +66,7 @@ export class Daemon implements Speaker {
     this.updates = new Updates(this.leases, this.link);
     this.runs = new RunHost({ owner, stateFolder: spool.folder, log, changed: () => this.link.reschedule() });
     this.changes = new ChangeWatch(owner, spool.folder, () => this.link.exchangeSoon());
+    this.looks = new Looks(address, owner, this.clock);
     this.leases.recover();
   }
 
@@ -118,6 +121,7 @@ export class Daemon implements Speaker {
     if (statement.profile.unavailable === SHUTTING_DOWN) this.phase = 'drain_told';
     this.refreshFor(reply);
     this.updates.answered(statement, reply, sentAt);
+    this.looks.ordered(reply.looks);
     this.runs.answered(reply.runs ?? []);
     this.changes.answered(statement.changes, reply.changes);
     this.awake.busy(this.leases.all.length > 0);
@@ -134,6 +138,7 @@ export class Daemon implements Speaker {
   pushed(orders: Orders): void {
     this.refreshFor(orders);
     this.updates.pushed(orders);
+    this.looks.ordered(orders.looks);
     this.runs.pushed(orders.runs ?? []);
     if (orders.runIsWaiting || orders.changesHaveMoved) this.link.exchangeSoon();
   }

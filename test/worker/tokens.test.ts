@@ -79,6 +79,7 @@ test("a client's token submits, reads and cancels, but cannot PATCH, act as a ru
     ['POST', `${JOBS}?heartbeat=1`, undefined],
     ['POST', '/api/internal/exchange', new ScriptedRunner().message()],
     ['GET', '/api/internal/socket?runner=a', undefined],
+    ['POST', '/api/internal/looks', { runner: 'a', jobId: 'any', seen: { patch: '' } }],
     ['POST', '/api/tokens', { role: 'admin', name: 'mine' }],
     ['PATCH', '/api/settings', { defaultBackend: 'codex' }],
   ];
@@ -106,6 +107,7 @@ test("a runner's token acts only for that runner, its jobs and those it could cl
     ['PATCH', `${JOBS}/${open.id}`, { status: 'running', runner: 'b' }],
     ['POST', `${JOBS}?heartbeat=1`, { runner: 'b' }],
     ['POST', '/api/internal/exchange', new ScriptedRunner('b').message()],
+    ['POST', '/api/internal/looks', { runner: 'b', jobId: 'any', seen: { patch: '' } }],
     ['POST', '/api/runners/b/release', undefined],
     ['POST', JOBS, session()],
     ['DELETE', `/jobs/${open.id}`, undefined],

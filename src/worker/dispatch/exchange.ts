@@ -55,6 +55,7 @@ export async function exchange(cycle: Cycle, message: Exchange): Promise<Reply> 
       .map((held) => stopOrder(held, jobs.get(held.jobId)));
     for (const share of shares) Object.assign(reply, share?.orders());
     reply.watched = watchedOn(runner.name, cycle);
+    reply.looks = switchboard.looks.askedOf(runner.name);
     switchboard.flushed(message.reports.map(({ jobId }) => jobId));
   });
   return reply;

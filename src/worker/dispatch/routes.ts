@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { EXCHANGE_PATH, Exchange, SOCKET_PATH } from '../../protocol/exchange.ts';
 import { Name } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { LOOK_PATH, LookAnswer } from '../../protocol/look.ts';
 import { actingRunner } from '../auth/caller.ts';
 import { requireUpgrade } from '../http/input.ts';
 import { route } from '../http/route.ts';
@@ -23,6 +24,22 @@ export const internalRoutes = [
       const message = body;
       actingRunner(caller, message.runner);
       return coordinator.runForRunner(exchange, message);
+    },
+  ),
+
+  route(
+    {
+      ...forRunners,
+      method: 'post',
+      paths: [LOOK_PATH],
+      summary: "A runner's answer to a look at a job's files",
+      body: LookAnswer,
+      maxBodyBytes: LIMITS.exchangeBytes,
+    },
+    async ({ caller, coordinator, body }) => {
+      actingRunner(caller, body.runner);
+      await coordinator.looked(body);
+      return {};
     },
   ),
 

@@ -1,4 +1,5 @@
 import { DurableObject } from 'cloudflare:workers';
+import type { Look, LookAnswer } from '../../protocol/look.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Env } from '../env.ts';
 import { answer } from '../failure.ts';
@@ -37,6 +38,16 @@ export class Engine extends DurableObject<Env> {
 
   flush(runner: string, jobId: string) {
     return this.#loop.switchboard.flush(runner, jobId);
+  }
+
+  look(runner: string, look: Look) {
+    const { switchboard } = this.#loop;
+    switchboard.push(runner, { looks: [look] });
+    return switchboard.looks.await(runner, look);
+  }
+
+  looked(answer: LookAnswer) {
+    this.#loop.switchboard.looks.answer(answer);
   }
 
   hangUpOn(tokenId: string) {

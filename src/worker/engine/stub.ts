@@ -1,5 +1,6 @@
 // The coordinator as the Worker sees it.
 
+import type { Look, LookAnswer, Seen } from '../../protocol/look.ts';
 import type { Env } from '../env.ts';
 import { type Answer, unwrap } from '../failure.ts';
 import type { Engine } from './coordinator.ts';
@@ -35,6 +36,8 @@ export function coordinatorOf(env: Env, features: readonly Feature[], bytes = 0,
         headers: { upgrade: 'websocket' },
       }),
     flush: (runner: string, jobId: string): Promise<void> => stub().flush(runner, jobId),
+    look: (runner: string, look: Look): Promise<Seen | undefined> => stub().look(runner, look),
+    looked: (answer: LookAnswer): Promise<void> => stub().looked(answer),
     hangUpOn: (tokenId: string): Promise<string[]> => stub().hangUpOn(tokenId),
     hangUpOnDashboards: (tokenId: string): Promise<void> => stub().hangUpOnDashboards(tokenId),
     tick: (): Promise<void> => stub().tick(),

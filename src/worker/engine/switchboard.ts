@@ -2,6 +2,7 @@ import type { Orders, PlaneMessage } from '../../protocol/exchange.ts';
 import type { FleetNews } from '../../protocol/feed.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { Chunk, StreamEvent } from '../../protocol/output.ts';
+import { Looks } from './looks.ts';
 
 const FLUSH_WAIT_MS = 1500;
 
@@ -33,6 +34,7 @@ export function send(socket: WebSocket, message: string): void {
 
 /** The coordinator's hibernating sockets. */
 export class Switchboard {
+  readonly looks = new Looks();
   readonly #awaitingFlush = new Map<string, PromiseWithResolvers<void>>();
 
   constructor(private readonly state: DurableObjectState) {

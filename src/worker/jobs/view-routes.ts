@@ -1,9 +1,6 @@
 import { SeqCursor } from '../../protocol/filters.ts';
 import { JobHistory } from '../../protocol/history.ts';
 import { Why } from '../../protocol/job.ts';
-import { isFinal } from '../../protocol/job-status.ts';
-import { problem } from '../../protocol/problem.ts';
-import { shortId } from '../../protocol/text.ts';
 import { ROLES } from '../../protocol/token.ts';
 import { readSituation } from '../dispatch/situation.ts';
 import { why } from '../dispatch/why.ts';
@@ -14,10 +11,11 @@ import { LogCursor } from '../streams/log-cursor.ts';
 import { eventStreamResponse, logResponse } from '../streams/responses.ts';
 import { readableJob } from './access.ts';
 import { withCurrentAdvice } from './advice.ts';
+import { diffOf } from './diff.ts';
 import { eventRecord } from './record.ts';
 import { JOB } from './routes.ts';
 import type { JobRow } from './schema.ts';
-import { eventsAfter, patchOf } from './store.ts';
+import { eventsAfter } from './store.ts';
 
 const EVENTS_PER_PAGE = 1000;
 
@@ -32,17 +30,15 @@ async function flushedJob(context: RouteContext & { params: { id: string } }): P
 
 export const jobViewRoutes = [
   route(
-    { ...view, paths: [`${JOB}/diff`], summary: "The patch of a job's branch", result: 'text/plain' },
+    {
+      ...view,
+      paths: [`${JOB}/diff`],
+      summary: "A job's changes as a patch, also while it runs",
+      result: 'text/plain',
+    },
     async (context) => {
-      const job = await readableJob(context, context.params.id);
-      const patch = await patchOf(context.db, job.seq);
-      if (patch !== undefined) return new Response(patch, { headers: { 'content-type': 'text/plain; charset=utf-8' } });
-      const reason = !job.payload.worktree
-        ? 'Only a job with a worktree has one.'
-        : job.work?.commit
-          ? `It has expired, but the branch ${job.work.branch} is on ${job.runnerName}.`
-          : `Its work ${isFinal(job.status) ? 'was never committed' : 'has not been committed yet'}.`;
-      throw problem('not_found', `Job ${shortId(job.id)} has no diff. ${reason}`);
+      const patch = await diffOf(context, await readableJob(context, context.params.id));
+      return new Response(patch, { headers: { 'content-type': 'text/plain; charset=utf-8' } });
     },
   ),
 

@@ -30,15 +30,20 @@ interface GitOptions extends Omit<Launch, 'stateFolder'> {
 export class Git {
   private readonly variables: Environment;
 
-  /** With `gitDir`, the folder's own `.git` is not read. */
+  /** With `gitDir`, the folder's own `.git` is not read. With `store`, new objects go there and not into the repository. */
   constructor(
     readonly folder: string,
     readonly host: GitHost,
     gitDir?: string,
     indexFile?: string,
+    store?: { objects: string; beside: string },
   ) {
     const place = { ...(gitDir && { GIT_DIR: gitDir, GIT_WORK_TREE: folder }), GIT_INDEX_FILE: indexFile };
-    this.variables = { ...plainVariables(host.environment), ...place };
+    const objects = store && {
+      GIT_OBJECT_DIRECTORY: store.objects,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(store.beside),
+    };
+    this.variables = { ...plainVariables(host.environment), ...place, ...objects };
   }
 
   async version(): Promise<string> {

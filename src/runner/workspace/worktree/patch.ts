@@ -70,7 +70,12 @@ async function leftOutLines(git: Git, range: string[], isKept: (index: number) =
 }
 
 /** A patch that `git apply` takes, within `LIMITS.patchBytes`. Files that do not fit are left out whole, and named. */
-export async function patchOf(git: Git, base: string, commit: string): Promise<{ patch: string; note?: string }> {
+export async function patchOf(
+  git: Git,
+  base: string,
+  commit: string,
+  advice = `For all of it, run in the repository: git diff ${base.slice(0, 12)} ${commit.slice(0, 12)}`,
+): Promise<{ patch: string; note?: string }> {
   const range = [base, commit];
   const { diffs, isWhole } = await fileDiffs(git, range);
   const asBinary = diffs.every((diff) => isUtf8(diff)) ? [] : await binaryDiffs(git, range);
@@ -87,6 +92,6 @@ export async function patchOf(git: Git, base: string, commit: string): Promise<{
   }
   const patch = [...kept.values()].join('');
   if (isWhole && kept.size === diffs.length) return { patch };
-  const note = `The stored diff leaves out files that do not fit into ${LIMITS.patchBytes / 1e6} MB. For all of it, run in the repository: git diff ${base.slice(0, 12)} ${commit.slice(0, 12)}`;
+  const note = `The diff leaves out files that do not fit into ${LIMITS.patchBytes / 1e6} MB. ${advice}`;
   return { patch: `${patch}${await leftOutLines(git, range, (index) => kept.has(index))}# ${note}\n`, note };
 }

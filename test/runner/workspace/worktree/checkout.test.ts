@@ -62,7 +62,7 @@ test('a patch that is too large leaves out whole files, says so, and still appli
   const { script, repo } = workshop();
   const job = await script('echo > a; seq 90000 > b; seq 90000 > c; echo > d');
   expect(jsonBytes(job.patch)).toBeLessThanOrEqual(LIMITS.patchBytes);
-  expect(job.patch).toMatch(/\n# Left out: c\n# The stored diff leaves out .* git diff \w+ \w+\n$/);
+  expect(job.patch).toMatch(/\n# Left out: c\n# The diff leaves out .* git diff \w+ \w+\n$/);
   expect(job.work.diffstat.files).toBe(4);
   applied(repo, job.patch);
   expect(repo.git('diff', '--cached', '--name-only')).toBe('a\nb\nd');
