@@ -26,7 +26,7 @@ export const RULES = {
   stuck: 'jobs stuck',
   duplicate: 'jobs duplicated by a repeated submission',
   overlap: 'overlapping executions',
-  strayed: 'jobs that moved without being portable',
+  strayed: 'jobs that left their work without being portable',
   result: 'results not from the latest execution',
   lineLost: 'output lines lost',
   lineRepeated: 'output lines repeated',
@@ -127,7 +127,10 @@ export function check({ ledger: text, acknowledged, records, slots }: Evidence) 
     violations.push(...overlaps(executions));
     const runners = new Set(executions.map(({ runner }) => runner));
     if (runners.size > 1) counts.moved++;
-    if (runners.size > 1 && !portable) flag('strayed', `ran on ${[...runners].join(' and ')}`);
+    // A job that a limit turns away before its first line has left nothing behind, and may start elsewhere.
+    const working = executions.slice(executions.findIndex(({ wrote }) => wrote > 0));
+    const homes = new Set(working.map(({ runner }) => runner));
+    if (homes.size > 1 && !portable) flag('strayed', `worked on ${[...homes].join(' and ')}`);
 
     const record = recordsById.get(id);
     if (record?.title !== name) {

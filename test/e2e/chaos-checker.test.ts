@@ -44,6 +44,11 @@ describe('jobs', () => {
     expect(judge(moved, logWith(1))).toMatchObject({ violations: [], counts: { moved: 1 } });
     expect(broken(moved, logWith(1), { portable: false })).toEqual(['strayed']);
   });
+
+  test('any job may move that a limit has turned away before it did anything', () => {
+    const moved = [...start('a', 'birch#1'), 'end a limit', ...wholeRun('b')];
+    expect(broken(moved, {}, { portable: false })).toEqual([]);
+  });
 });
 
 describe('overlaps', () => {

@@ -247,6 +247,15 @@ test.each([
   expect((await second.exchange()).start).toMatchObject([{ jobId: job.id, backend: 'codex' }]);
 });
 
+test('a job that is limited after a crash stays, since its first agent may have worked unheard', async () => {
+  const job = await submit({ payload: { worktree: true } });
+  const first = await ScriptedRunner.started('first');
+  await first.report(job, { outcome: { result: 'crashed', error: 'The runner died.' } });
+  await ScriptedRunner.started('second');
+  await first.failWith(job, 'rate_limit', { resetAt: Date.now() + HOUR, untouched: true });
+  expect(await show(job)).toMatchObject({ status: 'rate_limited', runnerName: 'first' });
+});
+
 test('a job that is limited before any work moves to a runner that is free, and one that has worked waits', async () => {
   const [fresh, worked] = [
     await submit({ payload: { worktree: true } }),

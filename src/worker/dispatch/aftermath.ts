@@ -97,6 +97,10 @@ function holdsWith(
   return withHold(runner.holds, { ...added, trialJobId: null });
 }
 
+/** No agent has done anything in the job. After a crash nobody knows: its agent may have worked on unheard. */
+const isUntouched = ({ leases, spentAttempts }: JobRow): boolean =>
+  spentAttempts === 0 && !leases.some((lease) => lease.answered);
+
 /** The first job to meet a bad key fails, so that somebody hears of it. The rest are put back. */
 function afterLockout(kind: 'auth' | 'billing', error: string, circumstances: Circumstances): Aftermath {
   const { job, runner, now, firstWaitSeconds, jitter } = circumstances;
@@ -104,7 +108,7 @@ function afterLockout(kind: 'auth' | 'billing', error: string, circumstances: Ci
   const until = now + backoffMs(strikes + LOCKOUT_HEAD_START, firstWaitSeconds, jitter);
   const isKnown = runner.holds.some((hold) => covers(hold, job) && isLockout(hold));
   // A job that has done nothing here yet may go elsewhere, and need not keep its folder from others.
-  const unbinds = !job.leases.some((lease) => lease.answered);
+  const unbinds = isUntouched(job);
   return {
     verdict: isKnown ? { status: 'pending', reason: error, unbinds } : { status: 'failed', errorKind: kind, error },
     holds: holdsWith(circumstances, { kind, model: null, error, until, strikes }),
@@ -152,7 +156,7 @@ function afterLimit(
 
   const fleet = runners.map((other) => (other === runner ? { ...runner, holds } : other));
   // A job that has done nothing here loses nothing by starting on another runner.
-  const canMove = untouched === true && !job.payload.resumeSessionId && !job.leases.some((lease) => lease.answered);
+  const canMove = untouched === true && !job.payload.resumeSessionId && isUntouched(job);
   const others = viableOptions(needsOf(canMove ? { ...job, boundTo: null } : job), fleet, { now }).filter(
     (option) => option.runner.name !== runner.name || !sameChoice(option.choice, job),
   );
