@@ -12,10 +12,15 @@ export const CAPABILITIES: readonly string[] = [
   'look',
   'messages',
   'allow',
+  'forges',
 ];
+
+const usesRemote = ({ repo, worktree }: Payload) =>
+  repo || (typeof worktree === 'object' && (worktree.pr || worktree.fetch));
 
 export const capabilitiesFor = (type: JobType, payload: Payload): string[] => [
   type,
+  ...(usesRemote(payload) ? ['forges'] : []),
   ...PAYLOAD_FEATURES.filter((feature) => payload[feature]),
   ...(payload.allow?.length ? ['allow'] : []),
 ];

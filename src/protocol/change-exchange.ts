@@ -8,7 +8,9 @@ import { jsonBytes } from './text.ts';
 import { Diffstat, type LandingMethod, type WorktreeOptions } from './work.ts';
 
 /** The folder that the change's job asked for, which leads to the repository and to where its commands run. */
-type Place = Pick<Payload, 'cwd' | 'project'>;
+export type Place = Pick<Payload, 'cwd' | 'project' | 'repo'>;
+
+export const placeOf = ({ cwd, project, repo }: Place): Place => ({ cwd, project, repo });
 
 /** A change as its runner should keep it. */
 export interface WatchedChange extends Place {
@@ -24,6 +26,12 @@ export interface WatchedChange extends Place {
   /** Its job's `worktree.base`. */
   base?: string;
   repository: string | null;
+  /** Null until the runner has told. */
+  remote?: string | null;
+  /** Its pull request lacks `commit`, or has commits that a person pushed: bring both branches in step. */
+  push?: boolean;
+  /** Set once it has landed, perhaps on a forge. */
+  landedCommit?: string | null;
   target: string | null;
   stackedOn: string[];
   conflictsWith: string[];
@@ -39,6 +47,10 @@ export const Sighting = z.object({
   knownCommit: z.string().max(64),
   repository: z.string().max(4096).optional(),
   target: z.string().max(250).optional(),
+  remote: z.string().max(4096).optional(),
+  /** The answer to `push`: the commit that the branch is at on both sides, or what keeps them apart, with the fix. */
+  pushed: z.object({ commit: z.string().max(64) }).optional(),
+  pushError: z.string().max(2000).optional(),
   /** Changes that its commits show it to build on, beyond those that the plane knows. */
   stackedOn: ids.optional(),
   conflictsWith: ids.optional(),
@@ -105,6 +117,8 @@ export interface Landing {
 /** Before the agent's turn, merge the target into the job's branch, and leave any conflict in the files. */
 export interface Mending {
   target: string;
+  /** It is the remote's target that the change conflicts with. */
+  fetch?: boolean;
   /** What is left of the budget of the change's job. The assignment's `budget` has it too. */
   budget: Budget | null;
 }

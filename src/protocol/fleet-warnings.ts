@@ -16,14 +16,16 @@ export interface Wanted {
   labels?: string[];
 }
 
-const asCandidate = ({ backends, labels, roots, capabilities, lacks, ...runner }: Runner): Candidate => ({
+const asCandidate = ({ repos, backends, labels, roots, capabilities, lacks, ...runner }: Runner): Candidate => ({
   ...runner,
   spoolId: null,
-  profile: { backends, labels, roots: roots ?? undefined, capabilities: capabilities ?? undefined, lacks },
+  profile: { backends, labels, roots: roots ?? undefined, repos, capabilities: capabilities ?? undefined, lacks },
 });
 
+export const allowCloning = (repo: string): string => `Start a runner with BIFROST_REPOS=${shellWord(repo)}`;
+
 function warningsBy({
-  payload: { project, cwd = '', backend },
+  payload: { project, repo, cwd = '', backend },
   runner,
   labels = [],
 }: Wanted): Record<Mismatch, string> {
@@ -34,7 +36,9 @@ function warningsBy({
     backend: `No runner that could take the job has ${backend ? `the backend ${backend}` : 'an agent CLI'}. ${allowing}`,
     labels: `No runner has the labels ${labels.join(', ')}. Start one with BIFROST_LABELS=${shellWord(labels.join(','))}.`,
     capabilities: 'No runner supports all that the job asks for. Upgrade Bifrost on the runner, and start it again.',
-    folder: `No runner allows ${place}. On the machine that has it, run: bifrost root add ${shellWord(root)}`,
+    folder: repo
+      ? `No runner may clone ${repo}. ${allowCloning(repo)}`
+      : `No runner allows ${place}. On the machine that has it, run: bifrost root add ${shellWord(root)}`,
     shell:
       'No runner allows verify or setup commands, so jobs that have them will wait. Start one with BIFROST_SHELL=1.',
   };

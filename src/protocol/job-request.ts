@@ -6,10 +6,11 @@ import { fields, Instant, matching, Name, oneOf, Prose, quoted, wholeNumber } fr
 import { isAbsoluteFolder } from './folders.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, JOB_TYPES, type JobType, RESEARCH_DEPTHS } from './job-types.ts';
 import { LIMITS } from './limits.ts';
+import { repoUrlFault } from './repo-url.ts';
 import { Sandbox } from './sandbox.ts';
 import { AllowedCommands } from './talk.ts';
 import { jsonBytes } from './text.ts';
-import { Verify, Worktree } from './work.ts';
+import { Verify, Worktree, worktreeOptions } from './work.ts';
 
 // These two reach a CLI's arguments, so neither can start with a dash.
 export const Model = matching(/^[a-zA-Z0-9][\w.:/@[\]-]{0,199}$/, 'is a model name such as opus or gemini-2.5-pro');
@@ -20,6 +21,12 @@ export const Folder = z
   .min(1)
   .max(4096)
   .regex(/^[^\0]*$/, 'cannot hold a NUL character.');
+
+export const RepoUrl = z
+  .string()
+  .trim()
+  .max(1000, { abort: true })
+  .refine((url) => !repoUrlFault(url), { error: ({ input }) => repoUrlFault(String(input)) });
 
 const Priority = wholeNumber(-1_000_000, 1_000_000);
 
@@ -46,6 +53,8 @@ export const Payload = fields({
     .optional(),
   cwd: Folder.optional(),
   project: Name.optional(),
+  /** In place of a folder. The runner clones it, and the job gets a worktree. */
+  repo: RepoUrl.optional(),
   worktree: Worktree.optional(),
   verify: Verify.optional(),
   budget: Budget.optional(),
@@ -85,7 +94,11 @@ function* conflicts(type: JobType, payload: Payload): Generator<[field: string, 
       if (payload[field] !== undefined) yield [field, 'is for agents, and means nothing to the shell backend.'];
     }
   }
-  const { cwd, project } = payload;
+  const { cwd, project, repo, worktree } = payload;
+  if (repo && (cwd || project)) yield ['repo', `cannot go with ${cwd ? 'cwd' : 'project'}: give one place to work.`];
+  if (repo && worktree === false) yield ['worktree', 'cannot be false with repo: a clone has only worktrees.'];
+  if (repo && worktreeOptions(worktree)?.copy)
+    yield ['worktree', 'cannot have copy with repo: a clone has no files to copy. Use setup.'];
   if (cwd && !project && !isAbsoluteFolder(cwd)) {
     yield ['cwd', `must be an absolute path, or relative to a project that the payload names, not ${quoted(cwd)}.`];
   }
@@ -138,7 +151,7 @@ export const JobRequest = fields(
       message: 'needs after, which says the jobs to inherit from.',
     });
   }
-  if (inherit.includes('branch') && !payload.worktree) {
+  if (inherit.includes('branch') && !payload.worktree && !payload.repo) {
     context.addIssue({ code: 'custom', path: ['inherit'], message: 'can have "branch" only with payload.worktree.' });
   }
   for (const [field, message] of conflicts(type, payload)) {

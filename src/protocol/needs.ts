@@ -21,6 +21,7 @@ export interface Needs {
   portable?: true;
   project?: string;
   cwd?: string;
+  repo?: string;
   permissions?: Permissions;
   /** It has a `verify` or `setup` line. */
   runsCommands?: true;
@@ -40,7 +41,7 @@ type Asking = Pick<Job, 'type' | 'payload' | 'backend' | 'model' | 'labels' | 'r
 };
 
 export function needsOf(job: Asking): Needs {
-  const { project, cwd, permissions, worktree, exclusive = true } = job.payload;
+  const { project, cwd, repo, permissions, worktree, exclusive = true } = job.payload;
   const writes = job.backend !== 'shell' && !JOB_TYPES[job.type].readOnly && permissions !== 'read';
   const current = { backend: job.backend, model: job.model };
   return {
@@ -56,6 +57,7 @@ export function needsOf(job: Asking): Needs {
     portable: job.portable || undefined,
     project,
     cwd,
+    repo,
     permissions,
     runsCommands: runsCommands(job.payload) || undefined,
     exclusive: (exclusive && writes && !worktree) || undefined,

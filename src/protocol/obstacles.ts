@@ -2,6 +2,7 @@
 import { type Backend, permits } from './backends.ts';
 import { isInRoot, isInside } from './folders.ts';
 import type { Choice, Needs } from './needs.ts';
+import { allowedUrl } from './repo-url.ts';
 import type { Hold, RunnerProfile } from './runner.ts';
 
 /** A runner, as far as it matters here. */
@@ -57,7 +58,8 @@ export const hasBackend = ({ profile }: Candidate, backend: Backend): boolean =>
 export const covers = (hold: Hold, { backend, model }: Choice): boolean =>
   hold.backend === backend && (hold.model === null || hold.model === model);
 
-function hasFolder({ project, cwd }: Needs, { profile: { roots } }: Candidate): boolean {
+function hasFolder({ project, cwd, repo }: Needs, { profile: { roots, repos = [] } }: Candidate): boolean {
+  if (repo) return allowedUrl(repos, repo) !== undefined;
   if (!roots) return true;
   return project ? roots.some((root) => root.name === project) : !cwd || roots.some((root) => isInRoot(cwd, root));
 }

@@ -27,6 +27,8 @@ export const RunnerProfile = z.object({
   missing: z.record(z.string(), z.string()).optional(),
   /** The first is where a job with no folder works. */
   roots: z.array(Root).optional(),
+  /** The URLs under which it may clone. */
+  repos: z.array(z.string()).optional(),
   permissions: z.enum(PERMISSIONS).optional().catch('full'),
   /** Features that a job can depend on: see `capabilitiesFor`. */
   capabilities: z.array(z.string()).optional(),
@@ -70,6 +72,7 @@ export const Runner = z.object({
   labels: z.array(z.string()),
   /** Null for a runner that declares none, and so takes any folder. */
   roots: z.array(Root).nullable(),
+  repos: z.array(z.string()).optional(),
   permissions: z.enum(PERMISSIONS).nullable(),
   /** The features that it supports. Null for a runner that declares none, and so takes any job. */
   capabilities: z.array(z.string()).nullable().optional(),

@@ -31,6 +31,10 @@ const WorktreeOptions = fields({
   push: z.boolean().optional(),
   /** Land the change once the job is done. */
   land: z.boolean().optional(),
+  /** Open a pull request once the job is done. It implies `push`. */
+  pr: z.boolean().optional(),
+  /** Begin from the base as the remote has it now. */
+  fetch: z.boolean().optional(),
   setup: ShellLine.optional(),
   copy: z.union([Prose.max(1000), z.array(Prose.max(1000)).max(100)]).optional(),
 });
@@ -100,6 +104,8 @@ export const Work = z.object({
   /** The repository's folder, and the local branch that the job began from. */
   repository: z.string().max(4096),
   target: z.string().max(250),
+  /** The URL of the repository's remote, without a login. */
+  remote: z.string().max(4096),
   /** A landing's results so far. */
   results: z.array(LandingResult).max(200),
   verification: Verification,

@@ -20,6 +20,7 @@ export function profileOf(
     backends: settings.shell ? [...agents, 'shell'] : agents,
     missing: settings.shell ? backends.missing : { ...backends.missing, shell: SHELL_IS_OFF },
     roots,
+    repos: settings.repos,
     credentialsStamp,
     sandbox: settings.sandbox,
     unavailable: settings.sandbox === 'always' ? 'It cannot sandbox.' : unavailable,

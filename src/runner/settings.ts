@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { PERMISSIONS, type Permissions } from '../protocol/backends.ts';
 import { check, Name, oneOf, quoted, wholeNumber } from '../protocol/fields.ts';
 import { LIMITS } from '../protocol/limits.ts';
+import { repoUrlFault } from '../protocol/repo-url.ts';
 import { Host, SANDBOX_MODES, type SandboxMode } from '../protocol/sandbox.ts';
 import type { Environment } from './agents/turn.ts';
 import { BadSetting } from './errors.ts';
@@ -14,6 +15,8 @@ export interface RunnerSettings {
   labels: string[];
   /** Each `[NAME=]PATH` as it was typed. Empty when the variable is unset. */
   roots: string[];
+  /** URLs of repositories, or of their owners. */
+  repos: string[];
   permissions: Permissions;
   allowedCommands: string[];
   /** Code may run unconfined. For what a job may run, ask `letsJobsRunCode`. */
@@ -38,11 +41,16 @@ const Switch = z.stringbool({
   error: ({ input }) => `must be 1 or 0 (or true, false, yes, no, on, off), not ${quoted(input)}.`,
 });
 
+const RepoOrOwner = z
+  .string()
+  .refine((url) => !repoUrlFault(url, true), { error: ({ input }) => repoUrlFault(String(input), true) });
+
 const Variables = z.object({
   BIFROST_RUNNER_NAME: Name,
   BIFROST_SLOTS: wholeNumber(1, LIMITS.slots).default(2),
   BIFROST_LABELS: listOf(',').pipe(z.array(Name)).default([]),
   BIFROST_ROOTS: listOf(delimiter).default([]),
+  BIFROST_REPOS: listOf(/[,\s]/).pipe(z.array(RepoOrOwner)).default([]),
   BIFROST_PERMISSIONS: oneOf(PERMISSIONS).default('edit'),
   BIFROST_ALLOW: listOf(/[,\n]/).default([]),
   BIFROST_SHELL: Switch.optional(),
@@ -64,6 +72,7 @@ export function parseSettings(environment: Environment, shellByDefault: boolean)
     slots: value.BIFROST_SLOTS,
     labels: value.BIFROST_LABELS,
     roots: value.BIFROST_ROOTS,
+    repos: value.BIFROST_REPOS,
     permissions: value.BIFROST_PERMISSIONS,
     allowedCommands: value.BIFROST_ALLOW,
     shell: value.BIFROST_SHELL ?? shellByDefault,

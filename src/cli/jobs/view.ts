@@ -80,6 +80,7 @@ export function jobText(job: Job, why?: Why): string {
     ['Type', job.type],
     ['Backend', job.model ? `${job.backend} (${job.model})` : job.backend],
     ['Runner', job.runnerName ?? job.runner],
+    ['Repository', job.payload.repo],
     ['Folder', job.folder ?? [project, cwd].filter(Boolean).join('/')],
     ['Labels', job.labels.join(', ')],
     ['Priority', job.priority || null],

@@ -26,6 +26,7 @@ const submitJob = tool({
     permissions: z.enum(PERMISSIONS).describe("At most what the runner's owner allows.").optional(),
     cwd: text('The folder to work in. By default the one that this server runs in.').optional(),
     project: text("The name of a runner's root, such as scratch. cwd is then relative to it.").optional(),
+    repo: text('A clone URL, in place of cwd. The runner clones it.').optional(),
     worktree: z.boolean().describe('Work on a new git branch, in a worktree of its own.').optional(),
     verify: text('A command that must pass before the job counts as done, such as npm test.').optional(),
     timeoutSeconds: z.int().positive().optional(),

@@ -65,7 +65,8 @@ function said({ lastMessage, output }: Job): Maybe {
 }
 
 /** Windows' rules split a path from any runner. */
-const repositoryOf = ({ payload: { project, cwd } }: Job): string => project ?? win32.basename(cwd ?? '');
+const repositoryOf = ({ payload: { project, cwd, repo } }: Job): string =>
+  project ?? win32.basename(cwd ?? repo ?? '', '.git');
 
 const onItsMachine = (text: string, { runnerName }: Job): string => (runnerName ? `${text} on ${runnerName}` : text);
 

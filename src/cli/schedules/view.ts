@@ -50,6 +50,7 @@ export function scheduleText(schedule: Schedule): string {
     ['Error', error],
     ['Job', `${job.type}: ${taskText(schedule)}`],
     ['Project', job.payload.project],
+    ['Repository', job.payload.repo],
     ['Folder', job.payload.cwd],
     ['Worktree', job.payload.worktree ? 'yes' : null],
     ['Verify', verifyOptions(job.payload.verify)?.command],

@@ -26,6 +26,7 @@ function realFolder(typed: string, from: string): string {
 
 /** A relative folder is taken from `from`. With none, it is the current folder. */
 function withRealFolder(payload: Fields, from = '.'): Fields {
+  if (payload.repo) return payload;
   const cwd = payload.cwd ?? process.cwd();
   return payload.project || typeof cwd !== 'string' ? payload : { ...payload, cwd: realFolder(cwd, from) };
 }
@@ -51,13 +52,14 @@ export function jobFromPrompt(prompt: string | undefined, { job, payload }: Over
   return { ...job, type, payload: withRealFolder({ [promptField(prompt, type, payload)]: prompt, ...payload }) };
 }
 
-export const movesJob = ({ payload }: Overrides): boolean => 'cwd' in payload || 'project' in payload;
+export const movesJob = ({ payload }: Overrides): boolean =>
+  ['cwd', 'project', 'repo'].some((place) => place in payload);
 
 /** Flags win over the file, whose folder is `from`, but `--after` adds to it. What is no job is left for the plane to describe. */
 export function jobFromFile(saved: unknown, flags: Overrides, from = '.'): unknown {
   if (!isFields(saved) || !isFields(saved.payload ?? {})) return saved;
   const isMoved = movesJob(flags);
-  const place = isMoved && { cwd: undefined, project: undefined };
+  const place = isMoved && { cwd: undefined, project: undefined, repo: undefined };
   const after = saved.after && flags.job.after ? { after: [saved.after, flags.job.after].flat() } : {};
   const job = overlay(saved, { ...flags.job, ...after, payload: { ...place, ...flags.payload } });
   const payload = job.payload as Fields;

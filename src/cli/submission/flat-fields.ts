@@ -12,7 +12,6 @@ const PATHS = new Map([
     payload: 'payload',
     budget: 'payload.budget',
     folder: 'payload.cwd',
-    repo: 'payload.cwd',
     label: 'labels',
     needs: 'after',
     dependsOn: 'after',
@@ -46,11 +45,15 @@ function readAsFlag(path: string, value: unknown, option?: Option): unknown {
   return typeof value === 'number' && /^(name|title)$/.test(path) ? String(value) : value;
 }
 
+/** In a file, `repo` is also a word for the job's folder. */
+const isFolder = (path: string | undefined, value: unknown) =>
+  path === 'payload.repo' && !/^(\w+:\/\/|[\w.-]+@[^/]+:)/.test(String(value).trim());
+
 /** The job that flat fields describe. Each must have a path. */
 export const jobFromFlat = (flat: Fields): Fields =>
   fromPaths(
     Object.entries(flat).flatMap(([name, value]): [string, unknown][] => {
-      const path = pathOf(name);
+      const path = isFolder(pathOf(name), value) ? 'payload.cwd' : pathOf(name);
       return path && value !== null ? [[path, readAsFlag(path, value, JOB_FLAGS.get(path))]] : [];
     }),
   );

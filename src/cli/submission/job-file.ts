@@ -119,9 +119,14 @@ function readTask({ key, value }: Place, document: Document, source: YamlSource)
 }
 
 function withDefaults(task: Task, defaults: Task): Task {
-  // The folder of the defaults is no folder inside the task's own project.
-  const isElsewhere = (task.job.payload as Fields | undefined)?.project !== undefined;
-  const usual = isElsewhere ? overlay(defaults.job, { payload: { cwd: undefined } }) : defaults.job;
+  // A task that names its own place drops what of the defaults' place cannot go with it.
+  const { cwd, project, repo } = (task.job.payload ?? {}) as Fields;
+  const dropped = {
+    ...((project ?? repo) !== undefined && { cwd: undefined }),
+    ...(repo !== undefined && { project: undefined }),
+    ...((cwd ?? project) !== undefined && { repo: undefined }),
+  };
+  const usual = overlay(defaults.job, { payload: dropped });
   return { ...task, job: overlay(usual, task.job), lines: new Map([...defaults.lines, ...task.lines]) };
 }
 

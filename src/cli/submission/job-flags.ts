@@ -54,6 +54,7 @@ export const JOB_FLAGS = new Map([
     'payload.cwd': flag('--cwd <folder>', 'where it works (default: the current folder)'),
     'payload.project': flag('--project <name>', 'work in the root of this name, on any runner'),
     'payload.sandbox': flag('--sandbox', 'confine it to its folder, where the agent may run any command'),
+    'payload.repo': flag('--repo <url>', 'work on a fresh branch of this repository, on any runner that may clone it'),
     'payload.exclusive': flag('--no-exclusive', 'work in the folder beside other agents, without the folder lock'),
     runner: flag('--runner <name>', 'only on this runner'),
     labels: flag('--label, --labels <labels>', 'only on a runner that has all of these').argParser(commaList),
@@ -64,6 +65,8 @@ export const JOB_FLAGS = new Map([
     'payload.worktree.base': flag('--base <ref>', 'where the branch begins'),
     'payload.worktree.branch': flag('--branch <name>', "the branch's name"),
     'payload.worktree.push': flag('--push', 'push the branch at the end'),
+    'payload.worktree.pr': flag('--pr', 'push the branch and open a pull request once the job is done'),
+    'payload.worktree.fetch': flag('--fetch', 'begin from the base as the remote has it now'),
     'payload.worktree.land': flag('--land', 'land the change once the job is done, with no review'),
     'payload.worktree.setup': flag('--setup <command>', 'prepares the worktree, such as "npm ci"'),
     'payload.worktree.copy': flag('--copy <path>', 'an ignored file or folder to copy in (repeatable)').argParser(
@@ -96,7 +99,7 @@ export const JOB_FLAGS = new Map([
 export const jobOptions = (): Option[] => [...JOB_FLAGS.values()];
 
 export const scratchOption = (): Option =>
-  flag('--scratch', "work in the runner's own workspace").conflicts('project').helpGroup('Where:');
+  flag('--scratch', "work in the runner's own workspace").conflicts(['project', 'repo']).helpGroup('Where:');
 
 /** The fields that the command line sets. */
 export function fieldsFromFlags(typed: object): { job: Fields; payload: Fields } {

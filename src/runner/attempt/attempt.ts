@@ -14,6 +14,7 @@ import { GitError } from '../workspace/git/launch.ts';
 import type { Attempt, TurnSettings, Updater } from './context.ts';
 import { JobWorktree } from './job-worktree.ts';
 import { Progress } from './progress.ts';
+import { originalFolder } from './project.ts';
 import { paragraphs, taskPrompt } from './prompt.ts';
 import { Rounds } from './rounds.ts';
 
@@ -54,7 +55,7 @@ export function turnSettings(assignment: Assignment, context: AttemptContext, wa
     payload.inactivitySeconds ?? (backend === 'shell' ? null : ADAPTERS[backend].inactivitySeconds);
   // Where a job with a worktree worked before is that worktree, and not the folder that it asks for.
   const folder = payload.worktree
-    ? resolveFolder({ ...assignment, folder: null }, owner.roots, owner.home, false)
+    ? originalFolder(payload, owner)
     : resolveFolder(assignment, owner.roots, owner.home, backend !== 'shell' && permissions !== 'read');
   const inherited = assignment.inputs.filter(({ output }) => output !== undefined);
   return {
@@ -110,7 +111,7 @@ async function work(attempt: Attempt, task: string, asked: TurnSettings, worktre
   if (signal.aborted) return handedBack(String(signal.reason));
   const folder = worktree?.folder() ?? asked.folder;
   updater.record({ folder }, backend === 'shell' ? SHELL_FOLDER_DELAY_MS : 0);
-  const rounds = new Rounds(attempt, paragraphs(task, await worktree?.startMending()), { ...asked, folder }, worktree);
+  const rounds = new Rounds(attempt, paragraphs(task, await worktree?.startMerging()), { ...asked, folder }, worktree);
   const agentWrites = backend !== 'shell' && permissions !== 'read';
   const ended = agentWrites ? owner.guarding(folder, warnings, () => rounds.run()) : rounds.run();
   return { ...(await ended.then((end) => outcomeOf(end, signal), failureOf)), ...rounds.summary };

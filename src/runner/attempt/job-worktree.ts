@@ -1,9 +1,12 @@
 // A worktree as one attempt uses it: opened by the job's options and its root's, then committed and reported.
+import { existsSync } from 'node:fs';
 import { shellWord } from '../../protocol/text.ts';
 import { type WorktreeOptions, worktreeOptions } from '../../protocol/work.ts';
 import { errorMessage } from '../errors.ts';
 import { Refusal } from '../refusal.ts';
-import { pushBranch } from '../workspace/git/remote.ts';
+import { updateClone } from '../workspace/clone.ts';
+import { fetchedCommit, fetchIfThere, pushBranch, remoteUrl } from '../workspace/git/remote.ts';
+import { patiently } from '../workspace/git/remote-faults.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { defaultBranch } from '../workspace/worktree/branch-name.ts';
 import type { Checkout } from '../workspace/worktree/checkout.ts';
@@ -11,7 +14,7 @@ import { cleanUpIdle } from '../workspace/worktree/clean-up.ts';
 import { commitWork, leaveToAgent, whileChecking } from '../workspace/worktree/commit.ts';
 import type { Preparation } from '../workspace/worktree/create.ts';
 import type { Inspection } from '../workspace/worktree/inspection.ts';
-import { startMending, undoMending } from '../workspace/worktree/mending.ts';
+import { mergeForAgent, startMending, undoMending } from '../workspace/worktree/mending.ts';
 import { openWorktree } from '../workspace/worktree/open.ts';
 import { diffBase, diffstatOf, patchOf } from '../workspace/worktree/patch.ts';
 import { letGo } from '../workspace/worktree/records.ts';
@@ -43,6 +46,9 @@ export class JobWorktree {
     if (!options) return undefined;
     const { folder, environment, stateFolder, signal } = settings;
     const host = { environment, stateFolder };
+    const { repo } = assignment.payload;
+    const isNew = assignment.work.branch === undefined || !existsSync(folder);
+    if (repo && isNew) await updateClone(repo, owner, host, signal);
     const repository = await repositoryAt(folder, owner, host);
     const warn = (warning: string) => void (warnings.includes(warning) || warnings.push(warning));
     const preparation = preparationOf(repository, options, settings, { ...attempt, warn });
@@ -54,11 +60,16 @@ export class JobWorktree {
       branch: assignment.work.branch ?? options.branch ?? defaultBranch(assignment),
       isReturning: assignment.work.branch !== undefined,
       base: options.base,
-      push: options.push,
+      push: options.push || options.pr,
+      isShared: options.pr,
+      fetch: options.fetch || repository.isClone,
       inputs: assignment.inputs,
     });
     const { branch, target } = checkout.record;
-    attempt.updater.record({ work: { branch, repository: repository.top, ...(target && { target }) } });
+    const remote = await remoteUrl(repository.git);
+    attempt.updater.record({
+      work: { branch, repository: repository.top, ...(target && { target }), ...(remote && { remote }) },
+    });
     return new JobWorktree(attempt, options, preparation, checkout, settings);
   }
 
@@ -94,15 +105,32 @@ export class JobWorktree {
     }
   }
 
-  /** For a job that mends a change: merges the target in, and gives what the agent should be told of that. */
-  async startMending(): Promise<string | undefined> {
+  /** Merges in what the job has to deal with, and gives what the agent should be told of that. */
+  async startMerging(): Promise<string | undefined> {
+    const unfinished = (await this.mergePushed()) ?? (await this.startMending());
+    return unfinished && conflictsPrompt(unfinished);
+  }
+
+  /** What people have pushed to a pull request is on the branch by now, unless it conflicts. */
+  private async mergePushed(): Promise<string | undefined> {
+    const { checkout } = this;
+    const pushed = this.options.pr && (await fetchedCommit(checkout.git, this.branch));
+    if (!pushed || (await checkout.git.contains(this.lastCommit, pushed))) return undefined;
+    return (await this.commit()).unfinished ?? mergeForAgent(checkout, pushed);
+  }
+
+  private async startMending(): Promise<string | undefined> {
+    const { repository, checkout } = this;
     const { assignment, progress } = this.attempt;
-    const target = assignment.errand?.mending?.target;
+    const { signal } = this.settings;
+    const { target, fetch = repository.isClone } = assignment.errand?.mending ?? {};
     if (!target) return undefined;
     // Whatever an earlier attempt did has been undone.
     if (assignment.previous) progress.save({ stage: 'work', untold: 'task', message: undefined });
-    const unfinished = (await this.commit()).unfinished ?? (await startMending(this.checkout, target));
-    return unfinished && conflictsPrompt(unfinished);
+    const tip = fetch
+      ? await patiently(repository.git, signal, () => fetchIfThere(repository, target, signal))
+      : await repository.git.commitOf(`refs/heads/${target}`);
+    return (await this.commit()).unfinished ?? startMending(checkout, target, tip);
   }
 
   leaveToAgent(found: Inspection): Promise<void> {
@@ -140,7 +168,7 @@ export class JobWorktree {
       else {
         await checkout.detach(checkout.lastCommit);
         checkout.save({ state: 'parked' });
-        await this.push();
+        await this.push(isDone);
       }
       const { patch, note } = await patchOf(git, await diffBase(checkout, this.lastCommit), this.lastCommit);
       if (note) warn(note);
@@ -156,12 +184,13 @@ export class JobWorktree {
     this.attempt.updater.record({ work: { commit, diffstat, pushed: false } });
   }
 
-  private async push(): Promise<void> {
+  private async push(isDone: boolean): Promise<void> {
     const { signal } = this.settings;
     // A job that was stopped may belong to another runner by now.
-    if (!this.options.push || signal.aborted) return;
+    if (!(this.options.push || (this.options.pr && isDone)) || signal.aborted) return;
     const warning = await pushBranch(this.repository, this.branch, signal);
-    if (warning) this.checkout.warn(warning);
-    else this.attempt.updater.record({ work: { pushed: true } });
+    if (!warning) this.attempt.updater.record({ work: { pushed: true } });
+    // The branch of a pull request is pushed until it is there, and its change says what stands in the way.
+    else if (!this.options.pr) this.checkout.warn(warning);
   }
 }

@@ -1,7 +1,8 @@
 // The repository that a job's folder is in, with what the runner's owner has said of it.
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
+import type { Place } from '../../protocol/change-exchange.ts';
 import { quoted } from '../../protocol/fields.ts';
 import { isInside } from '../../protocol/folders.ts';
 import { shellWord } from '../../protocol/text.ts';
@@ -9,9 +10,11 @@ import type { WorktreeOptions } from '../../protocol/work.ts';
 import { realPathOrSame } from '../files.ts';
 import type { Owner } from '../owner/owner.ts';
 import { Refusal } from '../refusal.ts';
+import { cloneOf } from '../workspace/clone.ts';
+import { resolveFolder } from '../workspace/folder.ts';
 import { Git, type GitHost } from '../workspace/git/git.ts';
 import { findRepository, type Repository } from '../workspace/git/repository.ts';
-import { isPrivate, scratchRoot } from '../workspace/roots.ts';
+import { clonesFolder, isFolder, isPrivate, scratchRoot } from '../workspace/roots.ts';
 import type { Preparation } from '../workspace/worktree/create.ts';
 import { staysInside } from '../workspace/worktree/links.ts';
 import { hold, letGo, repositoryFolder } from '../workspace/worktree/records.ts';
@@ -35,7 +38,18 @@ async function isRootsOwn({ top, git }: Repository, folder: string, owner: Owner
   return roots.length > 0 && Boolean(await git.ask(['ls-tree', 'HEAD', '--', ...roots]));
 }
 
+/** The folder that a job's worktree is made from: one of the user's checkout, or the runner's clone. */
+export const originalFolder = (place: Place, owner: Owner): string =>
+  place.repo
+    ? cloneOf(place.repo, owner).folder
+    : resolveFolder({ folder: null, payload: place }, owner.roots, owner.home, false);
+
 export async function repositoryAt(folder: string, owner: Owner, host: GitHost): Promise<Repository> {
+  if (dirname(folder) === clonesFolder(realPathOrSame(owner.home))) {
+    if (!isFolder(folder))
+      throw new Refusal('setup', `The clone ${folder} has been deleted, and its branches with it.`);
+    return { top: folder, commonDir: join(folder, '.git'), git: new Git(folder, host), isClone: true };
+  }
   const repository = await findRepository(folder, host);
   const { top, commonDir } = repository;
   const scratch = realPathOrSame(scratchRoot(owner.home));

@@ -12,14 +12,19 @@ import type { Repository } from '../workspace/git/repository.ts';
 import { targetOf } from '../workspace/worktree/starting-point.ts';
 import { type Entry, LandingWorktree, type Verdict } from './landing-worktree.ts';
 import { MergeQueue } from './queue.ts';
+import { RemoteTarget } from './remote-target.ts';
 import { Blocked, Target } from './target.ts';
 
 /** All of a landing's results go into one update. */
 const MESSAGES_CHARS = 200_000;
 const MESSAGE_CHARS = 4000;
 
-function requireConsent({ top }: Repository, target: string, owner: Owner): void {
+function requireConsent({ top, isClone }: Repository, target: string, owner: Owner): void {
   if (owner.settings.shell || owner.rootsAround(top).some(({ land }) => land?.includes(target))) return;
+  if (isClone)
+    throw new Blocked(
+      `This runner may not push to ${target}. Open a pull request with bifrost pr, or start it with BIFROST_SHELL=1.`,
+    );
   const command = `bifrost root add ${shellWord(top)} --land ${shellWord(target)}`;
   throw new Blocked(`This runner may not move ${target}. To allow it, run on the runner's machine: ${command}`);
 }
@@ -53,7 +58,7 @@ class LandingAttempt {
       const entries = await this.admitted(repository);
       const refused = landing.entries.filter(({ id }) => this.results.has(id));
       const unlanded = [...landing.unlanded, ...refused];
-      const target = new Target(repository, name);
+      const target = repository.isClone ? new RemoteTarget(repository, name, signal) : new Target(repository, name);
       await new MergeQueue({ ...context, repository, target, worktree, entries, unlanded, decide: this.decide }).run();
     });
   }
@@ -73,8 +78,12 @@ class LandingAttempt {
     if (entries.length > 0) updater.record({ work: { results: [...this.results.values()] } });
   };
 
-  private settingsFor({ cwd, project }: LandingEntry) {
-    return turnSettings({ ...this.assignment, payload: { cwd, project, worktree: true } }, this.context, this.warnings);
+  private settingsFor({ cwd, project, repo }: LandingEntry) {
+    return turnSettings(
+      { ...this.assignment, payload: { cwd, project, repo, worktree: true } },
+      this.context,
+      this.warnings,
+    );
   }
 
   /** It is the tip of a change's branch that lands, with whatever a person has added. */

@@ -11,7 +11,7 @@ import type { Checkout } from '../workspace/worktree/checkout.ts';
 import { type Head, headAt, newCommits } from './history.ts';
 import type { Entry, LandingContext, LandingWorktree, Verdict } from './landing-worktree.ts';
 import { addChange } from './methods.ts';
-import { Blocked, type InTheWay, type Target } from './target.ts';
+import { Blocked, type InTheWay, type LandingTarget } from './target.ts';
 
 const MOST_RESTARTS = 10;
 
@@ -35,7 +35,7 @@ interface Scene {
 
 export interface Queue extends LandingContext {
   repository: Repository;
-  target: Target;
+  target: LandingTarget;
   worktree: LandingWorktree;
   entries: Entry[];
   /** Changes that are not asked to land. */
@@ -203,7 +203,10 @@ export class MergeQueue {
 
   private async conclude(entries: Entry[], details: (entry: Entry) => Partial<Verdict>): Promise<void> {
     const { repository, target, signal } = this.queue;
-    const notPushed = entries.some(({ push }) => push) ? await pushBranch(repository, target.name, signal) : undefined;
+    const notPushed =
+      !repository.isClone && entries.some(({ push }) => push)
+        ? await pushBranch(repository, target.name, signal)
+        : undefined;
     this.landed.push(...entries);
     this.decide(entries, (entry) => ({
       result: 'landed',

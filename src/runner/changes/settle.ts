@@ -3,22 +3,33 @@
 import { CHANGE_LIMITS } from '../../protocol/change.ts';
 import type { Sighting, WatchedChange } from '../../protocol/change-exchange.ts';
 import { dropOldMarks, landedIn, markRef, setMark } from '../workspace/git/marks.ts';
-import { checkedOutAt, type Repository, withRepositoryLock } from '../workspace/git/repository.ts';
+import { fetchBranch } from '../workspace/git/remote.ts';
+import { checkedOutAt, type Repository, targetRef, withRepositoryLock } from '../workspace/git/repository.ts';
 import { BRANCH_PREFIX } from '../workspace/worktree/branch-name.ts';
 import { removeIfSafe } from '../workspace/worktree/clean-up.ts';
 import { letGo, readRecord, tryToHold, worktreePath } from '../workspace/worktree/records.ts';
 
 type Settled = Pick<Sighting, 'note' | 'isDeleted'>;
 
+/** The target's tip. If the change was merged on a forge, only the remote's has it yet. */
+async function landedOn(repository: Repository, { target, landedCommit }: WatchedChange, signal: AbortSignal) {
+  const { git } = repository;
+  if (!target) return undefined;
+  const tip = await git.commitOf(targetRef(repository, target));
+  if (!landedCommit || (tip && (await git.contains(tip, landedCommit)))) return tip;
+  return fetchBranch(repository, target, signal).catch(() => undefined);
+}
+
 /** Marks the change, and gives the commit that the mark keeps. */
-async function keep({ git }: Repository, change: WatchedChange, tip?: string): Promise<string | undefined> {
+async function keep(repository: Repository, change: WatchedChange, tip: string | undefined, signal: AbortSignal) {
+  const { git } = repository;
   const { id: changeId, branch } = change;
   const commit = await git.commitOf(change.commit);
   if (change.state === 'discarded') {
     if (commit) await setMark(git, 'discarded', { changeId, branch, commit, landedCommit: commit });
     return commit;
   }
-  const landedCommit = await git.commitOf(`refs/heads/${change.target}`);
+  const landedCommit = await landedOn(repository, change, signal);
   if (!landedCommit) return undefined;
   const mark = (await landedIn(git, landedCommit)).find((each) => each.changeId === changeId);
   if (mark) return mark.commit;
@@ -28,17 +39,23 @@ async function keep({ git }: Repository, change: WatchedChange, tip?: string): P
   return merged;
 }
 
-async function clearAway(repository: Repository, change: WatchedChange, path: string): Promise<string[]> {
+async function clearAway(
+  repository: Repository,
+  change: WatchedChange,
+  path: string,
+  signal: AbortSignal,
+): Promise<string[]> {
   const { git, commonDir } = repository;
   const { branch, state } = change;
   const ref = `refs/heads/${branch}`;
   const tip = await git.commitOf(ref);
-  const kept = await keep(repository, change, tip);
+  const kept = await keep(repository, change, tip, signal);
   const record = readRecord(path);
   const risk = await removeIfSafe(path, git.host);
   const user = await withRepositoryLock(commonDir, () => checkedOutAt(repository, branch));
   const reason =
     (user && `it is checked out in ${user}`) ||
+    (!kept && state === 'landed' && 'its target could not be read') ||
     (tip !== kept && `it has commits beyond what was ${state}`) ||
     (!(record?.madeBranch || branch.startsWith(BRANCH_PREFIX)) && 'it was there before the job');
   if (tip && !reason) await git.run(['update-ref', '-d', ref, tip]);
@@ -73,12 +90,13 @@ export async function settle(
   repository: Repository,
   home: string,
   change: WatchedChange,
+  signal: AbortSignal,
 ): Promise<Settled | undefined> {
   if (change.state !== 'landed' && change.state !== 'discarded') return restore(repository, change);
   const path = worktreePath(home, repository.commonDir, change.branch);
   if (!(await tryToHold(repository.commonDir, path))) return undefined;
   try {
-    return { note: (await clearAway(repository, change, path)).join(' ') || undefined };
+    return { note: (await clearAway(repository, change, path, signal)).join(' ') || undefined };
   } finally {
     letGo(path);
   }

@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Sighting, WatchedChange } from '../../protocol/change-exchange.ts';
 import { setMark } from '../workspace/git/marks.ts';
-import { isOlder, type Repository } from '../workspace/git/repository.ts';
+import { remoteUrl } from '../workspace/git/remote.ts';
+import { isOlder, type Repository, targetRef } from '../workspace/git/repository.ts';
 import { diffstatOf, patchOf } from '../workspace/worktree/patch.ts';
 import { isHeld, readRecord, worktreePath } from '../workspace/worktree/records.ts';
 import { targetOf } from '../workspace/worktree/starting-point.ts';
@@ -41,18 +42,25 @@ export class Survey {
     private readonly home: string,
   ) {}
 
-  /** `tips` has each local branch's commit. `changes` are the newest first. */
+  /** `tips` has each branch's commit, by its ref. `changes` are the newest first. */
   async look(changes: WatchedChange[], tips: Map<string, string>, sight: Sight, signal: AbortSignal): Promise<void> {
     const { git, top } = this.repository;
     if (this.known.size > MOST_REMEMBERED) this.known.clear();
     this.canMerge = await this.once('version', async () => !isOlder(await git.version(), MERGING_GIT));
+    const remote = await remoteUrl(git);
     const placed: Placed[] = [];
     for (const change of changes) {
       signal.throwIfAborted();
       const target = change.target ?? (await targetOf(this.repository, this.home, change));
       if (!change.repository) sight(change, { repository: top });
+      if (remote && change.remote !== undefined && change.remote !== remote) sight(change, { remote });
       if (!change.target && target) sight(change, { target });
-      const standing = await this.follow(change, tips.get(change.branch), tips.get(target ?? ''), sight);
+      const standing = await this.follow(
+        change,
+        tips.get(`refs/heads/${change.branch}`),
+        tips.get(targetRef(this.repository, target ?? '')),
+        sight,
+      );
       if (standing) placed.push({ ...standing, change, target });
     }
     const compared = placed.slice(0, MOST_COMPARED);

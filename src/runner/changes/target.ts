@@ -22,6 +22,8 @@ export class Blocked extends Error {}
 /** Why the files of the target's checkout could not follow from one commit to the other, if so. */
 export type InTheWay = (from: string, to: string) => Promise<string | undefined>;
 
+export type LandingTarget = Pick<Target, 'name' | 'tip' | 'lookAtCheckout' | 'move'>;
+
 const foldersAbove = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
 export class Target {

@@ -2,11 +2,11 @@
 import type { ChangeList, ChangeStatement, Sighting, WatchedChange } from '../../protocol/change-exchange.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { cutMiddle, jsonBytes } from '../../protocol/text.ts';
-import { repositoryAt } from '../attempt/project.ts';
+import { originalFolder, repositoryAt } from '../attempt/project.ts';
 import { errorMessage } from '../errors.ts';
 import type { Owner } from '../owner/owner.ts';
-import { resolveFolder } from '../workspace/folder.ts';
-import type { Repository } from '../workspace/git/repository.ts';
+import { type Repository, targetRef } from '../workspace/git/repository.ts';
+import { Publisher } from './publish.ts';
 import { settle } from './settle.ts';
 import { type Sight, Survey } from './survey.ts';
 
@@ -25,6 +25,8 @@ export class ChangeWatch {
   private readonly surveys = new Map<string, Survey>();
   private readonly sightings = new Map<string, Sighting>();
   private readonly problems = new Set<string>();
+  private readonly closing = new AbortController();
+  private readonly publisher: Publisher;
   private outdated = new AbortController();
   private looking = Promise.resolve();
   private timer?: NodeJS.Timeout;
@@ -33,7 +35,9 @@ export class ChangeWatch {
     private readonly owner: Owner,
     private readonly stateFolder: string,
     private readonly onNews: () => void,
-  ) {}
+  ) {
+    this.publisher = new Publisher(owner.home, this.closing.signal);
+  }
 
   /** As many sightings as fit beside one whole patch. */
   statement(): ChangeStatement {
@@ -53,6 +57,7 @@ export class ChangeWatch {
   }
 
   async close(): Promise<void> {
+    this.closing.abort();
     this.outdated.abort();
     clearTimeout(this.timer);
     await this.looking;
@@ -97,7 +102,7 @@ export class ChangeWatch {
     const watched = new Map<string, Watched>();
     for (const change of changes) {
       try {
-        const folder = resolveFolder({ folder: null, payload: change }, owner.roots, owner.home, false);
+        const folder = originalFolder(change, owner);
         const repository =
           atFolder.get(folder) ?? (await repositoryAt(folder, owner, { environment: owner.environment, stateFolder }));
         atFolder.set(folder, repository);
@@ -114,7 +119,7 @@ export class ChangeWatch {
     const { home } = this.owner;
     for (const change of watched.changes.filter(({ isUnsettled }) => isUnsettled)) {
       signal.throwIfAborted();
-      const done = await settle(repository, home, change).catch((error) => ({
+      const done = await settle(repository, home, change, this.closing.signal).catch((error) => ({
         note: `Git failed on its branch: ${errorMessage(error)}`,
       }));
       if (!done) continue;
@@ -122,8 +127,15 @@ export class ChangeWatch {
       sight(change, { ...done, settled, note: done.note && cutMiddle(done.note, NOTE_CHARS) });
       change.isUnsettled = false;
     }
-    const format = '--format=%(refname:strip=2) %(objectname)';
-    const branches = await repository.git.run(['for-each-ref', format, 'refs/heads']);
+    for (const change of watched.changes.filter(({ push, isBusy }) => push && !isBusy)) {
+      signal.throwIfAborted();
+      const done = await this.publisher.publish(repository, change);
+      if (!done) continue;
+      sight(change, { ...done, pushError: done.pushError && cutMiddle(done.pushError, NOTE_CHARS) });
+      change.push = false;
+    }
+    const format = '--format=%(refname) %(objectname)';
+    const branches = await repository.git.run(['for-each-ref', format, 'refs/heads/', targetRef(repository, '')]);
     if (branches === watched.branches) return;
     const tips = new Map(branches.split('\n').map((line) => line.split(' ') as [string, string]));
     const survey = this.surveys.get(repository.top) ?? new Survey(repository, home);

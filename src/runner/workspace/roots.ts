@@ -39,6 +39,8 @@ export const scratchRoot = (home: string): string => join(home, 'workspace');
 
 export const worktreesFolder = (home: string): string => join(home, 'worktrees');
 
+export const clonesFolder = (home: string): string => join(home, 'clones');
+
 export const isFolder = (path: string): boolean => {
   try {
     return statSync(path).isDirectory();

@@ -15,10 +15,10 @@ const isBusy = ({ state, activeJobIds }: ChangeRow): boolean => state === 'landi
 const watched = (change: ChangeRow): WatchedChange => {
   const { id, state, isUnsettled, branch, commit, repository, target, stackedOn, conflictsWith, conflictsWithTarget } =
     change;
-  const { cwd, project, base } = change.asked;
+  const { cwd, project, repo, base } = change.asked;
   return {
     ...{ id, state, isUnsettled, branch, commit, repository, target, stackedOn, conflictsWith, conflictsWithTarget },
-    ...{ cwd, project, base, isBusy: isBusy(change) },
+    ...{ cwd, project, repo, base, landedCommit: change.landedCommit, isBusy: isBusy(change) },
   };
 };
 

@@ -3,6 +3,7 @@
 import { inBatches } from '../../protocol/batches.ts';
 import { CHANGE_LIMITS } from '../../protocol/change.ts';
 import type { Landing, LandingEntry } from '../../protocol/change-exchange.ts';
+import { placeOf } from '../../protocol/change-exchange.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { counted, cutEnd, jsonBytes, shortId } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
@@ -22,7 +23,7 @@ const ATTEMPTS = 20;
 const FIRST_IN_LINE = 1_000_000;
 
 const queueKey = (change: ChangeRow): string =>
-  JSON.stringify([change.runnerName, change.repository ?? [change.asked.project, change.asked.cwd], targetOf(change)]);
+  JSON.stringify([change.runnerName, change.repository ?? placeOf(change.asked), targetOf(change)]);
 
 /** The next batch of each queue that has no landing under way. A change waits for a parent that lands apart from it. */
 function nextBatches(cycle: Cycle): { batch: ChangeRow[]; at: number }[] {
@@ -76,12 +77,15 @@ function startLanding(cycle: Cycle, waiting: ChangeRow[], stored: Landing['unlan
   const unlanded = stored.filter(({ id }) => !inBatch.has(id) && book.known(id)?.state !== 'landed');
   const target = targetOf(first);
   const what = entries.length === 1 ? first.title : counted(entries.length, 'change');
-  const { cwd, project } = first.asked;
   const job = createJob(cycle, {
     type: 'workflow',
     title: cutEnd(`Land${target ? ` on ${target}` : ''}: ${what}`, LIMITS.titleChars),
     // As a shell comment it does nothing, should an earlier release ever take it for a command.
-    payload: { backend: 'shell', cwd, project, prompt: `# Land ${entries.map(({ id }) => shortId(id)).join(' ')}` },
+    payload: {
+      backend: 'shell',
+      ...placeOf(first.asked),
+      prompt: `# Land ${entries.map(({ id }) => shortId(id)).join(' ')}`,
+    },
     ...{ runner: first.runnerName, priority: FIRST_IN_LINE, maxAttempts: ATTEMPTS },
     createdBy: first.by,
     errand: { landing: { target, entries, unlanded } },

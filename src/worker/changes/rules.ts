@@ -1,4 +1,5 @@
 import type { Budget } from '../../protocol/budget.ts';
+import { placeOf } from '../../protocol/change-exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import { shortId } from '../../protocol/text.ts';
 import { DEFAULT_ROUNDS, verifyOptions, worktreeOptions } from '../../protocol/work.ts';
@@ -13,12 +14,13 @@ export const called = ({ id, title }: Pick<ChangeRow, 'id' | 'title'>): string =
 
 export const hasCommits = ({ work }: JobRow): boolean => (work?.diffstat?.files ?? 0) > 0;
 
-export function askedBy({ payload: { cwd, project, worktree, verify } }: JobRow): Asked {
+export function askedBy({ payload: { cwd, project, repo, worktree, verify } }: JobRow): Asked {
   const { setup, copy, base, push = false } = worktreeOptions(worktree) ?? {};
   const { rounds = DEFAULT_ROUNDS, command, timeoutSeconds = 0 } = verifyOptions(verify) ?? {};
   return {
     cwd,
     project,
+    repo,
     setup,
     copy,
     base,
@@ -36,8 +38,9 @@ export const editingFollowUpOf = (last: JobRow, prompt: string): JobDraft =>
 export function isInRepositoryOf(change: ChangeRow, { runnerName, work, payload, parentId }: JobRow): boolean {
   if (change.runnerName !== runnerName) return false;
   if (change.repository && work?.repository) return change.repository === work.repository;
-  const { cwd, project } = change.asked;
-  return change.jobIds.includes(parentId ?? '') || (cwd === payload.cwd && project === payload.project);
+  return (
+    change.jobIds.includes(parentId ?? '') || JSON.stringify(placeOf(change.asked)) === JSON.stringify(placeOf(payload))
+  );
 }
 
 /** It has no jobs yet. `parents` are the changes whose branches the job began from. */

@@ -7,7 +7,7 @@ import type { Diffstat, LandingMethod } from '../../protocol/work.ts';
 import { flag, json } from '../db/columns.ts';
 
 /** What a change's jobs have asked for, as far as landing it needs. */
-export interface Asked extends Pick<LandingEntry, 'cwd' | 'project' | 'setup' | 'copy' | 'base' | 'push'> {
+export interface Asked extends Pick<LandingEntry, 'cwd' | 'project' | 'repo' | 'setup' | 'copy' | 'base' | 'push'> {
   check?: Check;
   rounds: number;
 }

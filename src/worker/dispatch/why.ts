@@ -1,6 +1,7 @@
 // Every job can say why it is in its state, and what would move it on.
 
 import prettyMs from 'pretty-ms';
+import { allowCloning } from '../../protocol/fleet-warnings.ts';
 import type { Why } from '../../protocol/job.ts';
 import { failedText } from '../../protocol/job-status.ts';
 import { type Needs, needsOfQueue } from '../../protocol/needs.ts';
@@ -239,6 +240,8 @@ function whyUnmatched(mismatch: Mismatch, needs: Needs, nearest: readonly Runner
         'Start the runner with BIFROST_SHELL=1.',
       );
     case 'folder': {
+      if (needs.repo)
+        return because('no_repo', `No runner may clone ${needs.repo}. ${asked}`, allowCloning(needs.repo));
       const where = `On the machine that has the folder, run: bifrost root add`;
       return needs.project
         ? because(

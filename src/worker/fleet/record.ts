@@ -17,6 +17,7 @@ export function runnerRecord(
     missing: profile.missing ?? {},
     labels: profile.labels ?? [],
     roots: profile.roots ?? null,
+    repos: profile.repos,
     permissions: profile.permissions ?? null,
     capabilities: profile.capabilities ?? null,
     lacks: profile.lacks,

@@ -81,7 +81,7 @@ export function retryOf(job: JobRow, { backend, model, cwd }: RetryRequest, afte
   // A model's name and a session mean nothing to another CLI.
   if (payload.backend !== original.backend) Object.assign(payload, { model: undefined, resumeSessionId: undefined });
   if (model) payload.model = model;
-  if (cwd) Object.assign(payload, { cwd, project: undefined });
+  if (cwd) Object.assign(payload, { cwd, project: undefined, repo: undefined });
   // A follow-up's retry stays a follow-up. Any other starts clean.
   const followed = job.parent && {
     parent: job.parent,

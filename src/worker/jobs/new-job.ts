@@ -55,7 +55,8 @@ export function choicesFor(
 
 /** The row of a job before it has a place in a queue. */
 export function newJob(draft: JobDraft, id: string, seq: number, choices: [Choice, ...Choice[]], now: number): JobRow {
-  const { type, payload, priority = 0 } = draft;
+  const { type, priority = 0 } = draft;
+  const payload = draft.payload.repo ? { ...draft.payload, worktree: draft.payload.worktree ?? true } : draft.payload;
   const scheduledAt = draft.scheduledAt === undefined ? null : Date.parse(draft.scheduledAt);
   const isForLater = scheduledAt !== null && scheduledAt > now;
   const isChained = Boolean(draft.after?.length);

@@ -16,7 +16,7 @@ export const answerRule = (schema: unknown): string =>
 
 function placed(payload: Record<string, unknown>, folder: string): Record<string, unknown> {
   const cwd = payload.cwd ?? '';
-  if (payload.project || typeof cwd !== 'string' || isAbsoluteFolder(cwd)) return payload;
+  if (payload.project || payload.repo || typeof cwd !== 'string' || isAbsoluteFolder(cwd)) return payload;
   return { ...payload, cwd: cwd ? `${folder}/${cwd}` : folder };
 }
 

@@ -36,7 +36,18 @@ function groupedBy<Item>(items: Item[], keyOf: (item: Item) => unknown[]): [Item
 
 /** Jobs that ask for the same things wait for the same reason, so the oldest speaks for them. */
 function wishesOf({ status, backend, model, runner, runnerName, labels, payload }: Job): unknown[] {
-  return [status, backend, model, runner, runnerName, labels, payload.cwd, payload.project, runsCommands(payload)];
+  return [
+    status,
+    backend,
+    model,
+    runner,
+    runnerName,
+    labels,
+    payload.cwd,
+    payload.project,
+    payload.repo,
+    runsCommands(payload),
+  ];
 }
 
 export const checkJobs = withPlane(async ({ client }) => {

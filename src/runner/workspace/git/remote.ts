@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
+import { withoutLogin } from '../../../protocol/repo-url.ts';
 import { shellWord } from '../../../protocol/text.ts';
 import { Secrets } from '../../agents/secrets.ts';
 import { errorMessage } from '../../errors.ts';
@@ -9,6 +10,9 @@ import type { Repository } from './repository.ts';
 import { ignoredKeys } from './variables.ts';
 
 const NETWORK_MS = 300_000;
+
+/** Git has no terminal to ask on. These keep ssh and Git Credential Manager from opening a window instead. */
+const NO_PROMPTS = { SSH_ASKPASS: undefined, SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' };
 
 const RECEIVER_HOOKS = [
   'pre-receive',
@@ -49,11 +53,18 @@ async function remoteOf(git: Git): Promise<string> {
   return name;
 }
 
-export async function reach(git: Git, args: string[], signal: AbortSignal): Promise<void> {
+/** As its owner wrote it. Undefined where the repository has no remote. */
+export async function remoteUrl(git: Git): Promise<string | undefined> {
+  const urls = (await git.config()).filter(({ key }) => /^remote\..*\.url$/s.test(key));
+  const url = urls.find(({ key }) => key === 'remote.origin.url') ?? urls[0];
+  return url && withoutLogin(url.value);
+}
+
+export async function reach(git: Git, args: string[], signal: AbortSignal, timeoutMs = NETWORK_MS): Promise<string> {
   const late = new AbortController();
-  const timer = setTimeout(() => late.abort(), NETWORK_MS);
+  const timer = setTimeout(() => late.abort(), timeoutMs);
   try {
-    await git.run(args, { signal: AbortSignal.any([signal, late.signal]) });
+    return await git.run(args, { signal: AbortSignal.any([signal, late.signal]), variables: NO_PROMPTS });
   } finally {
     clearTimeout(timer);
   }
@@ -68,6 +79,13 @@ export async function fetchBranch({ git }: Repository, branch: string, signal: A
   return git.run(['rev-parse', '--verify', tracking]);
 }
 
+/** The same, but undefined where the remote has no such branch. */
+export const fetchIfThere = (repository: Repository, branch: string, signal: AbortSignal) =>
+  fetchBranch(repository, branch, signal).catch((error) => {
+    if (!errorMessage(error).includes("couldn't find remote ref")) throw error;
+    return undefined;
+  });
+
 /** Git LFS sends its objects from a hook, and the runner's git runs none. */
 async function pushLargeFiles({ git, commonDir }: Repository, remote: string, ref: string, signal: AbortSignal) {
   const isStoredElsewhere = (await git.config()).some(({ key }) => key === 'lfs.storage');
@@ -75,22 +93,32 @@ async function pushLargeFiles({ git, commonDir }: Repository, remote: string, re
   await reach(git, ['lfs', 'push', '--', remote, ref], signal);
 }
 
-/** Never forces. Gives a warning if the branch did not arrive. */
+/** Never forces. */
+export async function push(repository: Repository, source: string, branch: string, signal: AbortSignal) {
+  const { git } = repository;
+  const remote = await remoteOf(git);
+  const urls = await git.lines(['remote', 'get-url', '--push', '--all', '--', remote]);
+  const receiver = urls.some(isFolderUrl) ? [`--receive-pack=${SAFE_RECEIVER}`] : [];
+  const options = ['--quiet', '--no-follow-tags', '--no-recurse-submodules', ...receiver];
+  await pushLargeFiles(repository, remote, source, signal);
+  await reach(git, ['push', ...options, '--', remote, `${source}:refs/heads/${branch}`], signal);
+}
+
+/** Whether a push was refused because the remote's branch has commits that this one lacks. */
+export const isBehind = (error: unknown): boolean =>
+  /\[rejected\].*\((fetch first|non-fast-forward)\)/.test(errorMessage(error));
+
+/** Gives a warning if the branch did not arrive. */
 export async function pushBranch(repository: Repository, branch: string, signal: AbortSignal) {
   const { git, top } = repository;
-  let remote = 'origin';
   try {
-    remote = await remoteOf(git);
-    const urls = await git.lines(['remote', 'get-url', '--push', '--all', '--', remote]);
-    const receiver = urls.some(isFolderUrl) ? [`--receive-pack=${SAFE_RECEIVER}`] : [];
-    const options = ['--quiet', '--no-follow-tags', '--no-recurse-submodules', ...receiver];
-    await pushLargeFiles(repository, remote, `refs/heads/${branch}`, signal);
-    await reach(git, ['push', ...options, '--', remote, `refs/heads/${branch}:refs/heads/${branch}`], signal);
+    await push(repository, `refs/heads/${branch}`, branch, signal);
     return undefined;
   } catch (error) {
+    const [remote = 'origin'] = await remotesOf(git);
     const unpushed = `The branch ${branch} is committed, but could not be pushed.`;
     const names = `${shellWord(remote)} ${shellWord(branch)}`;
-    if (/\[rejected\].*\((fetch first|non-fast-forward)\)/.test(errorMessage(error))) {
+    if (isBehind(error)) {
       return `${unpushed} On ${remote} it has commits that it lacks here. In ${top} on the runner's machine, check it out and run: git pull --no-rebase ${names} && git push ${names}`;
     }
     const keys = ignoredKeys(await git.config()).filter((key) => /^(remote|core|credential)\./.test(key));

@@ -18,9 +18,15 @@ export interface Repository {
   /** What all of its worktrees have in common: usually `.git`. */
   commonDir: string;
   git: Git;
+  /** It is the runner's own copy of a repository that a job has named by its URL. */
+  isClone?: boolean;
 }
 
-async function requireGit(git: Git): Promise<void> {
+/** Where a branch is that changes begin from and land on. */
+export const targetRef = ({ isClone }: Repository, branch: string): string =>
+  `${isClone ? 'refs/remotes/origin' : 'refs/heads'}/${branch}`;
+
+export async function requireGit(git: Git): Promise<void> {
   const version = await git.version().catch((error) => {
     if (errorCode(error) !== 'ENOENT') throw error;
     throw new Refusal('setup', "A worktree needs git, which is not on the runner's PATH. Install it.");

@@ -5,12 +5,16 @@ import type { Checkout } from './checkout.ts';
 import { leaveToAgent, returnTo } from './commit.ts';
 import { inspect } from './inspection.ts';
 
-/** The worktree is committed. Gives what the agent has to resolve, if anything. */
-export async function startMending(checkout: Checkout, target: string): Promise<string | undefined> {
-  const tip = await checkout.git.commitOf(`refs/heads/${target}`);
+/** The worktree is committed. `tip` is the target's. */
+export async function startMending(checkout: Checkout, target: string, tip?: string): Promise<string | undefined> {
   if (!tip) throw new Refusal('setup', `There is no branch ${target} any more. Land the change with --into BRANCH.`);
   checkout.save({ beforeMending: checkout.lastCommit, target });
-  await checkout.startMerge(tip);
+  return mergeForAgent(checkout, tip);
+}
+
+/** Gives what the agent has to resolve, if anything. */
+export async function mergeForAgent(checkout: Checkout, commit: string): Promise<string | undefined> {
+  await checkout.startMerge(commit);
   const found = await inspect(checkout);
   await leaveToAgent(checkout, found);
   return found.unfinished;

@@ -8,6 +8,7 @@ import { applyFilters, filtersOf } from '../git/filters.ts';
 import { marks } from '../git/marks.ts';
 import { named } from '../git/paths.ts';
 import { fetchBranch, fetchedCommit } from '../git/remote.ts';
+import { patiently } from '../git/remote-faults.ts';
 import { checkedOutAt, operationIn, withRepositoryLock } from '../git/repository.ts';
 import type { Checkout } from './checkout.ts';
 import { removeWorktree } from './clean-up.ts';
@@ -15,7 +16,8 @@ import { undoCheck } from './commit.ts';
 import { createWorktree, type Preparation, prepare, withFilters } from './create.ts';
 import { undoMending } from './mending.ts';
 import { hold, isRegistered, letGo, readRecord, tryToHold, type WorktreeRecord, worktreePath } from './records.ts';
-import { baseCommit, inheritedCommits, mergeAll, newTarget } from './starting-point.ts';
+import { catchUp } from './shared-branch.ts';
+import { baseCommit, freshBase, inheritedCommits, mergeAll, newTarget } from './starting-point.ts';
 import { fillSubmodules } from './submodules.ts';
 
 interface WorktreeOrder extends Preparation {
@@ -26,6 +28,9 @@ interface WorktreeOrder extends Preparation {
   isReturning: boolean;
   base?: string;
   push?: boolean;
+  /** The branch is a pull request's. */
+  isShared?: boolean;
+  fetch?: boolean;
   inputs: Input[];
 }
 
@@ -115,6 +120,7 @@ async function enter(order: WorktreeOrder, path: string): Promise<Checkout> {
   if (kept?.record.state === 'working') return kept;
   signal.throwIfAborted();
 
+  if (order.isShared && order.isReturning) await patiently(git, signal, () => catchUp(repository, branch, signal));
   const local = await git.commitOf(`refs/heads/${branch}`);
   const isAfresh = !local && order.isReturning && (await hasLanded(order));
   const tip = local ?? (isAfresh ? undefined : await remoteTip(order));
@@ -123,7 +129,11 @@ async function enter(order: WorktreeOrder, path: string): Promise<Checkout> {
   const base = isAfresh ? target : order.base;
   const inherited =
     (tip || isAfresh) && order.isReturning ? [] : await inheritedCommits(repository, order.inputs, signal);
-  const start = tip ?? (base ? undefined : inherited[0]?.commit) ?? (await baseCommit(repository, base));
+  const start =
+    tip ??
+    (base ? undefined : inherited[0]?.commit) ??
+    (order.fetch ? await freshBase(repository, base, signal) : undefined) ??
+    (await baseCommit(repository, base));
   // The diff of a branch that goes on is against where it began.
   const began =
     tip && (earlier?.base ?? (order.base || order.isReturning ? await baseCommit(repository, order.base) : undefined));

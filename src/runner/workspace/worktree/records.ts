@@ -45,7 +45,7 @@ const WorktreeRecord = z.object({
 });
 export type WorktreeRecord = z.infer<typeof WorktreeRecord>;
 
-const folderName = (readable: string, exact: string): string =>
+export const folderName = (readable: string, exact: string): string =>
   `${slug(readable) || 'git'}-${createHash('sha256').update(exact).digest('hex').slice(0, 8)}`;
 
 /** Holds a repository's worktrees. */

@@ -5,7 +5,8 @@ import { shortId } from '../../../protocol/text.ts';
 import { errorMessage } from '../../errors.ts';
 import { Refusal } from '../../refusal.ts';
 import { named } from '../git/paths.ts';
-import { fetchBranch, fetchedCommit } from '../git/remote.ts';
+import { fetchBranch, fetchedCommit, fetchIfThere } from '../git/remote.ts';
+import { patiently } from '../git/remote-faults.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Checkout } from './checkout.ts';
 import { readRecord, worktreePath } from './records.ts';
@@ -16,13 +17,13 @@ export interface Inherited {
 }
 
 /** With no `base`, where the user's checkout stands. Its uncommitted changes stay behind. */
-export async function baseCommit({ git, top }: Repository, base?: string): Promise<string> {
+export async function baseCommit({ git, top, isClone }: Repository, base?: string): Promise<string> {
   const commit = (await git.commitOf(base ?? 'HEAD')) ?? (base && (await fetchedCommit(git, base)));
   if (commit) return commit;
   throw new Refusal(
     'setup',
     base
-      ? `${top} has no branch, tag or commit named ${quoted(base)}. Correct worktree.base, or run git fetch there.`
+      ? `${isClone ? 'The repository' : top} has no branch, tag or commit named ${quoted(base)}. Correct worktree.base${isClone ? '' : ', or run git fetch there'}.`
       : `${top} has no commits yet, so a worktree has nothing to start from. Make a first commit there.`,
   );
 }
@@ -31,6 +32,14 @@ export async function baseCommit({ git, top }: Repository, base?: string): Promi
 async function branchNamed({ git }: Repository, name: string): Promise<string | undefined> {
   const ref = await git.ask(['rev-parse', '--symbolic-full-name', name, '--']);
   return ref === undefined ? name : /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref)?.[1];
+}
+
+/** The base as the remote has it now, if it is a branch there. A clone has just been fetched. */
+export async function freshBase(repository: Repository, base: string | undefined, signal: AbortSignal) {
+  const { git, isClone } = repository;
+  const branch = await branchNamed(repository, base ?? 'HEAD');
+  if (!branch) return undefined;
+  return isClone ? fetchedCommit(git, branch) : patiently(git, signal, () => fetchIfThere(repository, branch, signal));
 }
 
 interface Beginning {
