@@ -1,6 +1,7 @@
 // A change in words.
 import { CHANGE_LIMITS, type Change, type ChangeDetail, type Comment } from '../../protocol/change.ts';
 import type { Job } from '../../protocol/job.ts';
+import { byWhom } from '../../protocol/people.ts';
 import { counted, shortId } from '../../protocol/text.ts';
 import { whyText } from '../jobs/view.ts';
 import { aligned } from '../output/table.ts';
@@ -33,14 +34,14 @@ export const placeText = ({ path, line, side }: Comment): string =>
   path === null ? 'the whole change' : `${path}${line ? `:${line}` : ''}${side === 'old' ? ' (before)' : ''}`;
 
 const commentText = (comment: Comment) =>
-  `${shortId(comment.id)}  ${placeText(comment)}${comment.sentToJobId ? ', sent' : ''}: ${comment.body}`;
+  `${shortId(comment.id)}  ${placeText(comment)}${comment.sentToJobId ? ', sent' : ''}: ${comment.body}${byWhom(comment.by)}`;
 
 /** With its first job and its head job, it also has the task, the verification and the agent's summary. */
 export function changeText(change: ChangeDetail, first?: Job, head?: Job): string {
   const task = first?.payload.prompt ?? first?.payload.command;
   return aligned([
     ['Change', `${shortId(change.id)}  ${change.title}`],
-    ['State', [change.state, ...cautionsOf(change)].join(', ')],
+    ['State', [change.state + byWhom(change.by), ...cautionsOf(change)].join(', ')],
     change.why.code === 'open' ? ['Note', change.note] : ['Why', whyText(change.why)],
     ['Branch', `${change.branch}${change.target ? `, for ${change.target}` : ''}, ${changesText(change)}`],
     ['Where', [change.repository, change.runnerName].filter(Boolean).join(' on ')],

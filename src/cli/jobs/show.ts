@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { isFinal } from '../../protocol/job-status.ts';
+import { byWhom } from '../../protocol/people.ts';
 import { connect } from '../connection.ts';
 import { examples, JOB_ID } from '../help.ts';
 import { aligned } from '../output/table.ts';
@@ -13,7 +14,10 @@ async function show(id: string, options: Globals & { events?: boolean }): Promis
   const events = options.events ? await jobs.history(job.id) : undefined;
   if (options.json) return printJson({ ...job, events });
   print(jobText(job, isFinal(job.status) ? undefined : await jobs.why(job.id)));
-  if (events) print(`\n${aligned(events.map(({ at, type, text }) => [`${at}  ${type}`, oneLine(text) || '-']))}`);
+  if (events)
+    print(
+      `\n${aligned(events.map(({ at, type, text, by }) => [`${at}  ${type}`, (oneLine(text) || '-') + byWhom(by)]))}`,
+    );
 }
 
 export default (command: Command) =>

@@ -90,6 +90,8 @@ export function jobText(job: Job, why?: Why): string {
     ['Taken up by', job.successorId],
     ['Run', job.runId],
     ['Created', when(job.createdAt)],
+    ['Created by', job.createdBy],
+    ['Metadata', job.metadata != null && JSON.stringify(job.metadata)],
     ['Scheduled', when(job.scheduledAt)],
     ['Started', when(job.startedAt)],
     ['Retry', when(job.retryAt)],

@@ -12,7 +12,7 @@ export const REMARK_CHARS = 2000;
 
 export const bounded = (text: string | null, chars: number) => (text ? cutMiddle(printable(text), chars) : undefined);
 
-export const listEntry = ({ id, title, status, errorKind, backend, runnerName, createdAt }: Job) => ({
+export const listEntry = ({ id, title, status, errorKind, backend, runnerName, createdAt, createdBy }: Job) => ({
   id,
   title: printable(title),
   status,
@@ -20,6 +20,7 @@ export const listEntry = ({ id, title, status, errorKind, backend, runnerName, c
   backend,
   runner: runnerName ?? undefined,
   createdAt,
+  createdBy: createdBy ?? undefined,
 });
 
 export async function whyOf({ jobs }: Client, id: string) {

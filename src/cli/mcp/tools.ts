@@ -79,12 +79,14 @@ const listJobs = tool({
   inputSchema: z.strictObject({
     status: z.array(z.enum(JOB_STATUSES)).optional(),
     search: text('Text in the title.').optional(),
+    mine: z.boolean().describe('Only jobs submitted with the token that this server uses.').optional(),
     limit: z.int().min(1).max(MAX_LISTED).default(20),
     cursor: text('The nextCursor of the page before.').optional(),
   }),
   annotations: READS,
-  async run(client, { search: q, ...filter }) {
-    const { jobs, nextCursor } = await client.jobs.page({ ...filter, q });
+  async run(client, { search: q, mine, ...filter }) {
+    const createdBy = mine ? (await client.sessions.current()).name : undefined;
+    const { jobs, nextCursor } = await client.jobs.page({ ...filter, createdBy, q });
     return { jobs: jobs.map(listEntry), nextCursor };
   },
 });

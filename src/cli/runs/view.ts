@@ -58,6 +58,7 @@ export const runText = (run: RunDetail): string =>
     ['Folder', run.folder],
     ['Runner', run.runnerName],
     ['Created', `${run.createdAt} (${fromNow(run.createdAt)})`],
+    ['Created by', run.createdBy],
     ['Took', run.completedAt && duration(Date.parse(run.completedAt) - Date.parse(run.createdAt))],
     ['Output', valueText(run.output)],
     ['Proof', run.completionProof],

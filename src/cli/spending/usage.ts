@@ -4,7 +4,7 @@ import type { Usage } from '../../protocol/job.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { counted, shortId } from '../../protocol/text.ts';
 import { costText } from '../../protocol/usage.ts';
-import type { DailyUsage, UsageReport } from '../../protocol/usage-report.ts';
+import type { DailyUsage, PersonUsage, UsageReport } from '../../protocol/usage-report.ts';
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
 import { commaList, examples } from '../help.ts';
@@ -13,8 +13,11 @@ import { print, printJson } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
 import { totalOf } from './spend-text.ts';
 
-const DIMENSIONS = ['day', 'backend', 'model'] as const;
+const USUAL = ['day', 'backend', 'model'] as const;
+const DIMENSIONS = [...USUAL, 'person'] as const;
 type Dimension = (typeof DIMENSIONS)[number];
+
+const fieldOf = (dimension: Dimension) => (dimension === 'person' ? 'createdBy' : dimension);
 
 interface Options extends Globals {
   by?: string[];
@@ -34,22 +37,29 @@ function printFootnote({ unpriced }: Usage): void {
   if (unpriced) print('\nSome of this work has no known cost, as its CLI reported none. The total leaves that out.');
 }
 
-function grouped(rows: DailyUsage[], by: Dimension[]) {
+function grouped(rows: (DailyUsage & Partial<PersonUsage>)[], by: Dimension[]) {
   const groups = new Map<string, DailyUsage[]>();
   for (const row of rows) {
-    const key = JSON.stringify(Object.fromEntries(by.map((dimension) => [dimension, row[dimension]])));
+    const key = JSON.stringify(Object.fromEntries(by.map(fieldOf).map((field) => [field, row[field] ?? null])));
     groups.set(key, [...(groups.get(key) ?? []), row]);
   }
-  return [...groups].map(([key, parts]): Usage & Partial<DailyUsage> => ({ ...JSON.parse(key), ...totalOf(parts) }));
+  return [...groups].map(([key, parts]): Usage & Partial<PersonUsage> => ({ ...JSON.parse(key), ...totalOf(parts) }));
 }
 
-async function byDimensions({ usage, ...period }: UsageReport, by: Dimension[], options: Options): Promise<void> {
-  const [rows, total] = [grouped(usage, by), totalOf(usage)];
+async function byDimensions(
+  { usage, people, ...period }: UsageReport,
+  by: Dimension[],
+  options: Options,
+): Promise<void> {
+  const [rows, total] = [grouped(by.includes('person') ? (people ?? usage) : usage, by), totalOf(usage)];
   if (options.json) return printJson({ ...period, usage: rows, total });
   await printTable(
     [...by.map((dimension) => dimension.toUpperCase()), ...AMOUNTS],
     [
-      ...rows.map((row) => [...by.map((dimension) => row[dimension] ?? 'default'), ...amounts(row)]),
+      ...rows.map((row) => [
+        ...by.map((dimension) => row[fieldOf(dimension)] ?? (dimension === 'model' ? 'default' : '-')),
+        ...amounts(row),
+      ]),
       [...by.map((_, column) => (column === 0 ? 'Total' : '')), ...amounts(total)],
     ],
   );
@@ -78,7 +88,7 @@ async function byJob(client: Client, { timeZone, today }: UsageReport, options: 
 }
 
 async function usage(options: Options): Promise<void> {
-  const asked = options.by?.length ? options.by.map((word) => word.toLowerCase()) : [...DIMENSIONS];
+  const asked = options.by?.length ? options.by.map((word) => word.toLowerCase()) : [...USUAL];
   const by = DIMENSIONS.filter((dimension) => asked.includes(dimension));
   const isByJob = asked.join() === 'job';
   if (!isByJob && by.length < new Set(asked).size) {
@@ -92,7 +102,7 @@ async function usage(options: Options): Promise<void> {
 export default (command: Command) =>
   command
     .description('show tokens and cost')
-    .option('--by <what>', `job, or any of ${DIMENSIONS.join(', ')} (default: those three)`, commaList)
+    .option('--by <what>', `job, or any of ${DIMENSIONS.join(', ')} (default: the first three)`, commaList)
     .addOption(new Option('--days <number>', 'how many, today included').default('7', '7'))
     .addHelpText('after', examples('usage', 'usage --by model --days 30', 'usage --by job --days 1'))
     .action(usage);

@@ -1,5 +1,6 @@
 // A run's journal: all that has happened to it. Its state, and each replay of its process, follow from this alone.
 import { z } from 'zod';
+import { byWhom } from '../people.ts';
 import { cutEnd, shortId } from '../text.ts';
 import type { HookOutcome } from './hooks.ts';
 
@@ -121,4 +122,5 @@ function fullAccount({ type, data }: Happening): string {
 }
 
 /** What to show beside an event's type. */
-export const eventSummary = (event: Happening): string => cutEnd(fullAccount(event), 500);
+export const eventSummary = (event: Happening & { by?: string }): string =>
+  (cutEnd(fullAccount(event), 500) + byWhom(event.by)).trim();

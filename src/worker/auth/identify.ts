@@ -1,3 +1,4 @@
+import { ADMIN_NAME } from '../../protocol/people.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Database } from '../db/database.ts';
 import type { Env } from '../env.ts';
@@ -8,7 +9,7 @@ import type { TokenRow } from './schema.ts';
 import { liveSignIn, tokenWithHash } from './store.ts';
 
 /** `BIFROST_TOKEN`, which has no row. */
-const ADMIN = { id: 'admin', name: 'admin', role: 'admin', runner: null } as const;
+const ADMIN = { id: 'admin', name: ADMIN_NAME, role: 'admin', runner: null } as const;
 
 const callerOf = ({ id, name, role, runner }: Pick<TokenRow, keyof typeof ADMIN>, expiresAt?: number): Caller => ({
   tokenId: id,

@@ -26,6 +26,17 @@ test('list filters, pages, and reads every page with --all', async () => {
   expectError(await bifrost(['list', '--status', 'runing']), 2, 'Did you mean "running"?');
 });
 
+test("a person's name shows in the list, the history and the usage, and --mine keeps to their jobs", async () => {
+  const asAda = { env: { BIFROST_TOKEN: (await up.client.tokens.create({ role: 'client', name: 'ada' })).token } };
+  const job = await json(['submit', 'Hers', '--backend', 'claude'], asAda);
+  await up.client.jobs.wait(job.id);
+  await scheduled('Not hers');
+  const printed = async (...args) => (await bifrost(args, asAda)).stdout;
+  expect(await printed('list', '--mine')).toMatch(/^ID .* BY +TITLE\n.* ada +Hers\n$/);
+  expect(await printed('show', job.id, '--events')).toMatch(/Created by:? +ada\n.*prompt:? +Hers \(by ada\)/s);
+  expect(await printed('usage', '--by', 'person')).toMatch(/^PERSON .*\nada .*\$0\.\d\d\n/s);
+});
+
 test('show, logs and why take a prefix of the id', async () => {
   const job = await finished('@run make\n@say The answer');
   const prefix = job.id.slice(0, 7);
