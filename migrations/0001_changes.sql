@@ -68,6 +68,20 @@ CREATE TABLE `coordinator` (
 	`faults` text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `file_parts` (
+	`id` text PRIMARY KEY NOT NULL,
+	`bytes` integer NOT NULL,
+	`uploaded_at` integer NOT NULL,
+	`data` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `file_uses` (
+	`job_seq` integer NOT NULL,
+	`part_id` text NOT NULL,
+	PRIMARY KEY(`job_seq`, `part_id`)
+);
+--> statement-breakpoint
+CREATE INDEX `file_uses_by_part` ON `file_uses` (`part_id`);--> statement-breakpoint
 ALTER TABLE `events` ADD `by` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `change_id` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `errand` text;--> statement-breakpoint

@@ -28,6 +28,7 @@ const GROUPS: Record<string, Record<string, Load>> = {
     logs: () => import('./jobs/logs.ts'),
     why: () => import('./jobs/why.ts'),
     diff: () => import('./worktrees/diff.ts'),
+    artifacts: () => import('./files/artifacts.ts'),
     edit: () => import('./jobs/edit.ts'),
     cancel: () => import('./jobs/cancel.ts'),
     fail: () => import('./jobs/fail.ts'),

@@ -1,7 +1,9 @@
 // The typed API client. It uses only fetch and web streams, so it runs in Node and in browsers.
+
 import type { Health } from '../protocol/runner.ts';
 import { archiveAt } from './archive.ts';
 import { changesAt } from './changes.ts';
+import { filesAt } from './files.ts';
 import { forgesAt } from './forges.ts';
 import { inboxAt } from './inbox.ts';
 import { jobsAt } from './jobs.ts';
@@ -28,6 +30,7 @@ export function createClient(options: TransportOptions) {
     inbox: inboxAt(transport),
     changes: changesAt(transport),
     forges: forgesAt(transport),
+    files: filesAt(transport),
     runners: runnersAt(transport),
     tokens: tokensAt(transport),
     settings: settingsAt(transport),

@@ -1,6 +1,7 @@
 // What `import … from 'bifrost-jobs'` gives.
 export type { Backend } from '../protocol/backends.ts';
 export type { Change, ChangeDetail, ChangeState, Comment, PullRequest } from '../protocol/change.ts';
+export type { StoredFile } from '../protocol/files.ts';
 export type { Forge, ForgeInput } from '../protocol/forge.ts';
 export type { JobEvent } from '../protocol/history.ts';
 export type { Job, JobFilter, JobPage, JobPatch, Usage, Why } from '../protocol/job.ts';

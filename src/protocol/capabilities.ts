@@ -1,7 +1,7 @@
 import type { Payload } from './job-request.ts';
 import { JOB_TYPE_NAMES, type JobType } from './job-types.ts';
 
-const PAYLOAD_FEATURES = ['worktree', 'verify', 'budget', 'ask', 'sandbox'] as const;
+const PAYLOAD_FEATURES = ['worktree', 'verify', 'attachments', 'artifacts', 'budget', 'ask', 'sandbox'] as const;
 
 /** What this release's runner supports. An older runner declares less, and gets no job that needs more. */
 export const CAPABILITIES: readonly string[] = [

@@ -3,6 +3,7 @@ import { AGENT_BACKENDS, BACKENDS, EFFORTS, PERMISSIONS } from './backends.ts';
 import { Budget } from './budget.ts';
 import { chainFault } from './chain-order.ts';
 import { fields, Instant, matching, Name, oneOf, Prose, quoted, wholeNumber } from './fields.ts';
+import { ArtifactPatterns, Attachments } from './files.ts';
 import { isAbsoluteFolder } from './folders.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, JOB_TYPES, type JobType, RESEARCH_DEPTHS } from './job-types.ts';
 import { LIMITS } from './limits.ts';
@@ -58,6 +59,9 @@ export const Payload = fields({
   worktree: Worktree.optional(),
   verify: Verify.optional(),
   budget: Budget.optional(),
+  attachments: Attachments.optional(),
+  /** Which files to collect from its folder when it ends. */
+  artifacts: ArtifactPatterns.optional(),
   sandbox: Sandbox.optional(),
   /** False lets it work in a folder beside other agents. */
   exclusive: z.boolean().optional(),
@@ -181,6 +185,8 @@ export const ResumeRequest = fields({
   permissions: oneOf(PERMISSIONS).optional(),
   /** For the follow-up, beside those that the job was allowed. */
   allow: AllowedCommands.optional(),
+  /** For the follow-up, beside the job's own. */
+  attachments: Attachments.optional(),
 });
 export type ResumeRequest = z.output<typeof ResumeRequest>;
 

@@ -53,6 +53,7 @@ export const Job = z.object({
   diffstat: Work.shape.diffstat.nullable(),
   pushed: Work.shape.pushed.nullable(),
   verification: Work.shape.verification.nullable(),
+  artifacts: Work.shape.artifacts.optional(),
   iterations: Work.shape.iterations.nullable(),
   stopReason: Work.shape.stopReason.nullable(),
   /** All that it has run was confined. False until it starts. */

@@ -1,6 +1,8 @@
 // What makes a job's work trustworthy: its own worktree, a verification, a proven loop. Requests and their results.
+
 import { z } from 'zod';
 import { fields, matching, Prose, wholeNumber } from './fields.ts';
+import { StoredFiles } from './files.ts';
 import { TALK_LIMITS } from './talk.ts';
 
 export const DEFAULT_ROUNDS = 3;
@@ -109,6 +111,7 @@ export const Work = z.object({
   /** A landing's results so far. */
   results: z.array(LandingResult).max(200),
   verification: Verification,
+  artifacts: StoredFiles,
   /** An autopilot job's iterations so far. */
   iterations: z.int(),
   /** Why its loop ended: `promise`, `max_iterations` or `runaway`. */

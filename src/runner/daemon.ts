@@ -1,3 +1,4 @@
+import { type Client, createClient } from '../client/client.ts';
 import type { Assignment, Orders, Outcome, Reply } from '../protocol/exchange.ts';
 import { shortId } from '../protocol/text.ts';
 import type { Backends } from './agents/find.ts';
@@ -34,6 +35,7 @@ export class Daemon implements Speaker {
   private readonly changes: ChangeWatch;
   private readonly looks: Looks;
   private readonly link: Link;
+  private readonly client: Client;
   private readonly clock: PlaneClock;
   private readonly awake: KeepAwake;
   private nextLookAt = 0;
@@ -51,9 +53,11 @@ export class Daemon implements Speaker {
     this.backends = owner.clis.look();
     this.clock = new PlaneClock(log);
     this.link = new Link(address, { runner: name, spoolId: spool.id }, this, log);
+    this.client = createClient({ url: address.url, fetch: address.fetch, token: owner.environment.BIFROST_TOKEN });
     this.awake = new KeepAwake(owner, log);
     this.leases = new Leases({
       spool,
+      client: this.client,
       slots,
       run: (assignment, held) => this.attempt(assignment, held),
       folderOf: (assignment) => plannedFolder(assignment, owner.roots),
@@ -162,6 +166,8 @@ export class Daemon implements Speaker {
       now: this.clock.now,
       signal: held.stopper.signal,
       deadlineFile: held.deadlineFile,
+      client: this.client,
+      keepArtifacts: (artifacts) => held.artifacts.push(...artifacts),
       updater: {
         output: (output) => this.updates.write(held, output),
         record: (facts, withinMs) => held.record(facts, withinMs),

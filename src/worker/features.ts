@@ -3,6 +3,7 @@ import auth from './auth/feature.ts';
 import changes from './changes/feature.ts';
 import dispatch from './dispatch/feature.ts';
 import type { Feature } from './engine/feature.ts';
+import files from './files/feature.ts';
 import fleet from './fleet/feature.ts';
 import jobs from './jobs/feature.ts';
 import loops from './loops/feature.ts';
@@ -30,6 +31,7 @@ export const FEATURES: readonly Feature[] = [
   notifications,
   reports,
   loops,
+  files,
   retention,
   archive,
 ];

@@ -25,7 +25,11 @@ export function useDashboard(command: 'up' | 'serve' = 'up', env = {}) {
       context.setDefaultTimeout(60_000);
       const faults = [];
       context.on('weberror', (fault) => faults.push(fault.error().message));
-      context.on('request', (request) => new URL(request.url()).hostname === '127.0.0.1' || faults.push(request.url()));
+      context.on(
+        'request',
+        (request) =>
+          new URL(request.url().replace(/^blob:/, '')).hostname === '127.0.0.1' || faults.push(request.url()),
+      );
       context.on('console', (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
       onTestFinished(async () => {
         await context.close();

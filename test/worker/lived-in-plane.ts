@@ -48,10 +48,13 @@ export async function liveIn() {
   const runner = await runHost();
   const run = await waitingRun(runner);
 
-  const request = session({ payload: { prompt: AWKWARD, worktree: true } });
+  const part = await ok('POST', '/api/uploads', { data: btoa('A log') });
+  const attachments = [{ name: 'app.log', bytes: part.bytes, parts: [part.id] }];
+  const request = session({ payload: { prompt: AWKWARD, worktree: true, attachments, artifacts: ['*.md'] } });
   const keyed = () => ok('POST', JOBS, request, { token, headers: { 'idempotency-key': 'once' } });
   const done = await keyed();
   await runner.poll();
+  await ok('POST', `${JOBS}/${done.id}/parts`, { data: btoa('A report') });
   await runner.report(done, {
     chunks: [text(1, AWKWARD), { seq: 2, type: 'tool', tool: 'Edit', text: 'a.ts' }],
     sessionId: 'session-1',

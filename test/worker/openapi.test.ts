@@ -59,6 +59,7 @@ async function visitJobs({ done, running, later, pending }) {
   const job = `${JOBS}/${done.id}`;
   await visit(
     ...['', '/diff', '/events', '/log', '/why', '/stream'].map((view) => `GET ${job}${view}`),
+    `GET ${job}/parts/${done.payload.attachments[0].parts[0]}`,
     `GET /jobs/${running.id}`,
     `GET /jobs/${done.id}/stream`,
     `GET ${JOBS}?limit=3`,

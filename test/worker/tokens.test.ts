@@ -77,6 +77,7 @@ test("a client's token submits, reads and cancels, but cannot PATCH, act as a ru
   const forbidden = [
     ['PATCH', `${JOBS}/${job.id}`, { status: 'running' }],
     ['POST', `${JOBS}?heartbeat=1`, undefined],
+    ['POST', `${JOBS}/${job.id}/parts`, { data: 'AAAA' }],
     ['POST', '/api/internal/exchange', new ScriptedRunner().message()],
     ['GET', '/api/internal/socket?runner=a', undefined],
     ['POST', '/api/internal/looks', { runner: 'a', jobId: 'any', seen: { patch: '' } }],
@@ -110,6 +111,7 @@ test("a runner's token acts only for that runner, its jobs and those it could cl
     ['POST', '/api/internal/looks', { runner: 'b', jobId: 'any', seen: { patch: '' } }],
     ['POST', '/api/runners/b/release', undefined],
     ['POST', JOBS, session()],
+    ['POST', '/api/uploads', { data: 'AAAA' }],
     ['DELETE', `/jobs/${open.id}`, undefined],
   ];
   for (const request of forbidden)

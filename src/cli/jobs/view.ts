@@ -1,4 +1,5 @@
 // A job in words.
+import { filesText } from '../../protocol/file-rules.ts';
 import type { Job, Why } from '../../protocol/job.ts';
 import { failedText, type JobStatus } from '../../protocol/job-status.ts';
 import { counted, shortId } from '../../protocol/text.ts';
@@ -31,6 +32,10 @@ const workFields = (job: Job): [string, string | null][] => [
   ['Branch', branchText(job)],
   ['Review', job.diffstat?.files ? `bifrost ${job.changeId ? 'review' : 'diff'} ${shortId(job.id)}` : null],
   ['Verification', verificationText(job)],
+  [
+    'Artifacts',
+    job.artifacts?.length ? `${filesText(job.artifacts)}\nbifrost artifacts ${shortId(job.id)} --out DIR` : null,
+  ],
   ['Loop', iterationsText(job)],
 ];
 
@@ -82,6 +87,7 @@ export function jobText(job: Job, why?: Why): string {
     ['Runner', job.runnerName ?? job.runner],
     ['Repository', job.payload.repo],
     ['Folder', job.folder ?? [project, cwd].filter(Boolean).join('/')],
+    ['Attachments', filesText(job.payload.attachments)],
     ['Labels', job.labels.join(', ')],
     ['Priority', job.priority || null],
     ['Attempt', job.attempt > 0 && `${job.attempt} of ${job.maxAttempts}`],

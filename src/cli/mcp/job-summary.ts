@@ -1,6 +1,7 @@
 // Jobs as an agent is told of them: few fields, and every text cut to a size that spares its context.
 
 import type { Client } from '../../client/client.ts';
+import { filesText } from '../../protocol/file-rules.ts';
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { cutMiddle } from '../../protocol/text.ts';
@@ -48,6 +49,7 @@ export async function jobSummary(client: Client, job: Job) {
     branch: job.branch ?? undefined,
     changeId: job.changeId ?? undefined,
     diffstat: job.diffstat ?? undefined,
+    artifacts: bounded(filesText(job.artifacts), REMARK_CHARS),
     verified: job.verification?.passed,
     usage: job.usage ?? undefined,
   };

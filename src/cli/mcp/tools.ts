@@ -2,8 +2,10 @@ import { z } from 'zod';
 import { BACKENDS, PERMISSIONS } from '../../protocol/backends.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { isFinal, JOB_STATUSES } from '../../protocol/job-status.ts';
+import { attaching } from '../files/attach.ts';
 import { jobFromPrompt } from '../submission/draft.ts';
 import { CHANGE_TOOLS, refuseToLand } from './change-tools.ts';
+import { attachablePath, readArtifact } from './file-tools.ts';
 import { jobSummary, listEntry, whyOf } from './job-summary.ts';
 import { id, idempotencyKey, READS, text, tool } from './tool.ts';
 import { watch } from './watch.ts';
@@ -29,6 +31,8 @@ const submitJob = tool({
     repo: text('A clone URL, in place of cwd. The runner clones it.').optional(),
     worktree: z.boolean().describe('Work on a new git branch, in a worktree of its own.').optional(),
     verify: text('A command that must pass before the job counts as done, such as npm test.').optional(),
+    attachments: z.array(z.string()).describe("Files in this server's folder for the job to read.").optional(),
+    artifacts: z.array(z.string()).describe('Globs of files to collect from its folder when it ends.').optional(),
     timeoutSeconds: z.int().positive().optional(),
     runner: text('Run only on the runner of this name.').optional(),
     priority: z.int().describe('Higher goes first.').optional(),
@@ -38,8 +42,12 @@ const submitJob = tool({
   }),
   annotations: {},
   async run(client, { prompt, type, title, runner, priority, scheduledAt, after, idempotencyKey, ...payload }) {
+    payload.attachments &&= payload.attachments.map(attachablePath);
     const request = jobFromPrompt(prompt, { job: { type, title, runner, priority, scheduledAt, after }, payload });
-    return jobSummary(client, await client.jobs.submit(request as JobInput, { idempotencyKey }));
+    return jobSummary(
+      client,
+      await client.jobs.submit(await attaching(client)(request as JobInput), { idempotencyKey }),
+    );
   },
 });
 
@@ -105,5 +113,6 @@ export const TOOLS = {
   cancel_job: cancelJob,
   list_jobs: listJobs,
   why_job: whyJob,
+  read_artifact: readArtifact,
   ...CHANGE_TOOLS,
 };

@@ -5,6 +5,7 @@ import type { JobInput } from '../../protocol/job-request.ts';
 import { MISSED_RULES, OVERLAP_RULES, type Schedule, type ScheduleInput } from '../../protocol/schedule.ts';
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
+import { attaching } from '../files/attach.ts';
 import { commaList, examples } from '../help.ts';
 import { AS_THE_PROMPT, unreadPipe } from '../input/piped-text.ts';
 import { wordsOrStdin } from '../input/text-input.ts';
@@ -48,9 +49,9 @@ async function add(name: string, cron: string, words: string[], options: Options
   if (!prompt.trim() && !hasTask(flags.payload)) {
     throw new UsageError('The prompt is missing. Give it after the cron expression, or - to read it from stdin.');
   }
-  const job = jobFromPrompt(prompt || undefined, flags) as JobInput;
-  const input = { name, cron, timeZone, overlap, missed, paused, job };
+  const draft = jobFromPrompt(prompt || undefined, flags) as JobInput;
   const client = connect(options);
+  const input = { name, cron, timeZone, overlap, missed, paused, job: await attaching(client)(draft) };
   await printSaved(client, client.schedules.create(input), options);
   warn(unreadPipe(AS_THE_PROMPT));
 }
@@ -60,7 +61,7 @@ async function change(name: string, words: string[], options: Options): Promise<
   const { rename, cron, zone: timeZone, overlap, missed } = options;
   const before = await client.schedules.get(name);
   const job = changedJob(before.job, await wordsOrStdin(words), fieldsFromFlags(options), options.without);
-  const changes = { name: rename, cron, timeZone, overlap, missed, job };
+  const changes = { name: rename, cron, timeZone, overlap, missed, job: await attaching(client)(job) };
   if (Object.values(changes).every((value) => value === undefined)) {
     throw new UsageError('Nothing to change was given. See: bifrost schedule change --help');
   }

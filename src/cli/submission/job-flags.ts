@@ -78,6 +78,10 @@ export const JOB_FLAGS = new Map([
     'payload.verify.rounds': flag('--verify-rounds <number>', 'how often it may run (default: 3)'),
     'payload.verify.timeoutSeconds': flag('--verify-timeout <span>', 'the time limit of each check').argParser(seconds),
   }),
+  ...group('Files:', {
+    'payload.attachments': flag('--attach <file>', 'a file for the job to read (repeatable)').argParser(repeated),
+    'payload.artifacts': flag('--artifact <glob>', 'files to collect from its folder (repeatable)').argParser(repeated),
+  }),
   ...group('When:', {
     scheduledAt: flag('--at <time>', 'not before this time: 22:00, "tomorrow 9am", "in 2h"'),
     after: flag('--after <ids>', 'once these jobs are done').argParser(commaList),

@@ -1,10 +1,12 @@
 // Queues the jobs of a file, all or none, and tells each fault with its line.
+
 import { dirname } from 'node:path';
 import type { Client } from '../../client/client.ts';
 import type { CreateOptions } from '../../client/jobs.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { UsageError } from '../exit.ts';
+import { attaching } from '../files/attach.ts';
 import { parseChecklist } from './checklist.ts';
 import { jobFromFile, type Overrides } from './draft.ts';
 import { type FieldFault, inFlagTerms, reworded } from './flag-faults.ts';
@@ -13,8 +15,9 @@ import { type Fields, valueAt } from './overlay.ts';
 import { withStartTime } from './start-time.ts';
 import { parseStories } from './stories.ts';
 
-async function drafts(file: JobFile, path: string, flags: Overrides): Promise<JobInput[]> {
+async function drafts(client: Client, file: JobFile, path: string, flags: Overrides): Promise<JobInput[]> {
   const jobs: unknown[] = [];
+  const attach = attaching(client);
   for (const [index, saved] of file.jobs.entries()) {
     const onLineOf = async <Value>(field: string, read: () => Value) => {
       try {
@@ -28,7 +31,9 @@ async function drafts(file: JobFile, path: string, flags: Overrides): Promise<Jo
       ? saved
       : await onLineOf('scheduledAt', () => withStartTime(saved, 'at'));
     const draft = () => jobFromFile(timed, flags, dirname(path));
-    jobs.push('cwd' in flags.payload ? draft() : await onLineOf('payload.cwd', draft));
+    const job = 'cwd' in flags.payload ? draft() : await onLineOf('payload.cwd', draft);
+    const fromFile = () => onLineOf('payload.attachments', () => attach(job, dirname(path)));
+    jobs.push(await ('attachments' in flags.payload ? attach(job) : fromFile()));
   }
   return jobs as JobInput[];
 }
@@ -62,7 +67,7 @@ export async function submitFile(
   flags: Overrides,
   options: CreateOptions,
 ): Promise<Job | Job[]> {
-  const jobs = await drafts(file, path, flags);
+  const jobs = await drafts(client, file, path, flags);
   // A flag replaces what the file says, but for `--after`, which adds to it.
   const isFromFlag = (field: string) =>
     valueAt({ ...flags.job, payload: flags.payload }, field) !== undefined &&

@@ -5,6 +5,7 @@ import type { JobInput } from '../../protocol/job-request.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { connect } from '../connection.ts';
 import { UsageError } from '../exit.ts';
+import { attaching } from '../files/attach.ts';
 import { examples } from '../help.ts';
 import { stdinOption, unreadPipe, withPipedText } from '../input/piped-text.ts';
 import { readTextFile, wordsOrStdin } from '../input/text-input.ts';
@@ -72,7 +73,7 @@ async function submit(words: string[], options: Options): Promise<void> {
     queued = await submitFile(client, readJobs(text, name, { isTaskFile, split }), name, overrides, options);
   } else {
     const prompt = await promptOf(words, overrides, options);
-    const draft = jobFromPrompt(prompt || undefined, overrides) as JobInput;
+    const draft = await attaching(client)(jobFromPrompt(prompt || undefined, overrides) as JobInput);
     queued = await client.jobs.submit(draft, options).catch(withFlagNames);
     if (!stdin) warnings.push(...checklistWarning(prompt));
   }
@@ -101,6 +102,7 @@ export default (command: Command) => {
         'git diff | bifrost submit "Review this" --stdin --permissions read',
         'submit "Upgrade the router" --worktree --setup "npm ci" --verify "npm test" --at 22:00',
         'submit "Document it" --after 3f2a --inherit output,branch --worktree',
+        'submit "Why is the page blank?" --attach shot.png --artifact report.md',
         'submit --file tasks.yaml',
         'submit --file TODO.md --split --worktree',
       ),

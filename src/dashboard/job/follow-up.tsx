@@ -1,6 +1,8 @@
 import { navigate } from 'wouter/use-browser-location';
 import type { Job } from '../../protocol/job.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
+import { AttachmentsField } from '../files/attachments-field.tsx';
+import { uploaded } from '../files/uploads.ts';
 import { client } from '../plane/client.ts';
 import { Checkbox, TextArea } from '../ui/field.tsx';
 import { Form, type Submission, type Values } from '../ui/form.tsx';
@@ -16,8 +18,12 @@ function moreFor({ type, payload, warnings, error }: Job): keyof typeof ALLOWING
 
 export function FollowUp({ job }: { job: Job }) {
   const more = moreFor(job);
-  const send = async ({ prompt, allows }: Values, once: Submission) => {
-    const { id } = await client.jobs.resume(job.id, { prompt, permissions: allows ? more : undefined }, once);
+  const send = async ({ prompt, allows, attachments }: Values, once: Submission) => {
+    const { id } = await client.jobs.resume(
+      job.id,
+      { prompt, attachments: await uploaded(attachments), permissions: allows ? more : undefined },
+      once,
+    );
     navigate(`/remote/${id}`);
   };
   const where = job.sessionId ? 'in the same agent session' : "that is told this one's task and output";
@@ -31,6 +37,7 @@ export function FollowUp({ job }: { job: Job }) {
           placeholder="Carry on with the task from where you stopped."
           hint={`It becomes a new job ${where}.`}
         />
+        <AttachmentsField name="attachments" />
         {more && <Checkbox name="allows" label={ALLOWING[more]} />}
       </Form>
     </div>

@@ -2,6 +2,7 @@ import { Link } from 'wouter';
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { shortId } from '../../protocol/text.ts';
+import { JobFiles } from '../files/job-files.tsx';
 import { JobActions } from '../jobs/job-actions.tsx';
 import { stateOf } from '../jobs/job-state.ts';
 import { useJob } from '../plane/queries.ts';
@@ -46,6 +47,7 @@ function JobView({ job }: { job: Job }) {
       <div className="with-aside">
         <div className="stack">
           <Transcript job={job} />
+          <JobFiles title="Artifacts" jobId={job.id} files={job.artifacts} />
           {takesFollowUp && <FollowUp job={job} />}
           {job.verification && <Verification {...job.verification} />}
           {job.startedAt && <Attempts job={job} startedAt={job.startedAt} />}
@@ -55,6 +57,7 @@ function JobView({ job }: { job: Job }) {
           <Card title="Task">
             <TaskText job={job} />
           </Card>
+          <JobFiles title="Attachments" jobId={job.id} files={job.payload.attachments} />
           <Card title="Details">
             <JobFacts job={job} />
           </Card>

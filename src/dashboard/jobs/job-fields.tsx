@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { AGENT_BACKENDS, BACKENDS, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, JOB_TYPES, type JobType, RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
+import { AttachmentsField } from '../files/attachments-field.tsx';
 import { useSettings } from '../plane/queries.ts';
 import { useRunners } from '../plane/use-runners.ts';
 import { Checkbox, Select, TextArea, TextField } from '../ui/field.tsx';
@@ -72,6 +73,7 @@ export function JobFields({ prefix = '', children }: Props) {
       <input type="hidden" name={at('type')} value={type} />
       <TextArea name={at(`payload.${field}`)} label={label} hint={hint} />
       {hadSecondText && field !== 'prompt' && <TextArea name={at('payload.prompt')} label="Prompt" />}
+      <AttachmentsField name={at('payload.attachments')} />
       <div className="fields">
         {type === 'research' && <Select name={at('payload.depth')} label="Depth" options={RESEARCH_DEPTHS} />}
         {type === 'clara' && <Select name={at('payload.mode')} label="Mode" options={CLARA_MODES} />}
@@ -98,6 +100,7 @@ export function JobFields({ prefix = '', children }: Props) {
         <div className="fields">
           <TextField name={at('title')} label="Title" placeholder="The first line" />
           <VerifyField name={at('payload.verify')} label="Verify with" placeholder="Such as npm test" />
+          <TextField name={at('payload.artifacts')} label="Files to collect" placeholder="report.md, shots/*.png" />
           <TextField
             name={at('payload.timeoutSeconds')}
             label="Time limit"

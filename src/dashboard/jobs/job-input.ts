@@ -15,6 +15,9 @@ const ifGiven = <Result>(value: string | undefined, convert: (value: string) => 
 
 const list = (text: string) => text.split(',').flatMap((entry) => entry.trim() || []);
 
+/** A comma between braces belongs to its pattern. */
+const patterns = (text: string) => text.split(/,(?![^{]*\})/).flatMap((entry) => entry.trim() || []);
+
 /** The plane would refuse it in seconds, which is not what was typed. */
 function minutesAsSeconds(field: string, text: string): number {
   const seconds = Math.round(Number(text) * 60);
@@ -51,6 +54,8 @@ export function jobValues({ payload, ...job }: JobRequest, prefix = ''): Values 
     portable: job.portable ? 'on' : undefined,
     'payload.depth': payload.depth ?? (job.type === 'research' ? RESEARCH_DEPTHS[0] : undefined),
     'payload.cwd': cwd,
+    'payload.attachments': JSON.stringify(payload.attachments),
+    'payload.artifacts': payload.artifacts?.join(', '),
     'payload.timeoutSeconds': timeoutSeconds && secondsAsMinutes(timeoutSeconds),
     'payload.budget.costUsd': budget?.costUsd,
     'payload.verify': typeof verify === 'object' ? verify.command : verify,
@@ -85,6 +90,8 @@ export function jobInput(values: Values, prefix = '', earlier?: JobRequest): Job
       ...rest,
       ...asTyped('payload.', PLAIN_PAYLOAD_FIELDS),
       ...(of('payload.backend') !== 'shell' && forAgents),
+      attachments: ifGiven(of('payload.attachments'), JSON.parse),
+      artifacts: ifGiven(of('payload.artifacts'), patterns),
       cwd: ifGiven(of('payload.cwd'), String),
       timeoutSeconds: ifGiven(of('payload.timeoutSeconds'), (text) =>
         minutesAsSeconds(`${prefix}payload.timeoutSeconds`, text),

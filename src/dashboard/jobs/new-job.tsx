@@ -1,5 +1,6 @@
 import { Plus } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
+import { withUploads } from '../files/uploads.ts';
 import { client } from '../plane/client.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { closeDialog, showDialog } from '../ui/dialog.tsx';
@@ -9,7 +10,7 @@ import { JobFields } from './job-fields.tsx';
 import { jobInput } from './job-input.ts';
 
 async function submit(values: Values, once: Submission): Promise<void> {
-  const { id } = await client.jobs.submit(jobInput(values), once);
+  const { id } = await client.jobs.submit(jobInput(await withUploads(values, 'payload.attachments')), once);
   closeDialog();
   navigate(`/remote/${id}`);
 }

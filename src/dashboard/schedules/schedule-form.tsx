@@ -7,6 +7,7 @@ import {
   type ScheduleChangeInput,
   type ScheduleInput,
 } from '../../protocol/schedule.ts';
+import { withUploads } from '../files/uploads.ts';
 import { JobFields } from '../jobs/job-fields.tsx';
 import { jobInput, jobValues } from '../jobs/job-input.ts';
 import { client } from '../plane/client.ts';
@@ -54,7 +55,7 @@ export function ScheduleForm({ schedule }: { schedule?: Schedule }) {
   }
 
   async function save(values: Values) {
-    const stored = await send(requestIn(values, schedule?.job));
+    const stored = await send(requestIn(await withUploads(values, 'job.payload.attachments'), schedule?.job));
     closeDialog();
     const [warning] = runners ? fleetWarnings(stored.job, runners) : [];
     if (warning) toast(`${stored.name} is saved, but its jobs will wait. ${warning}`, 'bad');

@@ -10,12 +10,12 @@ interface Labelled {
 }
 
 /** The error of a field or of a part of it, such as `labels[1]`, under the field's label. */
-function useError(name: string, label: string): string | undefined {
+export function useError(name: string, label: string): string | undefined {
   const error = useForm().errors.find(({ field }) => field === name || field.startsWith(`${name}[`));
   return error && label + error.message.slice(error.field.length);
 }
 
-const Note = ({ id, error, hint }: { id: string; error?: string; hint?: ReactNode }) =>
+export const Note = ({ id, error, hint }: { id: string; error?: string; hint?: ReactNode }) =>
   (error || hint) && (
     <p id={id} role={error && 'alert'} data-tone={error ? 'bad' : 'plain'} className="toned">
       {error ?? hint}

@@ -20,7 +20,11 @@ export function childEnvironment({
   environment,
   folder,
   extraVariables,
-}: Pick<TurnRequest, 'backend' | 'environment' | 'folder' | 'extraVariables'>): Record<string, string> {
+  attachmentsFolder,
+}: Pick<TurnRequest, 'backend' | 'environment' | 'folder' | 'extraVariables' | 'attachmentsFolder'>): Record<
+  string,
+  string
+> {
   const passed = passedNames(environment);
   const underNpm = environment.npm_execpath !== undefined || environment.npm_lifecycle_event !== undefined;
   const ownKeys = backend === 'shell' ? [] : ADAPTERS[backend].variables.ownKeys;
@@ -40,6 +44,7 @@ export function childEnvironment({
     if (!isWithheld(name) || passed.includes(name.toUpperCase())) variables[name] = value;
   }
   if (underNpm && variables.PATH) variables.PATH = pathWithoutNpm(variables.PATH);
+  if (attachmentsFolder) variables.BIFROST_ATTACHMENTS = attachmentsFolder;
   return { ...variables, PWD: folder, ...extraVariables };
 }
 

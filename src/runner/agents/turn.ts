@@ -39,6 +39,8 @@ export interface TurnRequest {
   extraVariables?: Record<string, string>;
   /** What earlier jobs hand on. A script gets it in files. */
   inputs?: Input[];
+  /** It holds the job's attachments, and can be read at every level. */
+  attachmentsFolder?: string;
   /** The runner's own folder, for what must outlive it: live process groups, sessions' running totals. */
   stateFolder: string;
   /** Running time, without the machine's sleep. */

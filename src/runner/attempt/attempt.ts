@@ -1,4 +1,5 @@
 // One attempt of a job, from its assignment to its outcome.
+import type { Client } from '../../client/client.ts';
 import { type Permissions, permits } from '../../protocol/backends.ts';
 import { runsCommands } from '../../protocol/capabilities.ts';
 import type { Assignment, Outcome } from '../../protocol/exchange.ts';
@@ -7,6 +8,8 @@ import { shortId } from '../../protocol/text.ts';
 import { ADAPTERS } from '../agents/adapters.ts';
 import type { TurnEnd } from '../agents/turn.ts';
 import { errorMessage } from '../errors.ts';
+import { type Artifact, Artifacts } from '../files/artifacts.ts';
+import { Attachments } from '../files/attachments.ts';
 import { type Owner, SHELL_IS_OFF } from '../owner/owner.ts';
 import { Refusal } from '../refusal.ts';
 import { resolveFolder } from '../workspace/folder.ts';
@@ -27,6 +30,9 @@ const COMMANDS_ARE_OFF =
 export interface AttemptContext extends Pick<TurnSettings, 'stateFolder' | 'now' | 'signal' | 'deadlineFile'> {
   owner: Owner;
   updater: Updater;
+  client: Client;
+  /** They are handed in before the outcome. */
+  keepArtifacts(artifacts: Artifact[]): void;
 }
 
 export const handedBack = (reason: string): Outcome => ({ result: 'handed_back', error: reason });
@@ -48,7 +54,7 @@ function requireShell({ backend, payload }: Assignment, owner: Owner): void {
 }
 
 export function turnSettings(assignment: Assignment, context: AttemptContext, warnings: string[]): TurnSettings {
-  const { owner, updater: _, ...fromLease } = context;
+  const { owner, updater: _, client: _client, keepArtifacts: _keep, ...fromLease } = context;
   const { jobId, backend, payload } = assignment;
   const permissions = grantPermissions(assignment, owner.settings.permissions, warnings);
   const inactivitySeconds =
@@ -132,15 +138,22 @@ async function closing(worktree: JobWorktree, outcome: Outcome, warnings: string
 export async function runAttempt(assignment: Assignment, context: AttemptContext): Promise<Outcome> {
   const { owner, updater, signal } = context;
   const warnings: string[] = [];
-  const attempt = { assignment, owner, updater, warnings, progress: new Progress(assignment, updater) };
+  const attachments = new Attachments(assignment, context.stateFolder);
+  const artifacts = new Artifacts(assignment.payload.artifacts, owner);
+  const attempt = { assignment, owner, updater, warnings, artifacts, progress: new Progress(assignment, updater) };
   try {
     requireShell(assignment, owner);
-    const settings = turnSettings(assignment, context, warnings);
-    const task = taskPrompt(assignment, owner.home);
+    const settings = { ...turnSettings(assignment, context, warnings), attachmentsFolder: attachments.folder };
+    await attachments.fetch(context.client, signal, warnings);
+    const task = paragraphs(taskPrompt(assignment, owner.home), attachments.note);
     const worktree = await JobWorktree.open(attempt, settings);
     const outcome = await work(attempt, task, settings, worktree).catch(failureOf);
+    warnings.push(...(await artifacts.finish(outcome, worktree?.folder() ?? settings.folder)));
+    context.keepArtifacts(artifacts.files);
     return { ...(worktree ? await closing(worktree, outcome, warnings) : outcome), warnings };
   } catch (error) {
     return { ...(signal.aborted ? handedBack(String(signal.reason)) : failureOf(error)), warnings };
+  } finally {
+    await attachments.remove();
   }
 }

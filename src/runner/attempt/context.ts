@@ -1,6 +1,7 @@
 import type { Assignment } from '../../protocol/exchange.ts';
 import type { Output } from '../../protocol/output.ts';
 import type { TurnRequest } from '../agents/turn.ts';
+import type { Artifacts } from '../files/artifacts.ts';
 import type { Owner } from '../owner/owner.ts';
 import type { Facts } from '../spool/lease-files.ts';
 import type { Progress } from './progress.ts';
@@ -19,5 +20,6 @@ export interface Attempt {
   owner: Owner;
   updater: Updater;
   progress: Progress;
+  artifacts: Artifacts;
   warnings: string[];
 }

@@ -142,7 +142,7 @@ export class JobWorktree {
     const { checkout, repository, attempt } = this;
     await fillSubmodules(checkout.git, repository.top, this.preparation);
     const result = await inLineForCheck(repository, attempt, this.settings.signal, () =>
-      whileChecking(checkout, launch),
+      whileChecking(checkout, () => launch().finally(() => attempt.artifacts.collect(this.folder()))),
     );
     if (result?.failure && PORT_TAKEN.test(result.output) && !hasSerialChecks(repository, attempt.owner)) {
       checkout.warn(

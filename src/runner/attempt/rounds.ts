@@ -49,6 +49,7 @@ export class Rounds {
     let asks = false;
     while (!end) {
       if (progress.state.stage !== 'verify') {
+        attempt.artifacts.forget();
         const turn = await this.work();
         if (turn.result !== 'done') return turn;
         if (assignment.payload.verify || worktree) progress.save({ stage: 'verify' });

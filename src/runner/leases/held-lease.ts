@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Assignment, Lease } from '../../protocol/exchange.ts';
+import type { Artifact } from '../files/artifacts.ts';
 import { renewDeadline } from '../process/deadline.ts';
 import type { Facts, LeaseFiles } from '../spool/lease-files.ts';
 import { Outbox, type OutboxEvents } from '../spool/outbox.ts';
@@ -18,6 +19,8 @@ export class HeldLease {
   /** Set while it waits to start. */
   waiting?: Assignment;
   isRunning = false;
+  /** Collected, and not yet on the plane. */
+  artifacts: Artifact[] = [];
   /** Where it works, once it has said so. */
   private folder?: string;
   /** The plane has said that it wants nothing more. */

@@ -1,11 +1,14 @@
+import type { Client } from '../../client/client.ts';
 import type { Assignment, Lease, Outcome } from '../../protocol/exchange.ts';
 import { isInside } from '../../protocol/folders.ts';
 import { handedBack, LEASE_RAN_OUT } from '../attempt/attempt.ts';
+import { handIn, unsentParcel } from '../files/hand-in.ts';
 import { leaseKey, type Spool } from '../spool/spool.ts';
 import { HeldLease } from './held-lease.ts';
 
 interface LeasesOptions {
   spool: Spool;
+  client: Client;
   slots: number;
   /** Resolves once the attempt's processes are gone, and never rejects. */
   run(assignment: Assignment, held: HeldLease): Promise<Outcome>;
@@ -14,6 +17,9 @@ interface LeasesOptions {
   /** An update has come due, or the disk has failed. */
   changed(): void;
 }
+
+/** How long a shutdown waits for artifacts to be sent. */
+const HAND_IN_MS = 3000;
 
 const CRASHED: Outcome = {
   result: 'crashed',
@@ -26,6 +32,7 @@ export class Leases {
   /** Closed leases that the disk has no mark of. */
   private readonly unmarked = new Set<string>();
   private readonly attempts = new Set<Promise<void>>();
+  private readonly leaving = new AbortController();
   private drainReason?: string;
 
   constructor(private readonly options: LeasesOptions) {}
@@ -44,12 +51,18 @@ export class Leases {
       const held = this.hold(lease);
       held.outbox.recover();
       if (held.outbox.isFinished) continue;
+      const parcel = unsentParcel(held);
+      if (parcel) {
+        held.artifacts = parcel.artifacts;
+        this.launch(held, async () => parcel.outcome);
+        continue;
+      }
       const assignment = held.files.readAssignment();
       if (!assignment) {
         held.outbox.finish(CRASHED);
         continue;
       }
-      // The job may get no other lease, so its worktree is committed now, by an attempt that is stopped from the start.
+      // The job may get no other lease, so its work is committed and collected now, by an attempt that is stopped from the start.
       held.stopper.abort(CRASHED.error);
       this.launch(held, async () => ({ ...(await this.options.run(assignment, held)), ...CRASHED }));
     }
@@ -68,7 +81,7 @@ export class Leases {
     const held = this.hold(lease);
     try {
       held.files.create();
-      if (assignment.payload.worktree) held.files.keepAssignment(assignment);
+      if (assignment.payload.worktree || assignment.payload.artifacts) held.files.keepAssignment(assignment);
     } catch (error) {
       spool.fail(error);
     }
@@ -103,6 +116,7 @@ export class Leases {
   async drain(reason: string): Promise<void> {
     this.drainReason = reason;
     for (const held of this.all) this.stop(held, reason);
+    setTimeout(() => this.leaving.abort(), HAND_IN_MS).unref();
     await Promise.all(this.attempts);
   }
 
@@ -155,7 +169,8 @@ export class Leases {
   private async run(held: HeldLease, work: () => Promise<Outcome>): Promise<void> {
     held.waiting = undefined;
     held.isRunning = true;
-    held.outbox.finish(await work());
+    const outcome = await handIn(this.options.client, held, await work(), this.leaving.signal);
+    if (outcome) held.outbox.finish(outcome);
     held.isRunning = false;
     if (held.isClosed) this.forget(held);
     this.fillSlots();

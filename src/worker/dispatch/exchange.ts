@@ -2,6 +2,7 @@ import { EXCHANGE_VERSION, type Exchange, type JobUpdate, type Outcome, type Rep
 import { LIMITS } from '../../protocol/limits.ts';
 import { cutEnd, cutMiddle } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
+import { keepArtifacts } from '../files/uses.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { checkIn } from '../fleet/commands.ts';
 import { keepReserve, passTrial } from '../fleet/holds.ts';
@@ -107,6 +108,7 @@ function keepWork(cycle: Cycle, job: JobRow, { work, outcome }: JobUpdate): void
     work: work && { ...job.work, ...work },
     lastMessage: outcome?.lastMessage ? cutMiddle(outcome.lastMessage, LIMITS.messageChars) : undefined,
   });
+  if (work?.artifacts) keepArtifacts(cycle, job, work.artifacts);
   if (outcome?.patch !== undefined) cycle.write(...savePatch(cycle.db, job.seq, outcome.patch));
 }
 

@@ -21,7 +21,10 @@ export function coordinatorOf(env: Env, features: readonly Feature[], bytes = 0,
   const stub = (name = 'coordinator') => (env.COORDINATOR as unknown as DurableObjectNamespace<Engine>).getByName(name);
   const runBy =
     (person: string | null) =>
-    async <Args extends unknown[], Value>(command: (on: never, ...args: Args) => Value, ...args: NoInfer<Args>) =>
+    async <Args extends unknown[], Value>(
+      command: (on: never, ...args: Args) => Value,
+      ...args: NoInfer<Args>
+    ): Promise<Awaited<Value>> =>
       unwrap((await stub().command(nameOf(command, features), args, bytes, person)) as Answer<Awaited<Value>>);
   return {
     /** Runs a command or an interlude in the coordinator. The command finds who has asked in `cycle.by`. */

@@ -7,6 +7,7 @@ import { covers } from '../../protocol/obstacles.ts';
 import { problem } from '../../protocol/problem.ts';
 import { shortId } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
+import { requireUploaded } from '../files/uses.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { allowTrialNow } from '../fleet/holds.ts';
 import { jobsOf } from './book.ts';
@@ -52,14 +53,15 @@ export async function resumeJob(
 ): Promise<{ job: Job; isNew: boolean }> {
   const job = await jobsOf(cycle).find(id);
   const stored = idempotency && (await findSubmission(cycle.db, idempotency.tokenId, idempotency.key));
+  await requireUploaded(cycle, request.attachments);
   const earlier = idempotency && earlierSubmission(cycle, idempotency, stored);
   if (earlier?.firstSeq === job.seq) return { job: jobsOf(cycle).record(job), isNew: false };
   if (isFinal(job.status))
     return { job: await succeed(cycle, job, followUpOf(job, request), idempotency), isNew: true };
-  if (job.status !== 'rate_limited' || (request.prompt ?? request.permissions) !== undefined) {
+  if (job.status !== 'rate_limited' || (request.prompt ?? request.attachments ?? request.permissions) !== undefined) {
     const rule =
       job.status === 'rate_limited'
-        ? 'Resume it without a prompt or permissions, and send the follow-up once it has ended.'
+        ? 'Resume it without a prompt, attachments or permissions, and send the follow-up once it has ended.'
         : 'Only a job that is rate_limited or has ended can be resumed.';
     throw problem('not_resumable', `Job ${shortId(job.id)} is ${job.status}. ${rule}`);
   }

@@ -1,4 +1,5 @@
 // A final job never changes. A follow-up or a retry is a new job that starts from it.
+import { joinedFiles } from '../../protocol/file-rules.ts';
 import type { JobRequest, Payload, ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
 import { problem } from '../../protocol/problem.ts';
@@ -25,7 +26,7 @@ function requestOf(job: JobRow): Omit<JobRequest, 'payload'> {
 const partOfALanding = (job: JobRow) =>
   problem('not_resumable', `Job ${shortId(job.id)} was part of a landing. To try again, run: ${landCommand(job)}`);
 
-export function followUpOf(job: JobRow, { prompt, permissions }: ResumeRequest): JobDraft {
+export function followUpOf(job: JobRow, { attachments, prompt, permissions }: ResumeRequest): JobDraft {
   if (job.errand?.landing) throw partOfALanding(job);
   if (job.backend === 'shell') {
     const detail = `Job ${shortId(job.id)} is a shell job, which has no session. Run it again with: bifrost retry ${shortId(job.id)}`;
@@ -43,6 +44,7 @@ export function followUpOf(job: JobRow, { prompt, permissions }: ResumeRequest):
     depth: type === job.type ? depth : undefined,
     permissions: permissions ?? kept.permissions,
     prompt: prompt ?? 'Carry on with the task from where you stopped.',
+    attachments: attachments ? joinedFiles(kept.attachments ?? [], attachments) : kept.attachments,
     backend: job.backend,
     model: job.model ?? undefined,
     resumeSessionId: job.sessionId ?? undefined,

@@ -33,6 +33,7 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     diffstat: job.work?.diffstat ?? null,
     pushed: job.work?.pushed ?? null,
     verification: job.work?.verification ?? null,
+    artifacts: job.work?.artifacts,
     iterations: job.work?.iterations ?? null,
     stopReason: job.work?.stopReason ?? null,
     sandboxed: job.work?.sandboxed ?? false,

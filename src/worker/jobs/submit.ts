@@ -1,6 +1,7 @@
 import type { Job } from '../../protocol/job.ts';
 import { cutMiddle } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
+import { keepAttachments, requireUploaded } from '../files/uses.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { randomHex } from '../secrets.ts';
 import { settingsOf } from '../settings/store.ts';
@@ -26,6 +27,7 @@ export function createJob(cycle: Cycle, draft: JobDraft): JobRow {
   job.queue = queueOf(job);
   jobsOf(cycle).create(job);
   recordPrompt(cycle, job, job.createdBy);
+  keepAttachments(cycle, job);
   wakeTimer.dueBy(cycle, job.wakeAt);
   return job;
 }
@@ -33,6 +35,11 @@ export function createJob(cycle: Cycle, draft: JobDraft): JobRow {
 /** Creates the jobs, unless the same request already has: then it gives those, as they are now. */
 export async function submit(cycle: Cycle, drafts: JobDraft[], idempotency?: Idempotency): Promise<Job[]> {
   const awaited = await findAwaited(cycle, drafts);
+  // A follow-up goes on without those that have expired.
+  await requireUploaded(
+    cycle,
+    drafts.flatMap(({ payload, parent }) => (!parent && payload.attachments) || []),
+  );
   if (idempotency) {
     const stored = await findSubmission(cycle.db, idempotency.tokenId, idempotency.key);
     const earlier = earlierSubmission(cycle, idempotency, stored);

@@ -1,7 +1,9 @@
 // Once a day, old logs expire, and old records if the settings say so. A cycle takes a few of each.
+
 import { inBatches } from '../../protocol/batches.ts';
 import { insertRows } from '../db/bulk.ts';
 import type { Cycle } from '../engine/cycle.ts';
+import { deleteLoose, looseParts } from '../files/store.ts';
 import { liveJobs } from '../jobs/live.ts';
 import { type BlockRow, blocks } from '../jobs/schema.ts';
 import { runsOf } from '../runs/book.ts';
@@ -28,6 +30,7 @@ import {
 const JOBS_AT_ONCE = 50;
 const KEYS_AT_ONCE = 500;
 const RUNS_AT_ONCE = 50;
+const PARTS_AT_ONCE = 100;
 /** A longer journal goes alone, and whole. */
 const JOURNAL_EVENTS_AT_ONCE = 2000;
 /** The next part waits for an alarm of its own, which has its own allowance of queries. */
@@ -87,12 +90,21 @@ async function expireRecords(cycle: Cycle, progress: RetentionRow, days: number)
   return jobs.length === JOBS_AT_ONCE;
 }
 
+/** An upload has a day to become part of a job. Tells whether there is more. */
+async function expireFiles(cycle: Cycle): Promise<boolean> {
+  const uploadedBy = cycle.now - DAY_MS;
+  const loose = await looseParts(cycle.db, uploadedBy, PARTS_AT_ONCE);
+  if (loose.length > 0) cycle.write(deleteLoose(cycle.db, loose, uploadedBy));
+  return loose.length === PARTS_AT_ONCE;
+}
+
 export const expire = expiryTimer.duty('expire old logs and records', async (cycle) => {
   const { logDays = DEFAULT_LOG_DAYS, recordDays = 0 } = settingsOf(cycle);
   const progress = await readProgress(cycle.db);
   const hasMoreLogs = logDays > 0 && (await expireLogs(cycle, progress, logDays));
   const hasMoreRecords = recordDays > 0 && (await expireRecords(cycle, progress, recordDays));
-  const dueAt = cycle.now + (hasMoreLogs || hasMoreRecords ? BREATH_MS : DAY_MS);
+  const hasMoreFiles = await expireFiles(cycle);
+  const dueAt = cycle.now + (hasMoreLogs || hasMoreRecords || hasMoreFiles ? BREATH_MS : DAY_MS);
   cycle.write(...saveProgress(cycle.db, { ...progress, dueAt, lastJobSeq: liveJobs(cycle).lastSeq }));
   return dueAt;
 });

@@ -2,7 +2,9 @@ import { and, gt, inArray, lte, not, or, type SQL, sql } from 'drizzle-orm';
 import { deleteChangesOf, isOfLiveChange, isOfOpenChange } from '../changes/store.ts';
 import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
+import type { Cycle } from '../engine/cycle.ts';
 import { Timer } from '../engine/timer.ts';
+import { fileUses } from '../files/schema.ts';
 import { blocks, dependencies, events, jobs, patches, submissions } from '../jobs/schema.ts';
 import { runEvents, runSteps, runs } from '../runs/schema.ts';
 import { DAY_MS } from '../time.ts';
@@ -26,15 +28,10 @@ export const nextExpiry = (db: Database) =>
     })
     .from(ONE_ROW);
 
+const NO_PROGRESS: RetentionRow = { id: 1, dueAt: 0, logsEndedAt: 0, logsJobSeq: 0, spared: [], lastJobSeq: 0 };
+
 export const readProgress = async (db: Database): Promise<RetentionRow> =>
-  (await db.select().from(retention).get()) ?? {
-    id: 1,
-    dueAt: 0,
-    logsEndedAt: 0,
-    logsJobSeq: 0,
-    spared: [],
-    lastJobSeq: 0,
-  };
+  (await db.select().from(retention).get()) ?? { ...NO_PROGRESS };
 
 export const saveProgress = (db: Database, row: RetentionRow): Write[] => insertRows(db, retention, [row], 'id');
 
@@ -84,7 +81,7 @@ export const oldRecords = (db: Database, endedBy: number, now: number, limit: nu
   );
 
 export const deleteLogs = (db: Database, seqs: number[]): Write[] =>
-  [blocks, patches].map((table) => asWrite(db, db.delete(table).where(inArray(table.jobSeq, listOf(seqs)))));
+  [blocks, fileUses, patches].map((table) => asWrite(db, db.delete(table).where(inArray(table.jobSeq, listOf(seqs)))));
 
 export const deleteRecords = (db: Database, seqs: number[]): Write[] => [
   ...deleteLogs(db, seqs),
@@ -119,3 +116,19 @@ export const deleteKeys = (db: Database, rowids: number[]): Write =>
   asWrite(db, db.delete(submissions).where(inArray(rowid, listOf(rowids))));
 
 export const expiryTimer = new Timer(nextExpiry);
+
+/** For what can expire before the first log does. */
+export function expireDaily(cycle: Cycle): void {
+  const { db } = cycle;
+  const dueAt = cycle.now + DAY_MS;
+  cycle.write(
+    asWrite(
+      db,
+      db
+        .insert(retention)
+        .values({ ...NO_PROGRESS, dueAt })
+        .onConflictDoNothing(),
+    ),
+  );
+  expiryTimer.dueBy(cycle, dueAt);
+}

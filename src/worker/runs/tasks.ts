@@ -33,6 +33,7 @@ export function taskRequest(job: unknown, schema: unknown, folder: string): Outc
   if (request.error !== undefined) return request;
   const { payload, after } = request.value;
   if (after) return { error: 'A task takes no after. Await the other task first.' };
+  if (payload.attachments) return { error: "A task takes no attachments. Name a file in the run's folder." };
   if (schema === undefined) return request;
   if (usesPatterns(schema))
     return { error: 'A schema cannot have pattern or patternProperties. Check that in the process.' };

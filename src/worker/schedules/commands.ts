@@ -1,8 +1,11 @@
+import { Attachments } from '../../protocol/files.ts';
 import type { Job } from '../../protocol/job.ts';
+import type { Payload } from '../../protocol/job-request.ts';
 import { patched } from '../../protocol/merge-patch.ts';
 import { problem } from '../../protocol/problem.ts';
 import { ScheduleChange, type ScheduleRequest } from '../../protocol/schedule.ts';
 import type { Cycle } from '../engine/cycle.ts';
+import { requireUploaded } from '../files/uses.ts';
 import { validate } from '../http/input.ts';
 import type { Idempotency } from '../jobs/idempotency.ts';
 import { submit } from '../jobs/submit.ts';
@@ -21,6 +24,7 @@ function firstTick(schedule: Pick<ScheduleRow, 'cron' | 'timeZone'>, now: number
 }
 
 export async function createSchedule(cycle: Cycle, request: ScheduleRequest): Promise<string> {
+  await requireUploaded(cycle, request.job.payload.attachments);
   const names = await scheduleNames(cycle.db);
   const { name, cron, job, timeZone = 'UTC', overlap = 'skip', missed = 'once', paused } = request;
   const schedule: ScheduleRow = {
@@ -38,6 +42,8 @@ export async function changeSchedule(
   id: string,
   { paused, jobPatch, ...change }: ScheduleChange,
 ): Promise<void> {
+  const attached = Attachments.safeParse((jobPatch?.payload as Payload | undefined)?.attachments).data;
+  await requireUploaded(cycle, attached ?? change.job?.payload.attachments);
   const [stored, names] = await Promise.all([scheduleWithId(cycle.db, id), scheduleNames(cycle.db)]);
   const before = schedulesOf(cycle).existing(id, stored);
   const patchedJob =

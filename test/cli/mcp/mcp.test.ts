@@ -54,6 +54,7 @@ test('it lists its tools, and marks those that only read', async () => {
     ['cancel_job', false],
     ['list_jobs', true],
     ['why_job', true],
+    ['read_artifact', true],
     ['list_changes', true],
     ['show_change', true],
     ['comment_on_change', false],

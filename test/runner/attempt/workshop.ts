@@ -36,7 +36,15 @@ export function workshop(variables = {}, givenHome = '') {
       Object.assign(job, facts, { work: { ...job.work, ...facts.work } });
     };
     const updater = { output: (output) => job.outputs.push(output), record };
-    const context = { owner, updater, stateFolder: join(home, 'runner'), now: Date.now, signal: stopper.signal };
+    const keepArtifacts = (artifacts) => Object.assign(job, { artifacts });
+    const context = {
+      owner,
+      updater,
+      keepArtifacts,
+      stateFolder: join(home, 'runner'),
+      now: Date.now,
+      signal: stopper.signal,
+    };
     const landing = given.errand?.landing;
     const result = (landing ? runLanding(given, landing, context) : runAttempt(given, context)).then((outcome) => {
       const { sessionId, folder, checkpoint, work } = job;

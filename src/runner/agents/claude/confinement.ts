@@ -34,12 +34,13 @@ export const confinement: Confinement<Rule> = {
   denyWriting: (path) => denyPath('Edit', path),
   denyReading: (path) => denyPath('Read', path),
   hasSandbox: false,
-  apply(rules, { request: { permissions, folder, prompt }, scratch }) {
+  apply(rules, { request: { permissions, folder, prompt, attachmentsFolder }, scratch }) {
     const listed = (flag: Rule['flag']) => {
       const tools = rules.filter((rule) => rule.flag === flag).map((rule) => rule.tools);
       return tools.length > 0 ? [flag, ...tools] : [];
     };
     const args = ['--permission-mode', MODES[permissions], ...listed('--allowedTools'), ...listed('--disallowedTools')];
+    if (attachmentsFolder) args.push('--add-dir', attachmentsFolder);
     if (permissions === 'full') return { args: isRoot ? [...args, '--settings', JSON.stringify(ALLOWING_HOOK)] : args };
     // A project's settings can run commands (hooks, MCP servers, key helpers), and an earlier job may have written them.
     // Leaving them out would also lose CLAUDE.md and the project's commands, so those are handed over separately.

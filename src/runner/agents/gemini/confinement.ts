@@ -48,6 +48,7 @@ export const confinement: Confinement<Rule> = {
     // An admin policy outranks whatever a project's settings allow.
     const policy =
       rules.length > 0 ? ['--admin-policy', scratch.write('policy.toml', rules.map(toToml).join('\n'))] : [];
-    return { args: [...policy, '--approval-mode', APPROVAL_MODES[request.permissions]] };
+    const attached = request.attachmentsFolder ? ['--include-directories', request.attachmentsFolder] : [];
+    return { args: [...policy, ...attached, '--approval-mode', APPROVAL_MODES[request.permissions]] };
   },
 };
