@@ -67,3 +67,6 @@ export function repoKey(url: string): string {
 }
 
 export const withoutLogin = (url: string): string => url.replace(/^(https?:\/\/)[^/]*@/i, '$1');
+
+/** Where a user may give a folder or a URL: whether they meant a URL, be it a good one or not. */
+export const looksLikeUrl = (typed: string): boolean => /^(\w+:\/\/|[\w.-]+@[^/]+:)/.test(typed.trim());

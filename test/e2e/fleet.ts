@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import type { Job } from '../../src/protocol/job.ts';
+import { isFinal } from '../../src/protocol/job-status.ts';
 import { fakeAgents } from '../fakes/fake-agents.ts';
 import { createSandbox, type PlaneProcess } from './harness.ts';
 
@@ -23,7 +24,14 @@ export function useFleet(planeVariables = {}) {
     /** Waits until the job's record matches, and gives it. */
     async reaches({ id }, expected) {
       let record: Job;
-      await expect.poll(async () => (record = await fleet.jobs.get(id))).toMatchObject(expected);
+      const hasEndedOtherwise = () => expected.status && isFinal(record.status) && record.status !== expected.status;
+      await expect
+        .poll(async () => {
+          record = await fleet.jobs.get(id);
+          return hasEndedOtherwise() ? expected : record;
+        })
+        .toMatchObject(expected);
+      expect(record, record.error ?? undefined).toMatchObject(expected);
       return record;
     },
 

@@ -1,6 +1,7 @@
 // A task in a file may have its fields side by side, each under its name in the API or its flag's name.
 import type { Option } from 'commander';
 import { nearMiss, quoted } from '../../protocol/fields.ts';
+import { looksLikeUrl } from '../../protocol/repo-url.ts';
 import { squeezed } from '../../protocol/text.ts';
 import { yesOrNo } from '../input/typed-words.ts';
 import { JOB_FLAGS } from './job-flags.ts';
@@ -47,8 +48,7 @@ function readAsFlag(path: string, value: unknown, option?: Option): unknown {
 }
 
 /** In a file, `repo` is also a word for the job's folder. */
-const isFolder = (path: string | undefined, value: unknown) =>
-  path === 'payload.repo' && !/^(\w+:\/\/|[\w.-]+@[^/]+:)/.test(String(value).trim());
+const isFolder = (path: string | undefined, value: unknown) => path === 'payload.repo' && !looksLikeUrl(String(value));
 
 /** The job that flat fields describe. Each must have a path. */
 export const jobFromFlat = (flat: Fields): Fields =>

@@ -8,7 +8,7 @@ import { realPathOrSame } from '../files.ts';
 import type { Owner } from '../owner/owner.ts';
 import { Refusal } from '../refusal.ts';
 import { Git, type GitHost } from './git/git.ts';
-import { reach } from './git/remote.ts';
+import { FETCH, reach } from './git/remote.ts';
 import { patiently } from './git/remote-faults.ts';
 import { requireGit } from './git/repository.ts';
 import { clonesFolder } from './roots.ts';
@@ -27,12 +27,7 @@ export function cloneOf(repo: string, { settings, home }: Owner): { url: string;
 
 async function fetchAll(git: Git, signal: AbortSignal): Promise<string | undefined> {
   const head = await reach(git, ['ls-remote', '--symref', 'origin', 'HEAD'], signal, ANSWER_MS);
-  await reach(
-    git,
-    ['fetch', '--quiet', '--prune', '--no-write-fetch-head', '--no-recurse-submodules', 'origin'],
-    signal,
-    FETCH_MS,
-  );
+  await reach(git, [...FETCH, '--prune', 'origin'], signal, FETCH_MS);
   return /^ref: refs\/heads\/(\S+)/.exec(head)?.[1];
 }
 

@@ -11,6 +11,8 @@ const WAITS_SECONDS = [1, 2, 4, 8, 15];
 
 const OUTAGE =
   /could not resolve host|failed to connect|connection (refused|reset|closed|timed out)|network is unreachable|returned error: (5\d\d|429)|early EOF|empty reply|hung up unexpectedly/i;
+/** Another job is fetching the same branch, or is halfway through adding its worktree. */
+const CONTENTION = /cannot lock ref|bad object worktrees\//;
 const REFUSED_LOGIN =
   /could not read (username|password)|authentication failed|permission (to .* )?denied|host key verification|returned error: 40[13]|repository.* not found/i;
 
@@ -40,7 +42,7 @@ export async function patiently<Result>(git: Git, signal: AbortSignal, work: () 
       return await work();
     } catch (error) {
       signal.throwIfAborted();
-      const seconds = isOutage(error) ? waits.shift() : undefined;
+      const seconds = isOutage(error) || CONTENTION.test(errorMessage(error)) ? waits.shift() : undefined;
       if (seconds === undefined) throw new Refusal('setup', await remoteFault(git, error));
       await sleep(seconds * 1000, undefined, { signal });
     }

@@ -14,6 +14,9 @@ const NETWORK_MS = 300_000;
 /** Git has no terminal to ask on. These keep ssh and Git Credential Manager from opening a window instead. */
 const NO_PROMPTS = { SSH_ASKPASS: undefined, SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' };
 
+/** A clone's HEAD names the remote's default branch, which git would otherwise take for one that is checked out. */
+export const FETCH = ['fetch', '--quiet', '--update-head-ok', '--no-write-fetch-head', '--no-recurse-submodules'];
+
 const RECEIVER_HOOKS = [
   'pre-receive',
   'update',
@@ -74,8 +77,7 @@ export async function reach(git: Git, args: string[], signal: AbortSignal, timeo
 export async function fetchBranch({ git }: Repository, branch: string, signal: AbortSignal): Promise<string> {
   const remote = await remoteOf(git);
   const tracking = `refs/remotes/${remote}/${branch}`;
-  const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-  await reach(git, ['fetch', ...quietly, '--', remote, `+refs/heads/${branch}:${tracking}`], signal);
+  await reach(git, [...FETCH, '--no-tags', '--', remote, `+refs/heads/${branch}:${tracking}`], signal);
   return git.run(['rev-parse', '--verify', tracking]);
 }
 
