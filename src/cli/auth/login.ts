@@ -1,26 +1,13 @@
-import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { isLoopbackUrl } from '../../local/address.ts';
 import { checkedUrl, clientOf, loginFile } from '../connection.ts';
-import { EXIT, UsageError } from '../exit.ts';
+import { UsageError } from '../exit.ts';
 import { examples } from '../help.ts';
-import { wordsOrStdin } from '../input/text-input.ts';
+import { readSecret } from '../input/secret-input.ts';
 import { createHome, environmentWith } from '../machine-settings.ts';
 import { printResult, tell } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
 import { storeLogin } from './credentials.ts';
-
-/** With no output, readline echoes nothing. */
-async function askForToken(url: string): Promise<string> {
-  const keyboard = createInterface({ input: process.stdin, terminal: true });
-  keyboard.on('SIGINT', () => process.exit(EXIT.interrupted));
-  tell(`Paste a token for ${url} (it is not shown), then press Enter:`);
-  for await (const line of keyboard) {
-    keyboard.close();
-    return line;
-  }
-  return '';
-}
 
 async function login(typedUrl: string, options: Globals): Promise<void> {
   const url = checkedUrl(typedUrl, 'Give it whole, as in: bifrost login https://bifrost.example.workers.dev');
@@ -30,7 +17,7 @@ async function login(typedUrl: string, options: Globals): Promise<void> {
   // A BIFROST_TOKEN that belongs with another BIFROST_URL must not be sent here.
   const isForAnother = !options.token && environment.BIFROST_URL && checkedUrl(environment.BIFROST_URL) !== url;
   const given = isForAnother ? undefined : environment.BIFROST_TOKEN;
-  const token = (given ?? (process.stdin.isTTY ? await askForToken(url) : await wordsOrStdin(['-']))).trim();
+  const token = given?.trim() ?? (await readSecret(`a token for ${url}`));
   if (!token) throw new UsageError(`No token was given for ${url}. Paste or pipe one in, or set BIFROST_TOKEN.`);
   await clientOf({ url, token }).runners.list();
 

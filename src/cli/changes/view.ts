@@ -2,6 +2,7 @@
 import { CHANGE_LIMITS, type Change, type ChangeDetail, type Comment } from '../../protocol/change.ts';
 import type { Job } from '../../protocol/job.ts';
 import { byWhom } from '../../protocol/people.ts';
+import { pullRequestState } from '../../protocol/pull-request-state.ts';
 import { counted, shortId } from '../../protocol/text.ts';
 import { whyText } from '../jobs/view.ts';
 import { aligned } from '../output/table.ts';
@@ -19,6 +20,7 @@ export const isChangedSinceReview = ({ reviewedJobId, headJobId }: Change): bool
 export const cautionsOf = (change: Change): string[] =>
   [
     change.errorKind && `did not land (${change.errorKind})`,
+    change.pullRequest && `#${change.pullRequest.number} ${pullRequestState(change.pullRequest)}`,
     !change.finished && 'unfinished',
     change.activeJobId && 'being revised',
     change.conflictsWithTarget && `conflicts with ${change.target}`,
@@ -29,6 +31,9 @@ export const cautionsOf = (change: Change): string[] =>
   ].filter((caution) => typeof caution === 'string');
 
 export const checkText = ({ verified }: Change): string => (verified ? 'verified' : 'unverified');
+
+export const pullRequestText = ({ pullRequest }: Change): string | undefined =>
+  pullRequest ? `${pullRequest.url} (${pullRequestState(pullRequest)})` : undefined;
 
 export const placeText = ({ path, line, side }: Comment): string =>
   path === null ? 'the whole change' : `${path}${line ? `:${line}` : ''}${side === 'old' ? ' (before)' : ''}`;
@@ -46,6 +51,7 @@ export function changeText(change: ChangeDetail, first?: Job, head?: Job): strin
     ['Branch', `${change.branch}${change.target ? `, for ${change.target}` : ''}, ${changesText(change)}`],
     ['Where', [change.repository, change.runnerName].filter(Boolean).join(' on ')],
     ['Check', [checkText(change), head && verificationText(head)].filter(Boolean).join(': ')],
+    ['Pull request', pullRequestText(change)],
     ['Landing log', change.landingJobId && `bifrost logs ${shortId(change.landingJobId)}`],
     ['Jobs', change.jobIds.length > 1 && idList(change.jobIds)],
     ['Warnings', head?.warnings.join('\n')],

@@ -3,6 +3,7 @@ import { agentCheck } from './checks/agent-cli.ts';
 import { checkClock } from './checks/clock.ts';
 import { checkDisk } from './checks/disk.ts';
 import { checkEnvFile } from './checks/env-file.ts';
+import { checkForges } from './checks/forges.ts';
 import { checkGit } from './checks/git.ts';
 import { checkHolds } from './checks/holds.ts';
 import { checkHome } from './checks/home.ts';
@@ -42,6 +43,7 @@ export const CHECKS: Record<string, Check> = {
   clock: checkClock,
   runners: checkRunners,
   holds: checkHolds,
+  forges: checkForges,
   jobs: checkJobs,
   runs: checkRuns,
   journals: checkJournals,

@@ -28,9 +28,11 @@ const listEntry = ({
   diffstat,
   conflictsWith,
   errorKind,
+  pullRequest,
 }: Change) => ({
   ...{ id, title: printable(title), state, branch, target, verified, finished, diffstat, conflictsWith },
   errorKind: errorKind ?? undefined,
+  pullRequest: pullRequest ?? undefined,
 });
 
 const listChanges = tool({

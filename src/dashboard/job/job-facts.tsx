@@ -31,6 +31,7 @@ export function JobFacts({ job }: { job: Job }) {
         Created: dayAndTime(job.createdAt),
         Time: startedAt && <Elapsed from={startedAt} to={completedAt} />,
         Priority: job.priority,
+        Repository: code(job.payload.repo ?? null),
         Folder: code(job.folder ?? job.payload.cwd ?? null),
         Branch: code(job.branch && `${job.branch}${job.pushed ? ' (pushed)' : ''}`),
         Commit: code(job.commit && shortId(job.commit)),

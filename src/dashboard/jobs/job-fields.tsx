@@ -93,7 +93,7 @@ export function JobFields({ prefix = '', children }: Props) {
           otherwise={defaultBackend}
         />
       </div>
-      <FolderField name={at('payload.cwd')} placeholder="The runner's default folder" />
+      <FolderField name={at('payload.cwd')} placeholder="The runner's default folder, or a repository's URL" />
       <Checkbox name={at('payload.worktree')} label="Work on a branch of its own, in a git worktree" />
       <details className="more-fields">
         <summary>More options</summary>
@@ -132,6 +132,7 @@ export function JobFields({ prefix = '', children }: Props) {
           <TextField name={at('labels')} label="Runner's labels" placeholder="With commas" />
           <TextField name={at('priority')} label="Priority" placeholder="Higher goes first" />
           {children}
+          <Checkbox name={at('payload.worktree.pr')} label="Open a pull request" />
           <Checkbox name={at('portable')} label="May change runner" />
         </div>
       </details>

@@ -2,6 +2,7 @@
 import type { JobInput, JobRequest } from '../../protocol/job-request.ts';
 import { RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { looksLikeUrl } from '../../protocol/repo-url.ts';
 import { fieldError, type Values } from '../ui/form.tsx';
 
 const PLAIN_FIELDS = ['type', 'title', 'priority', 'runner'] as const;
@@ -38,8 +39,19 @@ export function localTimeOf(instant: string | null): string | undefined {
 }
 
 /** The default folder is a runner's scratch folder, unless its owner chose another, and that is no repository. */
-const lacksRepository = ({ worktree, cwd, project = 'scratch' }: Partial<Record<string, unknown>>) =>
-  Boolean(worktree) && !cwd && project === 'scratch';
+const lacksRepository = ({ worktree, cwd, repo, project = 'scratch' }: Partial<Record<string, unknown>>) =>
+  Boolean(worktree) && !cwd && !repo && project === 'scratch';
+
+/** One field takes a folder or a repository's URL. */
+const placeNamed = (typed: string | undefined) =>
+  typed && looksLikeUrl(typed) ? { cwd: undefined, repo: typed } : { cwd: typed, repo: undefined };
+
+/** A pull request needs a worktree, so its box is enough. */
+function worktreeOf(earlier: JobRequest['payload']['worktree'], ticked?: string, pullRequest?: string) {
+  const { pr: _, ...options } = typeof earlier === 'object' ? earlier : {};
+  if (pullRequest) return { ...options, pr: true };
+  return ifGiven(ticked, () => (Object.keys(options).length > 0 ? options : true));
+}
 
 /** Two decimals are enough to give the same seconds back. */
 const secondsAsMinutes = (seconds: number) => Number((seconds / 60).toFixed(2));
@@ -53,13 +65,14 @@ export function jobValues({ payload, ...job }: JobRequest, prefix = ''): Values 
     labels: job.labels?.join(', '),
     portable: job.portable ? 'on' : undefined,
     'payload.depth': payload.depth ?? (job.type === 'research' ? RESEARCH_DEPTHS[0] : undefined),
-    'payload.cwd': cwd,
     'payload.attachments': JSON.stringify(payload.attachments),
     'payload.artifacts': payload.artifacts?.join(', '),
+    'payload.cwd': cwd ?? payload.repo,
     'payload.timeoutSeconds': timeoutSeconds && secondsAsMinutes(timeoutSeconds),
     'payload.budget.costUsd': budget?.costUsd,
     'payload.verify': typeof verify === 'object' ? verify.command : verify,
     'payload.worktree': worktree ? 'on' : undefined,
+    'payload.worktree.pr': typeof worktree === 'object' && worktree.pr ? 'on' : undefined,
   };
   return Object.fromEntries(Object.entries(shown).map(([name, value]) => [prefix + name, value?.toString()]));
 }
@@ -92,14 +105,14 @@ export function jobInput(values: Values, prefix = '', earlier?: JobRequest): Job
       ...(of('payload.backend') !== 'shell' && forAgents),
       attachments: ifGiven(of('payload.attachments'), JSON.parse),
       artifacts: ifGiven(of('payload.artifacts'), patterns),
-      cwd: ifGiven(of('payload.cwd'), String),
+      ...placeNamed(of('payload.cwd')?.trim()),
       timeoutSeconds: ifGiven(of('payload.timeoutSeconds'), (text) =>
         minutesAsSeconds(`${prefix}payload.timeoutSeconds`, text),
       ),
       verify: ifGiven(of('payload.verify'), (command) =>
         typeof verify === 'object' ? { ...verify, command } : command,
       ),
-      worktree: ifGiven(of('payload.worktree'), () => worktree || true),
+      worktree: worktreeOf(worktree, of('payload.worktree'), of('payload.worktree.pr')),
     },
   };
   if (lacksRepository(job.payload) && !lacksRepository(earlier?.payload ?? {})) {

@@ -1,6 +1,7 @@
 import { Fragment } from 'react';
 import { Link } from 'wouter';
 import type { Change } from '../../protocol/change.ts';
+import { pullRequestState } from '../../protocol/pull-request-state.ts';
 import { counted, cutEnd, shortId } from '../../protocol/text.ts';
 import { LineCounts } from '../diff/line-counts.tsx';
 import { useOpenChanges } from '../plane/queries.ts';
@@ -37,6 +38,11 @@ export function ChangeMarks({ change }: { change: Change }) {
       <span className="toned" data-tone={verified ? 'good' : 'warn'}>
         {verified ? 'Verified' : 'Unverified'}
       </span>
+      {change.pullRequest && (
+        <a href={change.pullRequest.url} target="_blank" rel="noreferrer">
+          Pull request #{change.pullRequest.number}: {pullRequestState(change.pullRequest)}
+        </a>
+      )}
       {isToLand && conflictsWithTarget && (
         <span className="toned" data-tone="warn">
           Conflicts with {target}

@@ -1,5 +1,6 @@
 import './review.css';
 import { useQuery } from '@tanstack/react-query';
+import { GitPullRequestArrow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { ChangeDetail } from '../../protocol/change.ts';
@@ -12,6 +13,7 @@ import { Transcript } from '../job/transcript.tsx';
 import { Verification } from '../job/verification.tsx';
 import { client } from '../plane/client.ts';
 import { useJob, useOpenChanges } from '../plane/queries.ts';
+import { ActionButton } from '../ui/action-button.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { ById } from '../ui/by-id.tsx';
@@ -22,7 +24,7 @@ import { Loaded } from '../ui/states.tsx';
 import { ChangeActions } from './change-actions.tsx';
 import { ChangeDiff } from './change-diff.tsx';
 import { ChangeMarks } from './change-marks.tsx';
-import { stateOfChange } from './change-state.ts';
+import { isIdle, stateOfChange } from './change-state.ts';
 import { FILE_KEYS } from './file-keys.ts';
 import { useShortcuts } from './use-shortcuts.ts';
 
@@ -79,6 +81,11 @@ function ChangeView({ change }: { change: ChangeDetail }) {
         on {runnerName}
       </span>
       <ChangeMarks change={change} />
+      {isIdle(change) && !change.pullRequest && (
+        <ActionButton look="quiet" icon={GitPullRequestArrow} action={() => client.changes.pullRequest(id)}>
+          Open a pull request
+        </ActionButton>
+      )}
     </>
   );
   return (

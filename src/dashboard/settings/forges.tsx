@@ -1,0 +1,121 @@
+import { useQuery } from '@tanstack/react-query';
+import { KeyRound, Plus, Trash2 } from 'lucide-react';
+import type { Forge, ForgeInput } from '../../protocol/forge.ts';
+import { forgeAddress } from '../../protocol/forge-address.ts';
+import { client } from '../plane/client.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { Advice } from '../ui/advice.tsx';
+import { Card } from '../ui/card.tsx';
+import { confirm } from '../ui/confirm.tsx';
+import { Copyable } from '../ui/copyable.tsx';
+import { closeDialog, showDialog } from '../ui/dialog.tsx';
+import { Select, TextField } from '../ui/field.tsx';
+import { Form, fieldError, type Values } from '../ui/form.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+
+const KINDS = { github: 'GitHub', gitea: 'Gitea or Forgejo' };
+
+async function add({ repo = '', kind, token = '', label, ...defaults }: Values) {
+  const address = forgeAddress(repo);
+  if (!address) throw fieldError('repo', 'needs its address, such as https://github.com/OWNER/NAME.');
+  if (!kind && !address.kind) throw fieldError('kind', `cannot be told from ${address.url}. Choose it.`);
+  const [setup, verify] = [defaults['job.payload.worktree.setup'], defaults['job.payload.verify']];
+  const job = setup || verify ? { payload: { verify, ...(setup && { worktree: { setup } }) } } : undefined;
+  const forge = await client.forges.add({ ...address, kind: kind ?? address.kind, token, label, job } as ForgeInput);
+  showDialog(
+    forge.repo,
+    <div className="stack">
+      <p>
+        To start a job, give an issue the label <code>{forge.label}</code>, or comment <code>/bifrost</code> on it.
+      </p>
+      <p>
+        The plane asks the forge for news. If the forge can reach the plane, a webhook to this URL tells it at once:
+      </p>
+      <Copyable text={forge.webhookUrl} />
+      <p>This is the webhook's secret. Copy it now: it is shown only this once.</p>
+      <Copyable text={forge.webhookSecret} />
+    </div>,
+  );
+}
+
+const askToAdd = () =>
+  showDialog(
+    'New repository',
+    <Form id="forge new" submit="Add" onSubmit={add}>
+      <TextField name="repo" label="Repository" placeholder="https://github.com/acme/shop" />
+      <TextField name="token" label="Token" type="password" hint="Of an account that may write there." />
+      <div className="fields">
+        <Select name="kind" label="Kind" blank="By the address" options={Object.keys(KINDS)} words={KINDS} />
+        <TextField name="label" label="Label" placeholder="bifrost" hint="On an issue, it starts a job." />
+        <TextField name="job.payload.worktree.setup" label="Set up with" placeholder="Such as npm ci" />
+        <TextField name="job.payload.verify" label="Verify with" placeholder="Such as npm test" />
+      </div>
+    </Form>,
+  );
+
+function askForToken({ id, kind, url, repo }: Forge): void {
+  const replace = ({ token = '' }: Values) => client.forges.add({ kind, url, repo, token }).then(closeDialog);
+  showDialog(
+    `A new token for ${repo}`,
+    <Form id={`forge ${id}`} submit="Save" onSubmit={replace}>
+      <TextField name="token" label="Token" type="password" />
+    </Form>,
+  );
+}
+
+function ForgeEntry({ forge }: { forge: Forge }) {
+  const { id, repo, url, account, label, error } = forge;
+  const remove = () => confirm('Remove', repo, 'Its pull requests stay as they are.', () => client.forges.remove(id));
+  return (
+    <li>
+      <div className="entry-text">
+        <strong>{repo}</strong>
+        <p className="muted">
+          At {url} as {account}, for issues labelled {label}
+        </p>
+        {error && (
+          <div className="toned" data-tone="bad">
+            <Advice text={error} />
+          </div>
+        )}
+      </div>
+      <div className="cluster">
+        <ActionButton
+          look="quiet"
+          icon={KeyRound}
+          aria-label={`New token for ${repo}`}
+          action={() => askForToken(forge)}
+        />
+        <ActionButton look="quiet" icon={Trash2} aria-label={`Remove ${repo}`} action={remove} />
+      </div>
+    </li>
+  );
+}
+
+export function Forges() {
+  const query = useQuery({ queryKey: ['forges'], queryFn: client.forges.list });
+  const addButton = (
+    <ActionButton icon={Plus} action={askToAdd}>
+      New repository
+    </ActionButton>
+  );
+  return (
+    <Card title="Forges" aside={addButton} flush>
+      <Loaded query={query}>
+        {(forges) =>
+          forges.length > 0 ? (
+            <ul className="entries">
+              {forges.map((forge) => (
+                <ForgeEntry key={forge.id} forge={forge} />
+              ))}
+            </ul>
+          ) : (
+            <Empty title="No forge is connected">
+              Add a repository on GitHub, Gitea or Forgejo to turn its issues into pull requests.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
