@@ -41,7 +41,22 @@ export const AGENT_CLIS: Record<AgentBackend, AgentCli> = LISTED;
 export const AGENT_BACKENDS = Object.keys(LISTED) as [AgentBackend, ...AgentBackend[]];
 
 export const BACKENDS = [...AGENT_BACKENDS, 'shell'] as const;
-export type Backend = (typeof BACKENDS)[number];
+export type BuiltInBackend = (typeof BACKENDS)[number];
+/** Any other name is that of an agent which a runner's owner has added. */
+export type Backend = BuiltInBackend | (string & {});
+
+export const isBuiltIn = (backend: Backend): backend is BuiltInBackend => BACKENDS.some((name) => name === backend);
+export const isAgentCli = (backend: Backend): backend is AgentBackend => Object.hasOwn(LISTED, backend);
+
+export const agentTitle = (backend: Backend): string => (isAgentCli(backend) ? AGENT_CLIS[backend].title : backend);
+
+/** The agents that these runners have beside the built-in ones, those that cannot start just now included. */
+export function addedAgentsOf(runners: readonly { backends?: string[]; missing?: Record<string, string> }[]): string[] {
+  const names = runners.flatMap(({ backends = [], missing = {} }) => [...backends, ...Object.keys(missing)]);
+  return [...new Set(names)].filter((name) => !isBuiltIn(name)).sort();
+}
+
+export const addCommand = (name: string): string => `bifrost agent add ${name} -- COMMAND`;
 
 /** An object with a value for each agent CLI. */
 export const byAgentBackend = <Value>(pick: (backend: AgentBackend, index: number) => Value) =>

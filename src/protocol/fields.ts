@@ -5,7 +5,7 @@ import { cutEnd, squeezed } from './text.ts';
 
 export const quoted = (value: unknown): string => cutEnd(JSON.stringify(value) ?? 'nothing', 80);
 
-const letters = (word: string): string => [...word].sort().join('');
+export const letters = (word: string): string => [...word].sort().join('');
 
 export function nearMiss(word: string, allowed: readonly string[]): string {
   const typed = squeezed(word.slice(0, 80));

@@ -1,5 +1,5 @@
 // What would keep a job waiting all night. `why` tells of it only once the job is pending, which may be after bedtime.
-import { AGENT_BACKENDS } from './backends.ts';
+import { AGENT_BACKENDS, addedAgentsOf } from './backends.ts';
 import type { Payload } from './job-request.ts';
 import type { JobType } from './job-types.ts';
 import { needsOf } from './needs.ts';
@@ -48,7 +48,7 @@ export function fleetWarnings(job: Wanted, fleet: Runner[]): string[] {
   if (fleet.length === 0) return ['No runner has connected yet. Start one with: bifrost runner'];
   const { type, payload, runner = null, labels = [] } = job;
   // The plane chooses for a job that names no backend.
-  const [first, ...others] = payload.backend ? [payload.backend] : AGENT_BACKENDS;
+  const [first, ...others] = payload.backend ? [payload.backend] : [...AGENT_BACKENDS, ...addedAgentsOf(fleet)];
   const choices = [first, ...others, ...(payload.fallback ?? []).map(({ backend }) => backend)].map((backend) => ({
     backend,
     model: null,

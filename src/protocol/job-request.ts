@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { AGENT_BACKENDS, BACKENDS, EFFORTS, PERMISSIONS } from './backends.ts';
+import { AgentName, BackendName } from './backend-name.ts';
+import { EFFORTS, PERMISSIONS } from './backends.ts';
 import { Budget } from './budget.ts';
 import { chainFault } from './chain-order.ts';
 import { fields, Instant, matching, Name, oneOf, Prose, quoted, wholeNumber } from './fields.ts';
@@ -38,7 +39,7 @@ export const Payload = fields({
   command: Prose.optional(),
   mode: oneOf(CLARA_MODES).optional(),
   maxIterations: wholeNumber(1, 1000).optional(),
-  backend: oneOf(BACKENDS).optional(),
+  backend: BackendName.optional(),
   model: Model.optional(),
   effort: oneOf(EFFORTS).optional(),
   permissions: oneOf(PERMISSIONS).optional(),
@@ -49,7 +50,7 @@ export const Payload = fields({
   timeoutSeconds: wholeNumber(1, LIMITS.timeoutSeconds).optional(),
   inactivitySeconds: wholeNumber(1, LIMITS.timeoutSeconds).optional(),
   fallback: z
-    .array(fields({ backend: oneOf(AGENT_BACKENDS), model: Model.optional() }))
+    .array(fields({ backend: AgentName, model: Model.optional() }))
     .max(5)
     .optional(),
   cwd: Folder.optional(),
@@ -191,7 +192,7 @@ export const ResumeRequest = fields({
 export type ResumeRequest = z.output<typeof ResumeRequest>;
 
 export const RetryRequest = fields({
-  backend: oneOf(AGENT_BACKENDS).optional(),
+  backend: AgentName.optional(),
   model: Model.optional(),
   cwd: Folder.refine(isAbsoluteFolder, {
     error: ({ input }) => `must be an absolute path, not ${quoted(input)}.`,

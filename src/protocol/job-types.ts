@@ -1,4 +1,4 @@
-import { AGENT_CLIS, type AgentBackend, type ModelClass } from './backends.ts';
+import { AGENT_CLIS, type Backend, isAgentCli, type ModelClass } from './backends.ts';
 
 export const JOB_TYPE_NAMES = ['session', 'research', 'autopilot', 'workflow', 'clara'] as const;
 export type JobType = (typeof JOB_TYPE_NAMES)[number];
@@ -75,8 +75,8 @@ export const JOB_TYPES: Record<JobType, JobTypeDefinition> = {
 };
 
 /** Undefined where the CLI's own default is used. */
-export const defaultModel = (type: JobType, backend: AgentBackend): string | undefined =>
-  AGENT_CLIS[backend].models[JOB_TYPES[type].modelClass];
+export const defaultModel = (type: JobType, backend: Backend): string | undefined =>
+  isAgentCli(backend) ? AGENT_CLIS[backend].models[JOB_TYPES[type].modelClass] : undefined;
 
 /** The field that holds what a job was told: its prompt, or else the topic or the command that is its whole task. */
 export const promptFieldOf = (payload: { prompt?: string; topic?: string; command?: string }) =>

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { BACKENDS } from './backends.ts';
 import { fields, Instant, Name, oneOf, wholeNumber } from './fields.ts';
 import { pageCursor, someOf } from './filters.ts';
 import { INHERITABLE, Payload, SessionId } from './job-request.ts';
@@ -33,7 +32,7 @@ export const Job = z.object({
   /** As it was submitted. */
   payload: Payload,
   /** The backend and model in use, after defaults and fallback. */
-  backend: z.enum(BACKENDS),
+  backend: z.string(),
   model: z.string().nullable(),
   priority: z.int(),
   scheduledAt: instant.nullable(),

@@ -1,5 +1,5 @@
 // What stands between a job and a runner. Dispatch, a script's claim, `why` and the warnings of `submit` all ask here.
-import { type Backend, permits } from './backends.ts';
+import { type Backend, isBuiltIn, permits } from './backends.ts';
 import { isInRoot, isInside } from './folders.ts';
 import type { Choice, Needs } from './needs.ts';
 import { allowedUrl } from './repo-url.ts';
@@ -53,7 +53,7 @@ export const isMismatch = (obstacle: Obstacle): obstacle is { kind: Mismatch } =
   MISMATCHES.some((kind) => kind === obstacle.kind);
 
 export const hasBackend = ({ profile }: Candidate, backend: Backend): boolean =>
-  profile.backends?.includes(backend) ?? true;
+  profile.backends?.includes(backend) ?? isBuiltIn(backend);
 
 export const covers = (hold: Hold, { backend, model }: Choice): boolean =>
   hold.backend === backend && (hold.model === null || hold.model === model);

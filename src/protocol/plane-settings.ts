@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { AGENT_BACKENDS, byAgentBackend } from './backends.ts';
+import { AgentName } from './backend-name.ts';
+import { byAgentBackend } from './backends.ts';
 import { Budget } from './budget.ts';
-import { fields, oneOf, quoted, TimeZone, wholeNumber } from './fields.ts';
+import { fields, quoted, TimeZone, wholeNumber } from './fields.ts';
 import { Model } from './job-request.ts';
 
 const span = (fallback: number, min: number, max: number) => {
@@ -18,14 +19,14 @@ export const PlaneVariables = z.object({
   BIFROST_LOST_SECONDS: span(43_200, 1, 31_536_000),
   /** The first wait after a limit that states no reset. Later waits double. */
   BIFROST_BACKOFF_SECONDS: span(15, 0.1, 1800),
-  BIFROST_BACKEND: oneOf(AGENT_BACKENDS).optional(),
+  BIFROST_BACKEND: AgentName.optional(),
 });
 export type PlaneVariables = z.output<typeof PlaneVariables>;
 
 /** What an admin can change while the plane runs. */
 export const settingsShape = {
   /** Unset: `BIFROST_BACKEND`, or else the first agent CLI that a runner has. */
-  defaultBackend: oneOf(AGENT_BACKENDS).optional(),
+  defaultBackend: AgentName.optional(),
   /** In place of each job type's default model. */
   models: fields(byAgentBackend(() => Model.optional())).optional(),
   /** For jobs that do not say: whether their agents may ask. Unset: no. */

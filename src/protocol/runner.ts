@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { BACKENDS, PERMISSIONS } from './backends.ts';
-import { fields, Name, oneOf, wholeNumber } from './fields.ts';
+import { BackendName } from './backend-name.ts';
+import { PERMISSIONS } from './backends.ts';
+import { fields, Name, wholeNumber } from './fields.ts';
 import { Folder } from './job-request.ts';
 import { LIMITS } from './limits.ts';
 import { SANDBOX_MODES } from './sandbox.ts';
@@ -17,7 +18,7 @@ export const Root = z.object({
 });
 export type Root = z.infer<typeof Root>;
 
-/** What a runner declares about itself. Absent backends, roots or capabilities mean "any". */
+/** What a runner declares about itself. Absent roots or capabilities mean "any", and absent backends the built-in ones. */
 export const RunnerProfile = z.object({
   version: z.string().optional(),
   slots: z.int().min(0).max(LIMITS.slots).optional(),
@@ -47,7 +48,7 @@ const HOLD_KINDS = ['rate_limit', 'auth', 'billing', 'reserve'] as const;
 
 /** A backend, or one model of it, that gets no jobs on a runner until one trial job has passed. */
 export const Hold = z.object({
-  backend: z.enum(BACKENDS),
+  backend: z.string(),
   model: z.string().nullable(),
   kind: z.enum(HOLD_KINDS),
   reason: z.string(),
@@ -89,7 +90,7 @@ export const Heartbeat = fields({
   runner: Name.optional(),
   /** The same as `runner`. */
   name: Name.optional(),
-  backends: z.array(oneOf(BACKENDS)).max(20).optional(),
+  backends: z.array(BackendName).max(20).optional(),
   labels: z.array(Name).max(50).optional(),
   roots: z.array(Folder).max(100).optional(),
   slots: wholeNumber(0, LIMITS.slots).optional(),
@@ -99,7 +100,7 @@ export type Heartbeat = z.output<typeof Heartbeat>;
 export const HeartbeatReply = Runner.extend({ ok: z.literal(true), heartbeatSeconds: z.number() });
 export type HeartbeatReply = z.infer<typeof HeartbeatReply>;
 
-export const ReleaseRequest = fields({ backend: oneOf(BACKENDS).optional() });
+export const ReleaseRequest = fields({ backend: BackendName.optional() });
 
 export const Health = z.object({
   status: z.literal('ok'),

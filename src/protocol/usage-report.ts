@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import { BACKENDS } from './backends.ts';
 import { Usage } from './job.ts';
 
 /** What one model spent on one day, counted when each lease ends. */
 export const DailyUsage = Usage.extend({
   /** `YYYY-MM-DD`, in the plane's `timeZone`. */
   day: z.iso.date(),
-  backend: z.enum(BACKENDS),
+  backend: z.string(),
   model: z.string().nullable(),
   leases: z.int(),
   /** The leases that reported no cost, and so are missing from `costUsd`. */

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { execa } from 'execa';
 import which from 'which';
-import type { Backend } from '../../protocol/backends.ts';
+import type { BuiltInBackend } from '../../protocol/backends.ts';
 import { cutEnd } from '../../protocol/text.ts';
 import { childEnvironment } from '../../runner/agents/environment.ts';
 import type { Environment } from '../machine-settings.ts';
@@ -10,7 +10,7 @@ import { oneLine } from '../output/terminal.ts';
 const PATIENCE_MS = 20_000;
 
 /** The variables that a job on this backend gets. */
-export const jobEnvironment = (environment: Environment, backend: Backend = 'shell') =>
+export const jobEnvironment = (environment: Environment, backend: BuiltInBackend = 'shell') =>
   childEnvironment({ backend, environment, folder: tmpdir() });
 
 /** Given an empty path, `which` would search this process's own. */

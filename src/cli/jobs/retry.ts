@@ -61,7 +61,7 @@ export default (command: Command) =>
     .option('--failed', 'every failed job that has not been retried or followed up')
     .option('--since <time>', `how far back --failed looks (default: ${DEFAULT_SINCE})`)
     .option('-m, --model <model>', 'with this model')
-    .option('-b, --backend <backend>', `on ${AGENT_BACKENDS.join(', ')}`)
+    .option('-b, --backend <backend>', `on ${AGENT_BACKENDS.join(', ')}, or an added agent`)
     .addOption(followOption())
     .addHelpText('after', examples('retry 3f2a --model sonnet --follow', 'retry 3f2a flaky', 'retry --failed'))
     .action(retry);

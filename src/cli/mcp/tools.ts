@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { BACKENDS, PERMISSIONS } from '../../protocol/backends.ts';
+import { BackendName } from '../../protocol/backend-name.ts';
+import { PERMISSIONS } from '../../protocol/backends.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { isFinal, JOB_STATUSES } from '../../protocol/job-status.ts';
 import { attaching } from '../files/attach.ts';
@@ -23,7 +24,7 @@ const submitJob = tool({
       .describe('session (the default): one task. research: a read-only report. autopilot: loops until done.')
       .optional(),
     title: z.string().optional(),
-    backend: z.enum(BACKENDS).optional(),
+    backend: BackendName.optional(),
     model: z.string().optional(),
     permissions: z.enum(PERMISSIONS).describe("At most what the runner's owner allows.").optional(),
     cwd: text('The folder to work in. By default the one that this server runs in.').optional(),

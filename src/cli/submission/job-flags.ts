@@ -40,7 +40,7 @@ export const JOB_FLAGS = new Map([
     'payload.maxIterations': flag('--max-iterations <number>', "an autopilot job's most turns (default: 20)"),
   }),
   ...group('The agent:', {
-    'payload.backend': flag('-b, --backend <backend>', BACKENDS.join(', ')),
+    'payload.backend': flag('-b, --backend <backend>', `${BACKENDS.join(', ')}, or an added agent`),
     'payload.model': flag('-m, --model <model>', "in place of the type's default"),
     'payload.effort': flag('--effort <effort>', EFFORTS.join(', ')),
     'payload.permissions': flag('--permissions <level>', `${PERMISSIONS.join(', ')}: at most what the runner allows`),

@@ -1,4 +1,4 @@
-import { AGENT_CLIS, type Backend, backendOfModel } from '../../protocol/backends.ts';
+import { AGENT_CLIS, type Backend, backendOfModel, isAgentCli } from '../../protocol/backends.ts';
 import type { Payload } from '../../protocol/job-request.ts';
 
 interface Asked {
@@ -9,7 +9,8 @@ interface Asked {
 /** Only a warning, since a CLI that is pointed at a gateway may well know another maker's model. */
 export function modelWarning({ backend, model }: Asked, fix: (own: Backend) => string): string[] {
   const own = model ? backendOfModel(model) : undefined;
-  if (!own || own === backend || backend === 'shell') return [];
+  // An added agent may have any maker's models.
+  if (!own || own === backend || (backend !== undefined && !isAgentCli(backend))) return [];
   const goesTo = backend ? AGENT_CLIS[backend].title : 'the default backend';
   return [`${model} is a model of ${AGENT_CLIS[own].title}, but goes to ${goesTo}. You may want ${fix(own)}.`];
 }

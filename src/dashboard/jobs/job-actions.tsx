@@ -1,7 +1,6 @@
 // What can be done to jobs. Each action takes a list, and applies to those of them that are in a state for it.
 import { Ban, CircleStop, CircleX, type LucideIcon, Pencil, Play, RotateCw } from 'lucide-react';
 import { Link } from 'wouter';
-import { AGENT_BACKENDS, type AgentBackend } from '../../protocol/backends.ts';
 import type { Job } from '../../protocol/job.ts';
 import { isEditable, isFinal } from '../../protocol/job-status.ts';
 import { counted, shortId } from '../../protocol/text.ts';
@@ -10,9 +9,10 @@ import { useIsAdmin } from '../plane/sign-in.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { closeDialog, showDialog } from '../ui/dialog.tsx';
-import { Select, TextField } from '../ui/field.tsx';
+import { TextField } from '../ui/field.tsx';
 import { Form, type Submission, type Values } from '../ui/form.tsx';
 import { toast } from '../ui/toasts.tsx';
+import { BackendSelect } from './backend-select.tsx';
 import { askToEdit } from './edit-job.tsx';
 import { FolderField } from './job-fields.tsx';
 import { ModelField } from './model-field.tsx';
@@ -52,7 +52,7 @@ function askToResubmit(jobs: Job[]): void {
   async function resubmit({ backend, model, cwd }: Values, { idempotencyKey }: Submission) {
     // A list has the newest first, and they are to be queued as they were.
     await forEach(jobs.toReversed(), 'Queued', (job) => {
-      const choice = job.backend !== 'shell' && { backend: backend as AgentBackend | undefined, model };
+      const choice = job.backend !== 'shell' && { backend, model };
       return client.jobs.retry(
         job.id,
         { ...choice, cwd: cwd?.trim() },
@@ -68,7 +68,7 @@ function askToResubmit(jobs: Job[]): void {
       {agentJob && (
         <div className="fields">
           <ModelField name="model" backendField="backend" placeholder="The same" otherwise={agentJob.backend} />
-          <Select name="backend" label="Backend" blank="The same" options={AGENT_BACKENDS} />
+          <BackendSelect name="backend" blank="The same" />
         </div>
       )}
       <FolderField name="cwd" placeholder="The same" />

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { AGENT_BACKENDS, BACKENDS, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
+import { AGENT_BACKENDS, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, JOB_TYPES, type JobType, RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
 import { AttachmentsField } from '../files/attachments-field.tsx';
 import { useSettings } from '../plane/queries.ts';
@@ -8,6 +8,7 @@ import { Checkbox, Select, TextArea, TextField } from '../ui/field.tsx';
 import { useForm, type Values } from '../ui/form.tsx';
 import { inWords } from '../ui/format.ts';
 import { Segments } from '../ui/segments.tsx';
+import { BackendSelect } from './backend-select.tsx';
 import { ModelField } from './model-field.tsx';
 
 const TYPE_NAMES = Object.fromEntries(JOB_TYPE_NAMES.map((type) => [type, inWords(type)]));
@@ -80,12 +81,7 @@ export function JobFields({ prefix = '', children }: Props) {
         {type === 'autopilot' && (
           <TextField name={at('payload.maxIterations')} label="Most turns" inputMode="numeric" placeholder="Default" />
         )}
-        <Select
-          name={at('payload.backend')}
-          label="Backend"
-          blank="Default"
-          options={shell ? BACKENDS : AGENT_BACKENDS}
-        />
+        <BackendSelect name={at('payload.backend')} blank="Default" withShell={shell} />
         <ModelField
           name={at('payload.model')}
           backendField={at('payload.backend')}

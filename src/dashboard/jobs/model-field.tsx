@@ -1,4 +1,4 @@
-import { AGENT_CLIS, type Backend, backendOfModel } from '../../protocol/backends.ts';
+import { AGENT_CLIS, type Backend, backendOfModel, isAgentCli } from '../../protocol/backends.ts';
 import { TextField } from '../ui/field.tsx';
 import { useForm } from '../ui/form.tsx';
 import { usualModels } from './usual-models.ts';
@@ -18,7 +18,7 @@ export function ModelField({ backendField, otherwise, ...field }: Props) {
   const own = backendOfModel(shown[field.name]?.trim() ?? '');
   const isShell = backend === 'shell';
   const hint =
-    !isShell &&
+    isAgentCli(backend) &&
     own &&
     own !== backend &&
     `That is a model of ${AGENT_CLIS[own].title}. You may want the backend ${own}.`;

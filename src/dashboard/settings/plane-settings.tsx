@@ -1,7 +1,8 @@
 import { AGENT_BACKENDS, AGENT_CLIS } from '../../protocol/backends.ts';
 import type { Settings } from '../../protocol/plane-settings.ts';
+import { BackendSelect } from '../jobs/backend-select.tsx';
 import { usualModels } from '../jobs/usual-models.ts';
-import { Select, TextField } from '../ui/field.tsx';
+import { TextField } from '../ui/field.tsx';
 import { browserZone } from '../ui/format.ts';
 import { SettingsCard } from './settings-card.tsx';
 
@@ -18,7 +19,7 @@ export function PlaneSettings({ settings }: { settings: Settings }) {
   return (
     <>
       <SettingsCard title="Agents" settings={settings}>
-        <Select name="defaultBackend" label="Default backend" blank="Automatic" options={AGENT_BACKENDS} />
+        <BackendSelect name="defaultBackend" label="Default backend" blank="Automatic" />
         <div className="fields">
           {AGENT_BACKENDS.map((backend) => (
             <TextField

@@ -1,7 +1,14 @@
 // The words for a turn that failed: what happened, and what to do.
 import { existsSync } from 'node:fs';
 import prettyMs from 'pretty-ms';
-import { AGENT_CLIS, type AgentBackend, type Backend, installCommand, permits } from '../../protocol/backends.ts';
+import {
+  AGENT_CLIS,
+  type AgentBackend,
+  agentTitle,
+  type Backend,
+  installCommand,
+  permits,
+} from '../../protocol/backends.ts';
 import { isInside } from '../../protocol/folders.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
@@ -16,7 +23,7 @@ export const failed = (errorKind: ErrorKind, error: string): Failed => ({ result
 export const describeExit = ({ code, signal }: Pick<Exit, 'code' | 'signal'>): string =>
   signal ? `was ended by ${signal}` : `exited with code ${code}`;
 
-const titleOf = (backend: Backend) => (backend === 'shell' ? 'The script' : AGENT_CLIS[backend].title);
+const titleOf = (backend: Backend) => (backend === 'shell' ? 'The script' : agentTitle(backend));
 
 const jobId = ({ extraVariables }: TurnRequest) => shortId(extraVariables?.BIFROST_JOB_ID ?? 'ID');
 

@@ -1,5 +1,5 @@
 // A turn is one prompt to an agent and its answer. These types are all that the rest of the runner knows of the CLIs.
-import type { Backend, Effort, Permissions } from '../../protocol/backends.ts';
+import type { BuiltInBackend, Effort, Permissions } from '../../protocol/backends.ts';
 import type { Budget } from '../../protocol/budget.ts';
 import type { Input, JobUpdate } from '../../protocol/exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
@@ -12,7 +12,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export type Quota = NonNullable<JobUpdate['quota']>;
 
 export interface TurnRequest {
-  backend: Backend;
+  backend: BuiltInBackend;
   /** For the shell backend, the script. */
   prompt: string;
   /** A real path that is known to be inside a root. */

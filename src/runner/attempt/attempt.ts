@@ -1,6 +1,6 @@
 // One attempt of a job, from its assignment to its outcome.
 import type { Client } from '../../client/client.ts';
-import { type Permissions, permits } from '../../protocol/backends.ts';
+import { isBuiltIn, type Permissions, permits } from '../../protocol/backends.ts';
 import { runsCommands } from '../../protocol/capabilities.ts';
 import type { Assignment, Outcome } from '../../protocol/exchange.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
@@ -56,6 +56,7 @@ function requireShell({ backend, payload }: Assignment, owner: Owner): void {
 export function turnSettings(assignment: Assignment, context: AttemptContext, warnings: string[]): TurnSettings {
   const { owner, updater: _, client: _client, keepArtifacts: _keep, ...fromLease } = context;
   const { jobId, backend, payload } = assignment;
+  if (!isBuiltIn(backend)) throw new Refusal('spawn', `This runner has no agent named ${backend}.`);
   const permissions = grantPermissions(assignment, owner.settings.permissions, warnings);
   const inactivitySeconds =
     payload.inactivitySeconds ?? (backend === 'shell' ? null : ADAPTERS[backend].inactivitySeconds);

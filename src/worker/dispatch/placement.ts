@@ -1,4 +1,4 @@
-import { AGENT_CLIS, permits } from '../../protocol/backends.ts';
+import { AGENT_CLIS, addCommand, installCommand, isAgentCli, permits } from '../../protocol/backends.ts';
 import type { Needs } from '../../protocol/needs.ts';
 import {
   ABSENCES,
@@ -83,6 +83,8 @@ export function missingBackend(needs: Needs, runners: readonly RunnerRow[]): str
   const usualFix =
     backend === 'shell'
       ? 'Start the runner with BIFROST_SHELL=1.'
-      : `Set ${AGENT_CLIS[backend].pathVariable}, or run: npm install -g ${AGENT_CLIS[backend].npmPackage}`;
+      : isAgentCli(backend)
+        ? `Set ${AGENT_CLIS[backend].pathVariable}, or run: ${installCommand(backend)}`
+        : `Run: ${addCommand(backend)}`;
   return `No runner for this job has the ${backend} backend. On ${runner.name}: ${runner.profile.missing?.[backend] ?? usualFix}`;
 }

@@ -13,6 +13,7 @@ import { applyVerdict } from '../jobs/transitions.ts';
 import { topicsOf } from '../streams/topics.ts';
 import { fleetOf } from './book.ts';
 import { allowTrialNow, releaseHolds } from './holds.ts';
+import { requireKnownBackends } from './known-backends.ts';
 import { isLockout, newRunner } from './rules.ts';
 import type { RunnerRow } from './schema.ts';
 
@@ -92,6 +93,7 @@ function takeOverName(cycle: Cycle, runner: RunnerRow): void {
 
 export function release(cycle: Cycle, name: string, backend: Backend | undefined): Runner {
   const runner = knownRunner(cycle, name);
+  if (!runner.holds.some((hold) => hold.backend === backend)) requireKnownBackends(cycle, [['backend', backend]]);
   releaseHolds(cycle, runner, (hold) => hold.backend === (backend ?? hold.backend));
   return fleetOf(cycle).record(runner);
 }

@@ -10,6 +10,7 @@ import type { Cycle } from '../engine/cycle.ts';
 import { requireUploaded } from '../files/uses.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { allowTrialNow } from '../fleet/holds.ts';
+import { requireKnownBackends } from '../fleet/known-backends.ts';
 import { jobsOf } from './book.ts';
 import { followUpOf, retryOf } from './descendants.ts';
 import { earlierSubmission, type Idempotency } from './idempotency.ts';
@@ -86,5 +87,6 @@ export async function retryJob(
       `Job ${shortId(job.id)} is ${job.status}, and only a job that has ended can be retried. Try: bifrost ${first}`,
     );
   }
+  requireKnownBackends(cycle, [['backend', request.backend]]);
   return succeed(cycle, job, retryOf(job, request, await latestOf(cycle, job.after)), idempotency);
 }

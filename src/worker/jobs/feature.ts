@@ -11,7 +11,7 @@ import { editJob } from './edit.ts';
 import { jobsInMemory } from './live.ts';
 import { jobActionRoutes, jobRoutes } from './routes.ts';
 import { blocks, dependencies, events, jobs, patches, submissions } from './schema.ts';
-import { submit } from './submit.ts';
+import { submitPosted } from './submit.ts';
 import { jobViewRoutes } from './view-routes.ts';
 import { wakeJobs } from './waking.ts';
 
@@ -22,7 +22,7 @@ export default {
     historyTable(jobs, 'completed_at IS NULL'),
     ...[events, blocks, patches, dependencies, submissions].map(appendOnlyTable),
   ],
-  commands: { ...commands, editJob, submit },
+  commands: { ...commands, editJob, submitPosted },
   duties: [wakeJobs, releaseDependents],
   live: [jobsInMemory],
 } satisfies Feature;

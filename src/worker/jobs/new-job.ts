@@ -1,4 +1,4 @@
-import { AGENT_BACKENDS, type Backend } from '../../protocol/backends.ts';
+import { AGENT_BACKENDS, addedAgentsOf, type Backend, isAgentCli } from '../../protocol/backends.ts';
 import type { JobRequest, Payload } from '../../protocol/job-request.ts';
 import { defaultModel, type JobType } from '../../protocol/job-types.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -41,11 +41,13 @@ export function choicesFor(
   runners: readonly RunnerRow[],
 ): [Choice, ...Choice[]] {
   const declaredBy = (some: readonly RunnerRow[]) =>
-    AGENT_BACKENDS.find((backend) => some.some(({ profile }) => profile.backends?.includes(backend)));
+    [...AGENT_BACKENDS, ...addedAgentsOf(some.map(({ profile }) => profile))].find((backend) =>
+      some.some(({ profile }) => profile.backends?.includes(backend)),
+    );
   const installed = () => declaredBy(runners.filter((runner) => runner.online)) ?? declaredBy(runners);
   const resolve = (backend: Backend, model: string | undefined): Choice => ({
     backend,
-    model: backend === 'shell' ? null : (model ?? settings.models?.[backend] ?? defaultModel(type, backend) ?? null),
+    model: model ?? (isAgentCli(backend) ? (settings.models?.[backend] ?? defaultModel(type, backend)) : null) ?? null,
   });
   return [
     resolve(payload.backend ?? settings.defaultBackend ?? installed() ?? AGENT_BACKENDS[0], payload.model),

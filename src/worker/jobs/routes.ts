@@ -17,7 +17,7 @@ import { cancelJob, resumeJob, retryJob } from './commands.ts';
 import { editJob } from './edit.ts';
 import { listJobs } from './list.ts';
 import { jobRecord, preview } from './record.ts';
-import { submit } from './submit.ts';
+import { submitPosted } from './submit.ts';
 
 const JOBS = '/api/remote-jobs';
 export const JOB = `${JOBS}/{id}` as const;
@@ -75,7 +75,7 @@ export const jobRoutes = [
         const runner = actingRunner(caller, declared.runner ?? declared.name ?? query.runner);
         return Response.json(await coordinator.runForRunner(heartbeat, runner, declared));
       }
-      const jobs = await coordinator.run(submit, batch ?? [job], idempotency);
+      const jobs = await coordinator.run(submitPosted, batch ?? job, idempotency);
       return batch
         ? { jobs }
         : Response.json(jobs[0], { status: 201, headers: { location: `${JOBS}/${jobs[0]?.id}` } });

@@ -3,6 +3,7 @@ import { cutMiddle } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { keepAttachments, requireUploaded } from '../files/uses.ts';
 import { fleetOf } from '../fleet/book.ts';
+import { backendsIn, requireKnownBackends } from '../fleet/known-backends.ts';
 import { randomHex } from '../secrets.ts';
 import { settingsOf } from '../settings/store.ts';
 import { jobsOf } from './book.ts';
@@ -58,6 +59,15 @@ export async function submit(cycle: Cycle, drafts: JobDraft[], idempotency?: Ide
     if (after.size > 0) link(cycle, job, [...after]);
   }
   return jobs.map(jobsOf(cycle).record);
+}
+
+/** For what a client has posted: one job, or a list. */
+export function submitPosted(cycle: Cycle, posted: JobDraft | JobDraft[], idempotency?: Idempotency): Promise<Job[]> {
+  const named = Array.isArray(posted)
+    ? posted.flatMap(({ payload }, place) => backendsIn(payload, `[${place}].payload`))
+    : backendsIn(posted.payload);
+  requireKnownBackends(cycle, named);
+  return submit(cycle, [posted].flat(), idempotency);
 }
 
 export async function jobsMadeBy(

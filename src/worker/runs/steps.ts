@@ -7,6 +7,7 @@ import { isVeto } from '../../protocol/runs/hooks.ts';
 import type { EventData, StepKind } from '../../protocol/runs/journal.ts';
 import { RUN_LIMITS } from '../../protocol/runs/limits.ts';
 import { cutEnd, cutMiddle, jsonBytes, shellWord, shortId } from '../../protocol/text.ts';
+import { backendFaults, backendsIn } from '../fleet/known-backends.ts';
 import { jobsOf } from '../jobs/book.ts';
 import { createJob } from '../jobs/submit.ts';
 import { cancel } from '../jobs/transitions.ts';
@@ -61,8 +62,9 @@ export function requestStep(book: RunBook, run: RunRow, effectId: string, reques
     case 'task': {
       const { schema, retries = DEFAULT_RETRIES } = request;
       const draft = taskRequest(request.job, schema, run.folder);
-      if (draft.error !== undefined) begin('task', { title: key }, { status: 'error', error: draft.error });
-      else {
+      const error = draft.error ?? backendFaults(cycle, backendsIn(draft.value.payload))[0]?.message;
+      if (error !== undefined) begin('task', { title: key }, { status: 'error', error });
+      else if (draft.error === undefined) {
         const title = cutEnd(`${run.processId}: ${key}`, LIMITS.titleChars);
         const job = createJob(cycle, { title, ...draft.value, runId: run.id, createdBy: run.createdBy });
         begin('task', { title: job.title, jobId: job.id, ...(schema !== undefined && { schema, retries }) });

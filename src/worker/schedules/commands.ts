@@ -6,6 +6,7 @@ import { problem } from '../../protocol/problem.ts';
 import { ScheduleChange, type ScheduleRequest } from '../../protocol/schedule.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { requireUploaded } from '../files/uses.ts';
+import { backendsIn, requireKnownBackends } from '../fleet/known-backends.ts';
 import { validate } from '../http/input.ts';
 import type { Idempotency } from '../jobs/idempotency.ts';
 import { submit } from '../jobs/submit.ts';
@@ -27,6 +28,7 @@ export async function createSchedule(cycle: Cycle, request: ScheduleRequest): Pr
   await requireUploaded(cycle, request.job.payload.attachments);
   const names = await scheduleNames(cycle.db);
   const { name, cron, job, timeZone = 'UTC', overlap = 'skip', missed = 'once', paused } = request;
+  requireKnownBackends(cycle, backendsIn(job.payload, 'job.payload'));
   const schedule: ScheduleRow = {
     ...{ id: randomHex(6), name, cron, timeZone, overlap, missed, job, createdBy: cycle.by },
     nextAt: paused ? null : firstTick({ cron, timeZone }, cycle.now),
@@ -49,6 +51,7 @@ export async function changeSchedule(
   const patchedJob =
     jobPatch && validate(ScheduleChange, { job: patched(change.job ?? before.job, jobPatch) }, 'The body').job;
   const schedule = { ...before, ...change, ...(patchedJob && { job: patchedJob }), updatedAt: cycle.now };
+  if (change.job ?? patchedJob) requireKnownBackends(cycle, backendsIn(schedule.job.payload, 'job.payload'));
   schedulesOf(cycle).requireRoom(schedule, names);
   const isRetimed = schedule.cron !== before.cron || schedule.timeZone !== before.timeZone;
   if (paused ?? before.nextAt === null) schedule.nextAt = null;

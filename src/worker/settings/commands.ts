@@ -3,6 +3,7 @@ import type { Settings } from '../../protocol/plane-settings.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { releaseHolds } from '../fleet/holds.ts';
+import { requireKnownBackends } from '../fleet/known-backends.ts';
 import { expiryTimer } from '../retention/store.ts';
 import { topicsOf } from '../streams/topics.ts';
 import { saveSetting, settingsInMemory, settingsOf } from './store.ts';
@@ -15,6 +16,8 @@ function withPart(setting: unknown, part: string, value: unknown): unknown {
 
 /** Each change is of a setting or of a part of one, such as `dayBudget.costUsd`. Null clears it. */
 export function changeSettings(cycle: Cycle, changes: Record<string, unknown>): Settings {
+  if (typeof changes.defaultBackend === 'string')
+    requireKnownBackends(cycle, [['defaultBackend', changes.defaultBackend]]);
   const before = settingsOf(cycle);
   const values = new Map<string, unknown>(Object.entries(before));
   for (const [path, given] of Object.entries(changes)) {
