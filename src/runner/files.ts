@@ -1,4 +1,5 @@
 import { readFileSync, realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { decodeText, withLineFeeds } from '../protocol/decode.ts';
 import { errorCode, errorMessage } from './errors.ts';
 
@@ -34,3 +35,7 @@ export function realPathOrSame(path: string): string {
     return path;
   }
 }
+
+/** The folder, and then each that holds it. */
+export const foldersUpFrom = (folder: string): string[] =>
+  dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];

@@ -4,7 +4,8 @@
 //   MOCK_OK, MOCK_HANG
 //   MOCK_TOOL [FILE]       writes the file (mock-output.txt) with the CLI's own tool
 //   MOCK_RUN COMMAND       runs the rest of the line with the CLI's shell tool
-//   MOCK_CALL NAME JSON    calls the tool of that name with those arguments
+//   MOCK_CALL NAME JSON    calls the tool of that name with those arguments. Codex's NAME may be NAMESPACE/NAME
+//                          In these two, ATTACHED stands for the path of the prompt's first attachment
 //   MOCK_SPOIL             is answered, and from then on the history that holds it is refused with a 400
 //   MOCK_TOOLQUOTA         MOCK_TOOL, then a quota error
 //   MOCK_QUOTA, MOCK_RETRYAFTER, MOCK_AUTH, MOCK_NOMODEL, MOCK_OVERLOAD, MOCK_BILLING
@@ -195,7 +196,8 @@ const openai = {
           type: 'function_call',
           id: newId('fc'),
           call_id: newId('call'),
-          name: tool.name ?? 'exec_command',
+          name: tool.name?.split('/').at(-1) ?? 'exec_command',
+          namespace: tool.name?.split('/').at(-2),
           arguments: JSON.stringify(tool.name ? tool.input : { cmd }),
         }
       : { type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text }] };
@@ -263,7 +265,8 @@ function decide(items) {
   const toolRan = items.includes(TOOL_RESULT, newest + 1);
   const [, scenario, argument] = items[newest]?.match(KEYWORD) ?? [];
   if (items.slice(0, newest).some((item) => isPrompt(item) && item.includes('MOCK_SPOIL'))) return { error: 'HISTORY' };
-  const tool = toolOf(scenario, argument);
+  const attached = () => /^- (\/.*)/m.exec(items[newest])[1];
+  const tool = toolOf(scenario, argument?.replace('ATTACHED', attached));
   switch (scenario) {
     case undefined:
       return { text: `Earlier user turns: ${Math.max(0, items.filter(isPrompt).length - 1)}` };

@@ -1,7 +1,15 @@
 import type { Command } from 'commander';
+import { trusting } from '../../runner/owner/project-servers.ts';
 import { repositoryFilters } from '../../runner/workspace/git/filters.ts';
 import { findRepository, type Repository } from '../../runner/workspace/git/repository.ts';
-import { addRoot, parseRoot, type RootOptions, removeRoot, storedRoots } from '../../runner/workspace/roots.ts';
+import {
+  addRoot,
+  parseRoot,
+  type RootOptions,
+  removeRoot,
+  storedRoots,
+  type TrustedServer,
+} from '../../runner/workspace/roots.ts';
 import { examples, repeated } from '../help.ts';
 import { environmentWith, homeOf } from '../machine-settings.ts';
 import { printTable } from '../output/table.ts';
@@ -10,7 +18,8 @@ import type { Globals } from '../program.ts';
 
 const home = (options: Globals) => homeOf(environmentWith(options));
 
-interface AddOptions extends Globals, Omit<RootOptions, 'trustedFilters'> {
+interface AddOptions extends Globals, Omit<RootOptions, 'trustedFilters' | 'trustedServers'> {
+  trustMcp?: string[];
   trustFilters?: boolean;
 }
 
@@ -29,7 +38,7 @@ async function filtersToTrust(folder: string) {
 }
 
 /** A root's options in words: each as a line of `add`, and as a column of `list`. */
-const described = ({ setup, copy, land, trustedFilters = [], serialChecks }: RootOptions) => [
+const described = ({ setup, copy, land, trustedFilters = [], trustedServers = [], serialChecks }: RootOptions) => [
   { column: 'SETUP', label: 'Their worktrees are set up with', text: setup },
   { column: 'COPY', label: 'Their worktrees get a copy of', text: copy?.join(', ') },
   { column: 'LAND', label: 'Their changes may land on', text: land?.join(', ') },
@@ -38,15 +47,29 @@ const described = ({ setup, copy, land, trustedFilters = [], serialChecks }: Roo
     label: "The runner's git runs these filters",
     text: trustedFilters.flatMap(([key, value]) => (key.endsWith('.required') ? [] : value)).join(', '),
   },
+  {
+    column: 'MCP',
+    label: 'Their agents get these MCP servers',
+    text: [...new Set(trustedServers.map(({ name }) => name))].join(', '),
+  },
   { column: 'CHECKS', label: 'Their checks run', text: serialChecks ? 'one at a time' : undefined },
 ];
 
+const pinText = ({ name, file, definition }: TrustedServer) =>
+  `Trusted as ${name} from ${file}: ${JSON.stringify(definition)}`;
+
+const SERVERS_RUN_AS_YOU =
+  "A server runs as you, in the job's folder. If it runs a file of the project, an agent can change that file.";
+
 async function add(typed: string, options: AddOptions): Promise<void> {
-  const { trustFilters } = options;
+  const { trustFilters, trustMcp } = options;
   const { path } = parseRoot(typed, process.cwd());
   const trust = trustFilters !== undefined && { trustedFilters: trustFilters ? await filtersToTrust(path) : [] };
-  const root = addRoot(home(options), typed, process.cwd(), { ...options, ...trust });
+  const earlier = storedRoots(home(options)).find((root) => root.path === path)?.trustedServers;
+  const servers = trustMcp && { trustedServers: trusting(path, trustMcp, earlier) };
+  const root = addRoot(home(options), typed, process.cwd(), { ...options, ...trust, ...servers });
   const lines = described(root).flatMap(({ label, text }) => (text ? `${label}: ${text}` : []));
+  if (servers?.trustedServers.length) lines.push(...servers.trustedServers.map(pinText), SERVERS_RUN_AS_YOU);
   printResult(options, root, [`Jobs may now work in ${root.path}, as the project ${root.name}.`, ...lines].join('\n'));
 }
 
@@ -89,6 +112,11 @@ export default (command: Command) => {
     .option('--land <branch>', 'a branch that changes may land on; repeat it for more; "" clears them', repeated)
     .option('--trust-filters', "run the filters that the repository's config sets today, such as git-crypt")
     .option('--no-trust-filters', 'take that back')
+    .option(
+      '--trust-mcp <name>',
+      'an MCP server of the project that agents get, as it is declared today; repeat it for more; "" clears them',
+      repeated,
+    )
     .option('--serial-checks', "have a repository's checks take turns, as when they listen on one port")
     .option('--no-serial-checks', 'take that back')
     .action(add);

@@ -11,6 +11,8 @@ export interface Adapter {
   confinement: Confinement<unknown>;
   /** Its folder of settings in a project, such as `.claude`. Below `full`, no agent may write there. */
   settingsFolder: string;
+  /** Undefined for an agent whose file of them is not known. */
+  projectServers: ProjectServers | undefined;
   variables: Variables;
   login: Login;
   wording: Wording;
@@ -75,6 +77,23 @@ export interface Confinement<Rule> {
   apply(rules: Rule[], context: TurnContext): Invocation;
   /** Whether `edit` runs any command inside a sandbox, so that `BIFROST_ALLOW` is no cure for a denial. */
   hasSandbox: boolean;
+}
+
+/** MCP servers by name, each as its CLI's own file has it. */
+export type Servers = Record<string, Record<string, unknown>>;
+
+/** The MCP servers that a project declares for a CLI. */
+export interface ProjectServers {
+  /** Within the project. */
+  file: string;
+  /** The part of that file that has them. It throws if the text is malformed. */
+  section(text: string): unknown;
+  /** Whether the CLI starts them by itself under `full`. */
+  loadedUnderFull: boolean;
+  /** How its stderr says that one did not start. Otherwise its reader calls `turn.serverFailed`. */
+  startFault: { form: RegExp; isFatal: boolean } | undefined;
+  /** Starts these whatever the file says by now, and allows their tools. */
+  give(servers: Servers, context: TurnContext): Pick<Invocation, 'args' | 'variables'>;
 }
 
 /** The environment variables that concern a CLI, by name. */

@@ -127,7 +127,10 @@ export async function agentLaunch(backend: AgentBackend, context: TurnContext): 
   if ('problem' in program) return failed('spawn', program.problem);
   const twoWay = await twoWayMode(adapter, program.path, context);
   const confinement = twoWay?.confinement ?? adapter.confinement;
-  const invocation = refuseFlags(request) ?? (twoWay ?? adapter).invocation(confine(confinement, context), context);
+  const confined = confine(confinement, context);
+  const servers = request.servers && adapter.projectServers?.give(request.servers, context);
+  confined.args.push(...(servers?.args ?? []));
+  const invocation = refuseFlags(request) ?? (twoWay ?? adapter).invocation(confined, context);
   if ('result' in invocation) return invocation;
   if (request.budget?.costUsd !== undefined && !adapter.reportsCost) {
     context.warn(
@@ -135,7 +138,8 @@ export async function agentLaunch(backend: AgentBackend, context: TurnContext): 
     );
   }
   const turn = new AgentTurn(context);
-  const command = { file: program.path, stdin: request.prompt, ...invocation };
+  const variables = { ...invocation.variables, ...servers?.variables };
+  const command = { file: program.path, stdin: request.prompt, ...invocation, variables };
   if (!twoWay) return reading(backend, command, context, turn, adapter.reader(turn, request));
   const stdin = new PassThrough();
   return reading(

@@ -3,7 +3,7 @@ import { capReached } from '../../protocol/budget.ts';
 import { SessionId } from '../../protocol/job-request.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import { type Complaint, interpret, RetryWatch } from '../failures/retry-watch.ts';
-import { describeDenial, failed } from './endings.ts';
+import { describeDenial, describeServerFault, failed } from './endings.ts';
 import type { TurnContext } from './launch.ts';
 import type { Decision, Request } from './talk.ts';
 import { mayHaveChanged, type ToolCall } from './tool-use.ts';
@@ -48,6 +48,11 @@ export class AgentTurn {
   /** The CLI takes up work, perhaps after a result. If so, it will give another. */
   working(): void {
     if (this.verdict?.result === 'done' && !this.#context.isCutShort) this.verdict = undefined;
+  }
+
+  /** The owner's own servers are not the runner's to watch. */
+  serverFailed(name: string, status: string): void {
+    if (this.#context.request.servers?.[name]) this.warn(describeServerFault(`${name}: ${status}`));
   }
 
   /** Any sign that the model is answering. */

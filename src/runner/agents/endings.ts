@@ -100,3 +100,6 @@ export function describeDenial({ name, subject, effect }: ToolCall, request: Tur
   const list = takesList ? `add the command to BIFROST_ALLOW, ${level === 'edit' ? 'and' : 'or'} ` : '';
   return `${denied} To allow it, ${list}${raise}`;
 }
+
+export const describeServerFault = (said: string): string =>
+  `An MCP server did not start (${cutEnd(said, 400)}). Try its command in the job's folder: a worktree lacks what git ignores. After you change its entry, trust it again with: bifrost root add PATH --trust-mcp NAME`;

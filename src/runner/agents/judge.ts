@@ -7,7 +7,7 @@ import { possibleCauses, withoutFrames } from '../failures/stderr.ts';
 import type { Exit } from '../process/child.ts';
 import { ADAPTERS } from './adapters.ts';
 import type { AgentTurn } from './agent-turn.ts';
-import { cliFailure, describeExit, failed } from './endings.ts';
+import { cliFailure, describeExit, describeServerFault, failed } from './endings.ts';
 import type { TurnContext } from './launch.ts';
 import type { Failed, TurnEnd } from './turn.ts';
 
@@ -82,6 +82,11 @@ function noResult(evidence: Evidence): TurnEnd {
 export function judge(evidence: Evidence): TurnEnd {
   const { backend, context, turn, exit, imposed, stderr } = evidence;
   const { verdict, retries } = turn;
+  const startFault = context.request.servers && ADAPTERS[backend].projectServers?.startFault;
+  const [serverFault] = startFault?.form.exec(`${verdict?.result === 'failed' ? verdict.text : ''}\n${stderr}`) ?? [];
+  if (serverFault && startFault?.isFatal && !turn.answered && !imposed)
+    return failed('setup', describeServerFault(serverFault));
+  if (serverFault) context.warn(describeServerFault(serverFault));
   if (verdict?.result === 'unknown_session') return verdict;
   if (turn.isWaiting && (imposed || exit.code !== 0)) {
     return (

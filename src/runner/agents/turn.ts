@@ -5,6 +5,7 @@ import type { Input, JobUpdate } from '../../protocol/exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import type { Output } from '../../protocol/output.ts';
+import type { Servers } from './adapter.ts';
 import type { TurnTalk } from './talk.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -41,6 +42,8 @@ export interface TurnRequest {
   inputs?: Input[];
   /** It holds the job's attachments, and can be read at every level. */
   attachmentsFolder?: string;
+  /** The project's MCP servers that the owner trusts, as they were then. */
+  servers?: Servers;
   /** The runner's own folder, for what must outlive it: live process groups, sessions' running totals. */
   stateFolder: string;
   /** Running time, without the machine's sleep. */

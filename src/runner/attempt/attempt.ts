@@ -11,6 +11,7 @@ import { errorMessage } from '../errors.ts';
 import { type Artifact, Artifacts } from '../files/artifacts.ts';
 import { Attachments } from '../files/attachments.ts';
 import { type Owner, SHELL_IS_OFF } from '../owner/owner.ts';
+import { serversFor } from '../owner/project-servers.ts';
 import { Refusal } from '../refusal.ts';
 import { resolveFolder } from '../workspace/folder.ts';
 import { GitError } from '../workspace/git/launch.ts';
@@ -118,7 +119,9 @@ async function work(attempt: Attempt, task: string, asked: TurnSettings, worktre
   if (signal.aborted) return handedBack(String(signal.reason));
   const folder = worktree?.folder() ?? asked.folder;
   updater.record({ folder }, backend === 'shell' ? SHELL_FOLDER_DELAY_MS : 0);
-  const rounds = new Rounds(attempt, paragraphs(task, await worktree?.startMerging()), { ...asked, folder }, worktree);
+  const kind = backend === 'shell' ? undefined : ADAPTERS[backend].projectServers;
+  const settings = { ...asked, folder, servers: serversFor(kind, { folder, permissions }, asked.folder, attempt) };
+  const rounds = new Rounds(attempt, paragraphs(task, await worktree?.startMerging()), settings, worktree);
   const agentWrites = backend !== 'shell' && permissions !== 'read';
   const ended = agentWrites ? owner.guarding(folder, warnings, () => rounds.run()) : rounds.run();
   return { ...(await ended.then((end) => outcomeOf(end, signal), failureOf)), ...rounds.summary };

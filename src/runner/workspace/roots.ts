@@ -14,6 +14,10 @@ import { readOptionalText, realPathOrSame } from '../files.ts';
 
 const SCRATCH = 'scratch';
 
+/** An MCP server, as a project's `file` had it when the owner trusted it. */
+const TrustedServer = z.object({ name: z.string(), file: z.string(), definition: z.record(z.string(), z.unknown()) });
+export type TrustedServer = z.infer<typeof TrustedServer>;
+
 /** What an owner may say of an added root. The plane is told none of it, as a setup line may hold a secret. */
 const RootOptions = z.object({
   /** How worktrees are prepared, where a job does not say. */
@@ -21,6 +25,7 @@ const RootOptions = z.object({
   copy: z.array(z.string()).optional(),
   /** The settings of the repository's filters, as they were when the owner trusted them. */
   trustedFilters: z.array(z.tuple([z.string(), z.string()])).optional(),
+  trustedServers: z.array(TrustedServer).optional(),
   /** The branches that changes may land on. */
   land: z.array(z.string()).optional(),
   /** Checks of one repository wait for each other. */

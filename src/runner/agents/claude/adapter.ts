@@ -4,11 +4,13 @@ import { join } from 'node:path';
 import { readOptionalText } from '../../files.ts';
 import type { Adapter } from '../adapter.ts';
 import { confinement } from './confinement.ts';
+import { projectServers } from './project-servers.ts';
 import { ClaudeReader } from './reader.ts';
 
 export const claude: Adapter = {
   confinement,
   settingsFolder: '.claude',
+  projectServers,
   variables: {
     prefixes: ['CLAUDE_', 'ANTHROPIC_'],
     meteredKeys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],

@@ -35,6 +35,7 @@ const System = z.object({
   error: words,
   error_status: count,
   retry_delay_ms: count,
+  mcp_servers: listOf(z.object({ name: words, status: words })),
   tasks: listOf(z.object({ description: words })),
 });
 
@@ -124,6 +125,8 @@ export class ClaudeReader implements Reader {
     if (event.subtype === 'init') {
       this.#turn.session(event.session_id);
       this.#turn.working();
+      for (const { name, status } of event.mcp_servers)
+        if (/failed|needs-auth/.test(status)) this.#turn.serverFailed(name, status);
     }
     if (event.subtype === 'background_tasks_changed')
       this.#turn.inBackground(event.tasks.map((task) => task.description));

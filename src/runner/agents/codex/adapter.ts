@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import type { Adapter } from '../adapter.ts';
 import { confinement } from './confinement.ts';
 import { codexHome } from './home.ts';
+import { projectServers } from './project-servers.ts';
 import { reader } from './reader.ts';
 
 export const codex: Adapter = {
   confinement,
   settingsFolder: '.codex',
+  projectServers,
   variables: {
     prefixes: ['CODEX_', 'OPENAI_'],
     meteredKeys: ['OPENAI_API_KEY', 'CODEX_API_KEY'],

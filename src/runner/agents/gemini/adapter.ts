@@ -4,11 +4,13 @@ import { join } from 'node:path';
 import { OTHER_CAUSE, ZERO_QUOTA } from '../../failures/kind.ts';
 import type { Adapter } from '../adapter.ts';
 import { confinement } from './confinement.ts';
+import { projectServers } from './project-servers.ts';
 import { reader } from './reader.ts';
 
 export const gemini: Adapter = {
   confinement,
   settingsFolder: '.gemini',
+  projectServers,
   variables: {
     prefixes: ['GEMINI_', 'GOOGLE_'],
     meteredKeys: ['GOOGLE_API_KEY'],
