@@ -87,10 +87,21 @@ ALTER TABLE `jobs` ADD `change_id` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `errand` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `created_by` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `metadata` text;--> statement-breakpoint
+ALTER TABLE `jobs` ADD `messages` text;--> statement-breakpoint
+ALTER TABLE `jobs` ADD `question` text;--> statement-breakpoint
+ALTER TABLE `jobs` ADD `answer` text;--> statement-breakpoint
+ALTER TABLE `jobs` ADD `dismissed_at` integer;--> statement-breakpoint
 CREATE INDEX `jobs_by_name` ON `jobs` (`name`) WHERE name IS NOT NULL;--> statement-breakpoint
 CREATE INDEX `jobs_by_parent` ON `jobs` (`parent_id`) WHERE parent_id IS NOT NULL;--> statement-breakpoint
 CREATE INDEX `jobs_unfiled` ON `jobs` (`seq`) WHERE change_id IS NULL AND completed_at IS NOT NULL AND work ->> '$.diffstat.files' > 0;--> statement-breakpoint
+CREATE INDEX `jobs_asking` ON `jobs` (`seq`) WHERE question IS NOT NULL;--> statement-breakpoint
+CREATE INDEX `jobs_unattended` ON `jobs` (`completed_at`) WHERE (status = 'failed' OR (status = 'done' AND instr(warnings, 'ended on a question')))
+  AND successor_id IS NULL AND dismissed_at IS NULL AND run_id IS NULL AND errand IS NULL;--> statement-breakpoint
 ALTER TABLE `runners` ADD `changes_revision` integer;--> statement-breakpoint
+ALTER TABLE `runners` ADD `awaited_since` integer;--> statement-breakpoint
 ALTER TABLE `runs` ADD `created_by` text;--> statement-breakpoint
+ALTER TABLE `runs` ADD `dismissed_seq` integer;--> statement-breakpoint
+CREATE INDEX `runs_unattended` ON `runs` (`completed_at`) WHERE state = 'failed' AND dismissed_seq IS NOT end_seq;--> statement-breakpoint
 ALTER TABLE `schedules` ADD `created_by` text;--> statement-breakpoint
-ALTER TABLE `daily_usage` ADD `people` text;
+ALTER TABLE `daily_usage` ADD `people` text;--> statement-breakpoint
+CREATE INDEX `run_steps_to_approve` ON `run_steps` (`requested_at`) WHERE status = 'pending' AND kind = 'breakpoint';

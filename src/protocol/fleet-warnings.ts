@@ -40,7 +40,7 @@ function warningsBy({
       ? `No runner may clone ${repo}. ${allowCloning(repo)}`
       : `No runner allows ${place}. On the machine that has it, run: bifrost root add ${shellWord(root)}`,
     shell:
-      'No runner allows verify or setup commands, so jobs that have them will wait. Start one with BIFROST_SHELL=1.',
+      'No runner allows verify or setup commands, or allow, so jobs that have them will wait. Start one with BIFROST_SHELL=1.',
   };
 }
 

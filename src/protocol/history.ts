@@ -1,7 +1,18 @@
 import { z } from 'zod';
 import { JOB_STATUSES } from './job-status.ts';
 
-const EVENT_TYPES = ['prompt', 'queued', 'start', 'progress', 'rate_limited', 'completion'] as const;
+const EVENT_TYPES = [
+  'prompt',
+  'queued',
+  'start',
+  'progress',
+  'rate_limited',
+  'completion',
+  'message',
+  'delivered',
+  'question',
+  'answer',
+] as const;
 
 /** One message of a job's append-only history, the channel `#job-ID`. */
 export const JobEvent = z.object({

@@ -39,12 +39,13 @@ export const InboxItem = z.discriminatedUnion('kind', [
   }),
   Item.extend({
     kind: z.literal('failure'),
-    /** Null for a job that is done in name only, since its agent ended on a question. */
+    /** Null for a run, and for a job that is done in name only, since its agent ended on a question. */
     errorKind: z.enum(ERROR_KINDS).nullable(),
     /** Whether it has a session to go on in. */
     resumable: z.boolean(),
     /** The commands that its agent was denied. */
     denied: z.array(z.string()),
+    isRun: z.boolean().optional(),
   }),
   Item.extend({ kind: z.literal('change'), change: Change }),
 ]);

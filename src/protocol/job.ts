@@ -5,7 +5,7 @@ import { INHERITABLE, Payload, SessionId } from './job-request.ts';
 import { ERROR_KINDS, JOB_STATUSES } from './job-status.ts';
 import { JOB_TYPE_NAMES } from './job-types.ts';
 import { LIMITS } from './limits.ts';
-import { Question } from './talk.ts';
+import { Question, TALK_LIMITS } from './talk.ts';
 import { Work } from './work.ts';
 
 const instant = z.iso.datetime();
@@ -127,6 +127,8 @@ export const JobPatch = fields({
   retryAt: Instant.optional(),
   runner: Name.optional(),
   leaseToken: z.string().max(200).optional(),
+  /** A script has passed on every message up to this `seq`. */
+  heard: wholeNumber(0, TALK_LIMITS.messages).optional(),
 });
 export type JobPatch = z.output<typeof JobPatch>;
 

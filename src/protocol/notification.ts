@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { fields, Name, oneOf } from './fields.ts';
 import type { Job } from './job.ts';
+import type { Question } from './talk.ts';
 
 export const NOTIFICATION_EVENTS = [
   'done',
@@ -96,6 +97,11 @@ export interface Notification {
     text: string;
     /** Its page in the dashboard. */
     url?: string;
+    /** Where it waits for a person: the id of its item in the inbox, and that item's page. */
+    item?: string;
+    inboxUrl?: string;
+    /** With `approval_needed` for a job. `text` above has what it asks. */
+    question?: Pick<Question, 'id' | 'kind'>;
     job?: Pick<Job, 'id' | 'title' | 'status' | 'errorKind' | 'retryAt' | 'runnerName' | 'branch' | 'scheduleId'>;
     runner?: { name: string; lastHeartbeatAt: string };
     /** The changes that have landed, with `done`, or that could not, with `failed`. */

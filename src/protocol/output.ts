@@ -28,7 +28,10 @@ export interface Chunk extends Output {
  */
 export type StreamEvent =
   | { event: 'output'; id: string; data: Output }
-  | { event: 'status'; data: Pick<Job, 'status' | 'runnerName' | 'attempt' | 'retryAt' | 'stale' | 'error'> }
+  | {
+      event: 'status';
+      data: Pick<Job, 'status' | 'runnerName' | 'attempt' | 'retryAt' | 'stale' | 'error' | 'question'>;
+    }
   | { event: 'end'; data: Job };
 
 /** Returns a function that turns a job's output, piece by piece, into the plain text of its log. */

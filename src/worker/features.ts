@@ -5,6 +5,7 @@ import dispatch from './dispatch/feature.ts';
 import type { Feature } from './engine/feature.ts';
 import files from './files/feature.ts';
 import fleet from './fleet/feature.ts';
+import inbox from './inbox/feature.ts';
 import jobs from './jobs/feature.ts';
 import loops from './loops/feature.ts';
 import notifications from './notifications/feature.ts';
@@ -14,6 +15,7 @@ import runs from './runs/feature.ts';
 import schedules from './schedules/feature.ts';
 import settings from './settings/feature.ts';
 import streams from './streams/feature.ts';
+import talk from './talk/feature.ts';
 import usage from './usage/feature.ts';
 
 /** Within a phase, duties are performed in this order. */
@@ -21,6 +23,7 @@ export const FEATURES: readonly Feature[] = [
   jobs,
   fleet,
   dispatch,
+  talk,
   streams,
   auth,
   settings,
@@ -28,6 +31,7 @@ export const FEATURES: readonly Feature[] = [
   changes,
   runs,
   schedules,
+  inbox,
   notifications,
   reports,
   loops,

@@ -3,6 +3,7 @@ import { expect, test, vi } from 'vitest';
 import worker from '../../src/worker/index.ts';
 import { liveIn, startRun } from './lived-in-plane.ts';
 import { ADMIN, call, HOUR, heartbeat, JOBS, ok, pass, session, submit, useEmptyPlane, wipe } from './plane.ts';
+import { startedOn } from './talk/talking.ts';
 
 useEmptyPlane();
 
@@ -77,6 +78,19 @@ async function visitJobs({ done, running, later, pending }) {
   );
 }
 
+async function visitTalk({ runner, running }) {
+  const job = `${JOBS}/${running.id}`;
+  await runner.report(running, { question: { id: 'q', kind: 'permission', text: 'ls', options: [] } });
+  await runner.failWith(await startedOn(runner), 'permission', {}, { work: { denied: ['ls'] } });
+  await visit(
+    [`POST ${job}/messages`, { text: 'Use tabs' }],
+    `GET ${job}/messages`,
+    'GET /api/inbox',
+    [`POST ${job}/answer`, { questionId: 'q', allow: true, scope: 'job', all: true }],
+    ['POST /api/inbox/dismiss', { all: true }],
+  );
+}
+
 async function visitRuns({ runner, run: { runId } }) {
   const run = `/api/runs/${runId}`;
   await visit(
@@ -148,7 +162,7 @@ test('every operation answers as the OpenAPI document says, and takes what it sa
     new Validator(structuredClone({ ...schema, components }), '2020-12').validate(JSON.parse(text)).errors;
   const recorded = recordRequests();
   const plane = await liveIn();
-  for (const tour of [visitChanges, visitJobs, visitRuns, visitTheRest, visitArchive]) await tour(plane);
+  for (const tour of [visitTalk, visitChanges, visitJobs, visitRuns, visitTheRest, visitArchive]) await tour(plane);
   await call('POST', JOBS, { type: 'sesion' });
   await call('GET', `${JOBS}/${(await submit()).id}`, undefined, { token: 'unknown' });
 

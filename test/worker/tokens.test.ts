@@ -111,6 +111,11 @@ test("a runner's token acts only for that runner, its jobs and those it could cl
     ['POST', '/api/internal/looks', { runner: 'b', jobId: 'any', seen: { patch: '' } }],
     ['POST', '/api/runners/b/release', undefined],
     ['POST', JOBS, session()],
+    ['POST', `${JOBS}/${mine.id}/messages`, { text: 'Go on' }],
+    ['POST', `${JOBS}/${mine.id}/answer`, { questionId: 'q', allow: true }],
+    ['GET', `${JOBS}/${theirs.id}/messages`, undefined],
+    ['GET', '/api/inbox', undefined],
+    ['POST', '/api/inbox/dismiss', { all: true }],
     ['POST', '/api/uploads', { data: 'AAAA' }],
     ['DELETE', `/jobs/${open.id}`, undefined],
   ];

@@ -6,6 +6,7 @@ import * as commands from './commands.ts';
 import { announceComments } from './comments.ts';
 import { exchangeChanges } from './exchange.ts';
 import { fileOverlooked, followJobs } from './filing.ts';
+import { changeItems } from './inbox.ts';
 import { startLandings } from './queue.ts';
 import { changeRoutes } from './routes.ts';
 import { changePatches, changes, comments } from './schema.ts';
@@ -23,4 +24,5 @@ export default {
   duties: [fileOverlooked, followJobs, startLandings, tellOfLandings],
   live: [landingInMemory],
   exchange: exchangeChanges,
+  inbox: changeItems,
 } satisfies Feature;

@@ -116,7 +116,10 @@ export const tellOfLandings: Duty = {
         lines.join('\n'),
         'See: bifrost changes',
       );
-      notify(cycle, { type: 'failed', data: { text, changes: listed(failed) } });
+      notify(cycle, {
+        type: 'failed',
+        data: { text, changes: listed(failed), item: failed.length === 1 ? failed[0]?.id : undefined },
+      });
     }
     return false;
   },

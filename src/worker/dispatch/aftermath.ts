@@ -1,4 +1,5 @@
 // What follows when a lease ends: the job's next status, and any hold on the backend.
+
 import { type Budget, capReached } from '../../protocol/budget.ts';
 import type { Outcome } from '../../protocol/exchange.ts';
 import { type ErrorKind, isFinal } from '../../protocol/job-status.ts';
@@ -10,6 +11,7 @@ import { backoffMs } from '../backoff.ts';
 import { isLockout, withHold } from '../fleet/rules.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
 import type { JobRow } from '../jobs/schema.ts';
+import { untoldOf } from '../talk/rules.ts';
 import { iso } from '../time.ts';
 import { opensAt, viableOptions } from './placement.ts';
 
@@ -24,7 +26,10 @@ export type Verdict =
   | { status: 'done' }
   | { status: 'failed'; errorKind: ErrorKind; error: string }
   | { status: 'pending'; reason: string; spendsAttempt?: true; unbinds?: boolean; switchTo?: Choice }
+  | { status: 'scheduled'; reason: string }
   | { status: 'rate_limited'; errorKind: ErrorKind; error: string; retryAt: number };
+
+export const PARKED: Verdict = { status: 'scheduled', reason: 'It was stopped to wait for an answer.' };
 
 export interface Aftermath {
   verdict: Verdict;
@@ -57,7 +62,8 @@ function whatFollows(outcome: Outcome, circumstances: Circumstances): Aftermath 
   const { job } = circumstances;
   const { result, errorKind = 'agent' } = outcome;
   const error = outcome.error || `The runner reported "${result}" and gave no reason.`;
-  if (result === 'done') return { verdict: { status: 'done' } };
+  if (job.question && result !== 'failed') return { verdict: PARKED };
+  if (result === 'done') return { verdict: afterDone(job) };
   if (result === 'handed_back') return { verdict: { status: 'pending', reason: error } };
   if (result === 'crashed') return { verdict: afterCrash(job, error) };
 
@@ -71,7 +77,19 @@ function whatFollows(outcome: Outcome, circumstances: Circumstances): Aftermath 
   return errorKind === 'overloaded' ? afterOverload(error, circumstances) : afterLimit(outcome, error, circumstances);
 }
 
+/** A message or an answer can cross a job's end on the way. The job then goes on, unless that has not helped before. */
+function afterDone(job: JobRow): Verdict {
+  const untold = untoldOf(job);
+  if (!untold) return { status: 'done' };
+  if (!job.leases.some((lease) => lease.untold === untold)) {
+    return { status: 'pending', reason: `Its agent was done, but has yet to read ${untold}.` };
+  }
+  const error = `The runner ${job.runnerName} has twice ended the job without giving its agent ${untold}. ${carryOnAdvice(job)}`;
+  return { status: 'failed', errorKind: 'agent', error };
+}
+
 export function afterCrash(job: JobRow, reason: string): Verdict {
+  if (job.question) return PARKED;
   if (job.attempt < job.maxAttempts) return { status: 'pending', reason, spendsAttempt: true };
   const error = `${reason} That was attempt ${job.attempt} of ${job.maxAttempts}. ${carryOnAdvice(job)}`;
   return { status: 'failed', errorKind: 'runner_lost', error };

@@ -14,6 +14,9 @@ import type { JobRow } from '../jobs/schema.ts';
 import { savePatch } from '../jobs/store.ts';
 import { applyVerdict } from '../jobs/transitions.ts';
 import { settingsOf } from '../settings/store.ts';
+import { noteHeard } from '../talk/messages.ts';
+import { noteQuestion } from '../talk/questions.ts';
+import { untoldOf } from '../talk/rules.ts';
 import { countUsage } from '../usage/spending.ts';
 import { aftermath } from './aftermath.ts';
 import { assignmentOf, budgetOf, isCurrentLease, stopOrder, watchedOn } from './orders.ts';
@@ -79,6 +82,8 @@ function acceptUpdate(
     storeChunks(cycle, job, lease, chunks);
     const isCurrent = isCurrentLease(job, lease, runner.name);
     if (isCurrent && (outcome || exchangeId >= (before.exchangeId ?? 0))) noteProgress(cycle, job, update, exchangeId);
+    // The session has them even if the lease has been lost, unless the job has left that session behind.
+    if (update.heard && job.runnerName === runner.name) noteHeard(cycle, job, update.heard);
     if (update.quota) keepReserve(cycle, runner, before.backend, update.quota);
     // A job that was stopped still has its branch to show.
     if (lease === job.leases.length) keepWork(cycle, job, update);
@@ -94,9 +99,11 @@ function acceptUpdate(
 }
 
 function noteProgress(cycle: Cycle, job: JobRow, update: JobUpdate, exchangeId: number): void {
-  const { sessionId, folder, checkpoint, answered } = update;
+  const { sessionId, folder, checkpoint, answered, question } = update;
   jobsOf(cycle).change(job, { sessionId, folder, checkpoint });
-  if (sessionId !== undefined || checkpoint) changeLease(cycle, job, update.lease, { exchangeId });
+  if (question !== undefined) noteQuestion(cycle, job, question);
+  if (sessionId !== undefined || checkpoint || question !== undefined)
+    changeLease(cycle, job, update.lease, { exchangeId });
   if (answered) {
     passTrial(cycle, job);
     if (!job.leases.at(-1)?.answered) changeLease(cycle, job, update.lease, { answered });
@@ -123,6 +130,8 @@ function settle(cycle: Cycle, runner: RunnerRow, job: JobRow, outcome: Outcome):
     jitter: Math.random(),
     budget: budgetOf(job, settingsOf(cycle)),
   });
+  const untold = outcome.result === 'done' && untoldOf(job);
+  if (untold) changeLease(cycle, job, job.leases.length, { untold });
   if (holds) fleetOf(cycle).change(runner, { holds });
   const added = outcome.warnings?.map((warning) => cutEnd(warning, WARNING_CHARS)) ?? [];
   jobsOf(cycle).change(job, {

@@ -1,4 +1,5 @@
 // What runners are told to do, whether in a reply or by a push.
+
 import { type Budget, stricter } from '../../protocol/budget.ts';
 import type { Assignment, Lease, Orders } from '../../protocol/exchange.ts';
 import type { Settings } from '../../protocol/plane-settings.ts';
@@ -10,6 +11,7 @@ import { HANDOVER_CHARS } from '../jobs/descendants.ts';
 import { liveJobs } from '../jobs/live.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { settingsOf } from '../settings/store.ts';
+import { talkOf } from '../talk/rules.ts';
 
 export const isCurrentLease = (job: JobRow | undefined, lease: number, runner: string): boolean =>
   job?.status === 'running' && job.leases.length === lease && job.runnerName === runner;
@@ -44,6 +46,7 @@ export function assignmentOf(job: JobRow, settings: Settings): Assignment {
     previous,
     parent,
     errand: job.errand ?? undefined,
+    talk: talkOf(job, job.messages ?? []),
   };
 }
 

@@ -1,4 +1,5 @@
 // PATCH: how an operator overrules a job, and how a runner made of curl claims one and reports on it.
+
 import { quoted } from '../../protocol/fields.ts';
 import type { JobPatch, PatchedJob } from '../../protocol/job.ts';
 import { canBePatched, isFinal, type JobStatus } from '../../protocol/job-status.ts';
@@ -18,6 +19,7 @@ import { changeLease, replaceOutput } from '../jobs/output.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { cancel, enqueue, fail, finish, illegalTransition, limit, postpone, start } from '../jobs/transitions.ts';
 import { settingsOf } from '../settings/store.ts';
+import { noteHeard } from '../talk/messages.ts';
 import { dayCapOf } from '../usage/spending.ts';
 
 const leaseTokenOf = (job: JobRow): string => `${job.id}.${job.leases.length}`;
@@ -102,7 +104,8 @@ function checkRetryAt({ retryAt }: JobPatch, status: JobStatus): void {
   }
 }
 
-function setFields(cycle: Cycle, job: JobRow, { sessionId, output, error }: JobPatch): void {
+function setFields(cycle: Cycle, job: JobRow, { sessionId, output, error, heard }: JobPatch): void {
+  if (heard) noteHeard(cycle, job, heard);
   jobsOf(cycle).change(job, { sessionId, error: error && cutMiddle(error, LIMITS.errorChars) });
   if (output !== undefined) replaceOutput(cycle, job, output);
 }

@@ -1,6 +1,7 @@
 // Every job can say why it is in its state, and what would move it on.
 
 import prettyMs from 'pretty-ms';
+import { answerCommand, questionText } from '../../protocol/asking.ts';
 import { allowCloning } from '../../protocol/fleet-warnings.ts';
 import type { Why } from '../../protocol/job.ts';
 import { failedText } from '../../protocol/job-status.ts';
@@ -60,6 +61,10 @@ export function why(job: JobRow, situation: Situation): Why {
   const { now } = situation;
   const id = shortId(job.id);
   const { runnerName } = job;
+  if (job.question) {
+    const summary = `It waits for a person. ${questionText(job.question)}`;
+    return because('question', summary, `Answer it: ${answerCommand(job.id, job.question)}`, runnerName);
+  }
   const holder = situation.runners.find(({ name }) => name === job.boundTo);
   if (holder && !holder.online && (job.status === 'running' || job.status === 'pending')) {
     return whyStale(job, holder, situation);
@@ -116,6 +121,9 @@ function fixElsewhere(job: JobRow): string | undefined {
 function fixForFailure(job: JobRow): string {
   const retry = `bifrost retry ${shortId(job.id)}`;
   if (job.errorKind === 'model') return `Run it with another model: ${retry} --model MODEL`;
+  if (job.errorKind === 'permission' && job.work?.denied?.length) {
+    return `To allow what it was denied, and go on in the same session: bifrost resume ${shortId(job.id)} --allow`;
+  }
   const needsMending = ['spawn', 'auth', 'billing', 'permission', 'setup', 'dependency'].includes(job.errorKind ?? '');
   if (needsMending) return `Mend what the error names, then: ${retry}`;
   return job.sessionId && job.error?.includes(retry)
@@ -236,7 +244,7 @@ function whyUnmatched(mismatch: Mismatch, needs: Needs, nearest: readonly Runner
     case 'shell':
       return because(
         'no_shell',
-        `No runner allows its verify or setup command. ${asked}`,
+        `No runner allows its verify or setup command, or the commands of its allow. ${asked}`,
         'Start the runner with BIFROST_SHELL=1.',
       );
     case 'folder': {

@@ -1,5 +1,5 @@
 // What happens to a silent runner, and to the jobs that it holds.
-import { afterCrash, carryOnAdvice } from '../dispatch/aftermath.ts';
+import { afterCrash, carryOnAdvice, PARKED } from '../dispatch/aftermath.ts';
 import { clearQueues } from '../dispatch/queues.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import type { Duty } from '../engine/duty.ts';
@@ -79,7 +79,8 @@ export const watchRunners: Duty = {
 function takeAway(cycle: Cycle, job: JobRow, runner: RunnerRow | 'forgotten'): void {
   const state = runner === 'forgotten' ? 'has been forgotten' : `has been silent since ${iso(runner.lastHeartbeatAt)}`;
   const reason = `Its runner, ${job.boundTo}, ${state}.`;
-  if (!job.portable) {
+  if (job.question) applyVerdict(cycle, job, PARKED);
+  else if (!job.portable) {
     fail(
       cycle,
       job,

@@ -13,6 +13,7 @@ export const newRunner = (name: string): RunnerRow => ({
   profile: {},
   holds: [],
   changesRevision: null,
+  awaitedSince: null,
 });
 
 /** Adds a hold in place of any on the same backend and model, keeping whichever ends later. */
@@ -40,7 +41,8 @@ export function silenceDeadline(runner: RunnerRow, consequence: Consequence, var
     movePortable: variables.BIFROST_LEASE_SECONDS,
     failBound: variables.BIFROST_LOST_SECONDS,
   }[consequence];
-  return Math.max(runner.lastHeartbeatAt + Math.ceil(seconds * 1000), runner.graceUntil);
+  const since = Math.max(runner.lastHeartbeatAt, consequence === 'failBound' ? (runner.awaitedSince ?? 0) : 0);
+  return Math.max(since + Math.ceil(seconds * 1000), runner.graceUntil);
 }
 
 export const graceMs = (variables: PlaneVariables): number =>

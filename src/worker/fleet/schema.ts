@@ -15,5 +15,7 @@ export const runners = sqliteTable('runners', {
   holds: text({ mode: 'json' }).$type<Hold[]>().notNull(),
   /** Rises whenever one of its changes moves. It is here so that a heartbeat reads no other row to learn of that. */
   changesRevision: integer(),
+  /** When a job that had waited for a person came to wait for it instead, while it was offline. */
+  awaitedSince: integer(),
 });
 export type RunnerRow = typeof runners.$inferSelect;

@@ -34,6 +34,11 @@ class JobBook implements Part {
     return [...this.#created, ...this.#changed.keys()];
   }
 
+  /** The jobs of which this cycle has changed that field. */
+  changedIn(field: keyof JobRow): JobRow[] {
+    return [...this.#changed].flatMap(([job, fields]) => (fields.has(field) ? job : []));
+  }
+
   /** The job, if it is at hand without a query. */
   known(id: string): JobRow | undefined {
     return this.#jobs.get(id) ?? liveJobs(this.cycle).job(id);

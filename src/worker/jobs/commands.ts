@@ -1,5 +1,6 @@
 // What a user can do to a job that exists: cancel it, resume it, retry it.
 
+import { answerCommand } from '../../protocol/asking.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
 import { isFinal } from '../../protocol/job-status.ts';
@@ -11,6 +12,7 @@ import { requireUploaded } from '../files/uses.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { allowTrialNow } from '../fleet/holds.ts';
 import { requireKnownBackends } from '../fleet/known-backends.ts';
+import { requireOwnersLeave } from './allowing.ts';
 import { jobsOf } from './book.ts';
 import { followUpOf, retryOf } from './descendants.ts';
 import { earlierSubmission, type Idempotency } from './idempotency.ts';
@@ -57,12 +59,19 @@ export async function resumeJob(
   await requireUploaded(cycle, request.attachments);
   const earlier = idempotency && earlierSubmission(cycle, idempotency, stored);
   if (earlier?.firstSeq === job.seq) return { job: jobsOf(cycle).record(job), isNew: false };
-  if (isFinal(job.status))
-    return { job: await succeed(cycle, job, followUpOf(job, request), idempotency), isNew: true };
-  if (job.status !== 'rate_limited' || (request.prompt ?? request.attachments ?? request.permissions) !== undefined) {
+  if (isFinal(job.status)) {
+    const followUp = followUpOf(job, request);
+    if (request.allow?.length && !earlier) requireOwnersLeave(job, fleetOf(cycle).named(job.runnerName));
+    return { job: await succeed(cycle, job, followUp, idempotency), isNew: true };
+  }
+  if (job.question) {
+    const detail = `Job ${shortId(job.id)} waits for an answer. Give it: ${answerCommand(job.id, job.question)}`;
+    throw problem('not_resumable', detail);
+  }
+  if (job.status !== 'rate_limited' || Object.values(request).some((field) => field !== undefined)) {
     const rule =
       job.status === 'rate_limited'
-        ? 'Resume it without a prompt, attachments or permissions, and send the follow-up once it has ended.'
+        ? 'Resume it without a prompt, attachments, permissions or allow, and send the follow-up once it has ended.'
         : 'Only a job that is rate_limited or has ended can be resumed.';
     throw problem('not_resumable', `Job ${shortId(job.id)} is ${job.status}. ${rule}`);
   }

@@ -1,9 +1,12 @@
 // A final job never changes. A follow-up or a retry is a new job that starts from it.
+
 import { joinedFiles } from '../../protocol/file-rules.ts';
-import type { JobRequest, Payload, ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
+import type { Payload, ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
 import { problem } from '../../protocol/problem.ts';
+import { TALK_LIMITS } from '../../protocol/talk.ts';
 import { cutMiddle, shortId, tail } from '../../protocol/text.ts';
+import { messagesToHandOn } from '../talk/rules.ts';
 import { landCommand } from './advice.ts';
 import { type JobDraft, requireRoomForPrompt, taskOf } from './new-job.ts';
 import { metadataOf } from './record.ts';
@@ -16,17 +19,46 @@ export const HANDOVER_CHARS = 8000;
 export const payloadToHandOn = ({ payload, work }: JobRow): Payload =>
   work?.sandboxed && !payload.sandbox ? { ...payload, sandbox: true } : payload;
 
-function requestOf(job: JobRow): Omit<JobRequest, 'payload'> {
+function requestOf(job: JobRow): Omit<JobDraft, 'payload'> {
   const { type, title, priority, labels, portable, maxAttempts, autoRetry } = job;
   const metadata = metadataOf(job) ?? undefined;
   const named = { name: job.name ?? undefined, runner: job.runner ?? undefined };
-  return { type, title, priority, labels, portable, maxAttempts, autoRetry, metadata, ...named };
+  return {
+    type,
+    title,
+    priority,
+    labels,
+    portable,
+    maxAttempts,
+    autoRetry,
+    metadata,
+    ...named,
+    messages: messagesToHandOn(job),
+  };
 }
 
 const partOfALanding = (job: JobRow) =>
   problem('not_resumable', `Job ${shortId(job.id)} was part of a landing. To try again, run: ${landCommand(job)}`);
 
-export function followUpOf(job: JobRow, { attachments, prompt, permissions }: ResumeRequest): JobDraft {
+/** The commands of a follow-up: its job's, and those that are `added`. */
+function allowedAfter(job: JobRow, added: string[], isReadOnly: boolean): string[] | undefined {
+  const all = [...new Set([...(job.payload.allow ?? []), ...added])];
+  const fault =
+    (isReadOnly &&
+      added.length > 0 &&
+      'is for a job that may edit, and this one may only read. Give permissions edit with it.') ||
+    (all.length > TALK_LIMITS.commands &&
+      `can have at most ${TALK_LIMITS.commands} entries, with those that the job had.`);
+  if (fault) throw problem('invalid_request', `allow ${fault}`, [{ field: 'allow', message: `allow ${fault}` }]);
+  return all.length > 0 && !isReadOnly ? all : undefined;
+}
+
+const CARRY_ON = 'Carry on with the task from where you stopped.';
+
+const carryOnPrompt = (allowed: string[]): string =>
+  allowed.length === 0 ? CARRY_ON : [`${CARRY_ON} You may now run:`, ...allowed].join('\n');
+
+export function followUpOf(job: JobRow, { attachments, prompt, permissions, allow = [] }: ResumeRequest): JobDraft {
   if (job.errand?.landing) throw partOfALanding(job);
   if (job.backend === 'shell') {
     const detail = `Job ${shortId(job.id)} is a shell job, which has no session. Run it again with: bifrost retry ${shortId(job.id)}`;
@@ -43,7 +75,8 @@ export function followUpOf(job: JobRow, { attachments, prompt, permissions }: Re
     ...kept,
     depth: type === job.type ? depth : undefined,
     permissions: permissions ?? kept.permissions,
-    prompt: prompt ?? 'Carry on with the task from where you stopped.',
+    allow: allowedAfter(job, allow, JOB_TYPES[type].readOnly || (permissions ?? kept.permissions) === 'read'),
+    prompt: prompt ?? carryOnPrompt(allow),
     attachments: attachments ? joinedFiles(kept.attachments ?? [], attachments) : kept.attachments,
     backend: job.backend,
     model: job.model ?? undefined,

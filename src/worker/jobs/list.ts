@@ -24,6 +24,11 @@ export const previewColumns = {
   lastMessage: sql<string | null>`${sql.raw(preview('last_message'))}`,
   inputs: sql`'[]'`.mapWith(jobs.inputs),
   checkpoint: sql<null>`NULL`,
+  messages:
+    sql`iif(messages IS NULL, NULL, (SELECT json_group_array(json_set(value, '$.text', '')) FROM json_each(messages)))`.mapWith(
+      jobs.messages,
+    ),
+  answer: sql<null>`NULL`,
   parent: sql`iif(parent IS NULL, NULL, '{"task":"","output":""}')`.mapWith(jobs.parent),
 };
 

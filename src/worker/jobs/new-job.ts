@@ -15,7 +15,16 @@ export type JobDraft = JobRequest &
   Partial<
     Pick<
       JobRow,
-      'createdBy' | 'parentId' | 'runId' | 'scheduleId' | 'parent' | 'folder' | 'work' | 'changeId' | 'errand'
+      | 'createdBy'
+      | 'parentId'
+      | 'runId'
+      | 'scheduleId'
+      | 'parent'
+      | 'folder'
+      | 'work'
+      | 'changeId'
+      | 'errand'
+      | 'messages'
     >
   >;
 
@@ -125,5 +134,9 @@ export function newJob(draft: JobDraft, id: string, seq: number, choices: [Choic
     errand: draft.errand ?? null,
     createdBy: draft.createdBy ?? null,
     metadata: draft.metadata === undefined ? null : JSON.stringify(draft.metadata),
+    messages: draft.messages ?? null,
+    question: null,
+    answer: null,
+    dismissedAt: null,
   };
 }

@@ -2,6 +2,7 @@ import type { JobEvent } from '../../protocol/history.ts';
 import type { Job } from '../../protocol/job.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { cutEnd } from '../../protocol/text.ts';
+import { unheardWarnings } from '../talk/rules.ts';
 import { iso, isoOrNull } from '../time.ts';
 import type { EventRow, JobRow } from './schema.ts';
 
@@ -37,6 +38,8 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     iterations: job.work?.iterations ?? null,
     stopReason: job.work?.stopReason ?? null,
     sandboxed: job.work?.sandboxed ?? false,
+    question: job.question,
+    denied: job.work?.denied ?? null,
     error: job.error,
     errorKind: job.errorKind,
     exitCode: job.exitCode,
@@ -55,7 +58,7 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     scheduleId: job.scheduleId,
     createdBy: job.createdBy,
     metadata: metadataOf(job),
-    warnings: job.warnings,
+    warnings: [...job.warnings, ...unheardWarnings(job)],
     usage: job.usage,
     createdAt: iso(job.createdAt),
     startedAt: isoOrNull(job.startedAt),

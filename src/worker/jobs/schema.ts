@@ -10,6 +10,7 @@ import { type ErrorKind, JOB_STATUSES } from '../../protocol/job-status.ts';
 import type { JobType } from '../../protocol/job-types.ts';
 import type { Choice } from '../../protocol/needs.ts';
 import type { Chunk } from '../../protocol/output.ts';
+import type { Answer, Message, Question } from '../../protocol/talk.ts';
 import type { Work } from '../../protocol/work.ts';
 import { flag, json } from '../db/columns.ts';
 
@@ -26,10 +27,18 @@ export interface LeaseState extends Choice {
   closed?: true;
   /** A PATCH has set the job's output, so late chunks go to the log alone. */
   outputReplaced?: true;
+  /** What its agent had not been told when it was done. */
+  untold?: string;
 }
 
 /** It has ended with commits, and belongs to no change: an earlier release ran it. */
 export const IS_UNFILED = sql`change_id IS NULL AND completed_at IS NOT NULL AND work ->> '$.diffstat.files' > 0`;
+
+export const IS_ASKING = sql`question IS NOT NULL`;
+
+/** It has failed, or is done in name only, and nobody has dealt with that. A run or a change speaks for its own jobs. */
+export const IS_UNATTENDED = sql`(status = 'failed' OR (status = 'done' AND instr(warnings, 'ended on a question')))
+  AND successor_id IS NULL AND dismissed_at IS NULL AND run_id IS NULL AND errand IS NULL`;
 
 // Times are epoch milliseconds. The long texts come last, so that reading the other columns skips their pages.
 export const jobs = sqliteTable(
@@ -116,6 +125,12 @@ export const jobs = sqliteTable(
     createdBy: text(),
     /** JSON. It is kept as text, since a bulk insert would take the quotes off a lone string. */
     metadata: text(),
+    messages: json<Message[]>(),
+    /** Only a job that is running or parked has one. */
+    question: json<Question>(),
+    /** Until its runner has taken it. */
+    answer: json<Answer>(),
+    dismissedAt: integer(),
   },
   (job) => [
     index('jobs_by_status').on(job.status),
@@ -128,6 +143,8 @@ export const jobs = sqliteTable(
     index('jobs_by_parent').on(job.parentId).where(sql`parent_id IS NOT NULL`),
     index('jobs_by_end').on(job.completedAt).where(sql`completed_at IS NOT NULL`),
     index('jobs_unfiled').on(job.seq).where(IS_UNFILED),
+    index('jobs_asking').on(job.seq).where(IS_ASKING),
+    index('jobs_unattended').on(job.completedAt).where(IS_UNATTENDED),
     check('status_is_known', sql.raw(`status IN (${JOB_STATUSES.map((status) => `'${status}'`).join(', ')})`)),
     check('pending_is_queued', sql`(status = 'pending') = (queue IS NOT NULL)`),
     check('running_has_runner', sql`status <> 'running' OR runner_name IS NOT NULL`),

@@ -6,6 +6,7 @@ import { fleetOf } from '../fleet/book.ts';
 import { backendsIn, requireKnownBackends } from '../fleet/known-backends.ts';
 import { randomHex } from '../secrets.ts';
 import { settingsOf } from '../settings/store.ts';
+import { messageEvent } from '../talk/rules.ts';
 import { jobsOf } from './book.ts';
 import { findAwaited, link } from './chains.ts';
 import { earlierSubmission, type Idempotency } from './idempotency.ts';
@@ -24,10 +25,19 @@ export const recordPrompt = (cycle: Cycle, job: JobRow, by = cycle.by): void =>
 export function createJob(cycle: Cycle, draft: JobDraft): JobRow {
   const settings = { defaultBackend: cycle.variables.BIFROST_BACKEND, ...settingsOf(cycle) };
   const choices = choicesFor(draft.type, draft.payload, settings, fleetOf(cycle).all);
-  const job = newJob({ createdBy: cycle.by, ...draft }, randomHex(8), ++liveJobs(cycle).lastSeq, choices, cycle.now);
+  const asks = settings.ask && draft.payload.ask === undefined && choices[0].backend !== 'shell';
+  const payload = asks ? { ...draft.payload, ask: true } : draft.payload;
+  const job = newJob(
+    { createdBy: cycle.by, ...draft, payload },
+    randomHex(8),
+    ++liveJobs(cycle).lastSeq,
+    choices,
+    cycle.now,
+  );
   job.queue = queueOf(job);
   jobsOf(cycle).create(job);
   recordPrompt(cycle, job, job.createdBy);
+  for (const message of job.messages ?? []) jobsOf(cycle).appendEvent(job, ...messageEvent(message));
   keepAttachments(cycle, job);
   wakeTimer.dueBy(cycle, job.wakeAt);
   return job;

@@ -64,12 +64,13 @@ function transition(
     endTrial(cycle, job);
     tellProgress(cycle, job);
   }
-  const ending = isFinal(status) && { completedAt: cycle.now, boundTo: null, checkpoint: null };
+  const ending = isFinal(status) && { completedAt: cycle.now, boundTo: null, checkpoint: null, answer: null };
   jobsOf(cycle).change(job, {
     wakeAt: null,
     retryAt: null,
     error: null,
     errorKind: null,
+    question: null,
     ...fields,
     ...ending,
     status,
@@ -145,6 +146,12 @@ export function postpone(cycle: Cycle, job: JobRow, until: number, reason: strin
   transition(cycle, job, 'scheduled', fields, { type: 'queued', text: `${reason} It goes on at ${iso(until)}.` });
 }
 
+/** It keeps its runner and its question, and no timer knows of it. */
+export function park(cycle: Cycle, job: JobRow, reason: string): void {
+  const fields = { question: job.question, interruption: reason };
+  transition(cycle, job, 'scheduled', fields, { type: 'queued', text: reason });
+}
+
 export function limit(cycle: Cycle, job: JobRow, errorKind: ErrorKind, message: string, retryAt: number): void {
   const error = cutMiddle(message, LIMITS.errorChars);
   transition(
@@ -180,6 +187,7 @@ export function cancel(cycle: Cycle, job: JobRow, reason?: string): void {
 export function applyVerdict(cycle: Cycle, job: JobRow, verdict: Verdict, fields: Partial<JobRow> = {}): void {
   if (verdict.status === 'done') finish(cycle, job);
   else if (verdict.status === 'failed') fail(cycle, job, verdict.errorKind, verdict.error);
+  else if (verdict.status === 'scheduled') park(cycle, job, verdict.reason);
   else if (verdict.status === 'rate_limited') limit(cycle, job, verdict.errorKind, verdict.error, verdict.retryAt);
   else {
     const { reason, switchTo, spendsAttempt, unbinds } = verdict;

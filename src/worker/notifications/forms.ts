@@ -25,6 +25,7 @@ const DISCORD_SUPPRESS_EMBEDS = 4;
 
 function headlineOf({ type, data }: Notification): string {
   if (data.changes) return `Bifrost: ${type === 'done' ? 'Landed' : 'Could not land'}`;
+  if (data.question?.kind === 'question') return 'Bifrost: A job has a question';
   return `Bifrost: ${data.schedule ? 'Schedule paused' : STYLES[type].headline}`;
 }
 
@@ -39,9 +40,7 @@ const slackText = (text: string, maxChars: number): string =>
 
 const plainText = (text: string) => ({ type: 'plain_text', text, emoji: false });
 
-const FORMS: Record<NotificationFormat, (notification: Notification, url: string) => Form> = {
-  webhook: (notification, url) => json({ ...notification, data: { ...notification.data, url } }),
-
+const FOR_PEOPLE: Record<Exclude<NotificationFormat, 'webhook'>, (notification: Notification, url: string) => Form> = {
   slack: (notification, url) =>
     json({
       // With blocks, `text` is only what a phone's alert shows.
@@ -84,8 +83,18 @@ function pageOf({ data: { job, run, runner, schedule, changes } }: Notification)
   return runner ? '/fleet' : '/';
 }
 
-export const formOf = (notification: Notification, target: Pick<TargetRow, 'format' | 'planeOrigin'>): Form =>
-  FORMS[target.format](notification, target.planeOrigin + pageOf(notification));
+/** A person gets one link, to the item if there is one. A program gets both, and `url` is as it was in 1.0.0. */
+export function formOf(
+  notification: Notification,
+  { format, planeOrigin }: Pick<TargetRow, 'format' | 'planeOrigin'>,
+): Form {
+  const { data } = notification;
+  const inboxUrl = data.item && `${planeOrigin}/inbox?item=${data.item}`;
+  const url = (data.question && inboxUrl) || planeOrigin + pageOf(notification);
+  return format === 'webhook'
+    ? json({ ...notification, data: { ...data, url, inboxUrl } })
+    : FOR_PEOPLE[format](notification, inboxUrl ?? url);
+}
 
 export function formatSuggestedBy(url: string): NotificationFormat {
   const { hostname } = new URL(url);

@@ -1,7 +1,10 @@
 // What each event says.
+import { answerCommand, questionText } from '../../protocol/asking.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { Notification } from '../../protocol/notification.ts';
+import type { Question } from '../../protocol/talk.ts';
 import { counted, cutEnd, cutMiddle, shortId } from '../../protocol/text.ts';
+import { ENDED_ON_A_QUESTION, worktreeOptions } from '../../protocol/work.ts';
 import { startAgain } from '../dispatch/why.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
 import { iso } from '../time.ts';
@@ -32,12 +35,26 @@ function jobText(job: Job): string {
   return newsText(job.title, job.error, next);
 }
 
-export function jobNews(type: 'done' | 'failed' | 'rate_limited', job: Job): News {
+function outlineOf(job: Job): News['data']['job'] {
   const { id, title, status, errorKind, retryAt, runnerName, branch, scheduleId } = job;
-  return {
-    type,
-    data: { text: jobText(job), job: { id, title, status, errorKind, retryAt, runnerName, branch, scheduleId } },
-  };
+  return { id, title, status, errorKind, retryAt, runnerName, branch, scheduleId };
+}
+
+/** What a job that has just ended has put into the inbox. */
+function itemOf({ id, status, warnings, changeId, payload }: Job): string | undefined {
+  if (status === 'failed' || warnings.includes(ENDED_ON_A_QUESTION)) return id;
+  return status === 'done' && changeId && !worktreeOptions(payload.worktree)?.land ? changeId : undefined;
+}
+
+export const jobNews = (type: 'done' | 'failed' | 'rate_limited', job: Job): News => ({
+  type,
+  data: { text: jobText(job), job: outlineOf(job), item: itemOf(job) },
+});
+
+export function questionNews(job: Job, question: Question): News {
+  const { id, kind } = question;
+  const text = newsText(job.title, questionText(question), `Answer with: ${answerCommand(job.id, question)}`);
+  return { type: 'approval_needed', data: { text, job: outlineOf(job), question: { id, kind }, item: job.id } };
 }
 
 export function offlineNews(runner: RunnerRow, jobs: number): News {

@@ -6,6 +6,7 @@ import { awakeRuns } from './book.ts';
 import * as commands from './commands.ts';
 import { dispatchRuns, resolveRunTasks, wakeSteps } from './duties.ts';
 import { exchangeRuns } from './exchange.ts';
+import { approvalItems } from './inbox.ts';
 import { schemaMismatch } from './json-schema.ts';
 import { runRoutes } from './routes.ts';
 import { runEvents, runSteps, runs } from './schema.ts';
@@ -24,4 +25,5 @@ export default {
   duties: [wakeSteps, resolveRunTasks, dispatchRuns],
   live: [awakeRuns],
   exchange: exchangeRuns,
+  inbox: approvalItems,
 } satisfies Feature;

@@ -89,6 +89,6 @@ export async function foldJournal(
     before = row;
   }
   if (!run || before.seq < stored.eventCount) return missingEvent(before.seq + 1);
-  const { awake, lease, bodyHash } = stored;
-  return { run: { ...run, headHash: before.hash, awake, lease, bodyHash }, steps };
+  const { awake, lease, bodyHash, dismissedSeq } = stored;
+  return { run: { ...run, headHash: before.hash, awake, lease, bodyHash, dismissedSeq }, steps };
 }

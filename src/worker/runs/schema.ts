@@ -20,6 +20,9 @@ export interface ProcessLease {
   declinedBy: string[];
 }
 
+export const IS_UNATTENDED_RUN = sql`state = 'failed' AND dismissed_seq IS NOT end_seq`;
+export const IS_OPEN_BREAKPOINT = sql`status = 'pending' AND kind = 'breakpoint'`;
+
 // Inputs, outputs and results stay in the journal, so these rows are small.
 export const runs = sqliteTable(
   'runs',
@@ -55,10 +58,13 @@ export const runs = sqliteTable(
     /** Of the request, where that had an `Idempotency-Key`. */
     bodyHash: text(),
     createdBy: text(),
+    /** The ending that a person has taken out of the inbox. */
+    dismissedSeq: integer(),
   },
   (run) => [
     index('runs_by_age').on(run.createdAt, run.id),
     index('runs_awake').on(run.awake).where(sql`awake = 1`),
+    index('runs_unattended').on(run.completedAt).where(IS_UNATTENDED_RUN),
     index('runs_by_end').on(run.completedAt).where(sql`completed_at IS NOT NULL`),
   ],
 );
@@ -95,6 +101,7 @@ export const runSteps = sqliteTable(
     index('run_steps_in_order').on(step.runId, step.firstSeq),
     index('run_steps_pending').on(step.runId).where(sql`status = 'pending'`),
     index('run_steps_by_job').on(step.jobId).where(sql`status = 'pending'`),
+    index('run_steps_to_approve').on(step.requestedAt).where(IS_OPEN_BREAKPOINT),
     index('run_steps_by_wake').on(step.wakeAt).where(sql`wake_at IS NOT NULL`),
   ],
 );

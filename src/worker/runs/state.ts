@@ -40,6 +40,7 @@ export function newRun(id: string, created: EventData['RUN_CREATED'] & { by?: st
     lease: { number: 0, holder: null, taken: 0, hookedSeq: 0, crashes: 0, declinedBy: [] },
     bodyHash: null,
     createdBy: created.by ?? null,
+    dismissedSeq: null,
   };
 }
 

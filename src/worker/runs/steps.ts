@@ -129,5 +129,6 @@ function runNews(
     event === 'approval_needed' && effectId
       ? `Approve with: bifrost task:post ${runId} ${shellWord(effectId)} --status ok`
       : `See: bifrost run:status ${runId}`;
-  return { type: event, data: { text: newsText(processId, text, advice), run: { id: runId, effectId } } };
+  const item = event === 'run_completed' ? undefined : runId;
+  return { type: event, data: { text: newsText(processId, text, advice), run: { id: runId, effectId }, item } };
 }

@@ -1,4 +1,20 @@
-import { and, asc, between, count, desc, eq, gt, gte, inArray, isNotNull, lt, lte, min, sql } from 'drizzle-orm';
+import {
+  and,
+  asc,
+  between,
+  count,
+  desc,
+  eq,
+  gt,
+  gte,
+  inArray,
+  isNotNull,
+  isNull,
+  lt,
+  lte,
+  min,
+  sql,
+} from 'drizzle-orm';
 import { quoted } from '../../protocol/fields.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
@@ -10,7 +26,15 @@ import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
 import { Timer } from '../engine/timer.ts';
 import { sha256 } from '../secrets.ts';
 import { happeningOf } from './journal.ts';
-import { type RunEventRow, type RunRow, runEvents, runSteps, runs, type StepRow } from './schema.ts';
+import {
+  IS_OPEN_BREAKPOINT,
+  type RunEventRow,
+  type RunRow,
+  runEvents,
+  runSteps,
+  runs,
+  type StepRow,
+} from './schema.ts';
 
 // SQLite uses a partial index only if the query spells its condition out.
 const IS_AWAKE = sql`awake = 1`;
@@ -118,6 +142,23 @@ export const firstPendingSteps = (db: Database, runIds: string[], each: number):
         SELECT rowid FROM run_steps WHERE ${IS_PENDING} AND run_id = run.value
         ORDER BY kind <> 'breakpoint', first_seq LIMIT ${each}))`)
     .orderBy(sql`kind <> 'breakpoint'`, runSteps.firstSeq);
+
+/** The newest first. A run that has failed waits for nobody's approval. */
+export const pendingBreakpoints = (db: Database, limit: number) =>
+  db
+    .select({
+      runId: runSteps.runId,
+      processId: runs.processId,
+      effectId: runSteps.id,
+      key: runSteps.key,
+      question: runSteps.title,
+      requestedAt: runSteps.requestedAt,
+    })
+    .from(runSteps)
+    .crossJoin(runs)
+    .where(and(IS_OPEN_BREAKPOINT, eq(runs.id, runSteps.runId), isNull(runs.completedAt)))
+    .orderBy(desc(runSteps.requestedAt), desc(sql`run_steps.rowid`))
+    .limit(limit);
 
 export const stepCounts = (db: Database, runIds: string[]) =>
   db

@@ -2,6 +2,7 @@
 
 import type { FleetNews } from '../../protocol/feed.ts';
 import { isFinal } from '../../protocol/job-status.ts';
+import { ENDED_ON_A_QUESTION } from '../../protocol/work.ts';
 import { watchedOn } from '../dispatch/orders.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { afterEachCommit } from '../engine/duty.ts';
@@ -24,7 +25,7 @@ function tellViewers(cycle: Cycle): void {
     switchboard.tellViewers(ids.get(jobSeq) ?? '', { type: 'output', lease, chunks, isStored: true });
   }
   const staleOrFresh = [...fleetOf(cycle).flipped].flatMap((runner) => [...liveJobs(cycle).runningOn(runner.name)]);
-  for (const job of new Set([...jobsOf(cycle).moved, ...staleOrFresh])) {
+  for (const job of new Set([...jobsOf(cycle).moved, ...jobsOf(cycle).changedIn('question'), ...staleOrFresh])) {
     if (!switchboard.isWatched(job.id)) continue;
     const record = jobsOf(cycle).record(job);
     switchboard.tellViewers(
@@ -34,12 +35,19 @@ function tellViewers(cycle: Cycle): void {
   }
 }
 
+const mayHaveMovedInbox = (cycle: Cycle): boolean =>
+  ['runs', 'changes'].some((topic) => topicsOf(cycle).has(topic)) ||
+  jobsOf(cycle).changedIn('question').length > 0 ||
+  jobsOf(cycle).ended.some(({ status, warnings }) => status === 'failed' || warnings.includes(ENDED_ON_A_QUESTION)) ||
+  [...jobsOf(cycle).moved].some(({ parentId, createdAt }) => parentId !== null && createdAt === cycle.now);
+
 function newsOf(cycle: Cycle): FleetNews | undefined {
   const [jobs, fleet] = [jobsOf(cycle), fleetOf(cycle)];
   const { changed } = jobs;
   const isMany = changed.length > NEWS_JOBS;
   // A runner that turns online or offline changes whether its jobs are stale.
   const topics = [...topicsOf(cycle), ...(isMany || fleet.flipped.size > 0 ? ['jobs'] : [])];
+  if (!topics.includes('inbox') && mayHaveMovedInbox(cycle)) topics.push('inbox');
   const busier = [...jobs.moved].flatMap(({ runnerName }) => fleet.named(runnerName) ?? []);
   const runners = [...new Set([...fleet.changed, ...busier])].map(fleet.record);
   if (changed.length + runners.length + topics.length === 0) return undefined;

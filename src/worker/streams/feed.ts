@@ -4,13 +4,14 @@ import type { FeedMessage, JobState } from '../engine/switchboard.ts';
 /** A viewer that falls further behind than this reads from D1 instead, so the plane's memory stays flat. */
 const BACKLOG_CHARS = 1_000_000;
 
-export const statusOf = ({ status, runnerName, attempt, retryAt, stale, error }: Job): JobState => ({
+export const statusOf = ({ status, runnerName, attempt, retryAt, stale, error, question }: Job): JobState => ({
   status,
   runnerName,
   attempt,
   retryAt,
   stale,
   error,
+  ...(question && { question }),
 });
 
 /**
