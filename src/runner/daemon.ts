@@ -166,6 +166,7 @@ export class Daemon implements Speaker {
       now: this.clock.now,
       signal: held.stopper.signal,
       deadlineFile: held.deadlineFile,
+      mailbox: held.mailbox,
       client: this.client,
       keepArtifacts: (artifacts) => held.artifacts.push(...artifacts),
       updater: {

@@ -24,6 +24,8 @@ export interface RunnerSettings {
   sandbox: SandboxMode;
   sandboxHosts: string[];
   keepAwake: boolean;
+  /** How long an agent waits for an answer before it is stopped. */
+  parkSeconds: number;
   hookSeconds: number;
   /** How long a run's process may only wait before it is unloaded. */
   runIdleSeconds: number;
@@ -57,6 +59,7 @@ const Variables = z.object({
   BIFROST_SANDBOX: oneOf(SANDBOX_MODES).default('optional'),
   BIFROST_SANDBOX_HOSTS: listOf(/[,\s]/).pipe(z.array(Host)).default([]),
   BIFROST_KEEP_AWAKE: Switch.default(true),
+  BIFROST_PARK_SECONDS: wholeNumber(0, 86_400).default(120),
   BIFROST_HOOK_SECONDS: wholeNumber(1, 86_400).default(30),
   BIFROST_RUN_IDLE_SECONDS: wholeNumber(0, 86_400).default(600),
 });
@@ -79,6 +82,7 @@ export function parseSettings(environment: Environment, shellByDefault: boolean)
     sandbox: value.BIFROST_SANDBOX,
     sandboxHosts: value.BIFROST_SANDBOX_HOSTS,
     keepAwake: value.BIFROST_KEEP_AWAKE,
+    parkSeconds: value.BIFROST_PARK_SECONDS,
     hookSeconds: value.BIFROST_HOOK_SECONDS,
     runIdleSeconds: value.BIFROST_RUN_IDLE_SECONDS,
   };

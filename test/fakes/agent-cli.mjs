@@ -12,6 +12,8 @@
 //   @slow MS             a call of the shell tool that is silent for that long
 //   @background MS       ends its turn to wait that long for a background command, then goes on (Claude alone)
 //   @denied COMMAND      a call of the shell tool that is denied
+//   @ask COMMAND         a call of the shell tool that runs if it is allowed: by a rule, or in two-way mode when asked
+//   @question TEXT|A|B   asks a question with these options, and says `Answer: …`. With no tool for it, ends its turn on it
 //   @wait FILE           waits until the file exists
 //   @sleep MS
 //   @limit [SECONDS]     a usage limit that resets then, or at no stated time. Codex states whole minutes, rounded down
@@ -36,6 +38,9 @@
 // passes on resume. A prompt that is sent again starts over: use `@once` where that may happen. As with the real
 // CLIs, Gemini forgets a prompt that got no reply, and Codex starts a new thread for an id that is no UUID.
 //
+// Started as two-way-cli.mjs, it is a Claude with the two-way mode. That takes a message between two steps, says
+// `Heard: TEXT`, and does the message's own steps first. An @ask that was cut short is asked again on resume.
+//
 // Sessions are kept in $HOME/.fake-agents, and each start is recorded there in calls.jsonl.
 import { execSync, spawn } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
@@ -43,11 +48,16 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeF
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { claudeWire } from './claude-wire.mjs';
 import { dialects } from './dialects.mjs';
 
 const argv = process.argv.slice(2);
 if (argv.includes('--version')) {
-  console.log('0.0.0 (fake)');
+  console.log(`${process.argv[1].endsWith('two-way-cli.mjs') ? '2.1.0' : '0.0.0'} (fake)`);
+  process.exit();
+}
+if (argv.includes('--help')) {
+  console.log('--replay-user-messages');
   process.exit();
 }
 const backend = Object.keys(dialects).find((name) => argv.includes(dialects[name].tellingArgument));
@@ -62,7 +72,8 @@ async function exit(code) {
   process.exit(code);
 }
 
-const stdin = await text(process.stdin);
+const wire = argv.includes('--input-format') ? claudeWire() : undefined;
+const stdin = await (wire ? wire.prompt : text(process.stdin));
 const resumed = option('--resume', 'resume');
 const sessionFile = (id) => join(home, `${backend}-${id}.json`);
 const stored = resumed && existsSync(sessionFile(resumed)) && JSON.parse(readFileSync(sessionFile(resumed), 'utf8'));
@@ -83,7 +94,8 @@ const cli = dialects[backend].speak(session, option);
 if (resumed && !known && (backend !== 'codex' || /^[\da-f-]{36}$/.test(resumed)))
   await exit(cli.unknownSession(resumed));
 
-const written = [...stdin.matchAll(/^[ \t]*@([a-z]+\b.*)$/gm)].map((match) => match[1].trim());
+const stepsIn = (prompt) => [...prompt.matchAll(/^[ \t]*@([a-z]+\b.*)$/gm)].map((match) => match[1].trim());
+const written = stepsIn(stdin);
 if (written.length > 0) session.steps = written;
 else if (session.steps.length === 0) session.steps = [`say Earlier user turns: ${session.prompts}`];
 if (session.spoilt) session.steps = ['fail API Error: 400 messages.1.content.0: text content blocks must be non-empty'];
@@ -107,6 +119,7 @@ function reply(print) {
 
 async function end(code) {
   if (lingers) await forever();
+  await wire?.closed;
   await exit(code);
 }
 
@@ -128,6 +141,33 @@ const steps = {
   slow: (ms) => reply(() => cli.tool({ command: 'make', work: () => sleep(Number(ms)) })),
   background: (ms) => cli.background(() => sleep(Number(ms))),
   denied: (command) => reply(() => cli.tool({ command, denied: true })),
+  async ask(command) {
+    const isAllowed = argv.some(
+      (rule) =>
+        /^Bash\(.*:\*\)$/.test(rule) && `${command} `.startsWith(`${rule.slice(5, -3)} `) && !/[;&|]/.test(command),
+    );
+    if (isAllowed) return steps.sh(command);
+    if (!option('--permission-prompt-tool')) return steps.denied(command);
+    const work = async (id) => {
+      session.steps.unshift(`ask ${command}`);
+      save();
+      const { behavior, message } = await wire.ask('Bash', { command }, id);
+      session.steps.shift();
+      if (behavior === 'allow') execSync(command, { stdio: ['ignore', 'ignore', 'inherit'] });
+      return message && { refusal: message };
+    };
+    await reply(() => cli.tool({ command, work }));
+  },
+  async question(argument) {
+    const [question, ...labels] = argument.split('|');
+    if (!option('--permission-prompt-tool') || argv.includes('AskUserQuestion')) {
+      steps.say(`Question: ${question}`);
+      return steps.next();
+    }
+    const questions = [{ question, options: labels.map((label) => ({ label })) }];
+    const { updatedInput } = await reply(() => wire.ask('AskUserQuestion', { questions }, randomUUID()));
+    steps.say(`Answer: ${updatedInput.answers[question]}`);
+  },
   write(argument) {
     const [file, content] = firstWord(argument);
     if (!cli.readOnly) writeFileSync(file, `${content}\n`);
@@ -187,5 +227,9 @@ while (session.steps.length > 0) {
   const step = session.steps.shift();
   save();
   await perform(step);
+  for (const message of wire?.takeMessages() ?? []) {
+    steps.say(`Heard: ${message.split('\n').slice(1).join(' ')}`);
+    session.steps.unshift(...stepsIn(message));
+  }
 }
 await end(cli.succeed());

@@ -56,15 +56,15 @@ function claude(session, option) {
     async tool({ command, file, denied, work }) {
       const [id, name, input] = [randomUUID(), file ? 'Write' : 'Bash', file ? { file_path: file } : { command }];
       assistant({ type: 'tool_use', id, name, input });
-      await work?.();
+      const { refusal } = (await work?.(id)) ?? {};
       if (denied) {
         denials.push({ tool_name: name, tool_use_id: id, tool_input: input });
         emit({ type: 'system', subtype: 'permission_denied', tool_name: name, tool_use_id: id });
       }
-      const content = denied ? "Claude requested permissions, but you haven't granted it yet." : 'ok';
+      const content = denied ? "Claude requested permissions, but you haven't granted it yet." : (refusal ?? 'ok');
       emit({
         type: 'user',
-        message: { content: [{ type: 'tool_result', tool_use_id: id, content, is_error: denied }] },
+        message: { content: [{ type: 'tool_result', tool_use_id: id, content, is_error: denied || Boolean(refusal) }] },
       });
     },
     async background(work) {

@@ -7,6 +7,9 @@ import { liveProcesses } from '../../src/runner/process/process-table.ts';
 
 export const FAKE_CLI = fileURLToPath(new URL('agent-cli.mjs', import.meta.url));
 
+/** For `CLAUDE_PATH`: the same, as a Claude that has the two-way mode. */
+export const FAKE_TWO_WAY_CLI = fileURLToPath(new URL('two-way-cli.mjs', import.meta.url));
+
 export interface FakeCall {
   backend: string;
   argv: string[];

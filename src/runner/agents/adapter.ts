@@ -20,6 +20,8 @@ export interface Adapter {
   unknownSession: RegExp;
   /** Whether a prompt that got no reply is missing from the session when that is resumed. */
   forgetsUnansweredPrompt: boolean;
+  /** What its own record says that a session's model has been told, as text to search. It may throw. */
+  sessionHolds: ((sessionId: string, environment: Environment) => string) | undefined;
   /** How long it may be silent outside a tool call, unless the job says otherwise. */
   inactivitySeconds: number;
   reportsCost: boolean;
@@ -34,12 +36,10 @@ export interface Adapter {
 
 /** A mode in which the CLI's stdin stays open, and both sides write lines of JSON. */
 export interface TwoWay {
-  /** For every job, only for one with `ask`, or even for a turn with no `talk`, since the CLI has no other mode. */
+  /** For every job, only for one that can ask, or even for a turn with no `talk`, since the CLI has no other mode. */
   use: 'where_possible' | 'to_ask' | 'always';
   /** How to tell that the installed CLI has it. */
   probe?: Probe;
-  /** Whether the agent has a tool for questions. If not, a turn that ends on a question asks it. */
-  hasQuestionTool: boolean;
   /** If the adapter's own does not hold in this mode. */
   confinement?: Confinement<unknown>;
   invocation: Adapter['invocation'];

@@ -92,6 +92,7 @@ function reading(
       transcript.close();
       reader.end?.();
       turn.changed ||= earlier?.unfinishedChanges === true;
+      if (turn.changed) context.listener.changed?.();
       const end = judge({
         backend,
         context,

@@ -5,7 +5,7 @@ import type { ErrorKind } from '../../protocol/job-status.ts';
 import { type Complaint, interpret, RetryWatch } from '../failures/retry-watch.ts';
 import { describeDenial, describeServerFault, failed } from './endings.ts';
 import type { TurnContext } from './launch.ts';
-import type { Decision, Request } from './talk.ts';
+import { type Decision, NOBODY_TO_ASK, type Request } from './talk.ts';
 import { mayHaveChanged, type ToolCall } from './tool-use.ts';
 import type { Quota } from './turn.ts';
 import { type Tokens, UsageMeter } from './usage-meter.ts';
@@ -122,22 +122,26 @@ export class AgentTurn {
    */
   async ask(request: Request, withdrawn?: AbortSignal): Promise<Decision> {
     const { clock, request: turn } = this.#context;
-    const decision: Decision = turn.talk?.ask
-      ? await clock.pausedFor(turn.talk.ask(request, withdrawn))
-      : { allow: false, text: 'Nobody can be asked in this job.', isUnasked: true };
+    if (request.kind === 'permission') this.#asked.add(request.call.subject);
+    this.progress();
+    const decision = turn.talk?.ask ? await clock.pausedFor(turn.talk.ask(request, withdrawn)) : NOBODY_TO_ASK;
     this.#context.markActive();
-    if (request.kind === 'question' || decision.allow) return decision;
-    if (decision.isUnasked) this.denied(request.call);
-    this.#asked.add(request.call.subject);
+    if (request.kind === 'permission' && decision.isUnasked)
+      this.#deny(request.call, decision.isForbidden && decision.text);
     return decision;
   }
 
   denied(call: ToolCall): void {
-    if (this.#asked.has(call.subject)) return;
-    const { secrets, request, warn } = this.#context;
-    const denial = describeDenial({ ...call, subject: secrets.mask(call.subject) }, request);
+    if (!this.#asked.has(call.subject)) this.#deny(call);
+  }
+
+  #deny(call: ToolCall, objection?: string): void {
+    const { secrets, request, listener, warn } = this.#context;
+    const subject = secrets.mask(call.subject);
+    const denial = describeDenial({ ...call, subject }, request, objection);
     this.denials.add(denial);
     warn(denial);
+    if (call.effect === 'command' && subject === call.subject) listener.denied?.(subject.trim());
   }
 
   warn(warning: string): void {

@@ -13,6 +13,7 @@ import { isInside } from '../../protocol/folders.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
 import type { Exit } from '../process/child.ts';
+import { CODE_SETTINGS } from '../settings.ts';
 import { ADAPTERS } from './adapters.ts';
 import { withheldKeys } from './environment.ts';
 import type { ToolCall } from './tool-use.ts';
@@ -86,9 +87,10 @@ export function cliFailure(kind: ErrorKind, said: string, backend: AgentBackend,
 }
 
 /** Names what would have allowed the call. */
-export function describeDenial({ name, subject, effect }: ToolCall, request: TurnRequest): string {
-  const { permissions, mostPermissions, backend } = request;
+export function describeDenial({ name, subject, effect }: ToolCall, request: TurnRequest, objection?: string): string {
+  const { permissions, mostPermissions, backend, talk } = request;
   const denied = `The agent was denied ${name}${subject && ` (${cutEnd(subject, 200)})`} under the permissions "${permissions}".`;
+  if (objection) return `${denied} ${objection}`;
   if (permissions === 'full')
     return `${denied} BIFROST_PERMISSIONS allows no more: a protected path or a rule in the CLI's own settings refused it.`;
   const level = permissions === 'read' && effect !== 'other' ? 'edit' : 'full';
@@ -98,7 +100,11 @@ export function describeDenial({ name, subject, effect }: ToolCall, request: Tur
     : `set BIFROST_PERMISSIONS=${level} on the runner, then ${resume}`;
   const takesList = effect === 'command' && backend !== 'shell' && !ADAPTERS[backend].confinement.hasSandbox;
   const list = takesList ? `add the command to BIFROST_ALLOW, ${level === 'edit' ? 'and' : 'or'} ` : '';
-  return `${denied} To allow it, ${list}${raise}`;
+  const unasked =
+    talk?.mayQuestion && !talk.mayPermit
+      ? ` Nobody was asked, since an approval needs a runner with ${CODE_SETTINGS}.`
+      : '';
+  return `${denied}${unasked} To allow it, ${list}${raise}`;
 }
 
 export const describeServerFault = (said: string): string =>

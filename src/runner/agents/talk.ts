@@ -26,17 +26,23 @@ export interface Decision {
   text: string;
   /** It was denied with nobody asked. */
   isUnasked?: true;
+  /** Nor could any setting or person have allowed it, as `text` says. */
+  isForbidden?: true;
 }
+
+export const NOBODY_TO_ASK: Decision = { allow: false, text: 'Nobody can be asked in this job.', isUnasked: true };
 
 /** A reader reaches this through its `AgentTurn`. */
 export interface TurnTalk {
   /** The messages that have come since the prompt was made, each once. */
   take(): TurnMessage[];
   heard(seq: number): void;
-  /** Only for a job with `ask`. */
+  /** For a job with `ask`, and for one whose `allow` may grant a request. */
   ask?(request: Request, withdrawn?: AbortSignal): Promise<Decision>;
   /** Whether a permission could be granted at all. If not, the CLI should deny as it does without `ask`. */
   mayPermit: boolean;
-  /** Is told before the launch what the installed CLI can do. */
-  launching(mode: { hasQuestionTool: boolean; isOutdated: boolean }): void;
+  /** Whether a person can be asked. If not, the agent should have no tool for questions. */
+  mayQuestion: boolean;
+  /** The installed CLI lacks its two-way mode. */
+  outdated(): void;
 }

@@ -75,6 +75,10 @@ export interface TurnListener {
   answered?(): void;
   /** What the turn has used so far, where the CLI tells as it goes. */
   usage?(soFar: Usage): void;
+  /** The agent was denied this command, with nobody asked. */
+  denied?(command: string): void;
+  /** The turn may have changed something, or one before it that was cut short. */
+  changed?(): void;
   quota?(quota: Quota): void;
 }
 

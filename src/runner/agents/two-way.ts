@@ -52,7 +52,6 @@ export async function twoWayMode({ twoWay }: Adapter, file: string, context: Tur
   const { talk } = request;
   const isWanted = twoWay && { always: true, where_possible: talk, to_ask: talk?.ask }[twoWay.use];
   const isOutdated = isWanted && twoWay.probe && !(await clock.pausedFor(hasMode(file, twoWay.probe, request)));
-  const mode = isWanted && !isOutdated ? twoWay : undefined;
-  talk?.launching({ hasQuestionTool: mode?.hasQuestionTool ?? false, isOutdated: Boolean(isOutdated) });
-  return mode;
+  if (isOutdated) talk?.outdated();
+  return isWanted && !isOutdated ? twoWay : undefined;
 }

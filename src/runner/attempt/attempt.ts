@@ -13,6 +13,7 @@ import { Attachments } from '../files/attachments.ts';
 import { type Owner, SHELL_IS_OFF } from '../owner/owner.ts';
 import { serversFor } from '../owner/project-servers.ts';
 import { Refusal } from '../refusal.ts';
+import type { Mailbox } from '../talk/mailbox.ts';
 import { resolveFolder } from '../workspace/folder.ts';
 import { GitError } from '../workspace/git/launch.ts';
 import type { Attempt, TurnSettings, Updater } from './context.ts';
@@ -31,6 +32,7 @@ const COMMANDS_ARE_OFF =
 export interface AttemptContext extends Pick<TurnSettings, 'stateFolder' | 'now' | 'signal' | 'deadlineFile'> {
   owner: Owner;
   updater: Updater;
+  mailbox: Mailbox;
   client: Client;
   /** They are handed in before the outcome. */
   keepArtifacts(artifacts: Artifact[]): void;
@@ -39,6 +41,8 @@ export interface AttemptContext extends Pick<TurnSettings, 'stateFolder' | 'now'
 export const handedBack = (reason: string): Outcome => ({ result: 'handed_back', error: reason });
 
 export const LEASE_RAN_OUT = 'The runner could not renew the lease of this portable job in time, so it stopped it.';
+
+const PARKED: Outcome = { ...handedBack('The job is waiting for an answer.'), parked: true };
 
 function grantPermissions({ type, payload }: Assignment, most: Permissions, warnings: string[]): Permissions {
   const asked = JOB_TYPES[type].readOnly ? 'read' : (payload.permissions ?? most);
@@ -55,7 +59,7 @@ function requireShell({ backend, payload }: Assignment, owner: Owner): void {
 }
 
 export function turnSettings(assignment: Assignment, context: AttemptContext, warnings: string[]): TurnSettings {
-  const { owner, updater: _, client: _client, keepArtifacts: _keep, ...fromLease } = context;
+  const { owner, updater: _, mailbox: _mailbox, client: _client, keepArtifacts: _keep, ...fromLease } = context;
   const { jobId, backend, payload } = assignment;
   if (!isBuiltIn(backend)) throw new Refusal('spawn', `This runner has no agent named ${backend}.`);
   const permissions = grantPermissions(assignment, owner.settings.permissions, warnings);
@@ -124,7 +128,11 @@ async function work(attempt: Attempt, task: string, asked: TurnSettings, worktre
   const rounds = new Rounds(attempt, paragraphs(task, await worktree?.startMerging()), settings, worktree);
   const agentWrites = backend !== 'shell' && permissions !== 'read';
   const ended = agentWrites ? owner.guarding(folder, warnings, () => rounds.run()) : rounds.run();
-  return { ...(await ended.then((end) => outcomeOf(end, signal), failureOf)), ...rounds.summary };
+  const outcome = await ended.then(
+    (end) => (end.result === 'stopped' && rounds.isParked ? PARKED : outcomeOf(end, signal)),
+    failureOf,
+  );
+  return { ...outcome, ...rounds.summary };
 }
 
 /** The work is committed however the job ended, and a job whose work could not be is not done. */
@@ -140,11 +148,20 @@ async function closing(worktree: JobWorktree, outcome: Outcome, warnings: string
 
 /** Never rejects: whatever goes wrong is in the outcome. Stopped from the start, it only commits what a crash left. */
 export async function runAttempt(assignment: Assignment, context: AttemptContext): Promise<Outcome> {
-  const { owner, updater, signal } = context;
+  const { owner, updater, mailbox, signal } = context;
+  if (assignment.talk) mailbox.receive(assignment.talk);
   const warnings: string[] = [];
   const attachments = new Attachments(assignment, context.stateFolder);
   const artifacts = new Artifacts(assignment.payload.artifacts, owner);
-  const attempt = { assignment, owner, updater, warnings, artifacts, progress: new Progress(assignment, updater) };
+  const attempt = {
+    assignment,
+    owner,
+    updater,
+    mailbox,
+    warnings,
+    artifacts,
+    progress: new Progress(assignment, updater),
+  };
   try {
     requireShell(assignment, owner);
     const settings = { ...turnSettings(assignment, context, warnings), attachmentsFolder: attachments.folder };

@@ -4,6 +4,7 @@ import type { TurnRequest } from '../agents/turn.ts';
 import type { Artifacts } from '../files/artifacts.ts';
 import type { Owner } from '../owner/owner.ts';
 import type { Facts } from '../spool/lease-files.ts';
+import type { Mailbox } from '../talk/mailbox.ts';
 import type { Progress } from './progress.ts';
 
 /** Where an attempt's news goes. */
@@ -19,6 +20,7 @@ export interface Attempt {
   assignment: Assignment;
   owner: Owner;
   updater: Updater;
+  mailbox: Mailbox;
   progress: Progress;
   artifacts: Artifacts;
   warnings: string[];

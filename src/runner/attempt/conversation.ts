@@ -7,8 +7,11 @@ import { ADAPTERS } from '../agents/adapters.ts';
 import { Tail } from '../agents/lines.ts';
 import { runTurn } from '../agents/run-turn.ts';
 import type { TurnEnd, TurnListener } from '../agents/turn.ts';
+import { JobTalk } from '../talk/job-talk.ts';
+import { GO_ON_PROMPT } from '../talk/wording.ts';
 import type { Attempt, TurnSettings } from './context.ts';
 import { CONTINUE_PROMPT, handoverPrompt, paragraphs } from './prompt.ts';
+import { endsOnQuestion, hasMarkedQuestion } from './question.ts';
 import { Spending } from './spending.ts';
 
 /** Failures that come from the model's API, so the CLI had taken the prompt. */
@@ -20,8 +23,13 @@ const RETRY_PAUSE_MS = 2000;
 
 const isHistoryRefused = (end: TurnEnd) => end.result === 'failed' && end.mayPass === 'in_new_session';
 
+/** The turn ran to its end, though perhaps with nothing done for a denial, which a message may be about. */
+const hasHadItsSay = (end: TurnEnd) =>
+  end.result === 'done' || (end.result === 'failed' && end.errorKind === 'permission');
+
 export class Conversation {
   readonly spending: Spending;
+  readonly talk: JobTalk;
   /** The agent's running time in this attempt. */
   elapsedMs = 0;
   lastMessage = '';
@@ -31,6 +39,9 @@ export class Conversation {
   /** Set when a limit has met a job in which no agent has done anything, so that it can start afresh elsewhere. */
   untouched?: true;
   private sessionId: string | null;
+  private hasChanged = false;
+  /** The last message of the latest turn alone. */
+  private closingWords = '';
 
   constructor(
     private readonly attempt: Attempt,
@@ -39,10 +50,34 @@ export class Conversation {
   ) {
     this.sessionId = attempt.assignment.sessionId;
     this.spending = new Spending(attempt.assignment);
+    this.talk = new JobTalk(attempt, settings);
   }
 
-  /** Gives the agent its next prompt, and once more after a fault that is often gone a moment later. */
+  /** Gives the agent its next prompt, and further turns for as long as it has a question or people have news for it. */
   async carryOn(instruction?: string): Promise<TurnEnd> {
+    const { talk } = this;
+    for (;;) {
+      const end = await this.turnWithRetry(instruction);
+      if (!hasHadItsSay(end)) return end;
+      if (!talk.hasNews && end.result === 'done' && this.endedByAsking()) {
+        await talk.questions.askAfterTurn(this.closingWords);
+        if (!talk.questions.untold) return { result: 'stopped' };
+      }
+      if (!talk.hasNews) return end;
+      this.attempt.progress.save({ untold: 'nothing' });
+    }
+  }
+
+  /** After work, a question that is not marked as one is a courtesy, which must not keep the job waiting. */
+  private endedByAsking(): boolean {
+    const { assignment, progress } = this.attempt;
+    if (!assignment.payload.ask) return false;
+    const mayBeStuck = !this.hasChanged && this.settings.permissions !== 'read' && progress.state.message === undefined;
+    return hasMarkedQuestion(this.closingWords) || (mayBeStuck && endsOnQuestion(this.closingWords));
+  }
+
+  /** Once more after a fault that is often gone a moment later. */
+  private async turnWithRetry(instruction?: string): Promise<TurnEnd> {
     const { assignment, progress, updater } = this.attempt;
     if (this.spending.exhausted) return this.spending.exhausted;
     const hasPast = assignment.previous || assignment.parent || progress.state.message;
@@ -87,13 +122,18 @@ export class Conversation {
     return (untold === 'message' && message) || CONTINUE_PROMPT;
   }
 
+  private promptWith(news: string): string {
+    const isNewsAlone = news && this.attempt.progress.state.untold === 'nothing';
+    return isNewsAlone ? paragraphs(news, GO_ON_PROMPT) : paragraphs(this.prompt(), news);
+  }
+
   private setSession(sessionId: string | null): void {
     this.sessionId = sessionId;
     this.attempt.updater.record({ sessionId });
   }
 
   private async turn(instruction?: string): Promise<TurnEnd> {
-    const { settings, spending } = this;
+    const { settings, spending, talk } = this;
     const { assignment, owner, updater, progress, warnings } = this.attempt;
     await owner.clis.awaitUpdate(settings.backend, settings.signal);
     let hasSession = false;
@@ -115,22 +155,33 @@ export class Conversation {
       answered: () => {
         updater.record({ answered: true });
         progress.save({ untold: 'nothing', answered: true });
+        talk.promptTaken();
+      },
+      denied: (command) => talk.denied(command),
+      changed: () => {
+        this.hasChanged = true;
       },
       usage: (soFar) => updater.record({ usage: addUsage(spending.usage, soFar) }),
       quota: (quota) => updater.record({ quota }, QUOTA_WITHIN_MS),
     };
-    const turn = await runTurn(
-      {
-        ...settings,
-        prompt: paragraphs(this.prompt(), instruction),
-        resumeSessionId: this.sessionId ?? undefined,
-        // A later turn may rightly change nothing.
-        answerOnly: settings.answerOnly || progress.state.message !== undefined,
-        usedMs: this.elapsedMs,
-        budget: spending.left,
-      },
-      listener,
-    );
+    const { untold, message } = progress.state;
+    // A slash command would take them for its arguments, so messages wait until it has begun.
+    const isCommand = untold === 'task' && this.task.startsWith('/') && !talk.questions.untold;
+    const news = isCommand ? '' : talk.news(this.sessionId);
+    const request = {
+      ...settings,
+      signal: talk.questions.stopped,
+      allowedCommands: talk.allowedCommands,
+      prompt: paragraphs(this.promptWith(news), instruction),
+      resumeSessionId: this.sessionId ?? undefined,
+      // A later turn may rightly change nothing.
+      answerOnly: settings.answerOnly || message !== undefined || (untold === 'nothing' && talk.hasMessageInPrompt),
+      usedMs: this.elapsedMs,
+      budget: spending.left,
+    };
+    const turn = await talk.during((turnTalk) => runTurn({ ...request, talk: turnTalk }, listener));
+    if (hasHadItsSay(turn)) talk.promptTaken();
+    this.closingWords = turn.lastMessage;
     this.elapsedMs += turn.elapsedMs;
     this.lastMessage = turn.lastMessage || this.lastMessage;
     this.exitCode = turn.exitCode;
@@ -143,7 +194,10 @@ export class Conversation {
     if (turn.errorKind === 'rate_limit' && !hasWork) this.untouched = true;
     if (turn.errorKind === 'context') this.setSession(null);
     const keptPrompt = API_REFUSALS.includes(turn.errorKind) && !ADAPTERS[settings.backend].forgetsUnansweredPrompt;
-    if (hasSession && keptPrompt) progress.save({ untold: 'nothing' });
+    if (hasSession && keptPrompt) {
+      progress.save({ untold: 'nothing' });
+      talk.promptTaken();
+    }
     return (turn.errorKind === 'budget' && spending.exhausted) || turn;
   }
 }

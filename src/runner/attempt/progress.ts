@@ -15,6 +15,11 @@ const State = z.object({
   failedRuns: z.int().catch(0),
   /** When the work began on this machine, and at which commit if in a worktree. */
   began: z.object({ at: z.number(), commit: z.string().optional() }).optional().catch(undefined),
+  /** The keys of requests that a person has allowed. */
+  grants: z
+    .object({ once: z.array(z.string()), job: z.array(z.string()) })
+    .optional()
+    .catch(undefined),
   loop: z
     .object({
       secret: z.string(),

@@ -12,12 +12,15 @@ export const CONTINUE_PROMPT =
 
 const FOLLOW_UP_PROMPT = 'Carry on with the task from where you stopped.';
 
+const HOW_TO_ASK =
+  'If you need a decision that is not yours to make, a person will answer. Use your tool for questions. If you have none, end your turn with a paragraph that begins with "Question:".';
+
 export const templatesFolder = (home: string): string => join(home, 'templates');
 
 export const paragraphs = (...texts: (string | undefined | false)[]): string => texts.filter(Boolean).join('\n\n');
 
 /** A fence longer than any inside the text, so the text cannot pass for what follows it. */
-function fenced(text: string): string {
+export function fenced(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}\n${text}\n${fence}`;
@@ -64,6 +67,7 @@ export function briefing({ payload, parent, inputs }: Assignment, task: string, 
     branch &&
       `You are in a git worktree of your own, on the branch ${branch}. What you leave in it is committed for you.`,
     check && `When you finish, your work is checked for you with this command:\n${fenced(check)}`,
+    payload.ask && HOW_TO_ASK,
   );
   const material = inputs.flatMap(({ jobId, title, output }) =>
     output === undefined ? [] : [`## From job ${shortId(jobId)}, ${JSON.stringify(title)}`, fenced(output)],

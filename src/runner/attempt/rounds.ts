@@ -40,6 +40,10 @@ export class Rounds {
     return { exitCode, untouched, usage: spending.usage, lastMessage: cutMiddle(lastMessage, LIMITS.messageChars) };
   }
 
+  get isParked(): boolean {
+    return this.conversation?.talk.questions.isParked === true;
+  }
+
   async run(): Promise<TurnEnd> {
     const { attempt, settings, worktree } = this;
     const { progress, assignment } = attempt;
@@ -48,6 +52,8 @@ export class Rounds {
     let end: TurnEnd | undefined;
     let asks = false;
     while (!end) {
+      // What the agent does about a message is checked like the rest, and costs no round.
+      if (progress.state.stage === 'verify' && this.hasNews) progress.save({ stage: 'repair', untold: 'nothing' });
       if (progress.state.stage !== 'verify') {
         attempt.artifacts.forget();
         const turn = await this.work();
@@ -57,10 +63,15 @@ export class Rounds {
       // Before the check, which may leave files of its own.
       asks = await this.asksInsteadOfWorking();
       end = await verify(attempt, settings, worktree);
+      if (end?.result !== 'stopped' && this.hasNews) end = undefined;
     }
     const hasCommitted = worktree?.lastCommit !== progress.state.began?.commit;
     if (end.result === 'done' && asks && !hasCommitted) attempt.warnings.push(ENDED_ON_A_QUESTION);
     return end;
+  }
+
+  private get hasNews(): boolean {
+    return this.conversation?.talk.hasNews === true;
   }
 
   /** Whether an agent that could write waits for an answer, with nothing changed. In a worktree, git tells that. */

@@ -4,6 +4,7 @@ import type { Artifact } from '../files/artifacts.ts';
 import { renewDeadline } from '../process/deadline.ts';
 import type { Facts, LeaseFiles } from '../spool/lease-files.ts';
 import { Outbox, type OutboxEvents } from '../spool/outbox.ts';
+import { Mailbox } from '../talk/mailbox.ts';
 
 /** Allows for clocks that run at different rates, and for the time that a process tree takes to die. */
 const MAX_MARGIN_MS = 10_000;
@@ -15,6 +16,7 @@ export const deadlineAfter = (sentAt: number, leaseSeconds: number): number =>
 /** A lease from its arrival until its processes are gone and the plane wants nothing more of it. */
 export class HeldLease {
   readonly outbox: Outbox;
+  readonly mailbox = new Mailbox();
   readonly stopper = new AbortController();
   /** Set while it waits to start. */
   waiting?: Assignment;

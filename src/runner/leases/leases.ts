@@ -72,7 +72,10 @@ export class Leases {
   start(assignment: Assignment, deadline?: number): void {
     const { spool } = this.options;
     const lease = { jobId: assignment.jobId, lease: assignment.lease };
-    if (this.get(lease)) return;
+    const known = this.get(lease);
+    // The order is repeated until the lease is reported, and may have gained a message meanwhile.
+    if (assignment.talk) known?.mailbox.receive(assignment.talk);
+    if (known) return;
     const ofSameJob = this.all.filter((other) => other.lease.jobId === lease.jobId);
     const isSpent =
       spool.hasClosed(lease) ||

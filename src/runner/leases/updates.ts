@@ -101,11 +101,12 @@ export class Updates {
     return this.leases.all.filter(({ isClosed }) => !isClosed);
   }
 
-  private obey({ stop = [], watched, joined = [], flush = [] }: Orders): void {
+  private obey({ stop = [], talk = [], watched, joined = [], flush = [] }: Orders): void {
     for (const order of stop) {
       const held = this.leases.get(order);
       if (held) this.leases.stop(held, order.reason);
     }
+    for (const order of talk) this.leases.get(order)?.mailbox.receive(order);
     const newlyWatched = [...joined, ...(watched?.filter((jobId) => !this.watched.has(jobId)) ?? [])];
     if (watched) this.watched = new Set(watched);
     for (const { lease, outbox } of this.unclosed) {

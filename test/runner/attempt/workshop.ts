@@ -7,6 +7,7 @@ import { addUsage } from '../../../src/protocol/usage.ts';
 import { runAttempt } from '../../../src/runner/attempt/attempt.ts';
 import { runLanding } from '../../../src/runner/changes/landing.ts';
 import { Owner } from '../../../src/runner/owner/owner.ts';
+import { Mailbox } from '../../../src/runner/talk/mailbox.ts';
 import { addRoot } from '../../../src/runner/workspace/roots.ts';
 import { fakeAgents } from '../../fakes/fake-agents.ts';
 import { gitRepository } from '../../fakes/git-repository.ts';
@@ -30,6 +31,7 @@ export function workshop(variables = {}, givenHome = '') {
   /** The result is the outcome, with all that was reported on the way. `again` runs the job's next lease. */
   function lease(given) {
     const stopper = new AbortController();
+    const mailbox = new Mailbox();
     const job = { ...given, outputs: [] };
     const record = (facts) => {
       JobUpdate.parse({ jobId: job.jobId, lease: 1, ...facts });
@@ -40,6 +42,7 @@ export function workshop(variables = {}, givenHome = '') {
     const context = {
       owner,
       updater,
+      mailbox,
       keepArtifacts,
       stateFolder: join(home, 'runner'),
       now: Date.now,
@@ -56,14 +59,20 @@ export function workshop(variables = {}, givenHome = '') {
           { ...given.payload, ...more },
           { sessionId, folder, work: { branch: work.branch }, parent: { task: '', output: '' } },
         ).result;
-      return { ...job, ...outcome, again: (more = {}) => lease({ ...next, ...more }).result, followUp };
+      return {
+        ...job,
+        ...outcome,
+        goOn: (more = {}) => lease({ ...next, ...more }),
+        again: (more = {}) => lease({ ...next, ...more }).result,
+        followUp,
+      };
     });
     const stop = () => {
       stopper.abort('The job is cancelled.');
       return result;
     };
     onTestFinished(stop);
-    return { result, stop, job };
+    return { result, stop, job, mailbox };
   }
 
   const start = (steps, payload = {}, more = {}) =>

@@ -6,6 +6,21 @@ import type { Adapter } from '../adapter.ts';
 import { confinement } from './confinement.ts';
 import { projectServers } from './project-servers.ts';
 import { ClaudeReader } from './reader.ts';
+import { sessionHolds } from './session-record.ts';
+import { twoWayOf } from './two-way.ts';
+
+const invocation: Adapter['invocation'] = (confined, { request: { model, effort, resumeSessionId, budget } }) => ({
+  ...confined,
+  args: [
+    ...['-p', '--output-format', 'stream-json', '--verbose', ...confined.args],
+    ...(model ? ['--model', model] : []),
+    ...(effort ? ['--effort', effort] : []),
+    // It counts this launch alone, not the session.
+    ...(budget?.costUsd ? ['--max-budget-usd', String(Math.ceil(budget.costUsd * 1e6) / 1e6)] : []),
+    ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
+  ],
+  interruptFirst: true,
+});
 
 export const claude: Adapter = {
   confinement,
@@ -37,21 +52,11 @@ export const claude: Adapter = {
   },
   unknownSession: /No conversation found|Session ID \S+ is already in use|requires a valid session ID/i,
   forgetsUnansweredPrompt: false,
+  sessionHolds,
   inactivitySeconds: 600,
   reportsCost: true,
   runningTotals: ['costUsd'],
-  invocation: (confined, { request: { model, effort, resumeSessionId, budget } }) => ({
-    ...confined,
-    args: [
-      ...['-p', '--output-format', 'stream-json', '--verbose', ...confined.args],
-      ...(model ? ['--model', model] : []),
-      ...(effort ? ['--effort', effort] : []),
-      // It counts this launch alone, not the session.
-      ...(budget?.costUsd ? ['--max-budget-usd', String(Math.ceil(budget.costUsd * 1e6) / 1e6)] : []),
-      ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
-    ],
-    interruptFirst: true,
-  }),
+  invocation,
   reader: (turn) => new ClaudeReader(turn),
-  twoWay: undefined,
+  twoWay: twoWayOf(invocation),
 };

@@ -93,6 +93,8 @@ const REFUSAL =
 export class ClaudeReader implements Reader {
   readonly #turn: AgentTurn;
   readonly #deniedIds = new Set<string>();
+  readonly #askedIds = new Set<string>();
+  readonly #ignoredIds = new Set<string>();
   #apiError?: Complaint;
   #rejection?: Omit<Complaint, 'text'>;
   #spoke = false;
@@ -118,6 +120,15 @@ export class ClaudeReader implements Reader {
 
   stderrLine(line: string): void {
     if (line.includes('Background tasks still running')) this.#turn.warn(`Claude Code gave up waiting: ${line}`);
+  }
+
+  /** The call was put to `ask`, which deals with its denial. */
+  wasAsked(toolUseId: string): void {
+    this.#askedIds.add(toolUseId);
+  }
+
+  ignoreResultOf(toolUseId: string): void {
+    this.#ignoredIds.add(toolUseId);
   }
 
   #system(event: z.infer<typeof System>): void {
@@ -159,6 +170,7 @@ export class ClaudeReader implements Reader {
   }
 
   #toolResult({ tool_use_id: id, content, is_error }: z.infer<typeof Block>): void {
+    if (this.#ignoredIds.has(id)) return;
     const text = typeof content === 'string' ? content : content.map((part) => part.text).join('\n');
     if (is_error && REFUSAL.test(text)) this.#deniedIds.add(id);
     this.#turn.toolReturned(id, text, this.#deniedIds.has(id) ? 'denied' : is_error ? 'error' : 'ok');
@@ -172,7 +184,8 @@ export class ClaudeReader implements Reader {
       turn.meter.sessionTokens = modelUsage;
     }
     for (const { tool_name, tool_input, tool_use_id } of event.permission_denials) {
-      if (!this.#deniedIds.has(tool_use_id)) turn.denied(toolCall(tool_name, tool_input));
+      const isDealtWith = this.#deniedIds.has(tool_use_id) || this.#askedIds.has(tool_use_id);
+      if (!isDealtWith) turn.denied(toolCall(tool_name, tool_input));
     }
     if (event.is_error === false && !event.subtype.startsWith('error') && !this.#apiError?.kind) {
       // A built-in slash command answers in the result alone.

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Adapter } from '../adapter.ts';
 import { confinement } from './confinement.ts';
+import { recordEnding } from './denials.ts';
 import { codexHome } from './home.ts';
 import { projectServers } from './project-servers.ts';
 import { reader } from './reader.ts';
@@ -30,6 +31,7 @@ export const codex: Adapter = {
   },
   unknownSession: /no rollout found|(thread|session) not found/i,
   forgetsUnansweredPrompt: false,
+  sessionHolds: recordEnding,
   inactivitySeconds: 600,
   reportsCost: false,
   runningTotals: ['inputTokens', 'outputTokens', 'cachedTokens'],

@@ -15,7 +15,7 @@ const Entry = z.object({
   payload: z.object({ type: words, call_id: words, name: words, arguments: words, output: words }),
 });
 
-function recordEnding(threadId: string, environment: Environment): string {
+export function recordEnding(threadId: string, environment: Environment): string {
   const sessions = join(codexHome(environment), 'sessions');
   const name = readdirSync(sessions, { recursive: true, encoding: 'utf8' }).find((file) =>
     file.endsWith(`${threadId}.jsonl`),

@@ -38,6 +38,7 @@ export const gemini: Adapter = {
   },
   unknownSession: /Error resuming session|Invalid session identifier/i,
   forgetsUnansweredPrompt: true,
+  sessionHolds: undefined,
   inactivitySeconds: 300,
   reportsCost: false,
   runningTotals: [],
