@@ -6,7 +6,7 @@ export const FILE_LIMITS = {
   bytes: 10 * 2 ** 20,
   files: 100,
   /** A file travels and is stored in parts. One is a request's work within the free plan's CPU time. */
-  partBytes: 300_000,
+  partBytes: 150_000,
   nameBytes: 255,
 } as const;
 
@@ -50,8 +50,10 @@ export function nameFault(name: string): string | undefined {
 const folded = (name: string) => `${name.normalize().toUpperCase().toLowerCase()}/`;
 
 /** The one of `others` that would be the same file, or its folder, on a disk that ignores letter case. */
-export const twinOf = (name: string, others: readonly string[]): string | undefined =>
-  others.find((other) => folded(name).startsWith(folded(other)) || folded(other).startsWith(folded(name)));
+export function twinOf(name: string, others: readonly string[]): string | undefined {
+  const own = folded(name);
+  return others[others.map(folded).findIndex((other) => own.startsWith(other) || other.startsWith(own))];
+}
 
 /** Every pasted picture is `image.png`, so a second one becomes `image-2.png`. */
 export function freeName(name: string, taken: readonly string[]): string {

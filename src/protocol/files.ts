@@ -5,13 +5,19 @@ import { excess, FILE_LIMITS, nameFault, twinOf } from './file-rules.ts';
 
 const PART_CHARS = (FILE_LIMITS.partBytes / 3) * 4;
 
+/** A search for what does not belong takes a fraction of the time that matching the whole would. */
+const isBase64 = (data: string) =>
+  data.length % 4 === 0 &&
+  /^[A-Za-z0-9+/]{2,}={0,2}$/.test(data.slice(-4)) &&
+  !/[^A-Za-z0-9+/]/.test(data.slice(0, -4));
+
 export const FilePart = fields({
   /** The bytes in base64, which may be broken into lines. */
   data: z
     .string()
     .overwrite((data) => data.replace(/[\r\n]/g, ''))
     .max(PART_CHARS, `can hold ${FILE_LIMITS.partBytes} bytes. Send a longer file in several parts.`)
-    .refine((data) => data.length % 4 === 0 && /^[A-Za-z0-9+/]+={0,2}$/.test(data), 'must be some bytes in base64.'),
+    .refine(isBase64, 'must be some bytes in base64.'),
 });
 export type FilePart = z.output<typeof FilePart>;
 

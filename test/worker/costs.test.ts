@@ -1,6 +1,7 @@
 // Counts are not timings, so they can be pinned. A rise here is a rise in somebody's bill: see docs/performance.md.
 import { env } from 'cloudflare:workers';
 import { expect, test } from 'vitest';
+import { FILE_LIMITS } from '../../src/protocol/file-rules.ts';
 import { copyJob } from './history-seed.ts';
 import { meterD1, readMeter } from './meter.ts';
 import {
@@ -122,4 +123,30 @@ test('the largest requests stay within 50 queries', async () => {
     outcome: { result: results[(n >> 3) % 4], usage: n & 32 ? usage : undefined, warnings: n & 64 ? ['Careful'] : [] },
   }));
   expect((await costOf(() => runner.exchange({ reports }))).queries).toBeLessThanOrEqual(50);
+});
+
+test('files cost the same for each part, and stay within 50 queries when many jobs hand theirs in at once', async () => {
+  const payload = { artifacts: ['*'] };
+  const { jobs } = await ok(
+    'POST',
+    JOBS,
+    Array.from({ length: 60 }, () => session({ payload })),
+  );
+  const runner = await ScriptedRunner.started('laptop', { slots: 60 });
+  const data = btoa('x'.repeat(FILE_LIMITS.partBytes));
+  const parts = [];
+  await ok('POST', '/api/uploads', { data: 'AAAA' });
+  const handIn = async () => parts.push((await ok('POST', `${JOBS}/${jobs[0].id}/parts`, { data })).id);
+  expect(await costOf(handIn)).toMatchInlineSnapshot(`
+    {
+      "queries": 6,
+      "rowsRead": 9,
+      "rowsWritten": 5,
+      "trips": 3,
+    }
+  `);
+  const work = { artifacts: [{ name: 'a', bytes: FILE_LIMITS.partBytes, parts }] };
+  const reports = jobs.map(({ id }) => ({ jobId: id, lease: 1, work, outcome: { result: 'done' } }));
+  expect((await costOf(() => runner.exchange({ reports }))).queries).toBeLessThanOrEqual(50);
+  expect(await ok('GET', `${JOBS}/${jobs[59].id}`)).toMatchObject({ status: 'done', ...work });
 });

@@ -1,4 +1,3 @@
-import { FILE_LIMITS, sizeText } from '../../protocol/file-rules.ts';
 import type { UploadedPart } from '../../protocol/files.ts';
 import { problem } from '../../protocol/problem.ts';
 import { shortId } from '../../protocol/text.ts';
@@ -7,15 +6,13 @@ import type { Cycle } from '../engine/cycle.ts';
 import { jobsOf } from '../jobs/book.ts';
 import { expireDaily } from '../retention/store.ts';
 import { sha256 } from '../secrets.ts';
-import { heldBy, savePart, saveUse } from './store.ts';
-
-/** Its attachments, an earlier attempt's artifacts, and those that are to replace them. */
-const MOST_HELD = { bytes: 3 * FILE_LIMITS.bytes, parts: 5 * FILE_LIMITS.files };
+import { filesOf } from './book.ts';
 
 function store(cycle: Cycle, id: string, data: string): UploadedPart {
   const bytes = (data.length / 4) * 3 - (data.slice(-2).split('=').length - 1);
-  cycle.write(savePart(cycle.db, { id, bytes, uploadedAt: cycle.now, data }));
-  expireDaily(cycle);
+  const { parts } = filesOf(cycle);
+  if (parts.length === 0) expireDaily(cycle);
+  parts.push({ id, bytes, uploadedAt: cycle.now, data });
   return { id, bytes };
 }
 
@@ -30,13 +27,11 @@ export async function uploadArtifactPart(
   data: string,
 ): Promise<UploadedPart> {
   const job = await jobsOf(cycle).find(jobId);
-  const [id, held] = await Promise.all([sha256(data), heldBy(cycle.db, job.seq)]);
+  const id = await sha256(data);
   const lease = job.leases.at(-1);
   actingRunner(caller, lease?.runner);
   if (!lease || lease.closed || !job.payload.artifacts)
     throw problem('stale_lease', `Job ${shortId(job.id)} awaits no artifacts.`);
-  if (held && (held.bytes >= MOST_HELD.bytes || held.parts >= MOST_HELD.parts))
-    throw problem('too_large', `Job ${shortId(job.id)} has been sent more than ${sizeText(FILE_LIMITS.bytes)}.`);
-  cycle.write(saveUse(cycle.db, job.seq, id));
+  filesOf(cycle).uses.push([job.seq, id]);
   return store(cycle, id, data);
 }

@@ -1,6 +1,6 @@
 // A file leaves the plane only as base64 in JSON, which no browser takes for a page.
 import { quoted } from '../../protocol/fields.ts';
-import { FILE_LIMITS } from '../../protocol/file-rules.ts';
+import { FILE_LIMITS, sizeText } from '../../protocol/file-rules.ts';
 import { FilePart, UploadedPart } from '../../protocol/files.ts';
 import { problem } from '../../protocol/problem.ts';
 import { shortId } from '../../protocol/text.ts';
@@ -9,7 +9,10 @@ import { route } from '../http/route.ts';
 import { JOB } from '../jobs/routes.ts';
 import { findJob } from '../jobs/store.ts';
 import { uploadArtifactPart, uploadPart } from './commands.ts';
-import { partOf } from './store.ts';
+import { heldBy, partOf } from './store.ts';
+
+/** A job's attachments, an earlier attempt's artifacts, and those that are to replace them. */
+const MOST_HELD = { bytes: 3 * FILE_LIMITS.bytes, parts: 6 * FILE_LIMITS.files };
 
 const upload = { method: 'post', body: FilePart, statuses: [201], result: UploadedPart } as const;
 
@@ -31,8 +34,13 @@ export const fileRoutes = [
       summary: "Store a part of an artifact, as the job's runner",
       roles: ['admin', 'runner'],
     },
-    ({ coordinator, caller, params, body }) =>
-      coordinator.runForRunner(uploadArtifactPart, caller, params.id, body.data),
+    async ({ db, coordinator, caller, params, body }) => {
+      const job = await findJob(db, params.id);
+      const held = await heldBy(db, job.seq);
+      if (held && (held.bytes >= MOST_HELD.bytes || held.parts >= MOST_HELD.parts))
+        throw problem('too_large', `Job ${shortId(job.id)} has been sent more than ${sizeText(FILE_LIMITS.bytes)}.`);
+      return coordinator.runForRunner(uploadArtifactPart, caller, job.id, body.data);
+    },
   ),
 
   route(

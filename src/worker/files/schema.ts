@@ -10,6 +10,8 @@ export const fileParts = sqliteTable('file_parts', {
   data: text().notNull(),
 });
 
+export type PartRow = typeof fileParts.$inferSelect;
+
 /** The parts that a job keeps, and that can be read through it. */
 export const fileUses = sqliteTable('file_uses', { jobSeq: integer().notNull(), partId: text().notNull() }, (use) => [
   primaryKey({ columns: [use.jobSeq, use.partId] }),

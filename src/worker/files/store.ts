@@ -1,21 +1,22 @@
-import { and, count, eq, inArray, notInArray, sql } from 'drizzle-orm';
+import { and, count, eq, inArray, sql } from 'drizzle-orm';
+import { insertRows, overTuples, TUPLES } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
-import { fileParts, fileUses } from './schema.ts';
+import { fileParts, fileUses, type PartRow } from './schema.ts';
 
-export const savePart = (db: Database, part: typeof fileParts.$inferInsert): Write =>
-  asWrite(
+export const saveParts = (db: Database, parts: PartRow[]): Write[] => insertRows(db, fileParts, parts, 'id');
+
+export const saveUses = (db: Database, uses: [jobSeq: number, partId: string][]): Write[] =>
+  overTuples(db, `INSERT OR IGNORE INTO file_uses (job_seq, part_id) SELECT value->>0, value->>1 FROM ${TUPLES}`, uses);
+
+/** All that these jobs keep, but for the parts named with each. */
+export const releaseUses = (db: Database, kept: [jobSeq: number, partIds: string[]][]): Write[] =>
+  overTuples(
     db,
-    db
-      .insert(fileParts)
-      .values(part)
-      .onConflictDoUpdate({ target: fileParts.id, set: { uploadedAt: part.uploadedAt } }),
+    `DELETE FROM file_uses WHERE rowid IN (
+      SELECT held.rowid FROM ${TUPLES} AS kept CROSS JOIN file_uses AS held ON held.job_seq = kept.value->>0
+      WHERE held.part_id NOT IN (SELECT value FROM json_each(kept.value->1)))`,
+    kept,
   );
-
-export const saveUse = (db: Database, jobSeq: number, partId: string): Write =>
-  asWrite(db, db.insert(fileUses).values({ jobSeq, partId }).onConflictDoNothing());
-
-export const keepOnlyUses = (db: Database, jobSeq: number, ids: string[]): Write =>
-  asWrite(db, db.delete(fileUses).where(and(eq(fileUses.jobSeq, jobSeq), notInArray(fileUses.partId, listOf(ids)))));
 
 export async function sizesOf(db: Database, ids: string[]): Promise<Map<string, number>> {
   const { id, bytes } = fileParts;

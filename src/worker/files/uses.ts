@@ -5,8 +5,9 @@ import type { StoredFile } from '../../protocol/files.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import type { JobRow } from '../jobs/schema.ts';
+import { filesOf } from './book.ts';
 import { fileUses } from './schema.ts';
-import { keepOnlyUses, sizesOf } from './store.ts';
+import { sizesOf } from './store.ts';
 
 /** Refuses attachments that are not on the plane in full, and gives no query to a job that has none. */
 export async function requireUploaded({ db }: Cycle, attachments: StoredFile[] = []): Promise<void> {
@@ -28,5 +29,5 @@ export function keepAttachments(cycle: Cycle, { seq: jobSeq, payload }: JobRow):
 
 /** Lets go of what earlier attempts have handed in. */
 export function keepArtifacts(cycle: Cycle, { seq, payload }: JobRow, artifacts: StoredFile[]): void {
-  cycle.write(keepOnlyUses(cycle.db, seq, partsOf([...(payload.attachments ?? []), ...artifacts])));
+  filesOf(cycle).kept.push([seq, partsOf([...(payload.attachments ?? []), ...artifacts])]);
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { FILE_LIMITS } from '../../../src/protocol/file-rules.ts';
 import { createSandbox, until } from '../../e2e/harness.ts';
 
@@ -23,7 +23,7 @@ function put(name, content) {
 const ended = async (args) => plane.client.jobs.wait((await json(args)).id);
 const script = (line, ...flags) => ['submit', '--backend', 'shell', line, ...flags];
 
-test('10 MB go into a job and come out the same, and one byte more is refused', async () => {
+test('10 MB go into a job and come out the same, also from an imported archive, and one byte more is refused', async () => {
   const content = randomBytes(FILE_LIMITS.bytes);
   const attach = ['--attach', put('big é.bin', content), '--attach', put('empty', '')];
   const job = await ended(script('cp -r "$BIFROST_ATTACHMENTS" copy', ...attach, '--artifact', 'copy'));
@@ -33,6 +33,13 @@ test('10 MB go into a job and come out the same, and one byte more is refused', 
     ['big é.bin', 'empty'].map((name) => join(root, 'saved/copy', name)),
   );
   expect(readFileSync(artifacts[0].path).equals(content)).toBe(true);
+
+  const other = createSandbox();
+  onTestFinished(other.close);
+  const [{ client }] = await Promise.all([other.serve(), json(['export', join(root, 'archive')])]);
+  await other.json(['import', join(root, 'archive')]);
+  expect(content.equals(await client.files.download(job.id, job.artifacts[0]))).toBe(true);
+
   expect(await bifrost(script('true', ...attach, '--attach', put('one', '1')))).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('comes to 10.1 MB, and a job takes 10 MB'),
