@@ -1,5 +1,5 @@
 // What each real CLI is given beside its prompt: attachments, and the MCP servers of its project.
-import { appendFileSync, readdirSync } from 'node:fs';
+import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -78,7 +78,11 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
   test.each(['read', 'full'])('under %s the model sees an attached picture', async (permissions) => {
     const attachments = [await plane.client.files.upload('shot.png', Buffer.from(PIXEL, 'base64'))];
     expect(
-      await run(view, sandbox.newFolder(`app/${backend}-${permissions}`), { permissions, attachments }),
+      await run(view, sandbox.newFolder(`app/${backend}-${permissions}`), {
+        permissions,
+        attachments,
+        ask: permissions === 'read',
+      }),
     ).toMatchObject(clean);
     expect(modelSaw()).toContain('iVBORw0KGgo');
   });
@@ -115,6 +119,10 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
       warnings: [expect.stringMatching(/not trusted.*: "other"\./), expect.stringMatching(/have changed.*: "mine"\./)],
     });
     expect(marks()).toEqual(['touched']);
+
+    // With ask, each CLI runs in its two-way mode, and a trusted tool is no question.
+    rmSync(join(cwd, 'touched'));
+    expect([(await run(call, cwd, { ask: true })).status, marks()]).toEqual(['done', ['touched']]);
   });
 
   test('a trusted server that does not start is named', async () => {
