@@ -57,6 +57,8 @@ export const Job = z.object({
   stopReason: Work.shape.stopReason.nullable(),
   /** All that it has run was confined. False until it starts. */
   sandboxed: z.boolean().optional(),
+  /** How many messages it has been sent. */
+  messageCount: z.int().optional(),
   /** What it waits for a person to answer. */
   question: Question.nullable().optional(),
   /** The commands that its agent was denied. `resume` with `allow` goes on with them allowed. */

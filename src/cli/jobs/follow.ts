@@ -29,9 +29,9 @@ export async function follow(client: Client, id: string, { show, told }: FollowO
     lineIsOpen = false;
   }
 
-  async function onStatus({ status, stale, runnerName }: Extract<StreamEvent, { event: 'status' }>['data']) {
+  async function onStatus({ status, stale, runnerName, question }: Extract<StreamEvent, { event: 'status' }>['data']) {
     if (isFinal(status)) return;
-    if (status === 'running' && !stale) {
+    if (status === 'running' && !stale && !question) {
       if (waiting) remark(`Running on ${runnerName}.`);
       waiting = false;
       lastWait = undefined;

@@ -12,8 +12,9 @@ async function show(id: string, options: Globals & { events?: boolean }): Promis
   const { jobs } = connect(options);
   const job = await jobs.get(id);
   const events = options.events ? await jobs.history(job.id) : undefined;
-  if (options.json) return printJson({ ...job, events });
-  print(jobText(job, isFinal(job.status) ? undefined : await jobs.why(job.id)));
+  const messages = job.messageCount ? await jobs.messages(job.id) : undefined;
+  if (options.json) return printJson({ ...job, events, messages });
+  print(jobText(job, isFinal(job.status) ? undefined : await jobs.why(job.id), messages));
   if (events)
     print(
       `\n${aligned(events.map(({ at, type, text, by }) => [`${at}  ${type}`, (oneLine(text) || '-') + byWhom(by)]))}`,

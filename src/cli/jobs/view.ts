@@ -1,7 +1,9 @@
 // A job in words.
+import { withNothingHidden } from '../../protocol/asking.ts';
 import { filesText } from '../../protocol/file-rules.ts';
 import type { Job, Why } from '../../protocol/job.ts';
 import { failedText, type JobStatus } from '../../protocol/job-status.ts';
+import type { Message } from '../../protocol/talk.ts';
 import { counted, shortId } from '../../protocol/text.ts';
 import { aligned, type Cell } from '../output/table.ts';
 import type { Style } from '../output/terminal.ts';
@@ -17,18 +19,31 @@ const STYLES: Partial<Record<JobStatus, Style>> = {
 };
 
 export function statusText(job: Job): string {
+  if (job.question) return `${job.status} (asks)`;
   if (job.stale) return `${job.status} (stale)`;
   return job.status === 'failed' ? failedText(job) : job.status;
 }
 
-export const statusCell = (job: Job): Cell => ({ text: statusText(job), style: STYLES[job.status] });
+export const statusCell = (job: Job): Cell => ({
+  text: statusText(job),
+  style: job.question ? 'yellow' : STYLES[job.status],
+});
 
 export const whyText = ({ summary, fix }: Why): string => (fix ? `${summary}\n${fix}` : summary);
 
 export const elapsed = ({ startedAt, completedAt }: Job) =>
   startedAt && completedAt && duration(Date.parse(completedAt) - Date.parse(startedAt));
 
+function deniedText({ id, errorKind, denied, successorId }: Job): string | null {
+  if (errorKind !== 'permission' || !denied?.length || successorId) return null;
+  return `${withNothingHidden(denied.join('\n'))}\nTo allow that and go on: bifrost resume ${shortId(id)} --allow`;
+}
+
+const messageText = ({ by, deliveredAt, text }: Message): string =>
+  `${by} (${deliveredAt ? 'delivered' : 'not delivered yet'}): ${text}`;
+
 const workFields = (job: Job): [string, string | null][] => [
+  ['Denied', deniedText(job)],
   ['Branch', branchText(job)],
   ['Review', job.diffstat?.files ? `bifrost ${job.changeId ? 'review' : 'diff'} ${shortId(job.id)}` : null],
   ['Verification', verificationText(job)],
@@ -42,6 +57,7 @@ const workFields = (job: Job): [string, string | null][] => [
 /** For a list: what the job waits for, or what it has to show. */
 export function noteText(job: Job): string {
   const { status, after, verification } = job;
+  if (job.question) return 'waits for you';
   const wakeAt = job.retryAt ?? (status === 'scheduled' ? job.scheduledAt : null);
   if (wakeAt && Date.parse(wakeAt) > Date.now()) return fromNow(wakeAt);
   if (status === 'scheduled' && after[0]) return `after ${shortId(after[0])}${after[1] ? ` +${after.length - 1}` : ''}`;
@@ -66,7 +82,7 @@ export function outcomeText(job: Job): string {
 const when = (instant: string | null) => instant && `${instant} (${fromNow(instant)})`;
 
 /** `why` is for a job that is not final. */
-export function jobText(job: Job, why?: Why): string {
+export function jobText(job: Job, why?: Why, messages: Message[] = []): string {
   const { prompt, topic, command, mode, cwd, project } = job.payload;
   const task = [mode, topic, command, prompt].filter(Boolean).join('\n');
   const fields = aligned([
@@ -104,7 +120,9 @@ export function jobText(job: Job, why?: Why): string {
     ['Ended', when(job.completedAt)],
     ['Usage', job.usage && spendText(job.usage)],
     ['Exit code', job.exitCode],
+    ['Allowed', job.payload.allow?.join('\n')],
     ['Task', task !== job.title && task],
+    ['Messages', messages.map(messageText).join('\n')],
   ]);
   return job.output ? `${fields}\n\n${job.output.trimEnd()}` : fields;
 }

@@ -29,6 +29,9 @@ export async function whyOf({ jobs }: Client, id: string) {
   return { code, summary: bounded(summary, REMARK_CHARS), fix: bounded(fix, REMARK_CHARS) };
 }
 
+/** Its text is in `why`. */
+const questionOf = ({ question }: Job) => (question ? { id: question.id, kind: question.kind } : undefined);
+
 /** How a job ended, or why it has not. */
 export async function jobSummary(client: Client, job: Job) {
   if (!isFinal(job.status)) {
@@ -36,6 +39,7 @@ export async function jobSummary(client: Client, job: Job) {
     return {
       ...listEntry(job),
       ended: false,
+      question: questionOf(job),
       warnings: modelWarnings(job)[0],
       why: await whyOf(client, job.id).catch(() => undefined),
     };

@@ -8,6 +8,7 @@ import { jobFromPrompt } from '../submission/draft.ts';
 import { CHANGE_TOOLS, refuseToLand } from './change-tools.ts';
 import { attachablePath, readArtifact } from './file-tools.ts';
 import { jobSummary, listEntry, whyOf } from './job-summary.ts';
+import { TALK_TOOLS } from './talk-tools.ts';
 import { id, idempotencyKey, READS, text, tool } from './tool.ts';
 import { watch } from './watch.ts';
 
@@ -27,6 +28,7 @@ const submitJob = tool({
     backend: BackendName.optional(),
     model: z.string().optional(),
     permissions: z.enum(PERMISSIONS).describe("At most what the runner's owner allows.").optional(),
+    ask: z.boolean().describe('Let it ask questions, and ask a person for what it would be denied.').optional(),
     cwd: text('The folder to work in. By default the one that this server runs in.').optional(),
     project: text("The name of a runner's root, such as scratch. cwd is then relative to it.").optional(),
     repo: text('A clone URL, in place of cwd. The runner clones it.').optional(),
@@ -54,7 +56,7 @@ const submitJob = tool({
 
 const watchJob = tool({
   description:
-    'Wait until a job ends or waitSeconds pass. Returns its state, the end of its new output and, once it has ended, its result. While ended is false, call again with the cursor.',
+    'Wait until a job ends, asks something, or waitSeconds pass. Returns its state, the end of its new output and, once it has ended, its result. While ended is false, call again with the cursor.',
   inputSchema: z.strictObject({
     id,
     waitSeconds: z.int().min(1).max(MAX_WAIT_SECONDS).default(30),
@@ -116,4 +118,5 @@ export const TOOLS = {
   why_job: whyJob,
   read_artifact: readArtifact,
   ...CHANGE_TOOLS,
+  ...TALK_TOOLS,
 };

@@ -12,15 +12,18 @@ interface Watch {
   cursor?: string;
 }
 
-/** Follows a job until it ends or the time is up, and gives the end of what it printed after `cursor`. */
+/** Follows a job until it ends, asks or the time is up, and gives the end of what it printed after `cursor`. */
 export async function watch(client: Client, { id, waitSeconds, cursor }: Watch, cancelled: AbortSignal) {
   const timeUp = AbortSignal.timeout(waitSeconds * 1000);
   const signal = AbortSignal.any([timeUp, cancelled]);
   const format = logFormatter();
   let log = '';
   let printed = 0;
+  let statuses = 0;
   try {
     for await (const message of client.jobs.stream(id, { lastEventId: cursor, signal })) {
+      // A question that was open already is waited on, or a watcher would spin until a person came.
+      if (message.event === 'status' && statuses++ > 0 && message.data.question) break;
       if (message.event !== 'output') continue;
       const text = format(message.data);
       printed += text.length;

@@ -1,5 +1,7 @@
 // What the morning report says, apart from how it is set. All of its texts are plain: a format escapes them.
+
 import { win32 } from 'node:path';
+import { questionText } from '../../protocol/asking.ts';
 import type { Change } from '../../protocol/change.ts';
 import type { Job } from '../../protocol/job.ts';
 import { failureKind } from '../../protocol/job-status.ts';
@@ -147,6 +149,10 @@ const open = (job: ExplainedJob): Entry =>
     job.why.fix,
   ]);
 
+/** A request may be cut here, so it leads to where all of it is shown. */
+const unanswered = (job: Job): Entry =>
+  entry(job, 'doubtful', 'why', [job.question && quote(questionText(job.question), ERROR_CHARS)]);
+
 const cancelled = (job: Job): Entry => entry(job, 'plain', 'show', [quote(job.error, ERROR_CHARS)]);
 
 function section(heading: string, count: number, entries: Entry[], statuses: string): Section[] {
@@ -195,7 +201,8 @@ function summaryOf({ counts, limits, spend, truncated, changes }: Report): strin
 export function outlineOf(report: Report): Outline {
   const { counts, spend, questions = [] } = report;
   const others = report.finished.filter((job) => !questions.some(({ id }) => id === job.id));
-  const waiting = counts.running + counts.rate_limited + counts.pending + counts.scheduled;
+  const [asks, goOn] = [report.open.filter((job) => job.question), report.open.filter((job) => !job.question)];
+  const waiting = counts.running + counts.rate_limited + counts.pending + counts.scheduled - asks.length;
   const models = spend.map((each): Entry => {
     const title = `${each.backend}${each.model ? ` ${each.model}` : ''}: ${counted(each.jobs, 'job')}, ${spendText(each)}`;
     return { tone: 'plain', title, details: [] };
@@ -204,9 +211,10 @@ export function outlineOf(report: Report): Outline {
     heading: `Bifrost report, ${localTime(report.since)} to ${localTime(report.until)} (${machineZone()})`,
     summary: summaryOf(report),
     sections: [
+      ...section('Waiting for your answer', asks.length, asks.map(unanswered), 'running,scheduled'),
       ...section('Failed', counts.failed, report.failed.map(failed), 'failed'),
       ...section('Ended on a question', questions.length, questions.map(asking), 'done'),
-      ...section('Still open', waiting, report.open.map(open), 'running,rate_limited,pending,scheduled'),
+      ...section('Still open', waiting, goOn.map(open), 'running,rate_limited,pending,scheduled'),
       ...branchSections(report),
       ...section(
         'Done, with no branch to review',

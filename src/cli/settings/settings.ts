@@ -58,7 +58,7 @@ async function change(path: string, value: unknown, options: Globals): Promise<v
 
 function set(name: string, typed: string, options: Globals): Promise<void> {
   const path = pathOf(name, PATHS);
-  return change(path, path === 'paused' ? (yesOrNo(typed) ?? typed) : typed, options);
+  return change(path, ['paused', 'ask'].includes(path) ? (yesOrNo(typed) ?? typed) : typed, options);
 }
 
 const unset = (name: string, options: Globals) => change(pathOf(name, [...FIELDS, ...PATHS]), undefined, options);

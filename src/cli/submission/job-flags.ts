@@ -44,6 +44,8 @@ export const JOB_FLAGS = new Map([
     'payload.model': flag('-m, --model <model>', "in place of the type's default"),
     'payload.effort': flag('--effort <effort>', EFFORTS.join(', ')),
     'payload.permissions': flag('--permissions <level>', `${PERMISSIONS.join(', ')}: at most what the runner allows`),
+    'payload.ask': flag('--ask', 'let it ask you questions, and for what it would be denied'),
+    'payload.allow': flag('--allow <command>', 'a command that it may run under edit (repeatable)').argParser(repeated),
     'payload.resumeSessionId': flag('--resume-session <id>', 'go on in this session of the agent'),
     'payload.fallback': flag(
       '--fallback <backend[:model]>',
@@ -100,7 +102,10 @@ export const JOB_FLAGS = new Map([
   }),
 ]);
 
-export const jobOptions = (): Option[] => [...JOB_FLAGS.values()];
+export const jobOptions = (): Option[] => [
+  ...JOB_FLAGS.values(),
+  flag('--no-ask', 'do not let it ask, whatever the setting ask says').helpGroup('The agent:'),
+];
 
 export const scratchOption = (): Option =>
   flag('--scratch', "work in the runner's own workspace").conflicts(['project', 'repo']).helpGroup('Where:');

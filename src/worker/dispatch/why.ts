@@ -1,7 +1,7 @@
 // Every job can say why it is in its state, and what would move it on.
 
 import prettyMs from 'pretty-ms';
-import { answerCommand, questionText } from '../../protocol/asking.ts';
+import { answerAdvice, questionText } from '../../protocol/asking.ts';
 import { allowCloning } from '../../protocol/fleet-warnings.ts';
 import type { Why } from '../../protocol/job.ts';
 import { failedText } from '../../protocol/job-status.ts';
@@ -63,7 +63,7 @@ export function why(job: JobRow, situation: Situation): Why {
   const { runnerName } = job;
   if (job.question) {
     const summary = `It waits for a person. ${questionText(job.question)}`;
-    return because('question', summary, `Answer it: ${answerCommand(job.id, job.question)}`, runnerName);
+    return because('question', summary, answerAdvice(job.id, job.question), runnerName);
   }
   const holder = situation.runners.find(({ name }) => name === job.boundTo);
   if (holder && !holder.online && (job.status === 'running' || job.status === 'pending')) {

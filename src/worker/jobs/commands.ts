@@ -1,6 +1,6 @@
 // What a user can do to a job that exists: cancel it, resume it, retry it.
 
-import { answerCommand } from '../../protocol/asking.ts';
+import { answerAdvice } from '../../protocol/asking.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { ResumeRequest, RetryRequest } from '../../protocol/job-request.ts';
 import { isFinal } from '../../protocol/job-status.ts';
@@ -65,7 +65,7 @@ export async function resumeJob(
     return { job: await succeed(cycle, job, followUp, idempotency), isNew: true };
   }
   if (job.question) {
-    const detail = `Job ${shortId(job.id)} waits for an answer. Give it: ${answerCommand(job.id, job.question)}`;
+    const detail = `Job ${shortId(job.id)} waits for an answer. ${answerAdvice(job.id, job.question)}`;
     throw problem('not_resumable', detail);
   }
   if (job.status !== 'rate_limited' || Object.values(request).some((field) => field !== undefined)) {

@@ -38,6 +38,7 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     iterations: job.work?.iterations ?? null,
     stopReason: job.work?.stopReason ?? null,
     sandboxed: job.work?.sandboxed ?? false,
+    messageCount: job.messages?.length ?? 0,
     question: job.question,
     denied: job.work?.denied ?? null,
     error: job.error,

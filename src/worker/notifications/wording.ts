@@ -1,5 +1,5 @@
 // What each event says.
-import { answerCommand, questionText } from '../../protocol/asking.ts';
+import { answerAdvice, questionText } from '../../protocol/asking.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { Notification } from '../../protocol/notification.ts';
 import type { Question } from '../../protocol/talk.ts';
@@ -53,7 +53,7 @@ export const jobNews = (type: 'done' | 'failed' | 'rate_limited', job: Job): New
 
 export function questionNews(job: Job, question: Question): News {
   const { id, kind } = question;
-  const text = newsText(job.title, questionText(question), `Answer with: ${answerCommand(job.id, question)}`);
+  const text = newsText(job.title, questionText(question), answerAdvice(job.id, question));
   return { type: 'approval_needed', data: { text, job: outlineOf(job), question: { id, kind }, item: job.id } };
 }
 

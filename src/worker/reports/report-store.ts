@@ -5,7 +5,7 @@ import { REPORT_MAX_JOBS } from '../../protocol/report.ts';
 import { ENDED_ON_A_QUESTION } from '../../protocol/work.ts';
 import type { Database } from '../db/database.ts';
 import { previewColumns } from '../jobs/list.ts';
-import { events, jobs } from '../jobs/schema.ts';
+import { events, IS_ASKING, jobs } from '../jobs/schema.ts';
 
 export const OPEN_STATUSES = JOB_STATUSES.filter((status) => !isFinal(status));
 
@@ -36,6 +36,9 @@ const tokens = (field: string) => sql<number>`total(usage->>${field})`;
 const oldestOpen = (each: number) => sql`
   SELECT candidate.seq FROM json_each(${JSON.stringify(OPEN_STATUSES)}) AS wanted
   JOIN jobs candidate ON candidate.seq IN (SELECT seq FROM jobs WHERE status = wanted.value ORDER BY seq LIMIT ${each})`;
+
+const oldestAsking = (limit: number) =>
+  sql`SELECT seq FROM (SELECT seq FROM jobs WHERE ${IS_ASKING} ORDER BY seq LIMIT ${limit})`;
 
 /** `since`, or a later time if more jobs have ended since then than a report covers. */
 export async function coveredSince(db: Database, since: number): Promise<number> {
@@ -127,8 +130,8 @@ export async function readReport(db: Database, since: number, limit: number) {
     db
       .select(previewColumns)
       .from(jobs)
-      .where(inArray(jobs.seq, sql`(${oldestOpen(limit)})`))
-      .orderBy(sql`started_at IS NULL, status = 'scheduled', seq`)
+      .where(inArray(jobs.seq, sql`(${oldestOpen(limit)} UNION ${oldestAsking(limit)})`))
+      .orderBy(sql`question IS NULL, started_at IS NULL, status = 'scheduled', seq`)
       .limit(limit),
   ]);
   return {

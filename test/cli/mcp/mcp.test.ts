@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { PROGRAM } from '../../e2e/harness.ts';
+import { PROGRAM, until } from '../../e2e/harness.ts';
+import { FAKE_TWO_WAY_CLI } from '../../fakes/fake-agents.ts';
 import { gitRepository } from '../../fakes/git-repository.ts';
 import { ownSandbox, sandboxWithUp } from '../sandbox.ts';
 
-const sandbox = sandboxWithUp();
+const sandbox = sandboxWithUp({ env: { CLAUDE_PATH: FAKE_TWO_WAY_CLI } });
 const faults = [];
 let agent: Client;
 
@@ -59,6 +60,9 @@ test('it lists its tools, and marks those that only read', async () => {
     ['show_change', true],
     ['comment_on_change', false],
     ['revise_change', false],
+    ['message_job', false],
+    ['answer_question', false],
+    ['read_inbox', true],
   ]);
   expect(tools[0].inputSchema.required).toEqual(['prompt']);
 });
@@ -148,4 +152,27 @@ test('an agent reads a change, comments and has it revised, but can land nothing
     text: expect.stringContaining('only a person'),
   });
   expect(filesOf('main')).toEqual(['a.txt']);
+});
+
+test('an agent steers a job and answers its question, but can give no permission', async () => {
+  const { id } = await use('submit_job', { prompt: '@question Which?|Red|Blue\n@ask true', ask: true });
+  const asked = (kind) =>
+    until(kind, async () => {
+      const { question } = await use('watch_job', { id, waitSeconds: 1 });
+      return question?.kind === kind && question.id;
+    });
+  const questionId = await asked('question');
+  expect((await use('read_inbox', {})).items[0]).toMatchObject({ kind: 'question', id, questionId, text: 'Which?' });
+  const itself = await connectTo(sandbox, { BIFROST_JOB_ID: id });
+  onTestFinished(() => itself.close());
+  expect((await attempt('answer_question', { id, questionId, text: 'Red' }, itself)).text).toContain('its own');
+  await use('answer_question', { id, questionId, text: 'Blue' });
+
+  const request = { id, questionId: await asked('permission'), text: 'Yes' };
+  expect(await attempt('answer_question', request)).toEqual({
+    isError: true,
+    text: expect.stringContaining('a person'),
+  });
+  expect(await use('message_job', { id, text: 'Be brief' })).toMatchObject({ seq: 1 });
+  await use('cancel_job', { id });
 });

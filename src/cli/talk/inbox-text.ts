@@ -1,0 +1,48 @@
+// The inbox in words: each item with the command that deals with it.
+import { answerAdvice, questionText, withNothingHidden } from '../../protocol/asking.ts';
+import type { InboxItem } from '../../protocol/inbox.ts';
+import { counted, cutEnd, shellWord, shortId } from '../../protocol/text.ts';
+import { oneLine } from '../output/terminal.ts';
+import { fromNow } from '../output/time-text.ts';
+
+const TITLE_CHARS = 70;
+const QUOTE_CHARS = 300;
+
+const quote = (text: string) => cutEnd(oneLine(text), QUOTE_CHARS);
+
+function failureAdvice({ id, isRun, errorKind, resumable, denied }: Extract<InboxItem, { kind: 'failure' }>): string {
+  if (isRun) return `Once the cause is mended: bifrost run:iterate ${shortId(id)}`;
+  if (errorKind === null) return `To answer: bifrost resume ${shortId(id)} "ANSWER"`;
+  if (errorKind !== 'permission' || !resumable || denied.length === 0) return `See: bifrost why ${shortId(id)}`;
+  const commands = denied.map((command) => `  ${withNothingHidden(command)}`);
+  return ['It was denied:', ...commands, `To allow that and go on: bifrost resume ${shortId(id)} --allow`].join('\n');
+}
+
+/** What a person is asked to allow is never cut. */
+function itemLines(item: InboxItem): string[] {
+  const id = shortId(item.id);
+  switch (item.kind) {
+    case 'permission':
+    case 'question': {
+      const others = item.jobs.length - 1;
+      const alike =
+        others > 0 ? [`The same is asked by ${counted(others, 'other job')}. To answer all, add --all.`] : [];
+      return [questionText(item.question), answerAdvice(id, item.question), ...alike];
+    }
+    case 'approval':
+      return item.steps.flatMap(({ key, question }) => [
+        quote(question),
+        `To approve: bifrost task:post ${id} ${shellWord(key)} --status ok`,
+      ]);
+    case 'failure':
+      return [quote(item.text), failureAdvice(item)];
+    case 'change':
+      return [quote(item.text), `To read it: bifrost review ${id}`];
+  }
+}
+
+export const itemText = (item: InboxItem): string =>
+  [
+    `${shortId(item.id)}  ${item.kind}  ${cutEnd(oneLine(item.title), TITLE_CHARS)}  (${fromNow(item.since)})`,
+    ...itemLines(item).map((lines) => lines.replace(/^/gm, '  ')),
+  ].join('\n');
