@@ -99,9 +99,12 @@ CREATE INDEX `jobs_unattended` ON `jobs` (`completed_at`) WHERE (status = 'faile
   AND successor_id IS NULL AND dismissed_at IS NULL AND run_id IS NULL AND errand IS NULL;--> statement-breakpoint
 ALTER TABLE `runners` ADD `changes_revision` integer;--> statement-breakpoint
 ALTER TABLE `runners` ADD `awaited_since` integer;--> statement-breakpoint
+ALTER TABLE `run_steps` ADD `returns_rejection` integer DEFAULT false NOT NULL;--> statement-breakpoint
+CREATE INDEX `run_steps_to_approve` ON `run_steps` (`requested_at`) WHERE status = 'pending' AND kind = 'breakpoint';--> statement-breakpoint
 ALTER TABLE `runs` ADD `created_by` text;--> statement-breakpoint
+ALTER TABLE `runs` ADD `tasks` text;--> statement-breakpoint
+ALTER TABLE `runs` ADD `runs_dir` text;--> statement-breakpoint
 ALTER TABLE `runs` ADD `dismissed_seq` integer;--> statement-breakpoint
 CREATE INDEX `runs_unattended` ON `runs` (`completed_at`) WHERE state = 'failed' AND dismissed_seq IS NOT end_seq;--> statement-breakpoint
 ALTER TABLE `schedules` ADD `created_by` text;--> statement-breakpoint
-ALTER TABLE `daily_usage` ADD `people` text;--> statement-breakpoint
-CREATE INDEX `run_steps_to_approve` ON `run_steps` (`requested_at`) WHERE status = 'pending' AND kind = 'breakpoint';
+ALTER TABLE `daily_usage` ADD `people` text;

@@ -27,6 +27,8 @@ export interface Needs {
   runsCommands?: true;
   /** It is an agent that writes in the folder itself, and so needs the folder to itself. */
   exclusive?: true;
+  /** It is a run's task on this branch, which the run's other tasks may share. */
+  branch?: string;
   /** The runner does it itself, whatever backends it has. */
   builtIn?: true;
 }
@@ -37,6 +39,7 @@ type Asking = Pick<Job, 'type' | 'payload' | 'backend' | 'model' | 'labels' | 'r
   choices: Choice[];
   boundTo: string | null;
   errand?: Errand | null;
+  runId?: string | null;
   messages?: readonly unknown[] | null;
 };
 
@@ -61,6 +64,7 @@ export function needsOf(job: Asking): Needs {
     permissions,
     runsCommands: runsCommands(job.payload) || undefined,
     exclusive: (exclusive && writes && !worktree) || undefined,
+    branch: job.runId && typeof worktree === 'object' ? worktree.branch : undefined,
     builtIn: job.errand?.landing && true,
   };
 }

@@ -72,7 +72,12 @@ export function lackOf(wanted: string[], runners: readonly Pick<Candidate, 'name
 }
 
 /** The folder that the job would have to itself on this runner, or null if it needs none. */
-export function folderToLock({ exclusive, project, cwd }: Needs, { spoolId, profile }: Candidate): string | null {
+export function folderToLock(
+  { exclusive, branch, project, cwd }: Needs,
+  { spoolId, profile }: Candidate,
+): string | null {
+  // Only its runner knows the path of a branch's worktree.
+  if (branch) return `the worktree of ${branch}`;
   if (!exclusive || spoolId === null || !permits(profile.permissions ?? 'edit', 'edit')) return null;
   const { roots = [] } = profile;
   if (cwd && !project) {

@@ -17,6 +17,7 @@ import { Looks } from './looks/looks.ts';
 import type { Owner } from './owner/owner.ts';
 import { profileOf } from './profile.ts';
 import { RunHost } from './runs/host.ts';
+import { KeptFolders } from './runs/kept-folders.ts';
 import type { Spool } from './spool/spool.ts';
 import { plannedFolder } from './workspace/folder.ts';
 
@@ -68,7 +69,8 @@ export class Daemon implements Speaker {
       },
     });
     this.updates = new Updates(this.leases, this.link);
-    this.runs = new RunHost({ owner, stateFolder: spool.folder, log, changed: () => this.link.reschedule() });
+    const folders = new KeptFolders(this.client, owner);
+    this.runs = new RunHost({ owner, stateFolder: spool.folder, log, folders, changed: () => this.link.reschedule() });
     this.changes = new ChangeWatch(owner, spool.folder, () => this.link.exchangeSoon());
     this.looks = new Looks(address, owner, this.clock);
     this.leases.recover();

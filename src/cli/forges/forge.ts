@@ -13,7 +13,7 @@ import type { Globals } from '../program.ts';
 import { jobFromFile, movesJob } from '../submission/draft.ts';
 import { withFlagNames } from '../submission/flag-faults.ts';
 import { warnOfFleet } from '../submission/fleet-warnings.ts';
-import { fieldsFromFlags, jobOptions } from '../submission/job-flags.ts';
+import { fieldsFromFlags, jobOptionsNamed } from '../submission/job-flags.ts';
 
 interface Options extends Globals {
   kind?: ForgeKind;
@@ -99,7 +99,7 @@ export default (command: Command) => {
     .option('--prompt <text>', 'what the agent reads before each issue')
     .option('--no-sandbox', 'do not confine jobs from issues')
     .action(add);
-  for (const option of jobOptions()) if (FOR_ISSUES.includes(option.name())) adding.addOption(option);
+  for (const option of jobOptionsNamed(FOR_ISSUES)) adding.addOption(option.helpGroup('For each job:'));
   command.command('list', { isDefault: true }).description('list the repositories, with their faults').action(list);
   command.command('remove <repository>').alias('delete').description('forget it and its token').action(remove);
 };

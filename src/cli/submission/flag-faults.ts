@@ -9,8 +9,8 @@ export interface FieldFault {
 
 /** The fault in the name of the flag that sets its field, if `isMeant` holds for the field's path. */
 export function inFlagTerms({ message }: FieldFault, isMeant = (_path: string) => true): string | undefined {
-  // A schedule has its job under `job`, and a space may stand between a field and one within it.
-  const text = message.replace(/^(\[\d+\]|job)\./, '');
+  // A schedule has its job under `job`, and a run its payloads under `tasks`. A space may stand for a dot.
+  const text = message.replace(/^(\[\d+\]|job)\./, '').replace(/^tasks\./, 'payload.');
   const dotted = text.replaceAll(' ', '.');
   const [path, flag] =
     [...JOB_FLAGS].findLast(([each]) => [`${each}.`, `${each}[`].some((start) => dotted.startsWith(start))) ?? [];

@@ -107,6 +107,10 @@ export const jobOptions = (): Option[] => [
   flag('--no-ask', 'do not let it ask, whatever the setting ask says').helpGroup('The agent:'),
 ];
 
+/** Copies, which a command may put under a heading of its own. */
+export const jobOptionsNamed = (names: string[]): Option[] =>
+  jobOptions().flatMap((option) => (names.includes(option.name()) ? Object.create(option) : []));
+
 export const scratchOption = (): Option =>
   flag('--scratch', "work in the runner's own workspace").conflicts(['project', 'repo']).helpGroup('Where:');
 

@@ -27,8 +27,7 @@ function valueIn(typed: string): TaskResult['value'] {
     // What is not JSON is text.
   }
   const verdict = typeof value === 'object' ? value?.approved : value;
-  if (verdict === false)
-    throw fieldError('value', 'says "not approved", which would fail the run. For that, choose Reject.');
+  if (verdict === false) throw fieldError('value', 'says "not approved". For that, choose Reject.');
   return value;
 }
 
@@ -36,7 +35,7 @@ function Answers({ run: { runId, processId }, step }: { run: RunDetail; step: Ta
   const answer = (result: TaskResult) => client.runs.post(runId, step.effectId, result);
   const askToReject = () =>
     showDialog(
-      `Reject, and fail ${processId}?`,
+      step.returnsRejection ? `Reject this step of ${processId}?` : `Reject, and fail ${processId}?`,
       <Form
         id={`reject ${runId} ${step.effectId}`}
         submit="Reject"
@@ -48,7 +47,11 @@ function Answers({ run: { runId, processId }, step }: { run: RunDetail; step: Ta
           name="error"
           label="Comment"
           rows={2}
-          hint="Optional. The run fails with it, and its jobs are cancelled."
+          hint={
+            step.returnsRejection
+              ? 'Optional. The process gets it as your feedback, and decides how to go on.'
+              : 'Optional. The run fails with it, and its jobs are cancelled.'
+          }
         />
       </Form>,
     );

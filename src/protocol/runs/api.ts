@@ -9,6 +9,7 @@ import { JOB_STATUSES } from '../job-status.ts';
 import { LIMITS } from '../limits.ts';
 import { STEP_KINDS, STEP_STATUSES } from './journal.ts';
 import { RunValue } from './limits.ts';
+import { TaskDefaults } from './task-defaults.ts';
 
 export const RUN_STATES = ['running', 'waiting', 'completed', 'failed', 'cancelled'] as const;
 export type RunState = (typeof RUN_STATES)[number];
@@ -36,6 +37,11 @@ export const RunRequest = fields({
   /** The run's folder. By default the entry's. */
   cwd: AbsolutePath.optional(),
   runner: Name.optional(),
+  tasks: TaskDefaults.optional(),
+  /** The runner keeps the run's journal, state and steps as files in a folder inside this one. */
+  runsDir: AbsolutePath.optional(),
+  /** Breakpoints in Babysitter's form are approved with nobody asked. */
+  nonInteractive: z.boolean().optional(),
 });
 export type RunRequest = z.output<typeof RunRequest>;
 
@@ -78,6 +84,8 @@ export const Task = z.object({
   jobId: z.string().nullable(),
   /** When a pending sleep ends. */
   wakeAt: instant.nullable(),
+  /** A breakpoint whose rejection goes to the process, and does not fail the run. */
+  returnsRejection: z.boolean().optional(),
   /** How many times it has been asked for. */
   attempt: z.int(),
   error: z.string().nullable(),

@@ -18,6 +18,8 @@ const step = {
   key: Key,
   /** The last event whose result the process had been given. */
   afterSeq: z.int(),
+  /** For a step that its process gave no key: what a replay knows it by. */
+  fingerprint: z.string().max(64).optional(),
 };
 
 const objectWithin = (maxBytes: number) =>
@@ -31,7 +33,13 @@ export const StepRequest = z.discriminatedUnion('type', [
     schema: objectWithin(RUN_LIMITS.schemaBytes).optional(),
     retries: wholeNumber(0, 10).optional(),
   }),
-  z.object({ type: z.literal('breakpoint'), ...step, question: Prose.max(4000), context: RunValue.optional() }),
+  z.object({
+    type: z.literal('breakpoint'),
+    ...step,
+    question: Prose.max(RUN_LIMITS.questionChars),
+    context: RunValue.optional(),
+    returnsRejection: z.boolean().optional(),
+  }),
   z.object({ type: z.literal('sleep'), ...step, ms: z.number().min(0).max(YEAR_MS) }),
   z.object({ type: z.literal('sleepUntil'), ...step, time: Instant }),
   z.object({ type: z.literal('now'), ...step }),
@@ -97,6 +105,8 @@ export interface RunOrder {
   exportName: string | null;
   folder: string;
   createdAt: number;
+  /** Where the runner keeps the run's folder of files current. */
+  runsDir?: string;
   /** False if it has ended or is paused, and only its hooks are left to fire. */
   needsProcess: boolean;
   hookedSeq: number;

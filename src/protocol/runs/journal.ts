@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { byWhom } from '../people.ts';
 import { cutEnd, shortId } from '../text.ts';
 import type { HookOutcome } from './hooks.ts';
+import type { TaskDefaults } from './task-defaults.ts';
 
 export const STEP_KINDS = ['task', 'breakpoint', 'sleep', 'hook', 'now'] as const;
 export type StepKind = (typeof STEP_KINDS)[number];
@@ -25,6 +26,9 @@ export interface EventData {
     folder: string;
     runner?: string;
     inputs: unknown;
+    tasks?: TaskDefaults;
+    runsDir?: string;
+    nonInteractive?: boolean;
   };
   PROCESS_LOADED: { runner: string; iteration: number; sourceHash: string };
   EFFECT_REQUESTED: StepName & {
@@ -37,6 +41,9 @@ export interface EventData {
     retries?: number;
     /** Why it is asked again. */
     reason?: string;
+    fingerprint?: string;
+    /** A breakpoint whose rejection goes to the process, and does not fail the run. */
+    returnsRejection?: boolean;
     wakeAt?: string;
     inputs?: unknown;
   };

@@ -6,6 +6,7 @@ export const RUN_LIMITS = {
   /** Steps and log lines of one run. */
   steps: 10_000,
   keyChars: 200,
+  questionChars: 4000,
   /** Inputs, an output, a schema or any other value in the journal, measured as JSON. */
   valueBytes: 500_000,
   schemaBytes: 50_000,

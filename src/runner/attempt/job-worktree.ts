@@ -1,5 +1,6 @@
 // A worktree as one attempt uses it: opened by the job's options and its root's, then committed and reported.
 import { existsSync } from 'node:fs';
+import { defaultBranch } from '../../protocol/branch-name.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { type WorktreeOptions, worktreeOptions } from '../../protocol/work.ts';
 import { errorMessage } from '../errors.ts';
@@ -8,7 +9,6 @@ import { updateClone } from '../workspace/clone.ts';
 import { fetchedCommit, fetchIfThere, pushBranch, remoteUrl } from '../workspace/git/remote.ts';
 import { patiently } from '../workspace/git/remote-faults.ts';
 import type { Repository } from '../workspace/git/repository.ts';
-import { defaultBranch } from '../workspace/worktree/branch-name.ts';
 import type { Checkout } from '../workspace/worktree/checkout.ts';
 import { cleanUpIdle } from '../workspace/worktree/clean-up.ts';
 import { commitWork, leaveToAgent, whileChecking } from '../workspace/worktree/commit.ts';

@@ -1,11 +1,11 @@
 // A branch and its worktree follow their change: cleared away once it has landed or is discarded, and put back.
 
+import { BRANCH_PREFIX } from '../../protocol/branch-name.ts';
 import { CHANGE_LIMITS } from '../../protocol/change.ts';
 import type { Sighting, WatchedChange } from '../../protocol/change-exchange.ts';
 import { dropOldMarks, landedIn, markRef, setMark } from '../workspace/git/marks.ts';
 import { fetchBranch } from '../workspace/git/remote.ts';
 import { checkedOutAt, type Repository, targetRef, withRepositoryLock } from '../workspace/git/repository.ts';
-import { BRANCH_PREFIX } from '../workspace/worktree/branch-name.ts';
 import { removeIfSafe } from '../workspace/worktree/clean-up.ts';
 import { letGo, readRecord, tryToHold, worktreePath } from '../workspace/worktree/records.ts';
 

@@ -1,11 +1,12 @@
 // One run under one lease. Nothing here is on disk: whatever is lost with the runner, a replay asks for again.
 import type { DeliveredEvent, ProcessMessage, RunOrder, RunUpdate, StepRequest } from '../../protocol/runs/exchange.ts';
+import type { EventData } from '../../protocol/runs/journal.ts';
 import { jsonBytes } from '../../protocol/text.ts';
 import { errorMessage } from '../errors.ts';
 import { HookQueue } from './hook-queue.ts';
 import type { Hosting } from './host.ts';
 import { LoadedProcess } from './loaded-process.ts';
-import { entryFault, folderFault } from './places.ts';
+import { entryFault, folderFault, runsDirFault } from './places.ts';
 import type { FromProcess, StepResult } from './process/messages.ts';
 
 const MESSAGES_AT_ONCE = 200;
@@ -23,7 +24,9 @@ export class HeldRun {
 
   #seen: number;
   #head: number;
-  #inputs: unknown;
+  #created?: EventData['RUN_CREATED'];
+  #startedAt = '';
+  readonly #fingerprints = new Map<string, string>();
   readonly #asked = new Set<string>();
   readonly #results = new Map<string, StepResult>();
 
@@ -78,7 +81,10 @@ export class HeldRun {
     if (!needsProcess && this.#phase !== 'over') this.#unload('over', 'failed');
     this.#taken += this.#outbox.splice(0, Math.max(0, taken - this.#taken)).length;
     this.#head = Math.max(this.#head, head);
+    const seenBefore = this.#seen;
     for (const event of events) if (event.seq === this.#seen + 1) this.#takeEvent(event);
+    // The run is not given back before its files are current.
+    if (this.order.runsDir && this.#seen > seenBefore) this.#hooks.add(() => this.hosting.folders.update(this.order));
     this.#advance();
   }
 
@@ -101,13 +107,15 @@ export class HeldRun {
   }
 
   #takeEvent(event: DeliveredEvent): void {
-    const { type, data, seq, job } = event;
+    const { type, data, seq, at, job } = event;
     this.#seen = seq;
     this.#hooks.addEvent(event);
-    if (type === 'RUN_CREATED') this.#inputs = data.inputs;
+    if (type === 'RUN_CREATED') this.#created = data;
+    if (type === 'PROCESS_LOADED') this.#startedAt ||= at;
+    if (type === 'EFFECT_REQUESTED' && data.fingerprint) this.#fingerprints.set(data.key, data.fingerprint);
     if (type === 'EFFECT_REQUESTED' || type === 'PROCESS_LOG') this.#asked.add(data.key);
     if (type === 'PROCESS_LOADED' && this.#phase === 'loading') this.#start(data.iteration);
-    if (type === 'EFFECT_RESOLVED') this.#deliver({ ...data, seq, job });
+    if (type === 'EFFECT_RESOLVED') this.#deliver({ ...data, seq, at, job });
     for (const { key } of type === 'RUN_RESUMED' ? data.reopened : []) {
       this.#asked.delete(key);
       this.#results.delete(key);
@@ -132,7 +140,8 @@ export class HeldRun {
   #load(): void {
     const { order, hosting } = this;
     this.#phase = 'loading';
-    const fault = entryFault(order.entry, hosting.owner) ?? folderFault(order.folder, hosting.owner);
+    const { owner } = hosting;
+    const fault = entryFault(order.entry, owner) ?? folderFault(order.folder, owner) ?? runsDirFault(order, owner);
     try {
       if (fault) this.#takeFromProcess(fault);
       else this.#process = new LoadedProcess(order, hosting, (message) => this.#takeFromProcess(message));
@@ -148,7 +157,11 @@ export class HeldRun {
       if (this.#phase !== 'loading') return;
       this.#phase = 'started';
       for (const result of this.#results.values()) this.#process?.tell({ type: 'result', result });
-      this.#process?.tell({ type: 'start', runId: this.order.runId, folder: this.order.folder, inputs: this.#inputs });
+      const { runId, folder, runsDir } = this.order;
+      const { inputs, nonInteractive } = this.#created ?? {};
+      const keyless = [...this.#fingerprints].map(([key, fingerprint]) => ({ key, fingerprint }));
+      const start = { runId, folder, runsDir, inputs, nonInteractive, keyless, startedAt: this.#startedAt };
+      this.#process?.tell({ type: 'start', ...start });
     });
   }
 

@@ -4,12 +4,14 @@ import { RUN_LIMITS } from '../../protocol/runs/limits.ts';
 import type { Log } from '../log.ts';
 import type { Owner } from '../owner/owner.ts';
 import { HeldRun } from './held-run.ts';
+import type { KeptFolders } from './kept-folders.ts';
 
 /** What a runner gives the runs that it holds. */
 export interface Hosting {
   owner: Owner;
   stateFolder: string;
   log: Log;
+  folders: KeptFolders;
   /** There may be something to tell the plane. */
   changed(): void;
 }
@@ -73,6 +75,7 @@ export class RunHost {
   /** Resolves once no process or hook is left. The runs go on at the runner's next start. */
   async close(): Promise<void> {
     this.#isClosed = true;
+    this.#hosting.folders.close();
     for (const run of this.#held.values()) this.#drop(run);
     await Promise.all(this.#dropping);
   }

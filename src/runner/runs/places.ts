@@ -1,9 +1,9 @@
 // The runner's owner has the last word on where a process comes from and works.
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { isInside } from '../../protocol/folders.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { ProcessMessage } from '../../protocol/runs/exchange.ts';
+import type { ProcessMessage, RunOrder } from '../../protocol/runs/exchange.ts';
 import { cutMiddle, shellWord } from '../../protocol/text.ts';
 import { realPathOrSame } from '../files.ts';
 import type { Owner } from '../owner/owner.ts';
@@ -33,3 +33,10 @@ export const folderFault = (folder: string, owner: Owner): ProcessMessage | unde
 
 export const entryFault = (entry: string, owner: Owner): ProcessMessage | undefined =>
   existsSync(entry) && !isFolder(entry) ? outsideRoots(entry, owner) : missing('process file', entry, owner);
+
+/** It need not be there yet, so the nearest folder around it says where it leads. */
+export function runsDirFault({ runsDir }: Pick<RunOrder, 'runsDir'>, owner: Owner): ProcessMessage | undefined {
+  if (runsDir === undefined) return undefined;
+  const path = resolve(runsDir);
+  return existsSync(path) ? outsideRoots(path, owner) : runsDirFault({ runsDir: dirname(path) }, owner);
+}

@@ -74,12 +74,18 @@ function postedError(step: StepRow, { error, value }: TaskResult): string {
   return `The ${step.kind} ${quoted(step.key)} ${what}${reason ? `: ${reason}` : '.'}`;
 }
 
+/** The process gets the person's words, whichever field they came in. */
+function withFeedback({ error, value }: TaskResult): unknown {
+  if (error === undefined) return value;
+  return { feedback: error, ...(isPlainObject(value) && value) };
+}
+
 export async function postResult(cycle: Cycle, id: string, name: string, result: TaskResult): Promise<StepRow> {
   const book = runsOf(cycle);
   const run = await book.find(id);
   const step = book.adoptStep(await findStep(cycle.db, run.id, name));
   const isOk = isSuccess(step, result);
-  const rejects = step.kind === 'breakpoint' && !isOk;
+  const rejects = step.kind === 'breakpoint' && !isOk && !step.returnsRejection;
   if (rejects) await book.readPending(run);
   else if (step.jobId) await jobsOf(cycle).findAll([step.jobId]);
 
@@ -91,7 +97,7 @@ export async function postResult(cycle: Cycle, id: string, name: string, result:
       `The ${step.kind} ${quoted(step.key)} is already ${step.status}, and a result stands.${next}`,
     );
   }
-  const { value } = result;
+  const value = step.returnsRejection && !isOk ? withFeedback(result) : result.value;
   const error = isOk ? undefined : postedError(step, result);
   resolveStep(book, run, step, { status: isOk ? 'ok' : 'error', value, error, posted: true });
   if (rejects && error) {

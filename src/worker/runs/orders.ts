@@ -50,6 +50,7 @@ export function orderFor(book: RunBook, run: RunRow, seen: number, backlog: RunE
     exportName,
     folder,
     createdAt,
+    runsDir: run.runsDir ?? undefined,
     needsProcess: needsProcess(run),
     hookedSeq: lease.hookedSeq,
     taken: lease.taken,

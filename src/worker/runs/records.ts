@@ -70,6 +70,7 @@ export const taskRecord = (step: StepRow): Task => ({
   title: step.title,
   jobId: step.jobId,
   wakeAt: step.kind === 'sleep' ? isoOrNull(step.wakeAt) : null,
+  returnsRejection: step.returnsRejection || undefined,
   attempt: step.attempt,
   error: step.error,
   requestedAt: iso(step.requestedAt),

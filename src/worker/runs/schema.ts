@@ -2,7 +2,8 @@ import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import { RUN_STATES } from '../../protocol/runs/api.ts';
 import { type RunEventType, STEP_KINDS, STEP_STATUSES } from '../../protocol/runs/journal.ts';
-import { flag } from '../db/columns.ts';
+import type { TaskDefaults } from '../../protocol/runs/task-defaults.ts';
+import { flag, json } from '../db/columns.ts';
 
 /** Which process may speak for a run. It is the only part of a run that its journal does not tell. */
 export interface ProcessLease {
@@ -58,6 +59,8 @@ export const runs = sqliteTable(
     /** Of the request, where that had an `Idempotency-Key`. */
     bodyHash: text(),
     createdBy: text(),
+    tasks: json<TaskDefaults>(),
+    runsDir: text(),
     /** The ending that a person has taken out of the inbox. */
     dismissedSeq: integer(),
   },
@@ -88,6 +91,7 @@ export const runSteps = sqliteTable(
     hasSchema: flag(),
     /** Its result no longer counts, and the process may ask for it again. */
     reopened: flag(),
+    returnsRejection: flag().default(false),
     /** A person gave its result. */
     posted: flag(),
     error: text(),

@@ -40,6 +40,8 @@ export function newRun(id: string, created: EventData['RUN_CREATED'] & { by?: st
     lease: { number: 0, holder: null, taken: 0, hookedSeq: 0, crashes: 0, declinedBy: [] },
     bodyHash: null,
     createdBy: created.by ?? null,
+    tasks: created.tasks ?? null,
+    runsDir: created.runsDir === undefined ? null : storable(created.runsDir),
     dismissedSeq: null,
   };
 }
@@ -66,6 +68,7 @@ function request(
     wakeAt: data.wakeAt === undefined ? null : Date.parse(data.wakeAt),
     attempt: (earlier?.attempt ?? 0) + 1,
     hasSchema: data.schema !== undefined,
+    returnsRejection: data.returnsRejection ?? false,
     reopened: false,
     posted: false,
     error: null,
@@ -139,7 +142,7 @@ export function applyEvent(run: RunRow, steps: Map<string, StepRow>, event: Plac
 
 /**
  * The steps that `run:iterate` has done again: the one that the run failed of, and those that failed since the process
- * last went on. A failure that it caught and went on from stands. While the run is live, only a person's verdict counts.
+ * last went on. A failure that it caught and went on from stands. While the run is live, only a step that a person gave up counts.
  */
 export const stepsToReopen = (run: RunRow, steps: StepRow[]): StepRow[] => {
   const blamed = new Set(run.failedSteps);
@@ -147,7 +150,7 @@ export const stepsToReopen = (run: RunRow, steps: StepRow[]): StepRow[] => {
     (step) =>
       (step.status === 'failed' || step.status === 'cancelled') &&
       !step.reopened &&
-      (run.state === 'failed' || step.posted) &&
+      (run.state === 'failed' || (step.posted && !step.returnsRejection)) &&
       (blamed.has(step.id) || (step.resultSeq ?? 0) > run.progressSeq),
   );
 };

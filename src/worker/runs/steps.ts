@@ -44,7 +44,7 @@ export function resolveStep(book: RunBook, run: RunRow, step: StepRow, result: R
 
 export function requestStep(book: RunBook, run: RunRow, effectId: string, request: StepRequest): void {
   const { cycle } = book;
-  const { key, afterSeq } = request;
+  const { key, afterSeq, fingerprint } = request;
   const earlier = book.steps.get(effectId);
   if (earlier && !earlier.reopened) return;
   if (!earlier && run.steps >= RUN_LIMITS.steps) {
@@ -53,7 +53,7 @@ export function requestStep(book: RunBook, run: RunRow, effectId: string, reques
     return;
   }
   const begin = (kind: StepKind, definition: Definition, result?: Result) => {
-    book.append(run, { type: 'EFFECT_REQUESTED', data: { effectId, key, kind, afterSeq, ...definition } });
+    book.append(run, { type: 'EFFECT_REQUESTED', data: { effectId, key, kind, afterSeq, fingerprint, ...definition } });
     const step = book.steps.get(effectId);
     if (step && result) resolveStep(book, run, step, result);
   };
@@ -61,7 +61,7 @@ export function requestStep(book: RunBook, run: RunRow, effectId: string, reques
   switch (request.type) {
     case 'task': {
       const { schema, retries = DEFAULT_RETRIES } = request;
-      const draft = taskRequest(request.job, schema, run.folder);
+      const draft = taskRequest(request.job, schema, run);
       const error = draft.error ?? backendFaults(cycle, backendsIn(draft.value.payload))[0]?.message;
       if (error !== undefined) begin('task', { title: key }, { status: 'error', error });
       else if (draft.error === undefined) {
@@ -72,7 +72,11 @@ export function requestStep(book: RunBook, run: RunRow, effectId: string, reques
       break;
     }
     case 'breakpoint':
-      begin('breakpoint', { title: request.question, inputs: request.context });
+      begin('breakpoint', {
+        title: request.question,
+        inputs: request.context,
+        returnsRejection: request.returnsRejection,
+      });
       notify(cycle, runNews('approval_needed', run, request.question, effectId));
       break;
     case 'sleep':

@@ -20,6 +20,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { JournalFilter, RunFilter, TaskFilter } from '../../protocol/runs/api.ts';
 import type { EventData } from '../../protocol/runs/journal.ts';
+import { effectIdSource } from '../../protocol/runs/names.ts';
 import { shortId } from '../../protocol/text.ts';
 import { insertRows } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
@@ -109,7 +110,7 @@ export const saveRuns = (db: Database, rows: RunRow[]): Write[] => insertRows(db
 
 /** It follows from the key, so that one query finds the steps of many runs. */
 export const effectIdOf = async (runId: string, key: string): Promise<string> =>
-  (await sha256(`${runId}:${key}`)).slice(0, 16);
+  (await sha256(effectIdSource(runId, key))).slice(0, 16);
 
 const steps = (db: Database) => db.select().from(runSteps);
 

@@ -1,11 +1,14 @@
-import { check, isPlainObject, quoted } from '../../protocol/fields.ts';
+import { check, isPlainObject } from '../../protocol/fields.ts';
 import { isAbsoluteFolder } from '../../protocol/folders.ts';
 import { JobRequest } from '../../protocol/job-request.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { withoutPromise } from '../../protocol/loop.ts';
+import { jsonIn } from '../../protocol/runs/json-in.ts';
 import { RunValue } from '../../protocol/runs/limits.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { usesPatterns } from './json-schema.ts';
+import type { RunRow } from './schema.ts';
+import { withDefaults } from './task-defaults.ts';
 
 export const DEFAULT_RETRIES = 2;
 
@@ -26,10 +29,11 @@ function checked(job: unknown): Outcome<JobRequest> {
 }
 
 /** The job goes through the same checks as a client's. */
-export function taskRequest(job: unknown, schema: unknown, folder: string): Outcome<JobRequest> {
+export function taskRequest(job: unknown, schema: unknown, run: RunRow): Outcome<JobRequest> {
   const given =
-    isPlainObject(job) && isPlainObject(job.payload) ? { ...job, payload: placed(job.payload, folder) } : job;
-  const request = checked(given);
+    isPlainObject(job) && isPlainObject(job.payload) ? { ...job, payload: placed(job.payload, run.folder) } : job;
+  const own = checked(given);
+  const request = own.error === undefined && run.tasks ? checked(withDefaults(own.value, run)) : own;
   if (request.error !== undefined) return request;
   const { payload, after } = request.value;
   if (after) return { error: 'A task takes no after. Await the other task first.' };
@@ -40,18 +44,6 @@ export function taskRequest(job: unknown, schema: unknown, folder: string): Outc
   if (payload.backend === 'shell') return request;
   const prompt = [payload.prompt, answerRule(schema)].filter(Boolean).join('\n\n');
   return checked({ ...request.value, payload: { ...payload, prompt } });
-}
-
-/** Agents like to put JSON in a fenced block, whatever they are told. */
-function jsonIn(text: string): Outcome<unknown> {
-  for (const candidate of [text, text.split('```').at(-2)?.replace(/^json/i, '')]) {
-    try {
-      return { value: JSON.parse(candidate?.trim() ?? '') };
-    } catch {
-      // The next candidate may be.
-    }
-  }
-  return { error: text.trim() ? `It is not JSON: ${quoted(text.trim())}` : 'It is empty.' };
 }
 
 /** A text that was cut can fall a few characters short of its limit. */

@@ -72,21 +72,6 @@ test.each([
   ['a syntax error', 'const = 1', /does not build\. \/.*process\.js:3:7: Expected identifier/],
   ['a missing import', `await import('./nowhere.js')`, /process\.js:3:\d+: Could not resolve/],
   ['a repeated key', `await ctx.now('k');\nawait ctx.now('k')`, /key "k" is used twice[\s\S]*process\.js:4/],
-  [
-    'an import of Babysitter’s SDK',
-    `await import('@a5c-ai/babysitter-sdk')`,
-    /Could not resolve "@a5c-ai\/babysitter-sdk"\n.*Coming from Babysitter.*docs\/runs\.md/,
-  ],
-  [
-    'a task in Babysitter’s form',
-    `await ctx.task(() => ({ kind: 'agent' }), { name: 'x' })`,
-    /Coming from Babysitter.*docs\/runs\.md[\s\S]*process\.js:3/,
-  ],
-  [
-    'Babysitter’s ctx.parallel',
-    'await ctx.parallel.all([])',
-    /no ctx\.parallel.*Promise\.all.*Coming from Babysitter[\s\S]*process\.js:3/,
-  ],
   ['a step with no key', `await ctx.task(sh('true'))`, /key must be text[\s\S]*process\.js:3/],
   [
     'a time with no zone',

@@ -229,6 +229,45 @@ test.each([{ status: 'error' }, { status: 'ok', value: { approved: false } }])(
   },
 );
 
+test.each([
+  [{ status: 'error', error: 'Too long' }, { feedback: 'Too long' }],
+  [{ status: 'ok', value: { approved: false, response: 'No' } }, { response: 'No' }],
+])('the rejection %j goes to a process that asked for it, and its run goes on', async (rejection, value) => {
+  const run = await ScriptedProcess.loaded();
+  const job = await run.task('a');
+  await run.say({ type: 'breakpoint', key: 'ship', question: 'Ship it?', returnsRejection: true });
+  await run.post('ship', rejection);
+  await call('POST', `${run.path}/iterate`);
+  expect(await run.step('ship')).toMatchObject({ status: 'failed', attempt: 1, result: { value } });
+  expect(await run.show()).toMatchObject({ state: 'waiting' });
+  expect(await show(job)).toMatchObject({ status: 'running' });
+});
+
+test('a run’s defaults fill what its tasks leave open, and no task gets out of its sandbox', async () => {
+  const tasks = { backend: 'codex', model: 'gpt-5', budget: { tokens: 5000 }, sandbox: true, worktree: true };
+  const run = new ScriptedProcess((await ok('POST', RUNS, { ...REQUEST, tasks })).runId, await runHost());
+  await run.load();
+  const payloadOf = async (key, payload) => (await run.task(key, { job: { type: 'workflow', payload } })).payload;
+  const shared = { sandbox: true, worktree: { branch: `bifrost/release-${run.id.slice(0, 8)}` } };
+  expect(await payloadOf('plain', { prompt: 'x' })).toMatchObject({ ...tasks, ...shared });
+  const other = await payloadOf('other', { prompt: 'x', backend: 'claude', sandbox: false });
+  expect(other).toMatchObject({ backend: 'claude', ...shared });
+  expect(other).not.toHaveProperty('model');
+  const shell = { backend: 'shell', command: 'true' };
+  expect(await payloadOf('shell', shell)).toEqual({ ...shell, ...shared, cwd: '/work/app' });
+});
+
+test.each([
+  [{ backend: 'shell' }, /tasks\.backend is for agent tasks/],
+  [{ worktree: { land: true } }, /cannot have land or pr/],
+  [{ prompt: 'x' }, /no field "prompt"/],
+])('the defaults %j are refused', async (tasks, detail) => {
+  expect(await call('POST', RUNS, { ...REQUEST, tasks })).toMatchObject({
+    status: 400,
+    body: { detail: like(detail) },
+  });
+});
+
 test('the other tasks of a failed run finish, and iterating reopens only the failures', async () => {
   const run = await ScriptedProcess.loaded(await runHost('laptop', { slots: 3 }));
   const job = { type: 'research', payload: { topic: 'x' } };

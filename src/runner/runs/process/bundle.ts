@@ -6,11 +6,10 @@ import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type BuildFailure, build, type Loader, type Plugin, stop, transform } from 'esbuild';
 import { decodeText } from '../../../protocol/decode.ts';
-import { PORTING_ADVICE } from './failure.ts';
+import { ownSdk } from './babysitter/sdk.ts';
 import type { Source } from './messages.ts';
 
 const OWN_PLACE = /import\.meta|__dirname|__filename/;
-const MISSING_SDK = /Could not resolve "@a5c-ai\/babysitter/;
 
 /** A bundled file must still find itself where it lies. */
 async function withOwnPlace(text: string, path: string): Promise<string> {
@@ -78,13 +77,12 @@ export async function bundle({ entry, bundleFile }: Source): Promise<string> {
       banner: {
         js: `const require = globalThis.process.getBuiltinModule('module').createRequire(${JSON.stringify(entry)});`,
       },
-      plugins: [packagesInPlace, readingInto(sources)],
+      plugins: [ownSdk, packagesInPlace, readingInto(sources)],
     });
   } catch (error) {
     const faults = (error as BuildFailure).errors?.map(({ location, text }) =>
       location ? `${location.file}:${location.line}:${location.column + 1}: ${text}` : text,
     );
-    if (faults?.some((fault) => MISSING_SDK.test(fault))) faults.push(PORTING_ADVICE);
     throw faults ? new BuildError(`The process does not build. ${faults.join('\n')}`) : error;
   } finally {
     await stop();

@@ -50,6 +50,7 @@ export function describeFailure(thrown: unknown, entry: string): { error: string
   return { error: accounts.join('\nCaused by '), effectIds };
 }
 
-/** Ends the errors that a process file written for Babysitter runs into. */
-export const PORTING_ADVICE =
-  'A process file written for Babysitter needs porting: see "Coming from Babysitter" in Bifrost\'s docs/runs.md.';
+/** For an error that was made after an await, whose stack may not show the line that asked: `site` does. */
+export function placedAt<Thrown extends Error>(error: Thrown, site: Error): Thrown {
+  return Object.assign(error, { stack: [`${error.name}: ${error.message}`, ...ownFrames(site)].join('\n') });
+}

@@ -4,7 +4,13 @@ import type { Job } from '../../../protocol/job.ts';
 import { ProcessMessage } from '../../../protocol/runs/exchange.ts';
 import type { EventData } from '../../../protocol/runs/journal.ts';
 
-export type StepResult = EventData['EFFECT_RESOLVED'] & { seq: number; job?: Job };
+export type StepResult = EventData['EFFECT_RESOLVED'] & { seq: number; at: string; job?: Job };
+
+/** A step in the journal that its process gave no key. */
+export interface KeylessStep {
+  key: string;
+  fingerprint: string;
+}
 
 export interface Source {
   entry: string;
@@ -17,6 +23,12 @@ export interface Start {
   runId: string;
   folder: string;
   inputs: unknown;
+  runsDir?: string;
+  nonInteractive?: boolean;
+  /** When its process was first loaded. */
+  startedAt: string;
+  /** In the order in which they were first asked for. */
+  keyless: KeylessStep[];
 }
 
 export type ToProcess =

@@ -9,6 +9,8 @@ import type { StepResult } from './messages.ts';
 export class Replay {
   /** The last event whose result the process has been given. */
   afterSeq = 0;
+  /** The time of that event. */
+  afterTime?: string;
   readonly #keys = new Set<string>();
   readonly #results = new Map<string, StepResult>();
   readonly #waiting = new Map<string, (result: StepResult) => void>();
@@ -30,6 +32,10 @@ export class Replay {
       throw new Error(`A run can have ${RUN_LIMITS.steps} steps and log lines. Split the work into several runs.`);
     }
     this.#keys.add(key);
+  }
+
+  hasResult(key: string): boolean {
+    return this.#results.has(key);
   }
 
   resultOf(key: string): Promise<StepResult> {
@@ -57,7 +63,7 @@ export class Replay {
     const result = this.#ready.pop();
     this.#isHandingOut = result !== undefined;
     if (!result) return;
-    this.afterSeq = Math.max(this.afterSeq, result.seq);
+    if (result.seq > this.afterSeq) [this.afterSeq, this.afterTime] = [result.seq, result.at];
     this.#waiting.get(result.key)?.(result);
     this.#waiting.delete(result.key);
     setImmediate(this.#handOut);

@@ -5,16 +5,20 @@ import { LIMITS } from '../../../protocol/limits.ts';
 import { RunValue } from '../../../protocol/runs/limits.ts';
 import type { Process } from '../../../protocol/runs/process.ts';
 import { cutMiddle } from '../../../protocol/text.ts';
+import { withBabysitter } from './babysitter/context.ts';
+import { Keys } from './babysitter/keys.ts';
 import { BuildError, bundle } from './bundle.ts';
-import { asJson, createContext } from './context.ts';
+import { keyedContext } from './context.ts';
 import { describeFailure, StepError } from './failure.ts';
 import type { FromProcess, Source, Start, ToProcess } from './messages.ts';
 import { Replay } from './replay.ts';
+import { asJson, Steps } from './steps.ts';
 
 const replay = new Replay();
 /** Failed steps that nothing has awaited so far. */
 const unnoticed = new Map<Promise<unknown>, StepError>();
 let source: Source;
+let keys: Keys | undefined;
 let messagesReceived = 0;
 let phase: 'loading' | 'started' | 'ended' = 'loading';
 
@@ -52,7 +56,10 @@ async function exportedProcess({ entry, exportName, bundleFile }: Source): Promi
 async function run(start: Start): Promise<void> {
   phase = 'started';
   const body = await exportedProcess(source);
-  const output = asJson(await body(start.inputs, createContext(start, replay, send)));
+  const steps = new Steps(replay, send);
+  keys = new Keys(start.keyless);
+  const context = withBabysitter(keyedContext(start, steps), { start, steps, keys });
+  const output = asJson(await body(start.inputs, context));
   // Node tells of unhandled rejections only after this pass of the event loop.
   await new Promise(setImmediate);
   const [missed] = unnoticed.values();
@@ -77,6 +84,7 @@ process.on('message', (message: ToProcess) => {
 });
 
 process.on('beforeExit', () => {
+  if (keys?.settle()) return;
   process.channel?.ref();
   if (replay.isWaiting) send({ type: 'idle', messagesReceived });
   else

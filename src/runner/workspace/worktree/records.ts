@@ -5,11 +5,11 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
+import { slug } from '../../../protocol/branch-name.ts';
 import { readOptionalText, realPathOrSame } from '../../files.ts';
 import { isLiveClaim, ownClaim } from '../../spool/lock.ts';
 import { withRepositoryLock } from '../git/repository.ts';
 import { isFolder, worktreesFolder } from '../roots.ts';
-import { slug } from './branch-name.ts';
 
 const HOLD_POLL_MS = 250;
 

@@ -1,5 +1,5 @@
-import type { Assignment } from '../../../protocol/exchange.ts';
-import { shortId } from '../../../protocol/text.ts';
+import type { Assignment } from './exchange.ts';
+import { shortId } from './text.ts';
 
 export const BRANCH_PREFIX = 'bifrost/';
 

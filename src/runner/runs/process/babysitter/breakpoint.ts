@@ -1,0 +1,36 @@
+// A breakpoint in Babysitter's form: what a person is shown, and the verdict that the process gets.
+import { isPlainObject } from '../../../../protocol/fields.ts';
+import { RUN_LIMITS } from '../../../../protocol/runs/limits.ts';
+import { cutMiddle, jsonBytes } from '../../../../protocol/text.ts';
+import type { StepResult } from '../messages.ts';
+import { failureOf } from '../steps.ts';
+import type { Fields } from './sdk.ts';
+
+const CUT_CONTEXT_CHARS = 50_000;
+
+export function breakpointRequest(payload: unknown) {
+  const {
+    title,
+    message,
+    question = message,
+    ...rest
+  }: Fields = isPlainObject(payload) ? payload : { question: payload };
+  const { context, options, files } = rest;
+  const shown = options || files ? { options, files, context } : context;
+  const text = [title, question].filter(Boolean).join('\n\n').trim();
+  const isTooLarge = jsonBytes(shown ?? null) > RUN_LIMITS.valueBytes;
+  return {
+    question: cutMiddle(text || 'Go on?', RUN_LIMITS.questionChars),
+    context: isTooLarge ? cutMiddle(JSON.stringify(shown), CUT_CONTEXT_CHARS) : shown,
+    returnsRejection: true,
+  };
+}
+
+/** Processes look for the person's words in `response` or in `feedback`, so both have them. */
+export function verdictOf(result: StepResult & { by?: string }): Fields {
+  const { status, value, posted, by } = result;
+  if (!posted) throw failureOf(result);
+  const given = isPlainObject(value) ? value : {};
+  const words = given.response ?? given.feedback ?? (typeof value === 'string' ? value : undefined);
+  return { respondedBy: by, response: words, feedback: words, ...given, approved: status === 'ok' };
+}

@@ -1,0 +1,22 @@
+import type { FinishedTask, TaskJob } from '../../../../protocol/runs/process.ts';
+import type { Fields } from './sdk.ts';
+
+export interface TaskCall {
+  definition: Fields;
+  args: unknown;
+  effectId: string;
+  /** The run's folder of files, from the folder that the task works in. */
+  runDir: string;
+  /** The folder that the process works in. */
+  folder: string;
+  isInParallel: boolean;
+  /** The journal has its result. */
+  isFinished: boolean;
+}
+
+/** A task of some kind as a job of ours, and how to read that job's result as the process expects it. */
+export interface TaskForm {
+  job: TaskJob;
+  schema?: Fields;
+  read(finished: FinishedTask): unknown;
+}
