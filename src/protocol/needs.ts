@@ -40,6 +40,7 @@ type Asking = Pick<Job, 'type' | 'payload' | 'backend' | 'model' | 'labels' | 'r
   boundTo: string | null;
   errand?: Errand | null;
   runId?: string | null;
+  work?: { sandboxed?: boolean } | null;
   messages?: readonly unknown[] | null;
 };
 
@@ -52,6 +53,7 @@ export function needsOf(job: Asking): Needs {
     capabilities: [
       ...capabilitiesFor(job.type, job.payload),
       ...(job.errand || (typeof worktree === 'object' && worktree.land) ? ['landing'] : []),
+      ...(job.work?.sandboxed && !job.payload.sandbox ? ['sandbox'] : []),
       ...(job.messages?.length ? ['messages'] : []),
     ],
     labels: [...job.labels].sort(),

@@ -20,3 +20,26 @@ export type Sandbox = z.output<typeof Sandbox>;
 
 export const SANDBOX_MODES = ['optional', 'always'] as const;
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
+
+export function splitHost(host: string): { name: string; port?: number } {
+  const [, name = host, port] = /^(.*):(\d+)$/.exec(host) ?? [];
+  return { name, port: port ? Number(port) : undefined };
+}
+
+/** Whether `allowed` lets through all that `wanted` stands for. */
+export function coversHost(allowed: string, wanted: string): boolean {
+  const [wide, narrow] = [splitHost(allowed), splitHost(wanted)];
+  const hasName = wide.name === narrow.name || (wide.name.startsWith('*.') && narrow.name.endsWith(wide.name.slice(1)));
+  return hasName && (wide.port === undefined || wide.port === narrow.port);
+}
+
+/** What both lists allow, and those of the job's that the owner's has nothing of. */
+export function narrowHosts(owners: string[], jobs = owners): { hosts: string[]; refused: string[] } {
+  const common = (host: string) =>
+    owners.flatMap((allowed) => {
+      const port = splitHost(allowed).port ?? splitHost(host).port;
+      const both = [host, allowed].map((each) => splitHost(each).name + (port ? `:${port}` : ''));
+      return both.filter((each) => coversHost(allowed, each) && coversHost(host, each));
+    });
+  return { hosts: [...new Set(jobs.flatMap(common))], refused: jobs.filter((host) => common(host).length === 0) };
+}

@@ -109,6 +109,7 @@ export class Daemon implements Speaker {
     if (performance.now() >= this.nextLookAt) {
       this.owner.refresh();
       this.backends = this.owner.clis.look();
+      this.owner.sandboxSupport.look();
     }
     const unavailable = this.phase === 'working' ? this.spool.fault : SHUTTING_DOWN;
     return {

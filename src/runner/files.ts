@@ -1,5 +1,8 @@
+import { execFile } from 'node:child_process';
 import { readFileSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 import { decodeText, withLineFeeds } from '../protocol/decode.ts';
 import { errorCode, errorMessage } from './errors.ts';
 
@@ -39,3 +42,9 @@ export function realPathOrSame(path: string): string {
 /** The folder, and then each that holds it. */
 export const foldersUpFrom = (folder: string): string[] =>
   dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+
+/** Deletes what a job has written, even folders that forbid it, as those of Go's cache do. */
+export async function removeAll(path: string): Promise<void> {
+  const remove = () => rm(path, { recursive: true, force: true });
+  await remove().catch(() => promisify(execFile)('/bin/chmod', ['-R', 'u+rwx', path]).then(remove, remove));
+}

@@ -11,6 +11,9 @@ import { planeAddress } from './link/address.ts';
 import type { Log } from './log.ts';
 import { Owner, type OwnerOptions } from './owner/owner.ts';
 import { endOrphans } from './process/orphans.ts';
+import { clearSandboxes } from './sandbox/enclosure.ts';
+import { pruneSandboxes } from './sandbox/folders.ts';
+import { Keeper } from './sandbox/keeper.ts';
 import { lockRunner } from './spool/lock.ts';
 import { runnerFolder, Spool } from './spool/spool.ts';
 
@@ -39,9 +42,11 @@ export interface RunningRunner {
 
 function keepPruning(spool: Spool, log: Log): NodeJS.Timeout {
   const prune = () =>
-    Promise.all([spool.pruneLogs(Date.now()), pruneSessions(spool.folder, Date.now())]).catch((error) =>
-      log.warn(`Cannot delete old files: ${errorMessage(error)}`),
-    );
+    Promise.all([
+      spool.pruneLogs(Date.now()),
+      pruneSessions(spool.folder, Date.now()),
+      pruneSandboxes(spool.folder, Date.now()),
+    ]).catch((error) => log.warn(`Cannot delete old files: ${errorMessage(error)}`));
   prune();
   return setInterval(prune, PRUNE_EVERY_MS);
 }
@@ -56,14 +61,16 @@ async function start(options: RunnerOptions): Promise<RunningRunner> {
     const orphans = await endOrphans(folder);
     if (orphans > 0)
       options.log.warn(`Ended the processes of ${counted(orphans, 'job')} that an earlier runner left behind.`);
+    await clearSandboxes(folder);
     const spool = new Spool(folder);
     const daemon = new Daemon(address, owner, spool, options.log);
     const connected = new Promise<void>((resolve) => {
       daemon.onReply = resolve;
     });
     const pruning = keepPruning(spool, options.log);
-    const stopped = daemon.run().finally(() => {
+    const stopped = daemon.run().finally(async () => {
       clearInterval(pruning);
+      await Keeper.dismissAll(folder);
       unlock();
     });
     // A caller may start to listen only later, and then still gets the rejection.

@@ -35,7 +35,8 @@ export function fakeAgents(home: string) {
     /** A whole environment for a runner, with nothing of this machine's in it. */
     environment: {
       HOME: home,
-      PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+      // A sandbox may read what is on the PATH, and the fake has files beside it.
+      PATH: `${dirname(process.execPath)}:/usr/bin:/bin:${dirname(FAKE_CLI)}`,
       // Codex gives a reset as a clock time, which is ambiguous where the clocks go back.
       TZ: 'UTC',
       ...Object.fromEntries(Object.values(AGENT_CLIS).map(({ pathVariable }) => [pathVariable, FAKE_CLI])),

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { trusting } from '../../runner/owner/project-servers.ts';
+import { sandboxGrants } from '../../runner/sandbox/grants.ts';
 import { repositoryFilters } from '../../runner/workspace/git/filters.ts';
 import { findRepository, type Repository } from '../../runner/workspace/git/repository.ts';
 import {
@@ -38,7 +39,15 @@ async function filtersToTrust(folder: string) {
 }
 
 /** A root's options in words: each as a line of `add`, and as a column of `list`. */
-const described = ({ setup, copy, land, trustedFilters = [], trustedServers = [], serialChecks }: RootOptions) => [
+const described = ({
+  setup,
+  copy,
+  land,
+  trustedFilters = [],
+  trustedServers = [],
+  serialChecks,
+  ...sandbox
+}: RootOptions) => [
   { column: 'SETUP', label: 'Their worktrees are set up with', text: setup },
   { column: 'COPY', label: 'Their worktrees get a copy of', text: copy?.join(', ') },
   { column: 'LAND', label: 'Their changes may land on', text: land?.join(', ') },
@@ -53,6 +62,9 @@ const described = ({ setup, copy, land, trustedFilters = [], trustedServers = []
     text: [...new Set(trustedServers.map(({ name }) => name))].join(', '),
   },
   { column: 'CHECKS', label: 'Their checks run', text: serialChecks ? 'one at a time' : undefined },
+  { column: 'SANDBOX READS', label: 'Their sandboxes may read', text: sandbox.sandboxRead?.join(', ') },
+  { column: 'SANDBOX WRITES', label: 'Their sandboxes may write', text: sandbox.sandboxWrite?.join(', ') },
+  { column: 'SANDBOX VARIABLES', label: 'Their sandboxes get', text: sandbox.sandboxEnv?.join(', ') },
 ];
 
 const pinText = ({ name, file, definition }: TrustedServer) =>
@@ -67,7 +79,12 @@ async function add(typed: string, options: AddOptions): Promise<void> {
   const trust = trustFilters !== undefined && { trustedFilters: trustFilters ? await filtersToTrust(path) : [] };
   const earlier = storedRoots(home(options)).find((root) => root.path === path)?.trustedServers;
   const servers = trustMcp && { trustedServers: trusting(path, trustMcp, earlier) };
-  const root = addRoot(home(options), typed, process.cwd(), { ...options, ...trust, ...servers });
+  const root = addRoot(home(options), typed, process.cwd(), {
+    ...options,
+    ...trust,
+    ...servers,
+    ...sandboxGrants(options, home(options), process.cwd()),
+  });
   const lines = described(root).flatMap(({ label, text }) => (text ? `${label}: ${text}` : []));
   if (servers?.trustedServers.length) lines.push(...servers.trustedServers.map(pinText), SERVERS_RUN_AS_YOU);
   printResult(options, root, [`Jobs may now work in ${root.path}, as the project ${root.name}.`, ...lines].join('\n'));
@@ -119,6 +136,9 @@ export default (command: Command) => {
     )
     .option('--serial-checks', "have a repository's checks take turns, as when they listen on one port")
     .option('--no-serial-checks', 'take that back')
+    .option('--sandbox-read <path>', 'a path that its sandboxes may read; repeat it for more; "" clears them', repeated)
+    .option('--sandbox-write <path>', 'the same, to write as well', repeated)
+    .option('--sandbox-env <name>', "the same, for one of the runner's variables", repeated)
     .action(add);
   command.command('list', { isDefault: true }).description('list the folders that were added').action(list);
   command.command('remove <name-or-path>').description('take one back').action(remove);

@@ -2,6 +2,7 @@
 import type { Permissions } from '../../protocol/backends.ts';
 import type { Usage } from '../../protocol/job.ts';
 import type { Wording } from '../failures/kind.ts';
+import type { CliNeeds } from '../sandbox/cli-needs.ts';
 import type { AgentTurn } from './agent-turn.ts';
 import type { Command, TurnContext } from './launch.ts';
 import type { TurnMessage } from './talk.ts';
@@ -15,6 +16,7 @@ export interface Adapter {
   projectServers: ProjectServers | undefined;
   variables: Variables;
   login: Login;
+  sandboxNeeds(request: Pick<TurnRequest, 'backend' | 'environment'>): CliNeeds;
   wording: Wording;
   /** How it says that it does not know the session that it was to resume. */
   unknownSession: RegExp;
@@ -69,6 +71,8 @@ export interface Confinement<Rule> {
   levels: Record<Permissions, Rule[]>;
   /** Under `edit`, for commands that start like this one. */
   allowCommand(command: string): Rule[];
+  /** Under `edit`, in a job's sandbox. */
+  anyCommand: Rule[];
   /** `path` is absolute: a file or a folder, which need not exist. */
   denyWriting(path: string, request: TurnRequest): Rule[];
   /** `path` is absolute: a file or a folder that exists. */

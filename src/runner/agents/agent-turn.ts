@@ -3,6 +3,7 @@ import { capReached } from '../../protocol/budget.ts';
 import { SessionId } from '../../protocol/job-request.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import { type Complaint, interpret, RetryWatch } from '../failures/retry-watch.ts';
+import { runsAnyCommand } from '../sandbox/plan.ts';
 import { describeDenial, describeServerFault, failed } from './endings.ts';
 import type { TurnContext } from './launch.ts';
 import { type Decision, NOBODY_TO_ASK, type Request } from './talk.ts';
@@ -122,6 +123,8 @@ export class AgentTurn {
    */
   async ask(request: Request, withdrawn?: AbortSignal): Promise<Decision> {
     const { clock, request: turn } = this.#context;
+    if (request.kind === 'permission' && request.call.effect === 'command' && runsAnyCommand(turn))
+      return { allow: true, text: '' };
     if (request.kind === 'permission') this.#asked.add(request.call.subject);
     this.progress();
     const decision = turn.talk?.ask ? await clock.pausedFor(turn.talk.ask(request, withdrawn)) : NOBODY_TO_ASK;

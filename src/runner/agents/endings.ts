@@ -13,6 +13,7 @@ import { isInside } from '../../protocol/folders.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import { cutEnd, shortId } from '../../protocol/text.ts';
 import type { Exit } from '../process/child.ts';
+import { NoSandbox } from '../sandbox/support.ts';
 import { CODE_SETTINGS } from '../settings.ts';
 import { ADAPTERS } from './adapters.ts';
 import { withheldKeys } from './environment.ts';
@@ -42,6 +43,7 @@ export function couldNotStart({ backend, folder, stateFolder }: TurnRequest, err
   const { code, message, syscall, path } = error as NodeJS.ErrnoException;
   const because = (cause: string) => failed('spawn', `${titleOf(backend)} could not be started: ${cause}`);
   if (!existsSync(folder)) return because(`its folder ${folder} no longer exists. Restore it, or choose another.`);
+  if (error instanceof NoSandbox) return because(message);
   if (code === 'ERR_INVALID_ARG_VALUE') return because('its text or a variable holds a NUL character. Remove it.');
   if (syscall && !syscall.startsWith('spawn')) {
     const isOurs = !path || isInside(path, stateFolder) || !isInside(path, folder);
@@ -91,6 +93,8 @@ export function describeDenial({ name, subject, effect }: ToolCall, request: Tur
   const { permissions, mostPermissions, backend, talk } = request;
   const denied = `The agent was denied ${name}${subject && ` (${cutEnd(subject, 200)})`} under the permissions "${permissions}".`;
   if (objection) return `${denied} ${objection}`;
+  if (request.sandbox?.mayRunCode === false && permissions === 'edit' && effect === 'command')
+    return `${denied} To let it run any command in its sandbox, start the runner with ${CODE_SETTINGS}.`;
   if (permissions === 'full')
     return `${denied} BIFROST_PERMISSIONS allows no more: a protected path or a rule in the CLI's own settings refused it.`;
   const level = permissions === 'read' && effect !== 'other' ? 'edit' : 'full';

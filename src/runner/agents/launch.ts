@@ -15,6 +15,8 @@ export interface TurnContext {
   secrets: Secrets;
   clock: RunningClock;
   scratch: Scratch;
+  /** In a sandbox: the CLI's home folder, which has copies of the owner's settings. */
+  readonly ownHome?: string;
   /** A limit or the caller's signal is ending the turn. */
   readonly isCutShort: boolean;
   warn(warning: string): void;

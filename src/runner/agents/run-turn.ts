@@ -3,6 +3,7 @@ import { cutMiddle, shellWord } from '../../protocol/text.ts';
 import { runChild } from '../process/child.ts';
 import { scratchFolder } from '../process/orphans.ts';
 import { RunningClock } from '../process/running-clock.ts';
+import { Enclosure } from '../sandbox/enclosure.ts';
 import { ADAPTERS } from './adapters.ts';
 import { agentLaunch } from './agent-launch.ts';
 import { couldNotStart, failed, overLimit } from './endings.ts';
@@ -26,16 +27,19 @@ class Turn implements TurnContext {
   readonly clock = new RunningClock(() => this.#shielded(() => this.#tick()));
   readonly #stopper = new AbortController();
   readonly #warnings = new Set<string>();
+  readonly #enclosure?: Enclosure;
+  ownHome?: string;
   #launch?: Launch;
   #activeAt = 0;
   #imposed?: TurnEnd;
 
   constructor(request: TurnRequest, listener: TurnListener) {
     this.request = request;
-    this.listener = listener;
+    this.#enclosure = request.sandbox && new Enclosure({ ...request, sandbox: request.sandbox });
+    this.listener = this.#enclosure?.overhearing(listener) ?? listener;
     this.secrets = new Secrets(request.environment);
-    this.transcript = new Transcript(listener, this.secrets);
-    this.scratch = new Scratch(scratchFolder(request.stateFolder));
+    this.transcript = new Transcript(this.listener, this.secrets);
+    this.scratch = new Scratch(this.#enclosure?.scratch ?? scratchFolder(request.stateFolder));
   }
 
   get isCutShort(): boolean {
@@ -59,7 +63,8 @@ class Turn implements TurnContext {
     const end = await this.#toEnd().catch((error) => couldNotStart(request, error));
     request.signal.removeEventListener('abort', onAbort);
     this.clock.stop();
-    this.#shielded(() => this.scratch.remove());
+    if (this.#enclosure) await this.#enclosure.close();
+    else this.#shielded(() => this.scratch.remove());
     return {
       ...end,
       ...(end.result === 'failed' && { error: cutMiddle(this.secrets.mask(end.error), LIMITS.errorChars) }),
@@ -72,15 +77,21 @@ class Turn implements TurnContext {
   async #toEnd(): Promise<TurnEnd & Pick<TurnResult, 'exitCode' | 'usage'>> {
     const { request } = this;
     if (request.signal.aborted) return { result: 'stopped' };
+    this.ownHome = this.#enclosure?.furnish(
+      request.backend === 'shell' ? undefined : ADAPTERS[request.backend].sandboxNeeds(request),
+    );
     const launch = request.backend === 'shell' ? scriptLaunch(this) : await agentLaunch(request.backend, this);
     if ('result' in launch) return launch;
     this.#launch = launch;
     const words = [launch.command.file, ...launch.command.args].map((word) => shellWord(this.secrets.mask(word)));
     request.onStart?.(cutMiddle(words.join(' '), LIMITS.errorChars));
+    const placed = this.#enclosure
+      ? await this.#enclosure.wrap(launch.command)
+      : { environment: { ...childEnvironment(request), ...launch.command.variables } };
     const exit = await runChild({
       ...launch.command,
+      ...placed,
       folder: request.folder,
-      environment: { ...childEnvironment(request), ...launch.command.variables },
       stateFolder: request.stateFolder,
       deadlineFile: request.deadlineFile,
       stop: this.#stopper.signal,

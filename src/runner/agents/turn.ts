@@ -5,6 +5,7 @@ import type { Input, JobUpdate } from '../../protocol/exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import type { Output } from '../../protocol/output.ts';
+import type { SandboxPlan } from '../sandbox/plan.ts';
 import type { Servers } from './adapter.ts';
 import type { TurnTalk } from './talk.ts';
 
@@ -34,6 +35,8 @@ export interface TurnRequest {
   resumeSessionId?: string;
   /** Without it, a CLI that has a one-way mode is launched in that. */
   talk?: TurnTalk;
+  /** Set for a job that is confined. */
+  sandbox?: SandboxPlan;
   /** The runner's own variables, with `.env` merged in. The CLI's path and its environment are derived from them. */
   environment: Environment;
   /** Set for the child as they are, such as `BIFROST_JOB_ID`. */

@@ -13,6 +13,8 @@ import { Attachments } from '../files/attachments.ts';
 import { type Owner, SHELL_IS_OFF } from '../owner/owner.ts';
 import { serversFor } from '../owner/project-servers.ts';
 import { Refusal } from '../refusal.ts';
+import { isConfined, sandboxPlan } from '../sandbox/plan.ts';
+import { letsJobsRunCode } from '../settings.ts';
 import type { Mailbox } from '../talk/mailbox.ts';
 import { resolveFolder } from '../workspace/folder.ts';
 import { GitError } from '../workspace/git/launch.ts';
@@ -54,8 +56,19 @@ function grantPermissions({ type, payload }: Assignment, most: Permissions, warn
 }
 
 function requireShell({ backend, payload }: Assignment, owner: Owner): void {
-  if (backend === 'shell' && !owner.settings.shell) throw new Refusal('permission', SHELL_IS_OFF);
-  if (runsCommands(payload) && !owner.settings.shell) throw new Refusal('permission', COMMANDS_ARE_OFF);
+  if (backend === 'shell' && !letsJobsRunCode(owner.settings)) throw new Refusal('permission', SHELL_IS_OFF);
+  if (runsCommands(payload) && !letsJobsRunCode(owner.settings)) throw new Refusal('permission', COMMANDS_ARE_OFF);
+}
+
+/** Gives the outcome of a job that must be confined where that has just become impossible. It then waits. */
+export function beginConfined(assignment: Assignment, { owner, updater }: AttemptContext): Outcome | undefined {
+  if (!isConfined(assignment, owner)) return undefined;
+  const fault = owner.sandboxSupport.look();
+  if (fault) return handedBack(fault);
+  // An earlier attempt of a job that did not ask may have run outside.
+  if (assignment.payload.sandbox || !assignment.previous)
+    updater.record({ work: { sandboxed: true } }, SHELL_FOLDER_DELAY_MS);
+  return undefined;
 }
 
 export function turnSettings(assignment: Assignment, context: AttemptContext, warnings: string[]): TurnSettings {
@@ -82,6 +95,7 @@ export function turnSettings(assignment: Assignment, context: AttemptContext, wa
     allowedCommands: owner.settings.allowedCommands,
     protectedPaths: backend === 'shell' ? [] : owner.protectedPaths(),
     tokenPaths: backend === 'shell' ? [] : owner.tokenPaths(),
+    sandbox: sandboxPlan(assignment, folder, owner, warnings),
     environment: owner.environment,
     extraVariables: { BIFROST_JOB_ID: jobId },
     inputs: inherited.length > 0 ? inherited : undefined,
@@ -164,6 +178,8 @@ export async function runAttempt(assignment: Assignment, context: AttemptContext
   };
   try {
     requireShell(assignment, owner);
+    const unconfined = beginConfined(assignment, context);
+    if (unconfined) return unconfined;
     const settings = { ...turnSettings(assignment, context, warnings), attachmentsFolder: attachments.folder };
     await attachments.fetch(context.client, signal, warnings);
     const task = paragraphs(taskPrompt(assignment, owner.home), attachments.note);

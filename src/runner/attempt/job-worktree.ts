@@ -1,6 +1,7 @@
 // A worktree as one attempt uses it: opened by the job's options and its root's, then committed and reported.
 import { existsSync } from 'node:fs';
 import { defaultBranch } from '../../protocol/branch-name.ts';
+import type { Assignment } from '../../protocol/exchange.ts';
 import { shellWord } from '../../protocol/text.ts';
 import { type WorktreeOptions, worktreeOptions } from '../../protocol/work.ts';
 import { errorMessage } from '../errors.ts';
@@ -25,6 +26,13 @@ import { conflictsPrompt } from './prompt.ts';
 import type { ScriptResult } from './script.ts';
 
 const PORT_TAKEN = /EADDRINUSE|address already in use|port (\d+ )?is already (in use|allocated)/i;
+
+/** Whether the job may begin from commits that an agent has made and that have not landed. */
+const hasAgentsWork = ({ work, inputs, payload }: Assignment): boolean => {
+  const { base, branch } = worktreeOptions(payload.worktree) ?? {};
+  const isJobsBranch = (name?: string) => name !== undefined && /(^|\/)bifrost\//.test(name);
+  return Boolean(work.branch) || inputs.some(({ commit }) => commit) || [base, branch].some(isJobsBranch);
+};
 
 export class JobWorktree {
   private readonly repository: Repository;
@@ -51,7 +59,7 @@ export class JobWorktree {
     if (repo && isNew) await updateClone(repo, owner, host, signal);
     const repository = await repositoryAt(folder, owner, host);
     const warn = (warning: string) => void (warnings.includes(warning) || warnings.push(warning));
-    const preparation = preparationOf(repository, options, settings, { ...attempt, warn });
+    const preparation = preparationOf(repository, options, settings, { ...attempt, warn }, !hasAgentsWork(assignment));
     if (!signal.aborted) await cleanUpIdle(owner.home, host);
     const checkout = await openWorktree({
       ...preparation,

@@ -87,6 +87,7 @@ export function preparationOf(
   options: Pick<WorktreeOptions, 'setup' | 'copy'>,
   settings: TurnSettings,
   { owner, updater, warn }: Pick<Attempt, 'owner' | 'updater'> & Pick<Preparation, 'warn'>,
+  isUntouched = false,
 ): Preparation {
   const { top } = repository;
   const { folder, signal } = settings;
@@ -94,9 +95,10 @@ export function preparationOf(
   // A root's defaults were written for the root, wherever below it the job works.
   const rootFolder = root && isInside(root.path, top) ? root.path : top;
   const command = options.setup ?? root?.setup;
+  const sandbox = settings.sandbox && ({ ...settings.sandbox, step: isUntouched ? 'setup' : 'later_setup' } as const);
   async function setUp(path: string): Promise<void> {
     if (!command) return;
-    const there = { ...settings, folder: counterpart(options.setup ? folder : rootFolder, top, path) };
+    const there = { ...settings, sandbox, folder: counterpart(options.setup ? folder : rootFolder, top, path) };
     const result = await runScript({ name: 'setup', command, timeoutMs: SETUP_MS }, there, updater);
     if (!result) throw new Refusal('setup', 'The setup was stopped.');
     if (!result.failure) return;
@@ -111,6 +113,13 @@ export function preparationOf(
     entries: [options.copy ?? root?.copy ?? []].flat(),
     folder: options.copy ? folder : rootFolder,
     allows: (path) => isAllowed(path, owner),
+    withholds(path) {
+      if (path !== sandbox?.envFile) return false;
+      warn(
+        `${path} is the runner's own .env, so the sandboxed job got no copy of it. Start the runner in another folder, or pass single variables with: bifrost root add ${shellWord(top)} --sandbox-env NAME`,
+      );
+      return true;
+    },
   };
 }
 

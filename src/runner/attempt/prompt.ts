@@ -60,12 +60,21 @@ export function taskPrompt(assignment: Assignment, home: string): string {
   );
 }
 
+const IN_A_SANDBOX =
+  'You are in a sandbox. Put temporary files in $TMPDIR. Git can show status, diffs and history, but cannot stage or commit. Most hosts cannot be reached: if you need one, say so.';
+
 /** The task, with what the agent should know of its situation, and what earlier jobs have handed on. */
-export function briefing({ payload, parent, inputs }: Assignment, task: string, branch?: string): string {
+export function briefing(
+  { payload, parent, inputs }: Assignment,
+  task: string,
+  branch?: string,
+  isConfined = false,
+): string {
   const check = verifyOptions(payload.verify)?.command;
   const situation = paragraphs(
     branch &&
       `You are in a git worktree of your own, on the branch ${branch}. What you leave in it is committed for you.`,
+    isConfined && IN_A_SANDBOX,
     check && `When you finish, your work is checked for you with this command:\n${fenced(check)}`,
     payload.ask && HOW_TO_ASK,
   );

@@ -27,10 +27,8 @@ export class Rounds {
   ) {
     const { backend } = settings;
     if (backend === 'shell') return;
-    this.conversation = new Conversation(attempt, briefing(attempt.assignment, task, worktree?.branch), {
-      ...settings,
-      backend,
-    });
+    const briefed = briefing(attempt.assignment, task, worktree?.branch, settings.sandbox !== undefined);
+    this.conversation = new Conversation(attempt, briefed, { ...settings, backend });
   }
 
   /** What the outcome says of the rounds so far, however they ended. */

@@ -30,8 +30,9 @@ export async function runScript(
 ): Promise<ScriptResult | undefined> {
   const printed = new Tail(KEPT_CHARS);
   updater.output({ type: 'tool', tool: name, text: new Secrets(settings.environment).mask(command) });
+  const sandbox = settings.sandbox && ({ step: 'check', ...settings.sandbox } as const);
   const turn = await runTurn(
-    { ...settings, backend: 'shell', prompt: command, timeoutMs, inactivityMs: undefined },
+    { ...settings, sandbox, backend: 'shell', prompt: command, timeoutMs, inactivityMs: undefined },
     {
       output({ text }) {
         printed.add(text);

@@ -3,11 +3,12 @@ import type { Landing, LandingEntry } from '../../protocol/change-exchange.ts';
 import type { Assignment, Outcome } from '../../protocol/exchange.ts';
 import { counted, cutMiddle, shellWord, shortId } from '../../protocol/text.ts';
 import type { LandingResult } from '../../protocol/work.ts';
-import { type AttemptContext, failureOf, handedBack, turnSettings } from '../attempt/attempt.ts';
+import { type AttemptContext, beginConfined, failureOf, handedBack, turnSettings } from '../attempt/attempt.ts';
 import { repositoryAt } from '../attempt/project.ts';
 import { errorMessage } from '../errors.ts';
 import type { Owner } from '../owner/owner.ts';
 import { Refusal } from '../refusal.ts';
+import { letsJobsRunCode } from '../settings.ts';
 import type { Repository } from '../workspace/git/repository.ts';
 import { targetOf } from '../workspace/worktree/starting-point.ts';
 import { type Entry, LandingWorktree, type Verdict } from './landing-worktree.ts';
@@ -80,7 +81,7 @@ class LandingAttempt {
 
   private settingsFor({ cwd, project, repo }: LandingEntry) {
     return turnSettings(
-      { ...this.assignment, payload: { cwd, project, repo, worktree: true } },
+      { ...this.assignment, payload: { cwd, project, repo, worktree: true, sandbox: this.assignment.payload.sandbox } },
       this.context,
       this.warnings,
     );
@@ -93,7 +94,7 @@ class LandingAttempt {
       try {
         if (entry.branch === this.target)
           throw new Blocked('It cannot land on its own branch. Give another with --into BRANCH.');
-        if ((entry.checks.length > 0 || entry.setup) && !this.context.owner.settings.shell) {
+        if ((entry.checks.length > 0 || entry.setup) && !letsJobsRunCode(this.context.owner.settings)) {
           throw new Blocked(
             'Its verify and setup are shell lines, which are off on this runner. Start it with BIFROST_SHELL=1.',
           );
@@ -114,6 +115,8 @@ class LandingAttempt {
 
 /** Never rejects. It keeps no progress: an attempt after a crash finds in git what has landed. */
 export async function runLanding(assignment: Assignment, landing: Landing, context: AttemptContext): Promise<Outcome> {
+  const unconfined = beginConfined(assignment, context);
+  if (unconfined) return unconfined;
   const attempt = new LandingAttempt(assignment, landing, context);
   const { results, warnings } = attempt;
   try {

@@ -11,6 +11,7 @@ import { isApiKey, readEnvFile } from '../env-file.ts';
 import { errorMessage } from '../errors.ts';
 import { realPathOrSame } from '../files.ts';
 import type { Log } from '../log.ts';
+import { SandboxSupport } from '../sandbox/support.ts';
 import { parseSettings, type RunnerSettings } from '../settings.ts';
 import {
   allRoots,
@@ -38,6 +39,8 @@ export interface OwnerOptions {
   /** It need not exist. */
   envFile: string;
   shellByDefault: boolean;
+  /** The plane's. */
+  url?: string;
   log: Log;
 }
 
@@ -50,6 +53,9 @@ export class Owner {
   readonly log: Log;
   readonly settings: RunnerSettings;
   readonly clis = new InstalledClis(() => this.environment);
+  readonly sandboxSupport = new SandboxSupport(() => this.environment);
+  /** The entries of the runs that this runner holds. It runs them outside any sandbox. */
+  processFiles: string[] = [];
   roots: Root[];
   credentialsStamp = randomUUID();
   private stored: StoredRoot[];
@@ -60,7 +66,7 @@ export class Owner {
   private readonly problems = new Set<string>();
   private onChange = () => {};
 
-  constructor(private readonly options: OwnerOptions) {
+  constructor(readonly options: OwnerOptions) {
     this.home = options.home;
     this.log = options.log;
     this.fileVariables = readEnvFile(options.envFile);

@@ -24,6 +24,7 @@ interface ChildOptions {
   stateFolder: string;
   deadlineFile?: string;
   interruptFirst?: boolean;
+  isWrapped?: boolean;
   /** Ends the tree. */
   stop: AbortSignal;
   /** The program itself has exited. What it left running is ended next, and output may still follow. */
@@ -61,7 +62,8 @@ async function runTree(options: ChildOptions, id: string, guard?: Guard): Promis
   const { child, stdout, stderr } = launch(options, id);
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
 
-  const tree: Tree = { id, spawnedAt: Date.now(), interruptFirst: options.interruptFirst };
+  const { interruptFirst, isWrapped } = options;
+  const tree: Tree = { id, spawnedAt: Date.now(), interruptFirst, isWrapped };
   const exited = new Promise((resolve) => child.on('exit', resolve)).then(options.onExit);
   const closings = [stdout, stderr].map((stream) => new Promise((resolve) => stream.on('close', resolve)));
   // macOS hides the environment of its own programs, such as /bin/sh.

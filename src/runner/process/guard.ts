@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
-import { createRequire } from 'node:module';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { ownProgram } from './own-program.ts';
 
 export interface Guard {
   /** Settles if the guard ends. Before `release`, that leaves the tree unguarded. */
@@ -9,16 +8,9 @@ export interface Guard {
   release(): Promise<boolean>;
 }
 
-function guardProgram(): string[] {
-  const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
-  if (!import.meta.url.endsWith('.ts')) return [beside('guard.js')];
-  // From the sources, as in tests, it needs the TypeScript loader.
-  return ['--import', pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href, beside('guard.entry.ts')];
-}
-
 /** Resolves once the guard is watching. Its own session keeps it clear of signals meant for the runner's group. */
 export async function startGuard(deadlineFile: string, recordFile: string): Promise<Guard> {
-  const guard = spawn(process.execPath, [...guardProgram(), deadlineFile, recordFile], {
+  const guard = spawn(process.execPath, [...ownProgram('guard', import.meta.url), deadlineFile, recordFile], {
     detached: true,
     env: {},
     stdio: ['pipe', 'pipe', 'ignore'],

@@ -5,6 +5,9 @@ import { liveProcesses, type ProcessEntry } from './process-table.ts';
 /** Every process of a tree inherits this variable, so it is found after it has left its group and lost its parent. */
 export const TREE_VARIABLE = 'BIFROST_TREE';
 
+/** In a sandbox, it tells the job's own processes from those that hold the sandbox up. */
+export const INNER_VARIABLE = 'BIFROST_SANDBOXED';
+
 const TERM_GRACE_MS = 3000;
 /** A process that outlasts SIGKILL is stuck in the kernel or belongs to another user. More waiting will not help. */
 const KILL_PATIENCE_MS = 5000;
@@ -22,6 +25,8 @@ export interface Tree {
   spawnedAt?: number;
   /** The leader gets SIGINT, and a moment to exit, before the rest is ended. */
   interruptFirst?: boolean;
+  /** The child is a sandbox, whose end would kill all in it with no grace. So only KILL goes to that. */
+  isWrapped?: boolean;
   /** The members seen so far: one whose parent dies may have no other tie to the tree. */
   known?: Set<string>;
 }
@@ -75,13 +80,16 @@ function signalAll(members: ProcessEntry[], signal: NodeJS.Signals): void {
 export async function endTree(tree: Tree, graceMs = TERM_GRACE_MS): Promise<boolean> {
   let members = findMembers(tree);
   const wasAlive = members.length > 0;
-  const leaders = () => members.filter(({ pid }) => tree.interruptFirst && pid === tree.leader?.pid);
+  const inner = tree.isWrapped ? members.filter((each) => each.environment().includes(`${INNER_VARIABLE}=`)) : [];
+  const isInner = (pid: number) => inner.some((each) => each.pid === pid);
+  const first = inner.find(({ parent }) => !isInner(parent)) ?? tree.leader;
+  const leaders = () => members.filter(({ pid }) => tree.interruptFirst && pid === first?.pid);
   signalAll(leaders(), 'SIGINT');
   for (const termAt = performance.now() + INTERRUPT_GRACE_MS; leaders().length > 0 && performance.now() < termAt; ) {
     await sleep(POLL_MS);
     members = findMembers(tree);
   }
-  signalAll(members, 'SIGTERM');
+  signalAll(inner.length > 0 ? members.filter(({ pid }) => isInner(pid)) : members, 'SIGTERM');
   const killAt = performance.now() + graceMs;
   let killedMs = 0;
   while (members.length > 0 && killedMs < KILL_PATIENCE_MS) {

@@ -54,6 +54,7 @@ export class RunHost {
   /** `orders` are all the runs that it may hold. */
   answered(orders: RunOrder[]): void {
     if (this.#isClosed || !this.#hosting.owner.settings.shell) return;
+    this.#hosting.owner.processFiles = orders.map(({ entry }) => entry);
     const leases = new Map(orders.map(({ runId, lease }) => [runId, lease]));
     for (const run of this.#held.values()) if (leases.get(run.order.runId) !== run.order.lease) this.#drop(run);
     for (const order of orders) {

@@ -6,6 +6,7 @@ import { Secrets } from '../agents/secrets.ts';
 import type { TurnTalk } from '../agents/talk.ts';
 import type { Attempt, TurnSettings } from '../attempt/context.ts';
 import { paragraphs } from '../attempt/prompt.ts';
+import { homeWithSession } from '../sandbox/home.ts';
 import { letsJobsRunCode } from '../settings.ts';
 import { isSimpleCommand } from './grants.ts';
 import { Guard } from './guard.ts';
@@ -109,9 +110,11 @@ export class JobTalk {
   }
 
   #recordOf(sessionId: string): string {
-    const { backend, environment } = this.settings;
+    const { settings } = this;
+    const { sessionHolds, sandboxNeeds } = ADAPTERS[settings.backend];
     try {
-      return ADAPTERS[backend].sessionHolds?.(sessionId, environment) ?? '';
+      const inside = settings.sandbox && homeWithSession(settings, sandboxNeeds(settings), sessionId);
+      return sessionHolds?.(sessionId, inside ? { HOME: inside } : settings.environment) ?? '';
     } catch {
       // The record is the CLI's own affair, and may move. A message is then told again rather than lost.
       return '';

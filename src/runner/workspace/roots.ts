@@ -30,6 +30,10 @@ const RootOptions = z.object({
   land: z.array(z.string()).optional(),
   /** Checks of one repository wait for each other. */
   serialChecks: z.boolean().optional(),
+  /** What a sandbox gets beyond the usual: absolute paths, and the names of variables. */
+  sandboxRead: z.array(z.string()).optional(),
+  sandboxWrite: z.array(z.string()).optional(),
+  sandboxEnv: z.array(z.string()).optional(),
 });
 export type RootOptions = z.infer<typeof RootOptions>;
 

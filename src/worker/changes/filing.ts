@@ -75,8 +75,10 @@ async function noteEnding(cycle: Cycle, job: JobRow): Promise<ChangeRow | undefi
   const isDone = job.status === 'done';
   book.change(change, { jobIds: [...new Set([...change.jobIds, job.id])] });
   if (commit && job.seq >= change.head.seq && (isDone || commit !== change.commit)) {
-    // A further job on the branch does not take the check off the work that is there.
-    const asked = change.asked.check && !job.payload.verify ? change.asked : askedBy(job);
+    // A further job on the branch does not take the check or the sandbox off the work that is there.
+    const latest = askedBy(job);
+    const sandbox = latest.sandbox ?? change.asked.sandbox;
+    const asked = { ...(change.asked.check && !job.payload.verify ? change.asked : latest), sandbox };
     book.change(change, {
       ...{ commit, diffstat, asked },
       head: { jobId: job.id, seq: job.seq, commit, summaryJobId: job.errand ? change.head.summaryJobId : job.id },

@@ -33,7 +33,10 @@ function nextBatches(cycle: Cycle): { batch: ChangeRow[]; at: number }[] {
     const ready = new Map<string, ChangeRow>();
     for (const change of inLandingOrder(queue)) {
       const hasParents = change.stackedOn.every((id) => ready.has(id) || book.known(id)?.state !== 'landing');
-      if (change.request?.step === 'waiting' && hasParents) ready.set(change.id, change);
+      // A batch's checks run all of its code, so they must all have the same sandbox.
+      const [first = change] = ready.values();
+      const isAlike = JSON.stringify(first.asked.sandbox) === JSON.stringify(change.asked.sandbox);
+      if (change.request?.step === 'waiting' && hasParents && isAlike) ready.set(change.id, change);
     }
     const times = [...ready.values()].map(({ request }) => request?.notBefore ?? 0);
     const at = Math.min(Math.max(...times), Math.min(...times) + LONGEST_GATHERING_MS);
@@ -48,7 +51,7 @@ function entryOf(change: ChangeRow, parents: ChangeRow[]): LandingEntry {
     branch,
     commit,
     request,
-    asked: { check, rounds: _, ...asked },
+    asked: { check, rounds: _, sandbox: _sandbox, ...asked },
   } = change;
   return {
     ...{ ...asked, id, title, branch, commit },
@@ -84,6 +87,7 @@ function startLanding(cycle: Cycle, waiting: ChangeRow[], stored: Landing['unlan
     payload: {
       backend: 'shell',
       ...placeOf(first.asked),
+      ...(entries.some(({ checks, setup }) => checks.length > 0 || setup) && { sandbox: first.asked.sandbox }),
       prompt: `# Land ${entries.map(({ id }) => shortId(id)).join(' ')}`,
     },
     ...{ runner: first.runnerName, priority: FIRST_IN_LINE, maxAttempts: ATTEMPTS },

@@ -3,7 +3,7 @@ import { placeOf } from '../../protocol/change-exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import { shortId } from '../../protocol/text.ts';
 import { DEFAULT_ROUNDS, verifyOptions, worktreeOptions } from '../../protocol/work.ts';
-import { followUpOf } from '../jobs/descendants.ts';
+import { followUpOf, payloadToHandOn } from '../jobs/descendants.ts';
 import type { JobDraft } from '../jobs/new-job.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import type { Asked, ChangeRow } from './schema.ts';
@@ -14,7 +14,8 @@ export const called = ({ id, title }: Pick<ChangeRow, 'id' | 'title'>): string =
 
 export const hasCommits = ({ work }: JobRow): boolean => (work?.diffstat?.files ?? 0) > 0;
 
-export function askedBy({ payload: { cwd, project, repo, worktree, verify } }: JobRow): Asked {
+export function askedBy(job: JobRow): Asked {
+  const { cwd, project, repo, worktree, verify, sandbox } = payloadToHandOn(job);
   const { setup, copy, base, push = false } = worktreeOptions(worktree) ?? {};
   const { rounds = DEFAULT_ROUNDS, command, timeoutSeconds = 0 } = verifyOptions(verify) ?? {};
   return {
@@ -26,6 +27,7 @@ export function askedBy({ payload: { cwd, project, repo, worktree, verify } }: J
     base,
     push,
     rounds,
+    sandbox: sandbox || undefined,
     check: command === undefined ? undefined : { command, timeoutSeconds },
   };
 }

@@ -3,12 +3,14 @@ import { check, index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-cor
 import { CHANGE_STATES, type Change, type Comment } from '../../protocol/change.ts';
 import type { Check, LandingEntry } from '../../protocol/change-exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
+import type { Sandbox } from '../../protocol/sandbox.ts';
 import type { Diffstat, LandingMethod } from '../../protocol/work.ts';
 import { flag, json } from '../db/columns.ts';
 
 /** What a change's jobs have asked for, as far as landing it needs. */
 export interface Asked extends Pick<LandingEntry, 'cwd' | 'project' | 'repo' | 'setup' | 'copy' | 'base' | 'push'> {
   check?: Check;
+  sandbox?: Sandbox;
   rounds: number;
 }
 

@@ -102,7 +102,9 @@ export function start(cycle: Cycle, job: JobRow, runner: RunnerRow, choice: Choi
       ...switchedTo(job, choice),
       ...(hasMoved && { sessionId: null, folder: null }),
       // A branch with nothing on it stays behind.
-      ...(hasMoved && !job.parent && !job.work?.diffstat?.files && { work: null }),
+      ...(hasMoved &&
+        !job.parent &&
+        !job.work?.diffstat?.files && { work: job.work?.sandboxed ? { sandboxed: true } : null }),
       runnerName: name,
       boundTo: name,
       lockedFolder: folderToLock(needsOf(job), runner),

@@ -6,6 +6,7 @@ import type { Adapter } from '../adapter.ts';
 import { confinement } from './confinement.ts';
 import { projectServers } from './project-servers.ts';
 import { ClaudeReader } from './reader.ts';
+import { sandboxNeeds } from './sandbox-needs.ts';
 import { sessionHolds } from './session-record.ts';
 import { twoWayOf } from './two-way.ts';
 
@@ -46,6 +47,7 @@ export const claude: Adapter = {
       return readOptionalText(state)?.includes('"oauthAccount"') ? state : undefined;
     },
   },
+  sandboxNeeds,
   wording: {
     // Claude names the cap on extra usage when the plan's own window is full, and that window does reset.
     first: [{ kind: 'rate_limit', form: /hit your .{0,30}(?:spend|monthly usage) limit/i }],

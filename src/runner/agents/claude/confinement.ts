@@ -31,10 +31,11 @@ export const confinement: Confinement<Rule> = {
     full: isRoot ? [...WEB_TOOLS, ...EDIT_TOOLS, ...COMMAND_TOOLS, 'Read', 'Skill'].map(allow) : [],
   },
   allowCommand: (command) => [allow(`Bash(${command}:*)`)],
+  anyCommand: [...COMMAND_TOOLS, ...EDIT_TOOLS, 'Read'].map(allow),
   denyWriting: (path) => denyPath('Edit', path),
   denyReading: (path) => denyPath('Read', path),
   hasSandbox: false,
-  apply(rules, { request: { permissions, folder, prompt, attachmentsFolder }, scratch }) {
+  apply(rules, { request: { permissions, folder, prompt, attachmentsFolder, sandbox }, scratch }) {
     const listed = (flag: Rule['flag']) => {
       const tools = rules.filter((rule) => rule.flag === flag).map((rule) => rule.tools);
       return tools.length > 0 ? [flag, ...tools] : [];
@@ -44,7 +45,7 @@ export const confinement: Confinement<Rule> = {
     if (permissions === 'full') return { args: isRoot ? [...args, '--settings', JSON.stringify(ALLOWING_HOOK)] : args };
     // A project's settings can run commands (hooks, MCP servers, key helpers), and an earlier job may have written them.
     // Leaving them out would also lose CLAUDE.md and the project's commands, so those are handed over separately.
-    const plugin = projectPlugin(folder, scratch);
+    const plugin = projectPlugin(folder, scratch, sandbox !== undefined);
     return {
       args: [...args, '--setting-sources', 'user', '--add-dir', folder, ...(plugin ? ['--plugin-dir', plugin] : [])],
       stdin: promptForPlugin(prompt, folder),

@@ -1,6 +1,8 @@
 // A project's commands, skills and subagents as a plugin for one turn, without the rights that they grant themselves.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isInside } from '../../../protocol/folders.ts';
+import { realPathOrSame } from '../../files.ts';
 import type { Scratch } from '../scratch.ts';
 
 const FRONT_MATTER = /^\s*---[^\S\n]*\n(.*?)\n---[^\S\n]*(?:\n|$)/s;
@@ -30,15 +32,19 @@ export const promptForPlugin = (prompt: string, folder: string): string =>
       : command,
   );
 
-/** Returns the plugin's folder, if the project has anything to put in it. */
-export function projectPlugin(folder: string, scratch: Scratch): string | undefined {
+/**
+ * Returns the plugin's folder, if the project has anything to put in it. For a sandbox it follows no link out of the
+ * folder, as it would copy in what the job may not read.
+ */
+export function projectPlugin(folder: string, scratch: Scratch, isConfined = false): string | undefined {
+  const isFile = (path: string) => kindOf(path)?.isFile() && (!isConfined || isInside(realPathOrSame(path), folder));
   const own = join(folder, '.claude');
   const [commands, skills, agents] = [join(own, 'commands'), join(own, 'skills'), join(own, 'agents')];
   if (![commands, skills, agents].some((path) => existsSync(path))) return undefined;
 
   // A plugin's command needs the plugin's name in front, and a skill does not. So commands become skills.
   for (const file of namesIn(commands, true)) {
-    if (!file.endsWith('.md') || !kindOf(join(commands, file))?.isFile()) continue;
+    if (!file.endsWith('.md') || !isFile(join(commands, file))) continue;
     const name = file.slice(0, -'.md'.length).replaceAll('/', '-');
     scratch.write(`project/skills/${name}/SKILL.md`, withoutGrants(name, join(commands, file)));
   }
@@ -46,12 +52,12 @@ export function projectPlugin(folder: string, scratch: Scratch): string | undefi
     for (const name of namesIn(join(skills, skill))) {
       const [source, copy] = [join(skills, skill, name), `project/skills/${skill}/${name}`];
       if (name.toUpperCase() !== 'SKILL.MD') scratch.link(copy, source);
-      else if (kindOf(source)?.isFile()) scratch.write(copy, withoutGrants(skill, source));
+      else if (isFile(source)) scratch.write(copy, withoutGrants(skill, source));
     }
   }
   // Claude itself ignores the hooks, servers and permission mode of a plugin's subagent.
   for (const name of namesIn(agents, true)) {
-    if (!kindOf(join(agents, name))?.isFile()) continue;
+    if (!isFile(join(agents, name))) continue;
     // In a plugin, a subfolder would become part of the subagent's name.
     scratch.write(`project/agents/${name.replaceAll('/', '-')}`, readFileSync(join(agents, name), 'utf8'));
   }

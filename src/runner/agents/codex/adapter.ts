@@ -6,6 +6,7 @@ import { recordEnding } from './denials.ts';
 import { codexHome } from './home.ts';
 import { projectServers } from './project-servers.ts';
 import { reader } from './reader.ts';
+import { sandboxNeeds } from './sandbox-needs.ts';
 
 export const codex: Adapter = {
   confinement,
@@ -23,6 +24,7 @@ export const codex: Adapter = {
     variables: /^(CODEX|OPENAI)_API_KEY$/,
     file: (environment) => [join(codexHome(environment), 'auth.json')].find(existsSync),
   },
+  sandboxNeeds,
   wording: {
     // Other providers word an ordinary rate limit in the same way.
     first: [{ kind: 'billing', form: /check your plan and billing/i }],

@@ -10,7 +10,9 @@ const BUILT_IN_PROFILES = { read: ':read-only', edit: ':workspace' };
 /** The most that the sandbox lets a command do with a path. */
 type Rule = [path: string, access: 'write' | 'read' | 'none'];
 
-function sandbox(rules: Rule[], { permissions, environment }: TurnRequest): string[] {
+function sandbox(rules: Rule[], { permissions, environment, sandbox: jobs }: TurnRequest): string[] {
+  // Its own cannot start inside the job's, which holds the level in its place.
+  if (jobs) return ['-s', SANDBOXES.full];
   if (permissions === 'full' || rules.length === 0) return ['-s', SANDBOXES[permissions]];
   // Only a profile can name paths. It takes the place of `-s`, and of the owner's settings for that.
   const { network_access = false, writable_roots = [] } = permissions === 'edit' ? ownersAllowances(environment) : {};
@@ -24,6 +26,7 @@ function sandbox(rules: Rule[], { permissions, environment }: TurnRequest): stri
 export const confinement: Confinement<Rule> = {
   levels: { read: [], edit: [], full: [] },
   allowCommand: () => [],
+  anyCommand: [],
   denyWriting(path, { folder, protectedPaths }) {
     // Codex puts a placeholder where a path is missing, which would get in the way of a folder of settings.
     const isWorthIt = protectedPaths.includes(path) || existsSync(path);

@@ -53,7 +53,8 @@ function toolCall(item: Item): ToolCall | undefined {
   }
 }
 
-export function reader(turn: AgentTurn, { resumeSessionId, permissions, environment }: TurnRequest): Reader {
+export function reader(turn: AgentTurn, { resumeSessionId, permissions, environment, sandbox }: TurnRequest): Reader {
+  const hasOwnSandbox = permissions !== 'full' && !sandbox;
   function readItem(item: Item, completed: boolean) {
     if (item.type === 'error') return turn.warn(`Codex: ${item.message}`);
     turn.progress();
@@ -62,7 +63,7 @@ export function reader(turn: AgentTurn, { resumeSessionId, permissions, environm
     if (!call) return;
     turn.toolCalled(item.id, call);
     if (!completed) return;
-    const refused = permissions !== 'full' && SANDBOX_REFUSAL.test(item.aggregated_output);
+    const refused = hasOwnSandbox && SANDBOX_REFUSAL.test(item.aggregated_output);
     const wasDenied = item.status === 'declined' || (item.status === 'failed' && refused);
     turn.toolReturned(
       item.id,
@@ -96,7 +97,7 @@ export function reader(turn: AgentTurn, { resumeSessionId, permissions, environm
       }
     },
     end() {
-      if (permissions === 'full' || !turn.sessionId) return;
+      if (!hasOwnSandbox || !turn.sessionId) return;
       for (const call of unreportedDenials(turn.sessionId, environment)) turn.denied(call);
     },
   };

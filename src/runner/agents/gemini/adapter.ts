@@ -6,6 +6,7 @@ import type { Adapter } from '../adapter.ts';
 import { confinement } from './confinement.ts';
 import { projectServers } from './project-servers.ts';
 import { reader } from './reader.ts';
+import { sandboxNeeds } from './sandbox-needs.ts';
 
 export const gemini: Adapter = {
   confinement,
@@ -27,6 +28,7 @@ export const gemini: Adapter = {
         .map((name) => join(GEMINI_CLI_HOME, '.gemini', name))
         .find(existsSync),
   },
+  sandboxNeeds,
   wording: {
     first: [{ kind: 'billing', form: ZERO_QUOTA }],
     last: [

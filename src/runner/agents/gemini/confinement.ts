@@ -9,7 +9,7 @@ const READ_TOOLS = ['read_file', 'read_many_files'];
 export const EDIT_TOOLS = ['write_file', 'replace'];
 export const SHELL_TOOL = 'run_shell_command';
 
-type Rule = Record<string, string | number | readonly string[]>;
+type Rule = Record<string, string | number | boolean | readonly string[]>;
 
 const DENIED = { decision: 'deny', priority: 900 };
 
@@ -41,6 +41,7 @@ export const confinement: Confinement<Rule> = {
     full: [],
   },
   allowCommand: (commandPrefix) => [{ toolName: SHELL_TOOL, commandPrefix, decision: 'allow', priority: 800 }],
+  anyCommand: [{ toolName: SHELL_TOOL, decision: 'allow', priority: 800, allowRedirection: true }],
   denyWriting,
   denyReading,
   hasSandbox: false,

@@ -17,8 +17,8 @@ export const projectServers: ProjectServers = {
   section: (text) => parse(text).mcpServers,
   loadedUnderFull: false,
   startFault: { form: /MCP issues detected/, isFatal: false },
-  give(servers, { request: { environment }, scratch }) {
-    const home = environment.GEMINI_CLI_HOME || environment.HOME || homedir();
+  give(servers, { request: { environment }, scratch, ownHome }) {
+    const home = ownHome || environment.GEMINI_CLI_HOME || environment.HOME || homedir();
     const own = join(home, '.gemini');
     // Its sessions go there, and must outlast the turn.
     mkdirSync(join(own, 'tmp'), { recursive: true });

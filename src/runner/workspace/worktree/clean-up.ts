@@ -1,12 +1,22 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { errorMessage } from '../../errors.ts';
+import { removeAll } from '../../files.ts';
 import type { GitHost } from '../git/git.ts';
 import { named } from '../git/paths.ts';
 import { withRepositoryLock } from '../git/repository.ts';
 import { Checkout } from './checkout.ts';
 import { inspect } from './inspection.ts';
-import { allRecords, isRegistered, letGo, readRecord, tryToHold, type WorktreeRecord, writeRecord } from './records.ts';
+import {
+  allRecords,
+  cachesOf,
+  isRegistered,
+  letGo,
+  readRecord,
+  tryToHold,
+  type WorktreeRecord,
+  writeRecord,
+} from './records.ts';
 
 /** A follow-up within this time finds its worktree as it was left, and need not wait for setup. */
 const KEEP_IDLE_MS = 3 * 24 * 3600 * 1000;
@@ -15,7 +25,7 @@ const KEEP_IDLE_MS = 3 * 24 * 3600 * 1000;
 export async function removeWorktree(record: WorktreeRecord): Promise<void> {
   // Should this be cut short, what is left must not pass for an agent's deletions.
   writeRecord({ ...record, state: 'preparing' });
-  await rm(record.path, { recursive: true, force: true });
+  await Promise.all([record.path, cachesOf(record.path)].map(removeAll));
   await withRepositoryLock(record.commonDir, async () => {
     // Once git has forgotten this worktree, it may have given the same name to another.
     if (isRegistered(record)) await rm(record.gitDir, { recursive: true, force: true });

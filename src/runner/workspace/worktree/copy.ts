@@ -18,6 +18,8 @@ export interface Copying {
   folder: string;
   /** Whether the runner's owner lets a job have this real path. */
   allows(path: string): boolean;
+  /** Whether a file must be left out, though an entry names or holds it. */
+  withholds?(path: string): boolean;
 }
 
 /** The entry's path within the repository. */
@@ -67,6 +69,7 @@ export async function copyInto(checkout: Checkout, top: string, copying: Copying
       filter(from, to) {
         const [source, existing] = [lstatSync(from), lstatSync(to, { throwIfNoEntry: false })];
         if (source.isSocket() || source.isFIFO() || (source.isDirectory() && !copying.allows(from))) return false;
+        if (copying.withholds?.(from)) return false;
         if (!existing && (source.isSymbolicLink() || PATH_FILE.test(to))) pointers.push({ entry: path, file: to });
         return !existing || (existing.isDirectory() && source.isDirectory());
       },

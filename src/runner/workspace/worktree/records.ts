@@ -60,6 +60,9 @@ export function repositoryFolder(home: string, commonDir: string): string {
 export const worktreePath = (home: string, commonDir: string, branch: string): string =>
   join(repositoryFolder(home, commonDir), folderName(basename(branch), branch));
 
+/** The package caches of a worktree's sandboxes. They go with it, so no other job gets what they hold. */
+export const cachesOf = (path: string): string => `${path}.caches`;
+
 export function readRecord(path: string): WorktreeRecord | undefined {
   try {
     return WorktreeRecord.parse(JSON.parse(readOptionalText(`${path}.json`) ?? ''));
