@@ -1,16 +1,21 @@
-// Judges what the plane says against the two things that Bifrost has no hand in: the agents' ledger, and the
-// acknowledgements that the client received.
+// Judges what the plane says against what Bifrost has no hand in: the agents' ledger, the acknowledgements that its
+// clients received, and git. It takes nothing from Bifrost but types.
 import type { Job } from '../../src/protocol/job.ts';
+import { checkLandings, type LandingEvidence } from './landing-checker.ts';
 import { type Execution, type Ledger, linesIn, parseLedger } from './ledger.ts';
+import { groupBy, type Violation } from './rules.ts';
+import { checkTalk, type TalkEvidence } from './talk-checker.ts';
 
 export interface Acknowledgement {
   /** Also the job's title. */
   name: string;
   id: string;
   portable: boolean;
+  sandbox?: boolean;
 }
 
-export type JobRecord = Pick<Job, 'id' | 'title' | 'status' | 'errorKind' | 'runnerName' | 'output'> & { log: string };
+type Shown = 'id' | 'title' | 'status' | 'errorKind' | 'runnerName' | 'output' | 'errand';
+export type JobRecord = Pick<Job, Shown> & { log: string };
 
 export interface Evidence {
   ledger: string;
@@ -19,29 +24,8 @@ export interface Evidence {
   records: JobRecord[];
   /** Of each runner. */
   slots: number;
-}
-
-export const RULES = {
-  lost: 'acknowledged jobs lost',
-  stuck: 'jobs stuck',
-  duplicate: 'jobs duplicated by a repeated submission',
-  overlap: 'overlapping executions',
-  strayed: 'jobs that left their work without being portable',
-  result: 'results not from the latest execution',
-  lineLost: 'output lines lost',
-  lineRepeated: 'output lines repeated',
-  lineMisplaced: 'output lines out of order, or never written',
-};
-
-export interface Violation {
-  rule: keyof typeof RULES;
-  detail: string;
-}
-
-function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
-  return groups;
+  talk: TalkEvidence;
+  landings: LandingEvidence;
 }
 
 const isFinal = ({ status }: JobRecord) => ['done', 'failed', 'cancelled'].includes(status);
@@ -96,18 +80,29 @@ function compareLines(execution: Execution, logged: number[], isCutOff: boolean)
   return { violations, owed };
 }
 
-export function check({ ledger: text, acknowledged, records, slots }: Evidence) {
+/** The plane makes these jobs itself, and the agent names each after its id. */
+const mendingsIn = (records: JobRecord[]): Acknowledgement[] =>
+  records.flatMap(({ id, errand }) => (errand === 'mending' ? { name: `mend${id}`, id, portable: false } : []));
+
+export function check({ ledger: text, acknowledged, records, slots, ...more }: Evidence) {
   const ledger = parseLedger(text);
   const executionsOf = groupBy(ledger.executions, ({ job }) => job);
   const recordsById = new Map(records.map((record) => [record.id, record]));
   const cutOff = cutOffByKills(ledger, slots);
-  const violations: Violation[] = [];
+  const talk = checkTalk(more.talk, executionsOf, cutOff);
+  const landings = checkLandings(more.landings, ledger.checkedTrees);
+  const mendings = mendingsIn(records);
+  const violations: Violation[] = [...talk.violations, ...landings.violations];
   const counts = {
+    ...talk.counts,
+    ...landings.counts,
+    mendings: mendings.length,
+    confined: ledger.executions.filter(({ isConfined }) => isConfined).length,
     jobs: acknowledged.length,
     portable: acknowledged.filter(({ portable }) => portable).length,
     moved: 0,
     executions: ledger.executions.length,
-    resumed: ledger.executions.filter(({ isResumed }) => isResumed).length,
+    resumed: ledger.executions.filter(({ id, session }) => session !== id).length,
     limited: ledger.executions.filter(({ ending }) => ending === 'limit').length,
     cutOff: 0,
     linesChecked: 0,
@@ -116,11 +111,13 @@ export function check({ ledger: text, acknowledged, records, slots }: Evidence) 
   };
 
   const acknowledgedIds = new Set(acknowledged.map(({ id }) => id));
-  for (const { id, title } of records) {
-    if (!acknowledgedIds.has(id)) violations.push({ rule: 'duplicate', detail: `${title} is also ${id}` });
+  for (const record of records) {
+    const { id, title, errand, status } = record;
+    if (!errand && !acknowledgedIds.has(id)) violations.push({ rule: 'duplicate', detail: `${title} is also ${id}` });
+    if (errand === 'landing' && !isFinal(record)) violations.push({ rule: 'stuck', detail: `${title} is ${status}` });
   }
 
-  for (const { name, id, portable } of acknowledged) {
+  for (const { name, id, portable, sandbox } of [...acknowledged, ...mendings]) {
     const flag = (rule: Violation['rule'], what: string) =>
       violations.push({ rule, detail: `${name} (${id}) ${what}` });
     const executions = executionsOf.get(name) ?? [];
@@ -131,9 +128,11 @@ export function check({ ledger: text, acknowledged, records, slots }: Evidence) 
     const working = executions.slice(executions.findIndex(({ wrote }) => wrote > 0));
     const homes = new Set(working.map(({ runner }) => runner));
     if (homes.size > 1 && !portable) flag('strayed', `worked on ${[...homes].join(' and ')}`);
+    const free = sandbox && executions.find(({ isConfined }) => !isConfined);
+    if (free) flag('unconfined', `ran as ${free.id}`);
 
     const record = recordsById.get(id);
-    if (record?.title !== name) {
+    if (!record || (record.title !== name && !record.errand)) {
       flag('lost', 'is not on the plane');
       continue;
     }

@@ -1,11 +1,14 @@
 // A plane and three runners as real processes, each runner behind a network of its own.
-import { appendFileSync, copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, copyFileSync, openSync, readSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Process, type Sandbox, until } from '../e2e/harness.ts';
 import { startNetwork } from './network.ts';
+import { createRepository } from './repository.ts';
 
 export const SLOTS = 4;
-const RUNNERS = ['ash', 'birch', 'cedar'];
+/** The version of each one's agent. The last lacks the two-way mode. */
+const RUNNERS = { ash: '2.1.0', birch: '2.1.0', cedar: '1.0.0' };
+export const PARK_SECONDS = 2;
 
 /** Short, so that silences have consequences within seconds. */
 const PLANE_SETTINGS = { BIFROST_HEARTBEAT_SECONDS: '1', BIFROST_LEASE_SECONDS: '6', BIFROST_BACKOFF_SECONDS: '0.5' };
@@ -34,11 +37,20 @@ export function createWatch() {
   };
 }
 
+function readFrom(file: string, start: number): string {
+  const bytes = Buffer.alloc(statSync(file).size - start);
+  const descriptor = openSync(file, 'r');
+  readSync(descriptor, bytes, { position: start });
+  closeSync(descriptor);
+  return bytes.toString();
+}
+
 export async function startCluster(sandbox: Sandbox, program: string[], watch: ReturnType<typeof createWatch>) {
   const folder = sandbox.newFolder('chaos');
   const ledgerFile = join(folder, 'ledger');
   writeFileSync(ledgerFile, '');
   sandbox.newFolder('chaos/starts');
+  sandbox.newFolder('chaos/replies');
   const limits = sandbox.newFolder('chaos/limits');
   // A copy, so that work in the checkout cannot change it in mid-run.
   const agent = join(folder, 'agent.sh');
@@ -59,12 +71,17 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
       serving = await serve(new URL(url).port);
     },
     wipeCoordinator: () => rmSync(join(sandbox.home, 'data', 'do'), { recursive: true }),
+    /** Gives how often the harm before it has struck. */
+    harmD1: async (harm: string) => Number(await (await fetch(`${url}/chaos/d1/${harm}`)).text()),
     answers: () => until('the plane to answer', () => client.runners.list().catch(() => undefined)),
   };
 
-  async function startRunner(name: string) {
+  async function startRunner([name, version]: [string, string], place: number) {
     const network = await startNetwork(url);
-    sandbox.newFolder(`chaos/sessions/${name}`);
+    const user = sandbox.newFolder(`users/${name}`);
+    const decoy = join(user, 'decoy');
+    writeFileSync(decoy, '');
+    const repository = createRepository(sandbox.newFolder(`repositories/${name}`), { isTargetCheckedOut: place === 0 });
     let lives = 0;
     let running: Process;
     async function start() {
@@ -73,7 +90,13 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
         BIFROST_HOME: sandbox.newFolder(`homes/${name}`),
         BIFROST_RUNNER_NAME: name,
         BIFROST_SLOTS: String(SLOTS),
+        BIFROST_ROOTS: repository.folder,
+        BIFROST_SHELL: '1',
+        BIFROST_PARK_SECONDS: String(PARK_SECONDS),
+        HOME: user,
         CLAUDE_PATH: agent,
+        CLAUDE_CHAOS_VERSION: version,
+        CHAOS_DECOY: decoy,
         CHAOS_FOLDER: folder,
         CHAOS_RUNNER: `${name}#${++lives}`,
       };
@@ -84,6 +107,7 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
     return {
       name,
       network,
+      repository,
       start,
       signal: (signal: NodeJS.Signals) => running.signal(signal),
       drain: () => watch.dismiss(running).stop(),
@@ -97,9 +121,13 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
     };
   }
 
-  const runners = await Promise.all(RUNNERS.map(startRunner));
+  const runners = await Promise.all(Object.entries(RUNNERS).map(startRunner));
   await until('every runner to check in', async () => (await client.runners.list()).length === runners.length);
-  return { url, token, client, plane, runners, ledger: () => readFileSync(ledgerFile, 'utf8') };
+  return {
+    ...{ url, token, client, plane, runners },
+    ledger: (fromByte = 0) => readFrom(ledgerFile, fromByte),
+    ledgerBytes: () => statSync(ledgerFile).size,
+  };
 }
 
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;

@@ -1,19 +1,24 @@
 // After the last fault: lets the queue run dry, and gathers what the checker needs.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../e2e/harness.ts';
-import type { Acknowledgement, Evidence, JobRecord } from './checker.ts';
+import type { Evidence } from './checker.ts';
 import { type Cluster, SLOTS } from './cluster.ts';
+import type { Cast } from './faults.ts';
 
 /** Several times the longest wait that a fault can leave behind. */
 const STUCK_AFTER_MS = 60_000;
+const READS_AT_ONCE = 8;
 
-/** Ends when no job is left, or none has ended and no agent has written for so long that the rest are stuck. */
-async function runDry({ client, ledger }: Cluster): Promise<void> {
+/** Ends when nothing is left, or nothing has ended and no agent has written for so long that the rest is stuck. */
+async function runDry({ cluster: { client, ledgerBytes }, person }: Cast): Promise<void> {
   let progress = '';
   for (let movedAt = Date.now(); Date.now() - movedAt < STUCK_AFTER_MS; await sleep(500)) {
+    // In this order, since each can lead to the next.
+    const { isBusy } = person;
+    const landing = await client.changes.list({ state: ['landing'] });
     const { jobs } = await client.jobs.page({ status: ['scheduled', 'pending', 'running', 'rate_limited'] });
-    if (jobs.length === 0) return;
-    const now = `${jobs.length} ${ledger().length}`;
+    if (!isBusy && landing.length + jobs.length === 0) return;
+    const now = `${landing.length} ${jobs.length} ${ledgerBytes()}`;
     if (now !== progress) movedAt = Date.now();
     progress = now;
   }
@@ -27,13 +32,38 @@ async function stopRunners({ client, runners }: Cluster): Promise<void> {
   await Promise.all(runners.map((runner) => runner.drain()));
 }
 
-export async function gatherEvidence(cluster: Cluster, acknowledged: Acknowledgement[]): Promise<Evidence> {
-  const { jobs } = cluster.client;
-  await runDry(cluster);
+async function readEach<Item, Read>(items: Item[], read: (item: Item) => Promise<Read>): Promise<Read[]> {
+  const all: Read[] = [];
+  for (let from = 0; from < items.length; from += READS_AT_ONCE)
+    all.push(...(await Promise.all(items.slice(from, from + READS_AT_ONCE).map(read))));
+  return all;
+}
+
+export async function gatherEvidence(cast: Cast): Promise<Evidence> {
+  const { cluster, submitter, person } = cast;
+  const { jobs, changes } = cluster.client;
+  await runDry(cast);
+  await person.leave();
   // Read before the drain, which might shake a stuck job loose. A list cuts outputs short, so it gives only the ids.
-  const records: JobRecord[] = [];
-  for await (const { id } of jobs.all({ limit: 200 })) records.push({ ...(await jobs.get(id)), log: '' });
+  const ids: string[] = [];
+  for await (const { id } of jobs.all({ limit: 200 })) ids.push(id);
+  const records = await readEach(ids, (id) => jobs.get(id));
+  const fates = await readEach([...person.changes], async ([id, fate]) => {
+    const { state, error } = await changes.get(id).catch((error) => ({ state: undefined, error: error.message }));
+    return { ...fate, state, error };
+  });
   await stopRunners(cluster);
-  for (const record of records) record.log = await jobs.log(record.id);
-  return { ledger: cluster.ledger(), acknowledged, records, slots: SLOTS };
+  const targets = Object.fromEntries(cluster.runners.map(({ name, repository }) => [name, repository.target()]));
+  const spokenTo = await readEach([...person.spokenTo], async ([id, notes]) => ({
+    ...notes,
+    listed: await jobs.messages(id),
+  }));
+  return {
+    ledger: cluster.ledger(),
+    acknowledged: submitter.acknowledged,
+    records: await readEach(records, async (record) => ({ ...record, log: await jobs.log(record.id) })),
+    slots: SLOTS,
+    talk: { spokenTo, answers: person.answers },
+    landings: { changes: fates, targets },
+  };
 }

@@ -5,11 +5,16 @@ import type { Cluster, Runner } from './cluster.ts';
 import type { Dice } from './dice.ts';
 import { parseLedger } from './ledger.ts';
 import type { Network } from './network.ts';
+import type { Person } from './person.ts';
 import { marathon, type Submitter } from './workload.ts';
 
-export interface Stage {
+export interface Cast {
   cluster: Cluster;
   submitter: Submitter;
+  person: Person;
+}
+
+export interface Stage extends Cast {
   dice: Dice;
   /** Unique to this fault. */
   name: string;
@@ -85,7 +90,9 @@ const pastTheLease =
     alone(marathon, async () => {
       for (let round = 1, hasStruck = false; !hasStruck; round++) {
         const job = `${name}-marathon${round}`;
-        const executions = () => parseLedger(cluster.ledger()).executions.filter((each) => each.job === job);
+        const since = cluster.ledgerBytes();
+        const entries = () => cluster.ledger(since).match(new RegExp(`^\\w+ ${job}-.*\\n`, 'gm')) ?? [];
+        const executions = () => parseLedger(entries().join('')).executions;
         await submitter.submit([marathon(job)]);
         await atMost(60_000, () => executions().length > 0);
         const runner = cluster.runners.find((each) => each.name === executions()[0]?.runner);
@@ -137,9 +144,9 @@ const messageFaults = (harm: Harm): Record<string, Fault> => ({
     await tamper(network, harm, 'polling', stage);
     network.proxy.allowsSockets = true;
   }),
-  [`${harm} submissions`]: (stage) => {
+  [`${harm} clients' requests`]: (stage) => {
     const { network } = stage.submitter;
-    return stage.alone(network, () => tamper(network, harm, 'submissions', stage));
+    return stage.alone(network, () => tamper(network, harm, "clients' requests", stage));
   },
 });
 
@@ -148,6 +155,23 @@ const onOpenSocket = (harm: 'cutSockets' | 'silenceSockets') =>
     await atMost(5000, proxy.openSockets);
     proxy[harm]();
   });
+
+/** The harms are those of faulty-d1.js. */
+const inD1 =
+  (harm: string): Fault =>
+  ({ cluster: { plane }, dice, alone, tally }) =>
+    alone(plane, async () => {
+      await plane.harmD1(harm);
+      await sleep(dice.between(1000, 3000));
+      for (let hits = await plane.harmD1('none'); hits > 0; hits--) tally(`${harm} in D1`);
+    });
+
+const moveTarget: Fault = async ({ cluster, dice, name }) => {
+  for (let commit = 1; commit <= 3; commit++) {
+    for (const { repository } of cluster.runners) await repository.commitByHand(`${name}-${commit}`);
+    await sleep(dice.between(100, 700));
+  }
+};
 
 export const FAULTS: Record<string, Fault> = {
   'kill -9 the whole plane': killPlane(['host', 'workerd']),
@@ -165,6 +189,11 @@ export const FAULTS: Record<string, Fault> = {
     await sleep(dice.between(500, 8000));
     process.kill(workerd, 'SIGCONT');
   }),
+  'slow D1 down': inD1('slow'),
+  'have D1 refuse': inD1('refuse'),
+  'have D1 report an error for what it did': inD1('deny'),
+  'have D1 report an error, and do it later': inD1('postpone'),
+  'commit to the targets by hand': moveTarget,
   'kill -9 a runner': briefly(ended('kill')),
   'drain a runner': briefly(ended('drain')),
   'pause a runner': briefly(paused),

@@ -1,4 +1,5 @@
-import { type Findings, RULES } from './checker.ts';
+import type { Findings } from './checker.ts';
+import { RULES } from './rules.ts';
 
 const EXAMPLES = 5;
 
@@ -9,10 +10,19 @@ const COUNTS: Record<keyof Findings['counts'], string> = {
   executions: 'executions',
   resumed: '  resumed a session',
   limited: '  met a rate limit',
+  confined: '  in the sandbox',
   cutOff: '  cut off by the kill of their runner',
   linesChecked: 'output lines checked',
   linesCutOff: 'lines missing from the end of a cut-off execution (excused)',
   linesInDoubt: 'lines whose agent was killed as it wrote them (may be missing)',
+  messages: 'messages acknowledged',
+  messagesRefused: 'messages refused, since their job had ended',
+  answers: 'answers acknowledged',
+  answersRefused: 'answers refused, since they came second',
+  answersCutOff: 'answers that were on the way to an agent when its runner was killed (excused)',
+  landed: 'changes landed',
+  discarded: 'changes discarded',
+  mendings: 'conflicts mended by an agent',
 };
 
 const table = (title: string, rows: [string, number][]) =>
@@ -31,7 +41,7 @@ export function report({ counts, violations }: Findings, done: Record<'faults' |
   );
   return [
     table('Faults', withTotal(done.faults)),
-    table('Messages tampered with', withTotal(done.messages)),
+    table('Messages and writes tampered with', withTotal(done.messages)),
     table(
       'Work',
       Object.entries(COUNTS).map(([name, label]) => [label, counts[name]]),

@@ -4,13 +4,14 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createSandbox, PROGRAM } from '../e2e/harness.ts';
+import { createSandbox } from '../e2e/harness.ts';
 import { check } from './checker.ts';
 import { createWatch, startCluster } from './cluster.ts';
 import { gatherEvidence } from './evidence.ts';
+import { startPerson } from './person.ts';
+import { copyProgram } from './program.ts';
 import { report } from './report.ts';
 import { type Size, storm } from './storm.ts';
-import { buildUnfenced } from './unfenced.ts';
 import { startSubmitter } from './workload.ts';
 
 const EXIT = { held: 0, violated: 1, broke: 2, interrupted: 130 };
@@ -32,14 +33,15 @@ function keepForStudy(): void {
 }
 
 async function run(): Promise<number> {
-  const program = withoutFencing ? buildUnfenced(sandbox.newFolder('unfenced')) : PROGRAM;
+  const program = copyProgram(sandbox.newFolder('program'), { withoutFencing });
   const cluster = await startCluster(sandbox, [process.execPath, program], watch);
   watch.logs.set('ledger', cluster.ledger);
   const submitter = await startSubmitter(cluster);
-  const done = await storm(size, cluster, submitter, say);
+  const person = startPerson(submitter, size.seed);
+  const done = await storm(size, { cluster, submitter, person }, say);
   say('The faults are over. Waiting for the last jobs');
-  const evidence = await gatherEvidence(cluster, submitter.acknowledged);
-  watch.logs.set('records.json', () => JSON.stringify(evidence.records, null, 2));
+  const evidence = await gatherEvidence({ cluster, submitter, person });
+  watch.logs.set('evidence.json', () => JSON.stringify({ ...evidence, ledger: undefined }, null, 2));
   const findings = check(evidence);
   console.log(`\nSeed ${size.seed}, ${seconds()} s${withoutFencing ? ', without fencing' : ''}\n`);
   console.log(report(findings, done));

@@ -1,9 +1,8 @@
 // Feeds jobs to the cluster while faults strike it, several at a time.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Cluster } from './cluster.ts';
 import { createDice } from './dice.ts';
-import { FAULTS } from './faults.ts';
-import { randomJob, type Submitter } from './workload.ts';
+import { type Cast, FAULTS } from './faults.ts';
+import { randomJob } from './workload.ts';
 
 export interface Size {
   seed: number;
@@ -33,19 +32,20 @@ function createLocks() {
 }
 
 /** Resolves once every job is acknowledged and every fault is over, with how often each thing was done. */
-export async function storm(size: Size, cluster: Cluster, submitter: Submitter, say: (text: string) => void) {
+export async function storm(size: Size, cast: Cast, say: (text: string) => void) {
   const done = { faults: new Map<string, number>(), messages: new Map<string, number>() };
   const counter = (counts: Map<string, number>) => (what: string) => counts.set(what, (counts.get(what) ?? 0) + 1);
-  const stage = { cluster, submitter, alone: createLocks(), tally: counter(done.messages) };
+  const { cluster, submitter, person } = cast;
+  const stage = { ...cast, alone: createLocks(), tally: counter(done.messages) };
 
   /** The jobs that go with one fault, so that the work lasts as long as the faults do. */
   async function submitShare(place: number) {
     const dice = createDice(size.seed, `jobs ${place}`);
     const [from, to] = [place, place + 1].map((each) => Math.floor((each * size.jobs) / size.faults));
-    const jobs = Array.from({ length: to - from }, (_, at) => randomJob(`job${from + at + 1}`, dice));
+    const jobs = Array.from({ length: to - from }, (_, at) => randomJob(from + at + 1, dice, cluster));
     while (jobs.length > 0) {
       await sleep(dice.between(0, 500));
-      await submitter.submit(jobs.splice(0, dice.between(1, MAX_BATCH)));
+      for (const job of await submitter.submit(jobs.splice(0, dice.between(1, MAX_BATCH)))) person.follow(job);
     }
   }
 

@@ -1,7 +1,6 @@
-// A copy of the built program with its fencing cut out, to show that the checker notices. Bifrost has no such switch.
-import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+// Cuts the fencing out of a copy of the built program, to show that the checker notices. Bifrost has no such switch.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { inPackage } from '../../src/local/package-root.ts';
 
 const PATCHES = [
   {
@@ -18,12 +17,7 @@ const PATCHES = [
   },
 ];
 
-/** Gives the path of the copy's `bifrost`. */
-export function buildUnfenced(copy: string): string {
-  for (const part of ['dist', 'migrations', 'package.json', 'wrangler.toml']) {
-    cpSync(inPackage(part), join(copy, part), { recursive: true });
-  }
-  symlinkSync(inPackage('node_modules'), join(copy, 'node_modules'));
+export function cutOutFencing(copy: string): void {
   for (const { what, folder, from, to } of PATCHES) {
     const bundles = readdirSync(join(copy, folder)).map((name) => join(copy, folder, name));
     const matching = bundles.filter((file) => file.endsWith('.js') && readFileSync(file, 'utf8').includes(from));
@@ -32,5 +26,4 @@ export function buildUnfenced(copy: string): string {
     }
     for (const file of matching) writeFileSync(file, readFileSync(file, 'utf8').replaceAll(from, to));
   }
-  return join(copy, 'dist/node/bifrost.js');
 }

@@ -1,20 +1,23 @@
 import { describe, expect, test } from 'vitest';
 import { check } from '../chaos/checker.ts';
 
-const start = (id, life = 'ash#1', job = 'job1') => [`start ${id} ${job} ${life} fresh`];
+const start = (id, life = 'ash#1', job = 'job1', origin = 'fresh') => [`start ${id} ${job} ${life} ${origin} id1 free`];
 const write = (id, ...lines) => lines.flatMap((line) => [`writing ${id} ${line}`, `wrote ${id} ${line}`]);
 const wholeRun = (id, life) => [...start(id, life), ...write(id, 1, 2, 3), `end ${id} done`];
 const text = (id, ...lines) => lines.map((line) => `<${id}:${line}>`).join('\n\n');
 
 /** By default one portable job, which the execution `b` finished on ash. */
-function judge(entries, record = {}, { portable = true, others = [] } = {}) {
+function judge(entries, record = {}, { portable = true, sandbox = false, others = [], ...more } = {}) {
+  const { spokenTo = [], answers = [], changes = [], targets = {} } = more;
   const output = text('b', 1, 2, 3);
   const done = { id: 'id1', title: 'job1', status: 'done', errorKind: null, runnerName: 'ash', output, log: output };
   return check({
     ledger: `${entries.join('\n')}\n`,
-    acknowledged: [{ name: 'job1', id: 'id1', portable }],
+    acknowledged: [{ name: 'job1', id: 'id1', portable, sandbox }],
     records: [...(record ? [{ ...done, ...record }] : []), ...others],
     slots: 1,
+    talk: { spokenTo, answers },
+    landings: { changes, targets },
   });
 }
 
@@ -43,6 +46,12 @@ describe('jobs', () => {
     const moved = [...start('a', 'birch#1'), ...write('a', 1), ...wholeRun('b')];
     expect(judge(moved, logWith(1))).toMatchObject({ violations: [], counts: { moved: 1 } });
     expect(broken(moved, logWith(1), { portable: false })).toEqual(['strayed']);
+  });
+
+  test('a sandboxed job may never see outside', () => {
+    expect(broken(wholeRun('b'), {}, { sandbox: true })).toEqual(['unconfined']);
+    const confined = wholeRun('b').map((entry) => entry.replace('free', 'confined'));
+    expect(broken(confined, {}, { sandbox: true })).toEqual([]);
   });
 
   test('any job may move that a limit has turned away before it did anything', () => {
@@ -135,9 +144,95 @@ describe('output', () => {
   });
 });
 
-test.each(['wrote nobody 1', 'start b job1 ash#1 fresh', 'start c', 'noise'])(
-  'a ledger with "%s" is refused',
-  (entry) => {
-    expect(() => judge([...start('b'), entry])).toThrow(`Entry 2 of the ledger makes no sense: "${entry}"`);
-  },
-);
+describe('messages', () => {
+  const DELIVERED = '2027-01-01T00:00:00Z';
+  const spoken = (held, { ending = 'done', listed = { m1: DELIVERED, m2: DELIVERED } } = {}) =>
+    broken(
+      [...start('b'), ...write('b', 1, 2, 3), `end b ${ending} ${held}`],
+      ending === 'fail' ? { status: 'failed', errorKind: 'agent' } : {},
+      {
+        spokenTo: [
+          {
+            ...{ job: 'job1', sent: ['m1', 'm2'], refused: ['m3'] },
+            listed: Object.entries(listed).map(([text, deliveredAt]) => ({ text, deliveredAt })),
+          },
+        ],
+      },
+    );
+
+  test.each([
+    ['m1 m2', []],
+    ['m1', ['messageLost']],
+    ['m1 m2 m2', ['messageRepeated']],
+    ['m2 m1', ['messageMisplaced']],
+    ['m1 m2 m3', ['messageMisplaced']],
+  ])('a session that ends with %s, of two sent and one refused, is %j', (held, rules) => {
+    expect(spoken(held)).toEqual(rules);
+  });
+
+  test('only a failure may leave a message unread, and the plane must keep it and say so', () => {
+    const listed = { m1: DELIVERED, m2: null };
+    expect(spoken('m1', { ending: 'fail', listed })).toEqual([]);
+    expect(spoken('m1', { listed })).toEqual(['messageLost']);
+    expect(spoken('m1', { ending: 'fail' })).toEqual(['messageLost']);
+    expect(spoken('m1', { ending: 'fail', listed: { m1: DELIVERED } })).toEqual(['messageLost']);
+  });
+});
+
+describe('answers', () => {
+  const given = (text, more = {}) => ({ job: 'job1', questionId: 'q1', text, isAccepted: true, ...more });
+  const [first, second] = [given('a1'), given('a2', { isAccepted: false })];
+  const permit = given('a1', { permits: true });
+
+  test.each([
+    [['told b a1'], [first, second], []],
+    [[], [first, second], ['answerLost']],
+    [['told b a1', 'told b a2'], [first, second], ['answerDoubled']],
+    [['told b a1', 'told b a2'], [first, given('a2')], ['answerDoubled']],
+    [['allowed b'], [permit], []],
+    [[], [permit], ['answerLost']],
+    [['allowed b', 'allowed b'], [permit], ['unpermitted']],
+    [['allowed b'], [], ['unpermitted']],
+  ])('%j after %j is %j', (entries, answers, rules) => {
+    expect(broken(wholeRun('b').toSpliced(1, 0, ...entries), {}, { answers })).toEqual(rules);
+  });
+
+  test('a permission for once does not count again when its session is resumed', () => {
+    const entries = [...start('a'), 'allowed a', ...start('b', 'ash#1', 'job1', 'a'), 'allowed b'];
+    expect(broken([...entries, ...wholeRun('b').slice(1)], {}, { answers: [permit] })).toEqual(['unpermitted']);
+  });
+
+  test('only the kill of its runner excuses an answer that a waiting agent never got', () => {
+    const after = (...entries) =>
+      broken([...start('a'), ...entries, ...wholeRun('b', 'ash#2')], {}, { answers: [first] });
+    expect([after(), after('kill ash#1')]).toEqual([['answerLost'], []]);
+  });
+});
+
+describe('landings', () => {
+  const history = [
+    { commit: 'c1', tree: 't1', isByHand: true },
+    { commit: 'c2', tree: 't2', isByHand: false },
+  ];
+
+  test.each([
+    [{}, {}, []],
+    [{ state: 'open' }, {}, ['landingLost']],
+    [{}, { files: [] }, ['landingLost']],
+    [{}, { shared: [] }, ['landingLost']],
+    [{ wanted: 'discarded', state: 'discarded' }, {}, ['landingLost']],
+    [{ wanted: 'discarded', state: 'discarded' }, { files: [], shared: [] }, []],
+    [{}, { shared: ['job1', 'job1'] }, ['landingDoubled']],
+    [{}, { history: [...history, { commit: 'c3', tree: 't2' }] }, ['landingDoubled']],
+    [{}, { history: [...history, { commit: 'c3', tree: 't3' }], tips: ['c3'] }, ['unchecked']],
+    [{}, { tips: ['c2', 'gone', 'c1'] }, ['rewound']],
+  ])('a change with %j on a target with %j is %j', (change, target, rules) => {
+    const changes = [{ job: 'job1', runner: 'ash', shares: true, wanted: 'landed', state: 'landed', ...change }];
+    const ash = { history, tips: ['c2', 'c1'], files: ['job1.txt'], shared: ['job1'], ...target };
+    expect(broken([...wholeRun('b'), 'checked t2'], {}, { changes, targets: { ash } })).toEqual(rules);
+  });
+});
+
+test.each(['wrote nobody 1', ...start('b'), 'start c', 'noise'])('a ledger with "%s" is refused', (entry) => {
+  expect(() => judge([...start('b'), entry])).toThrow(`Entry 2 of the ledger makes no sense: "${entry}"`);
+});
