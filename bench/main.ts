@@ -7,6 +7,7 @@ const SECTIONS = {
   release: () => import('./sections/release.ts'),
   profile: () => import('./sections/profile.ts'),
   flow: () => import('./sections/flow.ts'),
+  worktree: () => import('./sections/worktree.ts'),
   runs: () => import('./sections/runs.ts'),
   history: () => import('./sections/history.ts'),
   fleet: () => import('./sections/fleet.ts'),

@@ -84,6 +84,7 @@ export class Daemon implements Speaker {
     } finally {
       unwatch();
       await Promise.all([this.leases.drain(SHUTTING_DOWN), this.runs.close(), this.changes.close()]);
+      await this.owner.stock.close();
       clearInterval(this.diskProbe);
       this.awake.close();
     }

@@ -8,7 +8,6 @@ import { pruneSessions } from './agents/session-memory.ts';
 import { Daemon } from './daemon.ts';
 import { errorCode, errorMessage } from './errors.ts';
 import { planeAddress } from './link/address.ts';
-import type { Log } from './log.ts';
 import { Owner, type OwnerOptions } from './owner/owner.ts';
 import { endOrphans } from './process/orphans.ts';
 import { clearSandboxes } from './sandbox/enclosure.ts';
@@ -40,10 +39,11 @@ export interface RunningRunner {
   stop(): Promise<void>;
 }
 
-function keepPruning(spool: Spool, log: Log): NodeJS.Timeout {
+function keepPruning(spool: Spool, { stock, log }: Owner): NodeJS.Timeout {
   const prune = () =>
     Promise.all([
       spool.pruneLogs(Date.now()),
+      stock.prune(),
       pruneSessions(spool.folder, Date.now()),
       pruneSandboxes(spool.folder, Date.now()),
     ]).catch((error) => log.warn(`Cannot delete old files: ${errorMessage(error)}`));
@@ -67,7 +67,7 @@ async function start(options: RunnerOptions): Promise<RunningRunner> {
     const connected = new Promise<void>((resolve) => {
       daemon.onReply = resolve;
     });
-    const pruning = keepPruning(spool, options.log);
+    const pruning = keepPruning(spool, owner);
     const stopped = daemon.run().finally(async () => {
       clearInterval(pruning);
       await Keeper.dismissAll(folder);

@@ -24,6 +24,8 @@ export interface RunnerSettings {
   sandbox: SandboxMode;
   sandboxHosts: string[];
   keepAwake: boolean;
+  /** The most disk for what is prepared ahead for worktrees. */
+  preparedMb: number;
   /** How long an agent waits for an answer before it is stopped. */
   parkSeconds: number;
   hookSeconds: number;
@@ -59,6 +61,7 @@ const Variables = z.object({
   BIFROST_SANDBOX: oneOf(SANDBOX_MODES).default('optional'),
   BIFROST_SANDBOX_HOSTS: listOf(/[,\s]/).pipe(z.array(Host)).default([]),
   BIFROST_KEEP_AWAKE: Switch.default(true),
+  BIFROST_PREPARED_MB: wholeNumber(0, 10_000_000).default(5000),
   BIFROST_PARK_SECONDS: wholeNumber(0, 86_400).default(120),
   BIFROST_HOOK_SECONDS: wholeNumber(1, 86_400).default(30),
   BIFROST_RUN_IDLE_SECONDS: wholeNumber(0, 86_400).default(600),
@@ -82,6 +85,7 @@ export function parseSettings(environment: Environment, shellByDefault: boolean)
     sandbox: value.BIFROST_SANDBOX,
     sandboxHosts: value.BIFROST_SANDBOX_HOSTS,
     keepAwake: value.BIFROST_KEEP_AWAKE,
+    preparedMb: value.BIFROST_PREPARED_MB,
     parkSeconds: value.BIFROST_PARK_SECONDS,
     hookSeconds: value.BIFROST_HOOK_SECONDS,
     runIdleSeconds: value.BIFROST_RUN_IDLE_SECONDS,

@@ -7,6 +7,7 @@ test('blank variables count as unset', () => {
   expect(parseSettings({ BIFROST_SLOTS: ' ', BIFROST_RUNNER_NAME: '', BIFROST_SHELL: '' }, true)).toEqual({
     name: hostname(),
     slots: 2,
+    preparedMb: 5000,
     labels: [],
     roots: [],
     repos: [],

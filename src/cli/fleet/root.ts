@@ -41,6 +41,7 @@ async function filtersToTrust(folder: string) {
 /** A root's options in words: each as a line of `add`, and as a column of `list`. */
 const described = ({
   setup,
+  setupNeeds,
   copy,
   land,
   trustedFilters = [],
@@ -49,6 +50,7 @@ const described = ({
   ...sandbox
 }: RootOptions) => [
   { column: 'SETUP', label: 'Their worktrees are set up with', text: setup },
+  { column: 'SETUP NEEDS', label: 'Its result is reused until there is a change in', text: setupNeeds?.join(', ') },
   { column: 'COPY', label: 'Their worktrees get a copy of', text: copy?.join(', ') },
   { column: 'LAND', label: 'Their changes may land on', text: land?.join(', ') },
   {
@@ -121,6 +123,11 @@ export default (command: Command) => {
     .argument('<folder>', 'PATH or NAME=PATH')
     .description('allow a folder')
     .option('--setup <command>', 'prepares each new worktree, unless its job says otherwise; "" clears it')
+    .option(
+      '--setup-needs <path>',
+      'a file, folder or pattern that the setup depends on, so that its result is reused until one changes; repeat it for more; "" clears them',
+      repeated,
+    )
     .option(
       '--copy <path>',
       'an ignored file or folder that each new worktree gets; repeat it for more; "" clears them',

@@ -21,7 +21,7 @@ import { diffBase, diffstatOf, patchOf } from '../workspace/worktree/patch.ts';
 import { letGo } from '../workspace/worktree/records.ts';
 import { fillSubmodules } from '../workspace/worktree/submodules.ts';
 import type { Attempt, TurnSettings } from './context.ts';
-import { counterpart, hasSerialChecks, inLineForCheck, preparationOf, repositoryAt } from './project.ts';
+import { counterpart, hasSerialChecks, inLineForCheck, preparationOf, repositoryAt, setupReuse } from './project.ts';
 import { conflictsPrompt } from './prompt.ts';
 import type { ScriptResult } from './script.ts';
 
@@ -36,6 +36,8 @@ const hasAgentsWork = ({ work, inputs, payload }: Assignment): boolean => {
 
 export class JobWorktree {
   private readonly repository: Repository;
+  /** Removing old worktrees takes seconds each, so it goes on while the job works. */
+  private readonly cleaning: Promise<void>;
 
   private constructor(
     private readonly attempt: Attempt,
@@ -45,6 +47,10 @@ export class JobWorktree {
     private readonly settings: TurnSettings,
   ) {
     this.repository = preparation.repository;
+    const { home, log } = attempt.owner;
+    this.cleaning = cleanUpIdle(home, checkout.git.host, settings.signal).catch((error) =>
+      log.warn(`Cannot remove idle worktrees: ${errorMessage(error)}`),
+    );
   }
 
   /** `settings.folder` is in the user's checkout. Undefined for a job that wants no worktree. */
@@ -60,10 +66,9 @@ export class JobWorktree {
     const repository = await repositoryAt(folder, owner, host);
     const warn = (warning: string) => void (warnings.includes(warning) || warnings.push(warning));
     const preparation = preparationOf(repository, options, settings, { ...attempt, warn }, !hasAgentsWork(assignment));
-    if (!signal.aborted) await cleanUpIdle(owner.home, host);
     const checkout = await openWorktree({
       ...preparation,
-      home: owner.home,
+      reuse: setupReuse(repository, options, settings, attempt),
       jobId: assignment.jobId,
       branch: assignment.work.branch ?? options.branch ?? defaultBranch(assignment),
       isReturning: assignment.work.branch !== undefined,
@@ -183,6 +188,7 @@ export class JobWorktree {
       return patch;
     } finally {
       letGo(record.path);
+      await this.cleaning;
     }
   }
 

@@ -7,6 +7,7 @@ import { quoted } from '../../protocol/fields.ts';
 import { isInside } from '../../protocol/folders.ts';
 import { shellWord } from '../../protocol/text.ts';
 import type { WorktreeOptions } from '../../protocol/work.ts';
+import { childEnvironment } from '../agents/environment.ts';
 import { realPathOrSame } from '../files.ts';
 import type { Owner } from '../owner/owner.ts';
 import { Refusal } from '../refusal.ts';
@@ -18,6 +19,7 @@ import { clonesFolder, isFolder, isPrivate, scratchRoot } from '../workspace/roo
 import type { Preparation } from '../workspace/worktree/create.ts';
 import { staysInside } from '../workspace/worktree/links.ts';
 import { hold, letGo, repositoryFolder } from '../workspace/worktree/records.ts';
+import type { SetupReuse } from '../workspace/worktree/setup-reuse.ts';
 import type { Attempt, TurnSettings } from './context.ts';
 import { outputEnding, runScript } from './script.ts';
 
@@ -81,6 +83,12 @@ export function counterpart(folder: string, top: string, worktree: string): stri
   return realPathOrSame(wanted);
 }
 
+/** A root's defaults were written for the root, wherever below it the job works. */
+function preparingRoot(top: string, folder: string, owner: Owner) {
+  const root = owner.rootsAround(folder).find(({ setup, copy }) => setup || copy);
+  return { root, rootFolder: root && isInside(root.path, top) ? root.path : top };
+}
+
 /** How a worktree is prepared for `settings.folder`: as the job says, or else as its root does. */
 export function preparationOf(
   repository: Repository,
@@ -91,9 +99,7 @@ export function preparationOf(
 ): Preparation {
   const { top } = repository;
   const { folder, signal } = settings;
-  const root = owner.rootsAround(folder).find(({ setup, copy }) => setup || copy);
-  // A root's defaults were written for the root, wherever below it the job works.
-  const rootFolder = root && isInside(root.path, top) ? root.path : top;
+  const { root, rootFolder } = preparingRoot(top, folder, owner);
   const command = options.setup ?? root?.setup;
   const sandbox = settings.sandbox && ({ ...settings.sandbox, step: isUntouched ? 'setup' : 'later_setup' } as const);
   async function setUp(path: string): Promise<void> {
@@ -110,6 +116,7 @@ export function preparationOf(
   }
   return {
     ...{ repository, setUp, signal, warn },
+    ...{ home: owner.home, stock: owner.stock, stateFolder: settings.stateFolder },
     entries: [options.copy ?? root?.copy ?? []].flat(),
     folder: options.copy ? folder : rootFolder,
     allows: (path) => isAllowed(path, owner),
@@ -120,6 +127,27 @@ export function preparationOf(
       );
       return true;
     },
+  };
+}
+
+/** Only for the root's own setup, in the root's own folder: it is of that line that the owner has named the needs. */
+export function setupReuse(
+  { top }: Repository,
+  options: Pick<WorktreeOptions, 'setup'>,
+  settings: TurnSettings,
+  { owner, updater }: Attempt,
+): SetupReuse | undefined {
+  // What a confined setup makes must not run unconfined, and an unconfined one may have seen what a sandbox hides.
+  if (settings.sandbox || !owner.stock.isOn) return undefined;
+  const { root, rootFolder } = preparingRoot(top, settings.folder, owner);
+  if (!root?.setup || !root.setupNeeds) return undefined;
+  if (options.setup && (options.setup.trim() !== root.setup || settings.folder !== rootFolder)) return undefined;
+  return {
+    command: root.setup,
+    folder: rootFolder,
+    needs: root.setupNeeds,
+    environment: childEnvironment({ backend: 'shell', environment: settings.environment, folder: rootFolder }),
+    note: (text) => updater.output({ type: 'note', text }),
   };
 }
 

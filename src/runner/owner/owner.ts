@@ -13,9 +13,11 @@ import { realPathOrSame } from '../files.ts';
 import type { Log } from '../log.ts';
 import { SandboxSupport } from '../sandbox/support.ts';
 import { parseSettings, type RunnerSettings } from '../settings.ts';
+import { Stock } from '../workspace/prepared/stock.ts';
 import {
   allRoots,
   isFolder,
+  preparedFolder,
   rootsFile,
   type StartingRoots,
   type StoredRoot,
@@ -56,6 +58,7 @@ export class Owner {
   readonly sandboxSupport = new SandboxSupport(() => this.environment);
   /** The entries of the runs that this runner holds. It runs them outside any sandbox. */
   processFiles: string[] = [];
+  readonly stock: Stock;
   roots: Root[];
   credentialsStamp = randomUUID();
   private stored: StoredRoot[];
@@ -72,6 +75,7 @@ export class Owner {
     this.fileVariables = readEnvFile(options.envFile);
     this.startingVariables = only(this.fileVariables, (name) => !isApiKey(name));
     this.settings = parseSettings(this.environment, options.shellByDefault);
+    this.stock = new Stock(this.home, this.settings.preparedMb * 2 ** 20, this.log);
     mkdirSync(scratchRoot(this.home), { recursive: true, mode: 0o700 });
     this.startingRoots = startingRoots(this.home, this.settings.roots, options.startFolder);
     this.stored = storedRoots(this.home);
@@ -97,7 +101,9 @@ export class Owner {
     const home = realPathOrSame(this.home);
     const present = readdirSync(home).map((name) => join(home, name));
     const open = [scratchRoot(home), worktreesFolder(home)];
-    const own = [rootsFile(home), templatesFolder(home), ...present].filter((path) => !open.includes(path));
+    const own = [rootsFile(home), templatesFolder(home), preparedFolder(home), ...present].filter(
+      (path) => !open.includes(path),
+    );
     return [...new Set([this.options.envFile, realPathOrSame(this.options.envFile), ...own])];
   }
 

@@ -23,6 +23,8 @@ const RootOptions = z.object({
   /** How worktrees are prepared, where a job does not say. */
   setup: z.string().optional(),
   copy: z.array(z.string()).optional(),
+  /** All of the repository that the result of `setup` depends on. */
+  setupNeeds: z.array(z.string()).optional(),
   /** The settings of the repository's filters, as they were when the owner trusted them. */
   trustedFilters: z.array(z.tuple([z.string(), z.string()])).optional(),
   trustedServers: z.array(TrustedServer).optional(),
@@ -47,6 +49,9 @@ export const rootsFile = (home: string): string => join(home, 'roots.json');
 export const scratchRoot = (home: string): string => join(home, 'workspace');
 
 export const worktreesFolder = (home: string): string => join(home, 'worktrees');
+
+/** Beside the worktrees, since what is in it must be on their disk to be moved into one. */
+export const preparedFolder = (home: string): string => join(worktreesFolder(home), '.prepared');
 
 export const clonesFolder = (home: string): string => join(home, 'clones');
 
@@ -123,7 +128,14 @@ export function addRoot(home: string, typed: string, cwd: string, given: RootOpt
   const options = RootOptions.parse({ ...earlier, ...given });
   const listed = (entries?: string[]) => entries?.map((entry) => entry.trim()).filter(Boolean);
   const trimmed = { ...options, setup: options.setup?.trim(), copy: listed(options.copy), land: listed(options.land) };
-  const set = Object.entries(trimmed).filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value));
+  // What one setup depends on says nothing of another.
+  const setupNeeds = listed(trimmed.setup === earlier?.setup ? options.setupNeeds : given.setupNeeds);
+  if (setupNeeds?.length && !trimmed.setup) {
+    throw new BadSetting('--setup-needs says what a setup depends on, and this root has none. Give --setup too.');
+  }
+  const set = Object.entries({ ...trimmed, setupNeeds }).filter(([, value]) =>
+    Array.isArray(value) ? value.length > 0 : value,
+  );
   const added = { ...root, ...Object.fromEntries(set) };
   storeRoots(home, [...others, added]);
   return added;

@@ -49,7 +49,10 @@ test('a damaged list of roots is named once, and the roots stay as they were', (
 test('.env and all of the home folder but the workspace are protected', () => {
   const { owner, home, envFile } = machine('');
   writeFileSync(join(home, 'token'), 'secret');
-  const expected = [envFile, ...['roots.json', 'templates', 'token'].map((name) => join(home, name))];
+  const expected = [
+    envFile,
+    ...['roots.json', 'templates', 'token', 'worktrees/.prepared'].map((name) => join(home, name)),
+  ];
   expect(owner.protectedPaths().sort()).toEqual(expected.sort());
 });
 

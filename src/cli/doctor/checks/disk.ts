@@ -1,5 +1,5 @@
-import { statfsSync } from 'node:fs';
 import { shellWord } from '../../../protocol/text.ts';
+import { freeBytes } from '../../../runner/files.ts';
 import { advice, type Check, fault, fine } from '../finding.ts';
 import { nearestExisting } from '../writable.ts';
 
@@ -9,8 +9,7 @@ const LOW_MB = 1000;
 
 export const checkDisk: Check = ({ home }) => {
   const folder = nearestExisting(home);
-  const { bavail, bsize } = statfsSync(folder);
-  const freeMb = Math.floor((bavail * bsize) / 1e6);
+  const freeMb = Math.floor(freeBytes(folder) / 1e6);
   if (freeMb >= LOW_MB) return [fine(`${Math.floor(freeMb / 1000)} GB free`)];
   const detail = `The disk that holds ${folder} has only ${freeMb} MB free.`;
   const fix = `Free some space, or move BIFROST_HOME. To see what Bifrost takes: du -sh ${shellWord(home)}/*`;

@@ -4,6 +4,9 @@ const NAMED = 10;
 
 export const readable = (path: string): string => Buffer.from(path, 'latin1').toString();
 
+/** The reverse of `readable`. */
+export const asListed = (path: string): string => Buffer.from(path).toString('latin1');
+
 export const onDisk = (folder: string, path: string): Buffer =>
   Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, 'latin1')]);
 

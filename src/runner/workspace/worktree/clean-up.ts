@@ -63,7 +63,7 @@ export async function cleanUp({ path, commonDir }: WorktreeRecord, host: GitHost
   }
 }
 
-export async function cleanUpIdle(home: string, host: GitHost): Promise<void> {
+export async function cleanUpIdle(home: string, host: GitHost, signal: AbortSignal): Promise<void> {
   const idle = allRecords(home).filter(({ usedAt }) => Date.parse(usedAt) < Date.now() - KEEP_IDLE_MS);
-  for (const record of idle) await cleanUp(record, host);
+  for (const record of idle) if (!signal.aborted) await cleanUp(record, host);
 }

@@ -1,18 +1,25 @@
 // Brings what git does not hold, such as `.env` or `node_modules`, from the user's checkout into a worktree.
-import { constants, existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
-import { cp } from 'node:fs/promises';
+import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { quoted } from '../../../protocol/fields.ts';
 import { isInside } from '../../../protocol/folders.ts';
+import { errorMessage } from '../../errors.ts';
 import { realPathOrSame } from '../../files.ts';
 import { Refusal } from '../../refusal.ts';
+import { asListed } from '../git/paths.ts';
+import { copyTree, effortOf, LANES, type Tools } from '../prepared/transfer.ts';
+import { scan, versionOf, walk } from '../prepared/tree.ts';
 import type { Checkout } from './checkout.ts';
 import { staysInside } from './links.ts';
+import { type Disk, requireRoom } from './room.ts';
 
 /** Where Python, Dart and CMake note the folder that holds a project's code. */
 const PATH_FILE = /(\.pth|\.egg-link|__editable__[^/]*\.py|package_config\.json|CMakeCache\.txt)$/;
 
-export interface Copying {
+/** A folder of fewer files, or their like in bytes, is copied in no time. */
+const WORTH_A_SPARE = 100;
+
+export interface Copying extends Disk, Tools {
   entries: string[];
   /** Where the entries are looked for, before the top of the repository. */
   folder: string;
@@ -22,9 +29,12 @@ export interface Copying {
   withholds?(path: string): boolean;
 }
 
+const cannotTake = (entry: string, why: string) =>
+  new Refusal('setup', `worktree.copy cannot take ${quoted(entry)}: ${why}`);
+
 /** The entry's path within the repository. */
 function locate(entry: string, top: string, { folder, allows }: Copying): string {
-  const refuse = (why: string) => new Refusal('setup', `worktree.copy cannot take ${quoted(entry)}: ${why}`);
+  const refuse = (why: string) => cannotTake(entry, why);
   const wanted = resolve(folder, entry.trim());
   const source = [wanted, resolve(top, entry.trim())].find((path) => isInside(path, top) && existsSync(path)) ?? wanted;
   const real = realPathOrSame(source);
@@ -50,34 +60,50 @@ interface Pointer {
   file: string;
 }
 
+async function bring(checkout: Checkout, source: string, target: string, copying: Copying) {
+  const { home, stock, stateFolder, signal } = copying;
+  const ownFiles = realPathOrSame(home);
+  const tree = await scan(source, (path) => path === ownFiles || copying.withholds?.(path));
+  if (!tree) return undefined;
+  const version = versionOf(tree);
+  const isLarge = tree.stat.isDirectory() && effortOf(tree) >= WORTH_A_SPARE;
+  const spare = isLarge && (await stock.awaitSpare(version, signal));
+  if (!spare || !(await stock.take(spare, target))) {
+    await requireRoom(checkout, tree.bytes, `a copy of ${source}`, copying);
+    await copyTree(tree, source, target, copying, LANES);
+  }
+  if (isLarge) stock.prepareSpare({ source, version }, source, stateFolder, tree);
+  return { tree, version };
+}
+
 /** A file that the branch has is left as the branch has it. What is added is never committed. */
-export async function copyInto(checkout: Checkout, top: string, copying: Copying): Promise<Pointer[]> {
+export async function copyInto(checkout: Checkout, top: string, copying: Copying) {
   const { record, git } = checkout;
   const paths = copying.entries.map((entry) => locate(entry, top, copying));
   const pointers: Pointer[] = [];
-  for (const path of paths) {
-    const target = join(record.path, path);
+  const versions: Record<string, string> = {};
+  for (const entry of paths) {
+    const target = join(record.path, entry);
     if (!staysInside(dirname(target), record.path)) {
-      const why = 'in the branch, a link on the way to it leads out of the worktree';
-      throw new Refusal('setup', `worktree.copy cannot take ${quoted(path)}: ${why}. Take it off the list.`);
+      throw cannotTake(
+        entry,
+        'in the branch, a link on the way to it leads out of the worktree. Take it off the list.',
+      );
     }
-    await cp(realPathOrSame(join(top, path)), target, {
-      recursive: true,
-      verbatimSymlinks: true,
-      preserveTimestamps: true,
-      mode: constants.COPYFILE_FICLONE,
-      filter(from, to) {
-        const [source, existing] = [lstatSync(from), lstatSync(to, { throwIfNoEntry: false })];
-        if (source.isSocket() || source.isFIFO() || (source.isDirectory() && !copying.allows(from))) return false;
-        if (copying.withholds?.(from)) return false;
-        if (!existing && (source.isSymbolicLink() || PATH_FILE.test(to))) pointers.push({ entry: path, file: to });
-        return !existing || (existing.isDirectory() && source.isDirectory());
-      },
+    const brought = await bring(checkout, realPathOrSame(join(top, entry)), target, copying).catch((error) => {
+      if (error instanceof Refusal || copying.signal.aborted) throw error;
+      throw cannotTake(entry, `${errorMessage(error)}\nPut that right, then retry the job.`);
+    });
+    if (!brought) continue;
+    versions[entry] = brought.version;
+    walk(brought.tree, target, ({ name, stat }, file) => {
+      if (stat.isSymbolicLink() || PATH_FILE.test(name || entry)) pointers.push({ entry, file });
     });
   }
   if (paths.length > 0)
     checkout.save({ copied: await git.fields(['ls-files', '--others', '--directory', '--', ...paths]) });
-  return pointers;
+  const isCopied = checkout.copiedTest();
+  return { versions, pointers: pointers.filter(({ file }) => isCopied(asListed(relative(record.path, file)))) };
 }
 
 function leadsToCheckout({ entry, file }: Pointer, top: string): boolean {

@@ -8,13 +8,15 @@ import { Checkout } from './checkout.ts';
 import { removeWorktree } from './clean-up.ts';
 import { type Copying, copyInto, pointerWarnings } from './copy.ts';
 import { readRecord, type WorktreeRecord, writeRecord } from './records.ts';
+import { ReusableSetup, type SetupReuse } from './setup-reuse.ts';
 import { fillSubmodules } from './submodules.ts';
 
 export interface Preparation extends Copying {
   repository: Repository;
   /** Runs in a new worktree, once it has its files. */
   setUp(path: string): Promise<void>;
-  signal: AbortSignal;
+  /** Set where an earlier worktree's result may stand in for `setUp`. */
+  reuse?: SetupReuse;
   warn(warning: string): void;
 }
 
@@ -53,7 +55,7 @@ export async function createWorktree(
 }
 
 export async function prepare(checkout: Checkout, preparation: Preparation): Promise<void> {
-  const { repository, warn } = preparation;
+  const { repository, reuse, warn } = preparation;
   const { path } = checkout.record;
   const { run, unrun } = await filtersOf(checkout.git);
   if (unrun.length > 0) {
@@ -62,8 +64,8 @@ export async function prepare(checkout: Checkout, preparation: Preparation): Pro
     );
   }
   await fillSubmodules(checkout.git, repository.top, preparation);
-  const pointers = await copyInto(checkout, repository.top, preparation);
-  await preparation.setUp(path);
+  const { pointers, versions } = await copyInto(checkout, repository.top, preparation);
+  await (reuse ? new ReusableSetup(checkout, preparation, reuse).run(versions) : preparation.setUp(path));
   // A link is not ignored by the rule for the folder that it stands in for, such as `node_modules/`.
   const links = (await checkout.untracked()).filter((each) => lstatSync(onDisk(path, each)).isSymbolicLink());
   checkout.save({ copied: [...checkout.record.copied, ...links], filtersRun: run });

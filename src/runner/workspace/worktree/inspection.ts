@@ -1,7 +1,7 @@
 // The one look at a worktree that comes before any commit: what would be committed, and what stands against it.
 // It changes neither the worktree nor its index. It stages into a draft of the index.
 import { cpSync, readlinkSync, rmSync } from 'node:fs';
-import { isAbsolute, join, posix } from 'node:path';
+import { join } from 'node:path';
 import { readOptionalText } from '../../files.ts';
 import { filtersOf } from '../git/filters.ts';
 import { Git } from '../git/git.ts';
@@ -11,6 +11,7 @@ import type { Setting } from '../git/variables.ts';
 import type { Checkout } from './checkout.ts';
 import { looksLikeExample, unmarkable, withMarkers } from './conflicts.ts';
 import { about, hiddenEdits, leftoverWarnings, stashesOf } from './leftovers.ts';
+import { linkLeadsOut } from './links.ts';
 import { GITLINK, listingOf, submoduleStates } from './submodules.ts';
 
 const LINK = '120000';
@@ -83,11 +84,8 @@ async function ownHistory(git: Git, tips: string[], known: string[]) {
   return { paths, hasMerge: commits.some((line) => line.split(' ').length > 2) };
 }
 
-function leadsOut(folder: string, { mode, path }: Change): boolean {
-  if (mode !== LINK) return false;
-  const target = readlinkSync(onDisk(folder, path), 'latin1');
-  return isAbsolute(target) || /^\.\.(\/|$)/.test(posix.join(posix.dirname(path), target));
-}
+const leadsOut = (folder: string, { mode, path }: Change): boolean =>
+  mode === LINK && linkLeadsOut(path, readlinkSync(onDisk(folder, path), 'latin1'));
 
 /** `git add` takes a repository inside the worktree for a submodule, though nothing says where it comes from. */
 async function addedClones(git: Git, changes: Change[]): Promise<Change[]> {

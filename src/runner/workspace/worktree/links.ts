@@ -1,5 +1,5 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, isAbsolute, posix } from 'node:path';
 import { isInside } from '../../../protocol/folders.ts';
 import { realPathOrSame } from '../../files.ts';
 
@@ -8,3 +8,7 @@ export function staysInside(folder: string, worktree: string): boolean {
   if (!lstatSync(folder, { throwIfNoEntry: false })) return staysInside(dirname(folder), worktree);
   return existsSync(folder) && isInside(realPathOrSame(folder), worktree);
 }
+
+/** For a link at `path`, which is relative to the worktree. */
+export const linkLeadsOut = (path: string, target: string): boolean =>
+  isAbsolute(target) || /^\.\.(\/|$)/.test(posix.join(posix.dirname(path), target));

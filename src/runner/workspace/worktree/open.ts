@@ -16,12 +16,12 @@ import { undoCheck } from './commit.ts';
 import { createWorktree, type Preparation, prepare, withFilters } from './create.ts';
 import { undoMending } from './mending.ts';
 import { hold, isRegistered, letGo, readRecord, tryToHold, type WorktreeRecord, worktreePath } from './records.ts';
+import { checkOutFiles } from './room.ts';
 import { catchUp } from './shared-branch.ts';
 import { baseCommit, freshBase, inheritedCommits, mergeAll, newTarget } from './starting-point.ts';
 import { fillSubmodules } from './submodules.ts';
 
 interface WorktreeOrder extends Preparation {
-  home: string;
   jobId: string;
   branch: string;
   /** The job, or one that it follows up, has worked on the branch before. */
@@ -143,7 +143,7 @@ async function enter(order: WorktreeOrder, path: string): Promise<Checkout> {
   try {
     if (kept) await moveTo(kept, start);
     else {
-      await checkout.git.run(['read-tree', '--reset', '-u', start], { signal });
+      await checkOutFiles(checkout, start, order, signal);
       await checkout.detach(start);
     }
     const own = await checkout.git.run(['rev-parse', 'HEAD']);
