@@ -68,6 +68,7 @@ const GROUPS: Record<string, Record<string, Load>> = {
   'The fleet': {
     runners: () => import('./fleet/runners.ts'),
     root: () => import('./fleet/root.ts'),
+    agent: () => import('./fleet/agent.ts'),
     worktree: () => import('./worktrees/worktree.ts'),
     queue: () => import('./fleet/queue.ts'),
     schedule: () => import('./schedules/schedule.ts'),

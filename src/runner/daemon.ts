@@ -78,7 +78,10 @@ export class Daemon implements Speaker {
 
   /** Ends after `stop`, or rejects when the runner cannot go on. Either way, no agent is left running. */
   async run(): Promise<void> {
-    const unwatch = this.owner.watch(() => this.link.exchangeSoon());
+    const unwatch = this.owner.watch(() => {
+      this.backends = this.owner.clis.look();
+      this.link.exchangeSoon();
+    });
     try {
       await this.link.run();
     } finally {

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
-import { readFileSync, realpathSync, statfsSync } from 'node:fs';
+import { readFileSync, readlinkSync, realpathSync, statfsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { decodeText, withLineFeeds } from '../protocol/decode.ts';
 import { errorCode, errorMessage } from './errors.ts';
@@ -36,6 +36,23 @@ export function realPathOrSame(path: string): string {
     return realpathSync.native(path);
   } catch {
     return path;
+  }
+}
+
+const MOST_LINKS = 40;
+
+/** The real path of what need not exist yet, as with a link to a file that a write would create. */
+export function leadsTo(path: string, links = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const parent = leadsTo(dirname(path), links);
+    const place = join(parent, basename(path));
+    try {
+      return links < MOST_LINKS ? leadsTo(resolve(parent, readlinkSync(place)), links + 1) : place;
+    } catch {
+      return place;
+    }
   }
 }
 

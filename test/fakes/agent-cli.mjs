@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-// A fake Claude Code, Gemini CLI and Codex in one. Its arguments tell it which to be. fake-agents.ts sets it up.
+// A fake Claude Code, Gemini CLI, Codex and added agent in one. Its arguments tell it which to be, and
+// fake-agents.ts sets it up.
 //
 // The prompt steers it. Each line of the form `@step argument` is a step, and all other lines are ignored, so steps
 // survive a job type's template. A prompt with no steps is answered with `Earlier user turns: N`.
@@ -41,6 +42,8 @@
 // Started as two-way-cli.mjs, it is a Claude with the two-way mode. That takes a message between two steps, says
 // `Heard: TEXT`, and does the message's own steps first. An @ask that was cut short is asked again on resume.
 //
+// With the argument `acp`, it speaks the Agent Client Protocol, and asks before @write, @ask and @denied.
+//
 // Sessions are kept in $HOME/.fake-agents, and each start is recorded there in calls.jsonl.
 import { execSync, spawn } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
@@ -48,6 +51,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeF
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { acpWire } from './acp-dialect.mjs';
 import { claudeWire } from './claude-wire.mjs';
 import { dialects } from './dialects.mjs';
 
@@ -72,13 +76,16 @@ async function exit(code) {
   process.exit(code);
 }
 
-const wire = argv.includes('--input-format') ? claudeWire() : undefined;
-const stdin = await (wire ? wire.prompt : text(process.stdin));
-const resumed = option('--resume', 'resume');
 const sessionFile = (id) => join(home, `${backend}-${id}.json`);
+const wire = argv.includes('--input-format') ? claudeWire() : undefined;
+const client = backend === 'acp' ? acpWire((id) => existsSync(sessionFile(id))) : undefined;
+const stdin = await ((wire ?? client)?.prompt ?? text(process.stdin));
+const resumed = client?.resumed ?? option('--resume', 'resume');
 const stored = resumed && existsSync(sessionFile(resumed)) && JSON.parse(readFileSync(sessionFile(resumed), 'utf8'));
 const known = stored && (backend !== 'gemini' || stored.cwd === process.cwd());
-const session = known ? stored : { id: randomUUID(), cwd: process.cwd(), prompts: 0, replies: 0, steps: [] };
+const session = known
+  ? stored
+  : { id: client?.sessionId ?? randomUUID(), cwd: process.cwd(), prompts: 0, replies: 0, steps: [] };
 record('calls.jsonl', {
   backend,
   argv,
@@ -90,7 +97,7 @@ record('calls.jsonl', {
   sessionId: session.id,
 });
 
-const cli = dialects[backend].speak(session, option);
+const cli = dialects[backend].speak(session, option, client);
 if (resumed && !known && (backend !== 'codex' || /^[\da-f-]{36}$/.test(resumed)))
   await exit(cli.unknownSession(resumed));
 
@@ -105,7 +112,7 @@ let answered = false;
 let lingers = false;
 
 function save() {
-  if (backend === 'gemini' && !answered) return;
+  if ((backend === 'gemini' || client) && !answered) return;
   writeFileSync(`${sessionFile(session.id)}.new`, JSON.stringify(session));
   renameSync(`${sessionFile(session.id)}.new`, sessionFile(session.id));
 }
@@ -120,6 +127,11 @@ function reply(print) {
 async function end(code) {
   if (lingers) await forever();
   await wire?.closed;
+  const prompt = await client?.nextPrompt();
+  if (prompt) {
+    session.steps = [`say Heard: ${prompt.replaceAll('\n', ' ')}`];
+    await performAll();
+  }
   await exit(code);
 }
 
@@ -142,6 +154,7 @@ const steps = {
   background: (ms) => cli.background(() => sleep(Number(ms))),
   denied: (command) => reply(() => cli.tool({ command, denied: true })),
   async ask(command) {
+    if (cli.asksFirst) return reply(() => cli.tool({ command, asks: true, work: () => execSync(command) }));
     const isAllowed = argv.some(
       (rule) =>
         /^Bash\(.*:\*\)$/.test(rule) && `${command} `.startsWith(`${rule.slice(5, -3)} `) && !/[;&|]/.test(command),
@@ -170,7 +183,9 @@ const steps = {
   },
   write(argument) {
     const [file, content] = firstWord(argument);
-    if (!cli.readOnly) writeFileSync(file, `${content}\n`);
+    const work = () => writeFileSync(file, `${content}\n`);
+    if (cli.asksFirst) return reply(() => cli.tool({ file, asks: true, work }));
+    if (!cli.readOnly) work();
     return reply(() => cli.tool({ file, denied: cli.readOnly }));
   },
   async wait(file) {
@@ -220,16 +235,20 @@ function perform(step) {
   return steps[name](argument);
 }
 
+async function performAll() {
+  while (session.steps.length > 0) {
+    const step = session.steps.shift();
+    save();
+    await perform(step);
+    for (const message of wire?.takeMessages() ?? []) {
+      steps.say(`Heard: ${message.split('\n').slice(1).join(' ')}`);
+      session.steps.unshift(...stepsIn(message));
+    }
+  }
+  await end(cli.succeed());
+}
+
 save();
 // A CLI that prints no events at all is scripted with raw lines alone.
 if (!session.steps.every((step) => /^(stdout|stderr|exit)\b/.test(step))) cli.start(stdin);
-while (session.steps.length > 0) {
-  const step = session.steps.shift();
-  save();
-  await perform(step);
-  for (const message of wire?.takeMessages() ?? []) {
-    steps.say(`Heard: ${message.split('\n').slice(1).join(' ')}`);
-    session.steps.unshift(...stepsIn(message));
-  }
-}
-await end(cli.succeed());
+await performAll();

@@ -1,6 +1,7 @@
 // How each CLI words what the fake agent does, traps included. The functions that end a turn return its exit code.
 // Every turn that gets a reply uses 120 input tokens and 30 output tokens, which cost Claude $0.01.
 import { randomUUID } from 'node:crypto';
+import { acp } from './acp-dialect.mjs';
 
 const print = (event) => console.log(JSON.stringify(event));
 
@@ -234,4 +235,5 @@ export const dialects = {
   claude: { speak: claude, tellingArgument: '-p' },
   gemini: { speak: gemini, tellingArgument: '--skip-trust' },
   codex: { speak: codex, tellingArgument: 'exec' },
+  acp: { speak: acp, tellingArgument: 'acp' },
 };

@@ -10,6 +10,12 @@ export const FAKE_CLI = fileURLToPath(new URL('agent-cli.mjs', import.meta.url))
 /** For `CLAUDE_PATH`: the same, as a Claude that has the two-way mode. */
 export const FAKE_TWO_WAY_CLI = fileURLToPath(new URL('two-way-cli.mjs', import.meta.url));
 
+/** The same, as an added agent. Its flags are at the top of acp-dialect.mjs. */
+export const fakeAdded = (...flags: string[]) => ({
+  ...{ name: 'acme', command: [FAKE_CLI, 'acp', ...flags] },
+  ...{ keys: [], hosts: [], state: [] },
+});
+
 export interface FakeCall {
   backend: string;
   argv: string[];

@@ -1,4 +1,4 @@
-// A stand-in model API that the real Claude Code, Gemini CLI and Codex can run against. Any key is accepted.
+// A stand-in model API that the real Claude Code, Gemini CLI, Codex and OpenCode can run against. Any key is accepted.
 //
 // A keyword in the newest prompt picks the scenario. With none, the reply is `Earlier user turns: N`.
 //   MOCK_OK, MOCK_HANG
@@ -40,6 +40,14 @@ function sendEvents(res, events, headers = {}) {
   res.end();
 }
 
+const isOpenCode = (req) => /opencode/.test(req.headers['user-agent']);
+
+function asOpenCodes(tool) {
+  if (!tool || tool.name) return tool;
+  const { command, file_path: filePath, content } = tool.input;
+  return command ? { name: 'bash', input: { command } } : { name: 'write', input: { filePath, content } };
+}
+
 // Each API has: userItems (the user's texts and TOOL_RESULTs, oldest first), reply and fail.
 
 const anthropic = {
@@ -63,7 +71,7 @@ const anthropic = {
       : null,
 
   reply({ req, res, body, resetSeconds }, { text, tool }) {
-    const { name = tool?.input.command ? 'Bash' : 'Write', input } = tool ?? {};
+    const { name = tool?.input.command ? 'Bash' : 'Write', input } = (isOpenCode(req) ? asOpenCodes(tool) : tool) ?? {};
     const block = tool ? { type: 'tool_use', id: newId('toolu'), name, input } : { type: 'text', text };
     const deltas = tool
       ? [{ type: 'input_json_delta', partial_json: JSON.stringify(input) }]
@@ -298,6 +306,7 @@ async function handle(req, res, { requests, resetSeconds }) {
   if (/count_?tokens$/i.test(path)) return sendJson(res, 200, { input_tokens: TOKENS_IN, totalTokens: TOKENS_IN });
   const api = req.method === 'POST' && route(path);
   if (!api) return sendJson(res, 404, { error: { message: `The mock does not serve ${req.method} ${path}` } });
+  if (isOpenCode(req) && !body.tools) return api.reply({ req, res, body }, { text: "The session's title" });
   const items = api.userItems(body);
   requests.push({ body, prompts: items.filter(isPrompt), hasToolResult: items.includes(TOOL_RESULT) });
   const move = decide(items);

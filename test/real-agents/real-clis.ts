@@ -8,22 +8,37 @@ import { AGENT_BACKENDS, AGENT_CLIS } from '../../src/protocol/backends.ts';
 
 const VERSIONS = { claude: '2.1.358', gemini: '0.72.0', codex: '0.177.3' };
 const INSTALL = join(tmpdir(), `bifrost-real-agents-${Object.values(VERSIONS).join('-')}`);
+const OPENCODE_VERSION = '1.19.5';
+const OPENCODE_INSTALL = join(tmpdir(), `bifrost-real-opencode-${OPENCODE_VERSION}`);
+
+/** As `bifrost agent add` stores it. */
+export const OPENCODE = {
+  ...{ name: 'opencode', command: [join(OPENCODE_INSTALL, 'node_modules/.bin/opencode'), 'acp'] },
+  ...{ product: 'OpenCode', keys: [], hosts: [], state: [] },
+};
 
 /** Without a model, Gemini first makes a routing request that the mock cannot answer. */
 export const MODELS = { claude: 'sonnet', gemini: 'gemini-2.5-pro', codex: undefined };
 
-export async function installRealClis(): Promise<void> {
-  mkdirSync(INSTALL, { recursive: true });
-  const release = await lock(INSTALL, { retries: { forever: true, maxTimeout: 1000 } });
+async function install(folder: string, packages: string[]): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  const release = await lock(folder, { retries: { forever: true, maxTimeout: 1000 } });
   try {
-    if (existsSync(join(INSTALL, 'installed'))) return;
-    const packages = AGENT_BACKENDS.map((backend) => `${AGENT_CLIS[backend].npmPackage}@${VERSIONS[backend]}`);
-    await execa('npm', ['install', '--no-audit', '--no-fund', '--prefix', INSTALL, ...packages], { cwd: INSTALL });
-    writeFileSync(join(INSTALL, 'installed'), '');
+    if (existsSync(join(folder, 'installed'))) return;
+    await execa('npm', ['install', '--no-audit', '--no-fund', '--prefix', folder, ...packages], { cwd: folder });
+    writeFileSync(join(folder, 'installed'), '');
   } finally {
     await release();
   }
 }
+
+export const installRealClis = () =>
+  install(
+    INSTALL,
+    AGENT_BACKENDS.map((backend) => `${AGENT_CLIS[backend].npmPackage}@${VERSIONS[backend]}`),
+  );
+
+export const installOpenCode = () => install(OPENCODE_INSTALL, [`opencode-ai@${OPENCODE_VERSION}`]);
 
 export function put(file: string, content: string | object): void {
   mkdirSync(dirname(file), { recursive: true });
@@ -61,5 +76,23 @@ model_providers.mock = { name = "mock", base_url = "${mockUrl}/v1", env_key = "M
     GOOGLE_GEMINI_BASE_URL: mockUrl,
     GEMINI_API_KEY: 'made-up-key',
     MOCK_KEY: 'made-up-key',
+  };
+}
+
+/** The same for OpenCode. `settings` are further ones of its owner's. */
+export function openCodeEnvironment(home: string, mockUrl: string, settings = {}) {
+  put(join(home, '.config/opencode/opencode.json'), {
+    ...{ autoupdate: false, share: 'disabled', model: 'anthropic/claude-sonnet-4-5' },
+    provider: { anthropic: { options: { baseURL: `${mockUrl}/v1`, apiKey: 'made-up-key' } } },
+    ...settings,
+  });
+  return {
+    ...realCliEnvironment(home, mockUrl),
+    ANTHROPIC_BASE_URL: undefined,
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    OPENCODE_DISABLE_AUTOUPDATE: '1',
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+    // It installs a package for plugins at each start.
+    npm_config_registry: mockUrl,
   };
 }

@@ -1,6 +1,6 @@
 // What a daemon prints once it is up. It goes to stdout, and the log to stderr.
 import { existsSync } from 'node:fs';
-import { AGENT_BACKENDS, AGENT_CLIS } from '../../protocol/backends.ts';
+import { AGENT_BACKENDS, agentTitle } from '../../protocol/backends.ts';
 import { VERSION } from '../../protocol/version.ts';
 import type { RunningRunner } from '../../runner/runner.ts';
 import { loginFile } from '../connection.ts';
@@ -36,8 +36,8 @@ export const planeLines = ({ url, dashboardUrl, host, isPrivate, tokenSource }: 
 export const runnerLines = ({ name, slots, permissions, shell, roots, backends }: RunningRunner): Line[] => [
   ['Runner', `${name}: ${slots} at once, permissions ${permissions}, shell jobs ${shell ? 'on' : 'off'}`],
   ['Folders', roots.map((root) => `${root.path} (${root.name})`).join('\n')],
-  ...AGENT_BACKENDS.map(
-    (backend): Line => [AGENT_CLIS[backend].title, backends.found[backend] ?? backends.missing[backend] ?? ''],
+  ...[...new Set([...AGENT_BACKENDS, ...Object.keys({ ...backends.found, ...backends.missing })])].map(
+    (backend): Line => [agentTitle(backend), backends.found[backend] ?? backends.missing[backend] ?? ''],
   ),
 ];
 

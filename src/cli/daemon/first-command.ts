@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import which from 'which';
 import { inPackage } from '../../local/package-root.ts';
-import { AGENT_BACKENDS } from '../../protocol/backends.ts';
 import { isInside } from '../../protocol/folders.ts';
 import { shellWord } from '../../protocol/text.ts';
 import type { RunningRunner } from '../../runner/runner.ts';
@@ -19,7 +18,7 @@ function programCommand(): string {
 
 /** A job that this runner can do, submitted from the current folder. Null if it can do none. */
 export function firstCommand({ backends, shell, roots }: RunningRunner, home: string, url: string): string | null {
-  const agent = AGENT_BACKENDS.find((backend) => backends.found[backend]);
+  const [agent] = Object.keys(backends.found);
   if (!agent && !shell) return null;
   const isAllowedHere = roots.some(({ path }) => isInside(process.cwd(), path));
   const prompt = isAllowedHere ? 'Say in five lines what is in this folder' : 'Say hello';

@@ -1,4 +1,5 @@
 import { byAgentBackend } from '../../protocol/backends.ts';
+import { checkAddedAgents } from './checks/added-agents.ts';
 import { agentCheck } from './checks/agent-cli.ts';
 import { checkClock } from './checks/clock.ts';
 import { checkDisk } from './checks/disk.ts';
@@ -34,6 +35,7 @@ export const CHECKS: Record<string, Check> = {
   disk: checkDisk,
   roots: checkRoots,
   ...byAgentBackend(agentCheck),
+  agents: checkAddedAgents,
   hooks: checkHooks,
   service: checkService,
   port: checkPort,

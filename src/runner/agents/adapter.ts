@@ -134,6 +134,10 @@ export interface Reader {
    */
   steer?(message: TurnMessage): void;
   stderrLine?(line: string): void;
+  /** The turn is being cut short. The CLI is ended once this resolves, which must be soon, or at once without it. */
+  cancel?(): Promise<unknown> | undefined;
+  /** The CLI has exited. Resolves once the events that it left have been dealt with. */
+  drain?(): Promise<void>;
   /** The CLI has exited, and all of its output has been read. */
   end?(): void;
 }

@@ -1,16 +1,16 @@
 // What all the agent CLIs have in common: a prompt on stdin, JSON lines on stdout, and a last word to judge.
 import { PassThrough } from 'node:stream';
-import { AGENT_CLIS, type AgentBackend } from '../../protocol/backends.ts';
+import { agentTitle } from '../../protocol/backends.ts';
 import { check } from '../../protocol/fields.ts';
 import { Model, SessionId } from '../../protocol/job-request.ts';
 import { cutMiddle } from '../../protocol/text.ts';
 import type { Reader, Wire } from './adapter.ts';
-import { ADAPTERS } from './adapters.ts';
+import { adapterOf } from './adapters.ts';
 import { AgentTurn } from './agent-turn.ts';
 import { confine } from './confinement.ts';
 import { failed } from './endings.ts';
 import { parseObject } from './event-fields.ts';
-import { findCli } from './find.ts';
+import { findAgent } from './find.ts';
 import { judge } from './judge.ts';
 import type { Command, Launch, TurnContext } from './launch.ts';
 import { lineSplitter, Tail } from './lines.ts';
@@ -31,20 +31,14 @@ function refuseFlags({ model, resumeSessionId }: TurnRequest): TurnEnd | undefin
   return error && failed('agent', error.message);
 }
 
-function wireTo(stdin: PassThrough): Wire {
+export function wireTo(stdin: PassThrough): Wire {
   return {
     send: (json) => void (stdin.writableEnded || stdin.write(`${JSON.stringify(json)}\n`)),
     close: () => void stdin.end(),
   };
 }
 
-function reading(
-  backend: AgentBackend,
-  command: Command,
-  context: TurnContext,
-  turn: AgentTurn,
-  reader: Reader,
-): Launch {
+function reading(command: Command, context: TurnContext, turn: AgentTurn, reader: Reader): Launch {
   const { request, transcript, secrets } = context;
   const isTwoWay = typeof command.stdin !== 'string';
   const [strayStdout, stderr] = [new Tail(KEPT_CHARS), new Tail(KEPT_CHARS)];
@@ -87,6 +81,12 @@ function reading(
       const isListening = turn.sessionId && (!turn.verdict || turn.isWaiting) && !context.isCutShort;
       if (reader.steer && isListening) for (const message of request.talk?.take() ?? []) reader.steer(message);
     },
+    cancel: () => reader.cancel?.(),
+    async drain() {
+      if (!reader.drain) return;
+      stdoutLines.flush();
+      await reader.drain();
+    },
     conclude(exit, imposed) {
       for (const stream of [stdoutLines, maskedStderr, stderrLines]) stream.flush();
       transcript.close();
@@ -94,7 +94,6 @@ function reading(
       turn.changed ||= earlier?.unfinishedChanges === true;
       if (turn.changed) context.listener.changed?.();
       const end = judge({
-        backend,
         context,
         turn,
         exit,
@@ -112,7 +111,7 @@ function reading(
           unfinishedChanges,
         });
       }
-      const usage = turn.meter.ofTurn(earlier, ADAPTERS[backend].runningTotals);
+      const usage = turn.meter.ofTurn(earlier, adapterOf(request).runningTotals);
       if (!usage) return end;
       // After a failure with no result, no later turn of the job will tell the cost.
       return { ...end, usage: reported || end.result === 'stopped' ? usage : { ...usage, costUsd: null } };
@@ -121,10 +120,10 @@ function reading(
 }
 
 /** Gives the turn's end instead where there is no point in starting. */
-export async function agentLaunch(backend: AgentBackend, context: TurnContext): Promise<Launch | TurnEnd> {
+export async function agentLaunch(context: TurnContext): Promise<Launch | TurnEnd> {
   const { request } = context;
-  const adapter = ADAPTERS[backend];
-  const program = findCli(backend, request.environment);
+  const adapter = adapterOf(request);
+  const program = findAgent(request, request.environment);
   if ('problem' in program) return failed('spawn', program.problem);
   const twoWay = await twoWayMode(adapter, program.path, context);
   const confinement = twoWay?.confinement ?? adapter.confinement;
@@ -135,19 +134,13 @@ export async function agentLaunch(backend: AgentBackend, context: TurnContext): 
   if ('result' in invocation) return invocation;
   if (request.budget?.costUsd !== undefined && !adapter.reportsCost) {
     context.warn(
-      `${AGENT_CLIS[backend].title} reports no cost, so the cap in dollars could not hold. Give the job a budget in tokens too.`,
+      `${agentTitle(request.backend)} reports no cost, so the cap in dollars could not hold. Give the job a budget in tokens too.`,
     );
   }
   const turn = new AgentTurn(context);
   const variables = { ...invocation.variables, ...servers?.variables };
   const command = { file: program.path, stdin: request.prompt, ...invocation, variables };
-  if (!twoWay) return reading(backend, command, context, turn, adapter.reader(turn, request));
+  if (!twoWay) return reading(command, context, turn, adapter.reader(turn, request));
   const stdin = new PassThrough();
-  return reading(
-    backend,
-    { ...command, stdin },
-    context,
-    turn,
-    twoWay.reader(turn, wireTo(stdin), context, invocation),
-  );
+  return reading({ ...command, stdin }, context, turn, twoWay.reader(turn, wireTo(stdin), context, invocation));
 }

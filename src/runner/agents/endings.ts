@@ -3,10 +3,11 @@ import { existsSync } from 'node:fs';
 import prettyMs from 'pretty-ms';
 import {
   AGENT_CLIS,
-  type AgentBackend,
+  addCommand,
   agentTitle,
   type Backend,
   installCommand,
+  isAgentCli,
   permits,
 } from '../../protocol/backends.ts';
 import { isInside } from '../../protocol/folders.ts';
@@ -15,7 +16,7 @@ import { cutEnd, shortId } from '../../protocol/text.ts';
 import type { Exit } from '../process/child.ts';
 import { NoSandbox } from '../sandbox/support.ts';
 import { CODE_SETTINGS } from '../settings.ts';
-import { ADAPTERS } from './adapters.ts';
+import { adapterOf } from './adapters.ts';
 import { withheldKeys } from './environment.ts';
 import type { ToolCall } from './tool-use.ts';
 import type { Failed, TurnRequest } from './turn.ts';
@@ -55,25 +56,33 @@ export function couldNotStart({ backend, folder, stateFolder }: TurnRequest, err
   if (backend === 'shell' || !syscall) return because(`${message}.`);
   // The file was found a moment ago, so it is its interpreter that is missing.
   const hint = code === 'ENOENT' ? ' Its #! line names a program that is missing, or ends in CRLF.' : '';
-  const fix = `Check ${AGENT_CLIS[backend].pathVariable}, or run: ${installCommand(backend)}`;
+  const fix = isAgentCli(backend)
+    ? `Check ${AGENT_CLIS[backend].pathVariable}, or run: ${installCommand(backend)}`
+    : `Mend that, or run: ${addCommand(backend)}`;
   return { ...because(`${message}.${hint} ${fix}`), mayPass: 'on_retry' };
 }
 
-function authFix(backend: AgentBackend, request: TurnRequest): string {
-  const { advice } = ADAPTERS[backend].login;
-  const withheld = withheldKeys(backend, request.environment);
+/** For a program that started, and did not speak as this backend does. */
+export const wrongProgramFix = (backend: Backend): string =>
+  isAgentCli(backend)
+    ? `Check that ${AGENT_CLIS[backend].pathVariable} is the real CLI and up to date: ${installCommand(backend)}`
+    : `Its command must speak the Agent Client Protocol, which often takes an argument such as acp. To correct it: ${addCommand(backend)}`;
+
+function authFix(request: TurnRequest): string {
+  const { advice } = adapterOf(request).login;
+  const withheld = withheldKeys(request, request.environment);
   if (withheld.length === 0) return `${advice}.`;
   const why = `${withheld.join(' and ')} is set but was withheld, because it is billed by the token`;
   return `${advice}. ${why}: to use it, set BIFROST_PASS_ENV=${withheld.join(',')} and restart the runner.`;
 }
 
 /** A failure that the CLI told of in its own words, `said`. */
-export function cliFailure(kind: ErrorKind, said: string, backend: AgentBackend, request: TurnRequest): Failed {
+export function cliFailure(kind: ErrorKind, said: string, request: TurnRequest): Failed {
   const id = jobId(request);
   const words: Partial<Record<ErrorKind, [what: string, fix?: string]>> = {
     rate_limit: ['reached a usage limit'],
     overloaded: ['got no service from its provider'],
-    auth: ['could not log in', authFix(backend, request)],
+    auth: ['could not log in', authFix(request)],
     billing: [
       'was refused for billing reasons',
       "Add credit, or raise the plan or spending limit, in the provider's console.",
@@ -85,7 +94,7 @@ export function cliFailure(kind: ErrorKind, said: string, backend: AgentBackend,
     context: ['ran out of context', `Shorten or split the task, or start a fresh session: bifrost retry ${id}`],
   };
   const [what, fix] = words[kind] ?? ['failed', `Once that is put right: bifrost retry ${id}`];
-  return failed(kind, `${titleOf(backend)} ${what}: ${said.trim()}${fix ? `\n${fix}` : ''}`);
+  return failed(kind, `${titleOf(request.backend)} ${what}: ${said.trim()}${fix ? `\n${fix}` : ''}`);
 }
 
 /** Names what would have allowed the call. */
@@ -102,7 +111,7 @@ export function describeDenial({ name, subject, effect }: ToolCall, request: Tur
   const raise = permits(mostPermissions, level)
     ? resume
     : `set BIFROST_PERMISSIONS=${level} on the runner, then ${resume}`;
-  const takesList = effect === 'command' && backend !== 'shell' && !ADAPTERS[backend].confinement.hasSandbox;
+  const takesList = effect === 'command' && backend !== 'shell' && !adapterOf(request).confinement.hasSandbox;
   const list = takesList ? `add the command to BIFROST_ALLOW, ${level === 'edit' ? 'and' : 'or'} ` : '';
   const unasked =
     talk?.mayQuestion && !talk.mayPermit

@@ -1,8 +1,7 @@
 // Which of the runner's variables a child gets.
 import { delimiter } from 'node:path';
-import type { AgentBackend } from '../../protocol/backends.ts';
-import { ADAPTERS, ofEveryAdapter } from './adapters.ts';
-import type { Environment, TurnRequest } from './turn.ts';
+import { adapterOf, ofEveryAdapter } from './adapters.ts';
+import type { Agent, Environment, TurnRequest } from './turn.ts';
 
 const SET_BY_NPM = /^(npm_\w+|INIT_CWD|NODE|COLOR)$/;
 
@@ -17,17 +16,18 @@ function pathWithoutNpm(path: string): string {
 
 export function childEnvironment({
   backend,
+  added,
   environment,
   folder,
   extraVariables,
   attachmentsFolder,
-}: Pick<TurnRequest, 'backend' | 'environment' | 'folder' | 'extraVariables' | 'attachmentsFolder'>): Record<
+}: Agent & Pick<TurnRequest, 'environment' | 'folder' | 'extraVariables' | 'attachmentsFolder'>): Record<
   string,
   string
 > {
   const passed = passedNames(environment);
   const underNpm = environment.npm_execpath !== undefined || environment.npm_lifecycle_event !== undefined;
-  const ownKeys = backend === 'shell' ? [] : ADAPTERS[backend].variables.ownKeys;
+  const ownKeys = backend === 'shell' ? [] : (added?.keys ?? adapterOf({ backend }).variables.ownKeys);
   const keys = ofEveryAdapter(({ variables }) => [...variables.meteredKeys, ...variables.ownKeys]).filter(
     (name) => !ownKeys.includes(name),
   );
@@ -49,7 +49,7 @@ export function childEnvironment({
 }
 
 /** The keys that are set for this backend, but that it does not get. */
-export const withheldKeys = (backend: AgentBackend, environment: Environment): string[] =>
-  ADAPTERS[backend].variables.meteredKeys.filter(
+export const withheldKeys = (agent: Agent, environment: Environment): string[] =>
+  adapterOf(agent).variables.meteredKeys.filter(
     (name) => environment[name] && !passedNames(environment).includes(name),
   );

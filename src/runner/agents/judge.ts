@@ -1,20 +1,19 @@
 // How an agent's turn ended. The CLI's own last word counts first, then why we stopped it, then what it left behind.
-import { AGENT_CLIS, type AgentBackend, installCommand } from '../../protocol/backends.ts';
+import { agentTitle } from '../../protocol/backends.ts';
 import { cutMiddle, tail } from '../../protocol/text.ts';
 import { isBadRequest, isStaleLogin } from '../failures/kind.ts';
 import { type Complaint, interpret } from '../failures/retry-watch.ts';
 import { possibleCauses, withoutFrames } from '../failures/stderr.ts';
 import type { Exit } from '../process/child.ts';
-import { ADAPTERS } from './adapters.ts';
+import { adapterOf } from './adapters.ts';
 import type { AgentTurn } from './agent-turn.ts';
-import { cliFailure, describeExit, describeServerFault, failed } from './endings.ts';
+import { cliFailure, describeExit, describeServerFault, failed, wrongProgramFix } from './endings.ts';
 import type { TurnContext } from './launch.ts';
 import type { Failed, TurnEnd } from './turn.ts';
 
 const SHOWN_CHARS = 2000;
 
 interface Evidence {
-  backend: AgentBackend;
   context: TurnContext;
   turn: AgentTurn;
   exit: Exit;
@@ -39,7 +38,7 @@ function success({ context, turn }: Evidence): TurnEnd {
   return { result: 'done' };
 }
 
-function failure(complaint: Complaint, { backend, context, turn, stderr }: Evidence): Failed {
+function failure(complaint: Complaint, { context, turn, stderr }: Evidence): Failed {
   const { request, secrets } = context;
   const stated = interpret(complaint, request);
   // A CLI's stderr may have the status and the delay that its result leaves out.
@@ -52,14 +51,14 @@ function failure(complaint: Complaint, { backend, context, turn, stderr }: Evide
   return {
     ...(kind === 'auth' && isStaleLogin(words) && { mayPass: 'on_retry' }),
     ...(kind === 'agent' && isResume && isBadRequest(words) && { mayPass: 'in_new_session' }),
-    ...cliFailure(kind, said, backend, request),
+    ...cliFailure(kind, said, request),
     ...(resetAt !== undefined && { resetAt }),
     ...(kind === 'rate_limit' && (stated.kind ? stated : logged).modelOnly && { modelOnly: true }),
   };
 }
 
 function noResult(evidence: Evidence): TurnEnd {
-  const { backend, context, turn, exit, sawEvents, stdout, stderr } = evidence;
+  const { context, turn, exit, sawEvents, stdout, stderr } = evidence;
   const what = `${describeExit(exit)} and printed ${sawEvents ? 'no result' : 'no JSON events'}`;
   // Plain text from a turn that went well may be an answer, which is never read for errors.
   const complaint = interpret(
@@ -69,9 +68,9 @@ function noResult(evidence: Evidence): TurnEnd {
   const text = `it ${what}.${shown('stdout', stdout)}${shown('stderr', stderr)}`;
   if (complaint.kind && !(turn.answered && exit.signal)) return failure({ ...complaint, text }, evidence);
   if (turn.retries.latest && !exit.signal) return failure({ ...turn.retries.latest, text }, evidence);
-  if (sawEvents) return cliFailure('agent', text, backend, context.request);
-  const { title, pathVariable } = AGENT_CLIS[backend];
-  const fix = `Check that ${pathVariable} is the real CLI and up to date: ${installCommand(backend)}`;
+  if (sawEvents) return cliFailure('agent', text, context.request);
+  const { backend } = context.request;
+  const [title, fix] = [agentTitle(backend), wrongProgramFix(backend)];
   const error = `${title} ${what}.${shown('stdout', stdout)}${shown('stderr', stderr)}\n${fix}`;
   const neverRan = exit.code === 126 || exit.code === 127;
   // A CLI that is halfway through an update lacks a part of itself.
@@ -80,9 +79,9 @@ function noResult(evidence: Evidence): TurnEnd {
 }
 
 export function judge(evidence: Evidence): TurnEnd {
-  const { backend, context, turn, exit, imposed, stderr } = evidence;
+  const { context, turn, exit, imposed, stderr } = evidence;
   const { verdict, retries } = turn;
-  const startFault = context.request.servers && ADAPTERS[backend].projectServers?.startFault;
+  const startFault = context.request.servers && adapterOf(context.request).projectServers?.startFault;
   const [serverFault] = startFault?.form.exec(`${verdict?.result === 'failed' ? verdict.text : ''}\n${stderr}`) ?? [];
   if (serverFault && startFault?.isFatal && !turn.answered && !imposed)
     return failed('setup', describeServerFault(serverFault));
@@ -90,8 +89,7 @@ export function judge(evidence: Evidence): TurnEnd {
   if (verdict?.result === 'unknown_session') return verdict;
   if (turn.isWaiting && (imposed || exit.code !== 0)) {
     return (
-      imposed ??
-      cliFailure('agent', `it ${describeExit(exit)} while it waited for background work.`, backend, context.request)
+      imposed ?? cliFailure('agent', `it ${describeExit(exit)} while it waited for background work.`, context.request)
     );
   }
   if (verdict?.result === 'done') return success(evidence);
@@ -103,7 +101,7 @@ export function judge(evidence: Evidence): TurnEnd {
   }
   // Once the CLI has taken up its session, the same words are about another's, such as a tool server's.
   const mayBeLost = context.request.resumeSessionId && !turn.sessionId && !turn.answered;
-  if (mayBeLost && ADAPTERS[backend].unknownSession.test(`${verdict?.text}\n${stderr}`))
+  if (mayBeLost && adapterOf(context.request).unknownSession.test(`${verdict?.text}\n${stderr}`))
     return { result: 'unknown_session' };
   return verdict ? failure(verdict, evidence) : noResult(evidence);
 }

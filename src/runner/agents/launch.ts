@@ -45,6 +45,9 @@ export interface Launch {
   stderr(text: string): void;
   /** Called several times a second. */
   tick?(): void;
+  /** These two are a `Reader`'s. */
+  cancel?(): Promise<unknown> | undefined;
+  drain?(): Promise<void>;
   /** `imposed` is why the turn was cut short, if it was. */
   conclude(exit: Exit, imposed?: TurnEnd): TurnEnd & { usage?: Usage };
 }

@@ -4,7 +4,7 @@ import { runChild } from '../process/child.ts';
 import { scratchFolder } from '../process/orphans.ts';
 import { RunningClock } from '../process/running-clock.ts';
 import { Enclosure } from '../sandbox/enclosure.ts';
-import { ADAPTERS } from './adapters.ts';
+import { adapterOf } from './adapters.ts';
 import { agentLaunch } from './agent-launch.ts';
 import { couldNotStart, failed, overLimit } from './endings.ts';
 import { childEnvironment } from './environment.ts';
@@ -78,9 +78,9 @@ class Turn implements TurnContext {
     const { request } = this;
     if (request.signal.aborted) return { result: 'stopped' };
     this.ownHome = this.#enclosure?.furnish(
-      request.backend === 'shell' ? undefined : ADAPTERS[request.backend].sandboxNeeds(request),
+      request.backend === 'shell' ? undefined : adapterOf(request).sandboxNeeds(request),
     );
-    const launch = request.backend === 'shell' ? scriptLaunch(this) : await agentLaunch(request.backend, this);
+    const launch = request.backend === 'shell' ? scriptLaunch(this) : await agentLaunch(this);
     if ('result' in launch) return launch;
     this.#launch = launch;
     const words = [launch.command.file, ...launch.command.args].map((word) => shellWord(this.secrets.mask(word)));
@@ -99,6 +99,7 @@ class Turn implements TurnContext {
       onStdout: (text) => this.#shielded(() => launch.stdout(text)),
       onStderr: (text) => this.#shielded(() => launch.stderr(text)),
     });
+    await launch.drain?.();
     this.#shielded(() => this.transcript.close());
     const end = launch.conclude(exit, exit.fenced ? { result: 'stopped' } : this.#imposed);
     // What a CLI exits with when it is cut short says nothing of its work.
@@ -116,9 +117,11 @@ class Turn implements TurnContext {
 
   /** The first reason to stop is the one that counts, and none counts once the child has exited by itself. */
   cutShort(end: TurnEnd): void {
-    if (this.#stopper.signal.aborted) return;
+    if (this.#stopper.signal.aborted || this.#imposed) return;
     this.#imposed = end;
-    this.stop();
+    const cancelled = this.#launch?.cancel?.();
+    if (cancelled) cancelled.then(this.stop, this.stop);
+    else this.stop();
   }
 
   /** An error thrown from a stream's or a timer's callback would take down the runner, with all its other jobs. */
@@ -134,7 +137,7 @@ class Turn implements TurnContext {
 
 /** One turn of a backend. Never rejects, and resolves only when its whole process tree is gone. */
 export async function runTurn(request: TurnRequest, listener: TurnListener): Promise<TurnResult> {
-  const { falseStart } = request.backend === 'shell' ? {} : ADAPTERS[request.backend].wording;
+  const { falseStart } = request.backend === 'shell' ? {} : adapterOf(request).wording;
   for (let starts = 1; ; starts++) {
     const turn = await new Turn(request, listener).result();
     if (turn.result !== 'failed' || !falseStart?.test(turn.error) || starts === MOST_STARTS) return turn;

@@ -1,10 +1,11 @@
 // A turn is one prompt to an agent and its answer. These types are all that the rest of the runner knows of the CLIs.
-import type { BuiltInBackend, Effort, Permissions } from '../../protocol/backends.ts';
+import type { Backend, Effort, Permissions } from '../../protocol/backends.ts';
 import type { Budget } from '../../protocol/budget.ts';
 import type { Input, JobUpdate } from '../../protocol/exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import type { Output } from '../../protocol/output.ts';
+import type { AddedAgent } from '../owner/added-agents.ts';
 import type { SandboxPlan } from '../sandbox/plan.ts';
 import type { Servers } from './adapter.ts';
 import type { TurnTalk } from './talk.ts';
@@ -13,8 +14,13 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 export type Quota = NonNullable<JobUpdate['quota']>;
 
-export interface TurnRequest {
-  backend: BuiltInBackend;
+export interface Agent {
+  backend: Backend;
+  /** For a backend that is not built in. */
+  added?: AddedAgent;
+}
+
+export interface TurnRequest extends Agent {
   /** For the shell backend, the script. */
   prompt: string;
   /** A real path that is known to be inside a root. */

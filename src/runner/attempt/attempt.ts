@@ -1,11 +1,11 @@
 // One attempt of a job, from its assignment to its outcome.
 import type { Client } from '../../client/client.ts';
-import { isBuiltIn, type Permissions, permits } from '../../protocol/backends.ts';
+import { type Permissions, permits } from '../../protocol/backends.ts';
 import { runsCommands } from '../../protocol/capabilities.ts';
 import type { Assignment, Outcome } from '../../protocol/exchange.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
 import { shortId } from '../../protocol/text.ts';
-import { ADAPTERS } from '../agents/adapters.ts';
+import { adapterOf } from '../agents/adapters.ts';
 import type { TurnEnd } from '../agents/turn.ts';
 import { errorMessage } from '../errors.ts';
 import { type Artifact, Artifacts } from '../files/artifacts.ts';
@@ -74,10 +74,10 @@ export function beginConfined(assignment: Assignment, { owner, updater }: Attemp
 export function turnSettings(assignment: Assignment, context: AttemptContext, warnings: string[]): TurnSettings {
   const { owner, updater: _, mailbox: _mailbox, client: _client, keepArtifacts: _keep, ...fromLease } = context;
   const { jobId, backend, payload } = assignment;
-  if (!isBuiltIn(backend)) throw new Refusal('spawn', `This runner has no agent named ${backend}.`);
+  const added = owner.agents.find(({ name }) => name === backend);
   const permissions = grantPermissions(assignment, owner.settings.permissions, warnings);
   const inactivitySeconds =
-    payload.inactivitySeconds ?? (backend === 'shell' ? null : ADAPTERS[backend].inactivitySeconds);
+    payload.inactivitySeconds ?? (backend === 'shell' ? null : adapterOf({ backend, added }).inactivitySeconds);
   // Where a job with a worktree worked before is that worktree, and not the folder that it asks for.
   const folder = payload.worktree
     ? originalFolder(payload, owner)
@@ -86,6 +86,7 @@ export function turnSettings(assignment: Assignment, context: AttemptContext, wa
   return {
     ...fromLease,
     backend,
+    added,
     folder,
     model: assignment.model ?? undefined,
     effort: payload.effort,
@@ -137,7 +138,7 @@ async function work(attempt: Attempt, task: string, asked: TurnSettings, worktre
   if (signal.aborted) return handedBack(String(signal.reason));
   const folder = worktree?.folder() ?? asked.folder;
   updater.record({ folder }, backend === 'shell' ? SHELL_FOLDER_DELAY_MS : 0);
-  const kind = backend === 'shell' ? undefined : ADAPTERS[backend].projectServers;
+  const kind = backend === 'shell' ? undefined : adapterOf(asked).projectServers;
   const settings = { ...asked, folder, servers: serversFor(kind, { folder, permissions }, asked.folder, attempt) };
   const rounds = new Rounds(attempt, paragraphs(task, await worktree?.startMerging()), settings, worktree);
   const agentWrites = backend !== 'shell' && permissions !== 'read';

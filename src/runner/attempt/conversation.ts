@@ -1,9 +1,8 @@
 // A job's talk with its agent, across turns and attempts: which session to use, and what that session must be told.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentBackend } from '../../protocol/backends.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { addUsage } from '../../protocol/usage.ts';
-import { ADAPTERS } from '../agents/adapters.ts';
+import { adapterOf } from '../agents/adapters.ts';
 import { Tail } from '../agents/lines.ts';
 import { runTurn } from '../agents/run-turn.ts';
 import type { TurnEnd, TurnListener } from '../agents/turn.ts';
@@ -46,7 +45,7 @@ export class Conversation {
   constructor(
     private readonly attempt: Attempt,
     private readonly task: string,
-    private readonly settings: TurnSettings & { backend: AgentBackend },
+    private readonly settings: TurnSettings,
   ) {
     this.sessionId = attempt.assignment.sessionId;
     this.spending = new Spending(attempt.assignment);
@@ -193,7 +192,7 @@ export class Conversation {
     const hasWork = progress.state.answered || assignment.parent || assignment.payload.resumeSessionId;
     if (turn.errorKind === 'rate_limit' && !hasWork) this.untouched = true;
     if (turn.errorKind === 'context') this.setSession(null);
-    const keptPrompt = API_REFUSALS.includes(turn.errorKind) && !ADAPTERS[settings.backend].forgetsUnansweredPrompt;
+    const keptPrompt = API_REFUSALS.includes(turn.errorKind) && !adapterOf(settings).forgetsUnansweredPrompt;
     if (hasSession && keptPrompt) {
       progress.save({ untold: 'nothing' });
       talk.promptTaken();

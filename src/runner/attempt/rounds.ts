@@ -25,10 +25,9 @@ export class Rounds {
     private readonly settings: TurnSettings,
     private readonly worktree?: JobWorktree,
   ) {
-    const { backend } = settings;
-    if (backend === 'shell') return;
+    if (settings.backend === 'shell') return;
     const briefed = briefing(attempt.assignment, task, worktree?.branch, settings.sandbox !== undefined);
-    this.conversation = new Conversation(attempt, briefed, { ...settings, backend });
+    this.conversation = new Conversation(attempt, briefed, settings);
   }
 
   /** What the outcome says of the rounds so far, however they ended. */

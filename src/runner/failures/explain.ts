@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { type Backend, isAgentCli } from '../../protocol/backends.ts';
+import type { Backend } from '../../protocol/backends.ts';
 import type { ErrorKind } from '../../protocol/job-status.ts';
 import { cutMiddle } from '../../protocol/text.ts';
-import { ADAPTERS } from '../agents/adapters.ts';
+import { adapterOf } from '../agents/adapters.ts';
 import { isModelOnly, readKind, ZERO_QUOTA } from './kind.ts';
 import { readReset } from './reset.ts';
 
@@ -38,7 +38,7 @@ const plain = (text: string): string =>
 
 export function explainFailure({ backend, text, knownKind, now, zone }: Failure): Explanation {
   const message = plain(text);
-  const wording = isAgentCli(backend) ? ADAPTERS[backend].wording : {};
+  const wording = backend === 'shell' ? {} : adapterOf({ backend }).wording;
   const kind = knownKind ?? readKind(message, wording);
   const canWait = kind === 'rate_limit' || kind === 'overloaded' || (kind === 'billing' && !ZERO_QUOTA.test(message));
   return {

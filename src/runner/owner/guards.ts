@@ -8,10 +8,11 @@ import writeFileAtomic from 'write-file-atomic';
 import { AGENT_CLIS } from '../../protocol/backends.ts';
 import { isInside } from '../../protocol/folders.ts';
 import { shellWord } from '../../protocol/text.ts';
-import { ofEveryAdapter } from '../agents/adapters.ts';
+import { steeringPrefixes } from '../agents/adapters.ts';
 import { isApiKey, readEnvFile } from '../env-file.ts';
 import { readOptionalText, realPathOrSame } from '../files.ts';
 import { optionsOf, rootsFile, type StoredRoot, storedRoots, storeRoots } from '../workspace/roots.ts';
+import { agentsFile } from './added-agents.ts';
 
 /** Undoes what has changed since the guard was set, and says what that was. */
 export type Guard = () => string | undefined;
@@ -19,7 +20,7 @@ export type Guard = () => string | undefined;
 const GUARDED_PREFIXES = [
   'BIFROST_',
   ...Object.values(AGENT_CLIS).map(({ pathVariable }) => pathVariable),
-  ...ofEveryAdapter(({ variables }) => variables.prefixes),
+  ...steeringPrefixes(),
 ];
 const LOADS_CODE_OR_DIVERTS =
   /^(LD|DYLD|XDG|SSL)_|^(NODE_(OPTIONS|PATH|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|BASH_ENV|(HTTPS?|ALL)_PROXY)$/i;
@@ -71,10 +72,20 @@ function guardRoots(home: string): Guard {
   };
 }
 
+function guardAgents(path: string): Guard {
+  const before = readOptionalText(path) ?? '';
+  return () => {
+    if ((readOptionalText(path) ?? '') === before) return undefined;
+    writeFileAtomic.sync(path, before, { mode: 0o600 });
+    return `The added agents changed while an agent could write to ${path}, so that was undone. If it was you, run your bifrost agent command again once the job has ended.`;
+  };
+}
+
 /** A guard for each file of settings that an agent in `folder` could write to. */
 export function guardsFor(folder: string, home: string, envFile: string): Guard[] {
   return [
     ...(canReach(folder, envFile) ? [guardEnvFile(envFile)] : []),
     ...(canReach(folder, rootsFile(home)) ? [guardRoots(home)] : []),
+    ...(canReach(folder, agentsFile(home)) ? [guardAgents(agentsFile(home))] : []),
   ];
 }

@@ -26,6 +26,7 @@ import {
   storedRoots,
   worktreesFolder,
 } from '../workspace/roots.ts';
+import { type AddedAgent, agentsFile, storedAgents } from './added-agents.ts';
 import { guardsFor } from './guards.ts';
 
 export const SHELL_IS_OFF = 'Shell jobs are off on this runner. To allow them, start it with BIFROST_SHELL=1.';
@@ -49,17 +50,21 @@ export interface OwnerOptions {
 const only = (variables: Environment, wanted: (name: string) => boolean): Environment =>
   Object.fromEntries(Object.entries(variables).filter(([name]) => wanted(name)));
 
-/** What the runner's owner has decided. Only API keys and added roots change while the runner runs. */
+/** What the runner's owner has decided. Only API keys, added roots and added agents change while the runner runs. */
 export class Owner {
   readonly home: string;
   readonly log: Log;
   readonly settings: RunnerSettings;
-  readonly clis = new InstalledClis(() => this.environment);
+  readonly clis = new InstalledClis(
+    () => this.environment,
+    () => this.agents,
+  );
   readonly sandboxSupport = new SandboxSupport(() => this.environment);
   /** The entries of the runs that this runner holds. It runs them outside any sandbox. */
   processFiles: string[] = [];
   readonly stock: Stock;
   roots: Root[];
+  agents: AddedAgent[];
   credentialsStamp = randomUUID();
   private stored: StoredRoot[];
   private readonly startingRoots: StartingRoots;
@@ -79,6 +84,7 @@ export class Owner {
     mkdirSync(scratchRoot(this.home), { recursive: true, mode: 0o700 });
     this.startingRoots = startingRoots(this.home, this.settings.roots, options.startFolder);
     this.stored = storedRoots(this.home);
+    this.agents = this.orNamed(() => storedAgents(this.home)) ?? [];
     this.roots = allRoots(this.startingRoots, this.stored);
     for (const { path } of this.startingRoots.listed) {
       if (!isFolder(path)) options.log.warn(`BIFROST_ROOTS lists ${path}, which is no folder. Create or correct it.`);
@@ -101,7 +107,7 @@ export class Owner {
     const home = realPathOrSame(this.home);
     const present = readdirSync(home).map((name) => join(home, name));
     const open = [scratchRoot(home), worktreesFolder(home)];
-    const own = [rootsFile(home), templatesFolder(home), preparedFolder(home), ...present].filter(
+    const own = [rootsFile(home), agentsFile(home), templatesFolder(home), preparedFolder(home), ...present].filter(
       (path) => !open.includes(path),
     );
     return [...new Set([this.options.envFile, realPathOrSame(this.options.envFile), ...own])];
@@ -116,10 +122,10 @@ export class Owner {
     return [...files, join(this.home, 'deploy'), ...envFile].filter(existsSync).map(realPathOrSame);
   }
 
-  /** Calls `onChange` whenever the roots or the credentials stamp change, until the returned function is called. */
+  /** Calls `onChange` whenever the roots, the agents or the credentials stamp change, until the returned function is called. */
   watch(onChange: () => void): () => void {
     this.onChange = onChange;
-    const files = [this.options.envFile, rootsFile(this.home)];
+    const files = [this.options.envFile, rootsFile(this.home), agentsFile(this.home)];
     const refresh = () => this.refresh();
     for (const file of files) watchFile(file, { interval: WATCH_INTERVAL_MS }, refresh);
     return () => {
@@ -133,11 +139,15 @@ export class Owner {
     const variables = this.orNamed(() => readEnvFile(this.options.envFile)) ?? this.fileVariables;
     this.stored = this.orNamed(() => storedRoots(this.home)) ?? this.stored;
     const roots = allRoots(this.startingRoots, this.stored);
+    const agents = this.orNamed(() => storedAgents(this.home)) ?? this.agents;
+    const hasNewAgents = !isDeepStrictEqual(agents, this.agents);
     const hasNewVariables = !isDeepStrictEqual(variables, this.fileVariables);
-    if (!hasNewVariables && isDeepStrictEqual(roots, this.roots)) return;
-    if (hasNewVariables) this.credentialsStamp = randomUUID();
+    if (!hasNewVariables && !hasNewAgents && isDeepStrictEqual(roots, this.roots)) return;
+    // An agent that is added again may have been given a key.
+    if (hasNewVariables || hasNewAgents) this.credentialsStamp = randomUUID();
     this.fileVariables = variables;
     this.roots = roots;
+    this.agents = agents;
     this.onChange();
   }
 

@@ -1,35 +1,18 @@
 // What no person can allow an agent, whichever CLI asks. Of a command, only the paths that it spells out can be known.
-import { readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import { isInside } from '../../protocol/folders.ts';
 import { ofEveryAdapter } from '../agents/adapters.ts';
 import type { PermissionRequest } from '../agents/talk.ts';
 import type { TurnSettings } from '../attempt/context.ts';
-import { realPathOrSame } from '../files.ts';
+import { leadsTo, realPathOrSame } from '../files.ts';
 import type { Owner } from '../owner/owner.ts';
 import { scratchRoot, worktreesFolder } from '../workspace/roots.ts';
 
 const LONGEST_PATH = 4096;
-const MOST_LINKS = 40;
 const MOST_CDS = 10;
 /** The runner's own environment has its token. */
 const ENVIRONMENT_OF_A_PROCESS = /^\/proc\/.*\/environ$/;
-
-/** The real path of what need not exist yet, as with a link to a file that a write would create. */
-function leadsTo(path: string, links = 0): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    const parent = leadsTo(dirname(path), links);
-    const place = join(parent, basename(path));
-    try {
-      return links < MOST_LINKS ? leadsTo(resolve(parent, readlinkSync(place)), links + 1) : place;
-    } catch {
-      return place;
-    }
-  }
-}
 
 export class Guard {
   readonly #home: string;

@@ -1,7 +1,7 @@
 // What passes between people and one attempt's agent: in its prompts, and in the middle of its turns.
-import { AGENT_CLIS, type AgentBackend } from '../../protocol/backends.ts';
+import { agentTitle } from '../../protocol/backends.ts';
 import { type Message, TALK_LIMITS } from '../../protocol/talk.ts';
-import { ADAPTERS } from '../agents/adapters.ts';
+import { adapterOf } from '../agents/adapters.ts';
 import { Secrets } from '../agents/secrets.ts';
 import type { TurnTalk } from '../agents/talk.ts';
 import type { Attempt, TurnSettings } from '../attempt/context.ts';
@@ -29,7 +29,7 @@ export class JobTalk {
 
   constructor(
     private readonly attempt: Attempt,
-    private readonly settings: TurnSettings & { backend: AgentBackend },
+    private readonly settings: TurnSettings,
   ) {
     const secrets = new Secrets(settings.environment);
     this.#guard = new Guard(attempt.owner, settings);
@@ -111,7 +111,7 @@ export class JobTalk {
 
   #recordOf(sessionId: string): string {
     const { settings } = this;
-    const { sessionHolds, sandboxNeeds } = ADAPTERS[settings.backend];
+    const { sessionHolds, sandboxNeeds } = adapterOf(settings);
     try {
       const inside = settings.sandbox && homeWithSession(settings, sandboxNeeds(settings), sessionId);
       return sessionHolds?.(sessionId, inside ? { HOME: inside } : settings.environment) ?? '';
@@ -125,7 +125,7 @@ export class JobTalk {
   #warnIfOutdated(): void {
     const { assignment, mailbox, warnings } = this.attempt;
     if (!this.#isOutdated || !(assignment.payload.ask || mailbox.messages.length > 0)) return;
-    const warning = `This runner's ${AGENT_CLIS[this.settings.backend].title} lacks the two-way mode, so messages reach it only between turns, and it cannot ask for a permission. Update it.`;
+    const warning = `This runner's ${agentTitle(this.settings.backend)} lacks the two-way mode, so messages reach it only between turns, and it cannot ask for a permission. Update it.`;
     if (!warnings.includes(warning)) warnings.push(warning);
   }
 }

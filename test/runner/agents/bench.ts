@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { runTurn } from '../../../src/runner/agents/run-turn.ts';
 import type { TurnRequest } from '../../../src/runner/agents/turn.ts';
-import { fakeAgents } from '../../fakes/fake-agents.ts';
+import { fakeAdded, fakeAgents } from '../../fakes/fake-agents.ts';
 
 export function bench() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'bifrost-turn-')));
@@ -22,6 +22,7 @@ export function bench() {
     ...{ backend, prompt, folder, stateFolder, permissions: 'edit', allowedCommands: [], protectedPaths: [] },
     ...{
       mostPermissions: more.permissions ?? 'edit',
+      added: backend === 'acme' ? fakeAdded() : undefined,
       tokenPaths: [],
       timeoutMs: 100_000,
       now: Date.now,

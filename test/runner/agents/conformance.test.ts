@@ -1,13 +1,18 @@
-// What every agent CLI's adapter must do.
+// What every agent CLI's adapter must do. `acme` is an added agent.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { AGENT_BACKENDS, AGENT_CLIS } from '../../../src/protocol/backends.ts';
-import { ADAPTERS } from '../../../src/runner/agents/adapters.ts';
+import { adapterOf } from '../../../src/runner/agents/adapters.ts';
+import { fakeAdded } from '../../fakes/fake-agents.ts';
 import { bench } from './bench.ts';
 
-describe.each(AGENT_BACKENDS)('%s', (backend) => {
-  const { pathVariable } = AGENT_CLIS[backend];
+describe.each([...AGENT_BACKENDS, 'acme'])('%s', (backend) => {
+  const adapter = adapterOf({ backend });
+  const pathVariable = AGENT_CLIS[backend]?.pathVariable;
+  const pathSetting = pathVariable ?? 'bifrost agent add acme';
+  const withProgram = (path) =>
+    pathVariable ? { environment: { [pathVariable]: path } } : { added: { ...fakeAdded(), command: [path] } };
 
   test('a turn yields its session, text, tools and usage', async () => {
     const { run, fakes, folder } = bench();
@@ -64,8 +69,8 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
   test("the details of a tool server's error are not the cause of a failure", async () => {
     const { run, program } = bench();
     const stderr = String.raw`Error connecting to MCP server {\n  status: 401,\n  message: "API key not valid"\n}\n`;
-    const environment = { [pathVariable]: program(`#!/bin/sh\nprintf '${stderr}' >&2; exit 1`) };
-    expect((await run(backend, 'hi', { environment })).errorKind).toBe('agent');
+    const path = program(`#!/bin/sh\nprintf '${stderr}' >&2; exit 1`);
+    expect((await run(backend, 'hi', withProgram(path))).errorKind).toBe('agent');
   });
 
   test('a limit gives its reset, and the session resumes past it', async () => {
@@ -89,11 +94,11 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     expect(limited).toMatchObject({ errorKind: 'rate_limit', answers: 0 });
     expect(limited.resetAt).toBeUndefined();
     const resumed = await run(backend, 'Continue.', { resumeSessionId: limited.sessions[0] });
-    expect(resumed.result).toBe(ADAPTERS[backend].forgetsUnansweredPrompt ? 'unknown_session' : 'done');
+    expect(resumed.result).toBe(adapter.forgetsUnansweredPrompt ? 'unknown_session' : 'done');
   });
 
   test.each([
-    ['auth', ADAPTERS[backend].login.advice],
+    ['auth', adapter.login.advice],
     ['billing', 'Add credit'],
     ['model', 'bifrost retry 12345678 --model'],
     ['context', 'fresh session'],
@@ -153,7 +158,7 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
 
   test('a denial is only a warning where the job changed something, or its product is its answer', async () => {
     const { run } = bench();
-    const setting = ADAPTERS[backend].confinement.hasSandbox ? 'BIFROST_PERMISSIONS=full' : 'BIFROST_ALLOW';
+    const setting = adapter.confinement.hasSandbox ? 'BIFROST_PERMISSIONS=full' : 'BIFROST_ALLOW';
     const warnings = [expect.stringMatching(`npm test.*${setting}`)];
     expect(await run(backend, '@write a.txt\n@denied npm test')).toMatchObject({ result: 'done', warnings });
     expect(await run(backend, '@denied npm test\n@say Report', { answerOnly: true })).toMatchObject({
@@ -178,10 +183,11 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
   });
 
   test('output that is not JSON is a failure that shows it', async () => {
-    const turn = await bench().run(backend, '@stdout Welcome! Rate limit reached.\n@exit 0');
+    const { run, program } = bench();
+    const turn = await run(backend, 'hi', withProgram(program('#!/bin/sh\necho Welcome! Rate limit reached.')));
     expect(turn).toMatchObject({
       errorKind: 'agent',
-      error: expect.stringMatching(`(?:.|\n)*Welcome!(?:.|\n)*${pathVariable}`),
+      error: expect.stringMatching(`(?:.|\n)*Welcome!(?:.|\n)*${pathSetting}`),
     });
   });
 
@@ -240,11 +246,11 @@ describe.each(AGENT_BACKENDS)('%s', (backend) => {
     expect(JSON.stringify(turn)).not.toContain('made-up');
   });
 
-  test('a missing CLI fails as spawn, naming the variable', async () => {
-    const turn = await bench().run(backend, 'hi', { environment: { [pathVariable]: '/nowhere/cli' } });
+  test('a missing CLI fails as spawn, naming the setting', async () => {
+    const turn = await bench().run(backend, 'hi', withProgram('/nowhere/cli'));
     expect(turn).toMatchObject({
       errorKind: 'spawn',
-      error: expect.stringContaining(`/nowhere/cli (${pathVariable})`),
+      error: expect.stringMatching(`/nowhere/cli.*${pathSetting}`),
     });
   });
 });

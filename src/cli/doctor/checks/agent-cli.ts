@@ -1,5 +1,5 @@
 // A CLI is started only for its version. Whether its login works is learnt from the first job, which costs tokens.
-import { AGENT_BACKENDS, AGENT_CLIS, type AgentBackend, installCommand } from '../../../protocol/backends.ts';
+import { AGENT_CLIS, type AgentBackend, installCommand } from '../../../protocol/backends.ts';
 import { ADAPTERS } from '../../../runner/agents/adapters.ts';
 import { withheldKeys } from '../../../runner/agents/environment.ts';
 import { findBackends } from '../../../runner/agents/find.ts';
@@ -7,15 +7,16 @@ import { errorMessage } from '../../../runner/errors.ts';
 import type { Environment } from '../../machine-settings.ts';
 import { advice, type Check, type Finding, fault, faultFrom, fine, type Observations } from '../finding.ts';
 import { jobEnvironment, versionOf } from '../program-version.ts';
+import { hasAddedAgents } from './added-agents.ts';
 
 /** One CLI is enough, and a machine that only submits needs none. */
-function absence(backend: AgentBackend, problem: string, { settings, plane }: Observations): Finding {
+function absence(backend: AgentBackend, problem: string, { settings, plane, home }: Observations): Finding {
   const isMerelyAbsent = !settings[AGENT_CLIS[backend].pathVariable] && problem.includes('not found');
   const usable = [
     ...Object.keys(findBackends(settings).found),
     ...(plane.runners ?? []).flatMap((each) => each.backends),
   ];
-  const hasAnother = AGENT_BACKENDS.some((other) => usable.includes(other));
+  const hasAnother = usable.some((other) => other !== 'shell') || hasAddedAgents(home);
   return { ...faultFrom(problem, 'Install it.'), ok: isMerelyAbsent && hasAnother };
 }
 
@@ -25,7 +26,7 @@ function loginFinding(backend: AgentBackend, found: string, settings: Environmen
   const variable = Object.keys(environment).find((name) => environment[name] && login.variables.test(name));
   const sign = variable ?? login.file(environment);
   if (sign) return fine(`${found}, with a login in ${sign}`);
-  const [withheld] = withheldKeys(backend, settings);
+  const [withheld] = withheldKeys({ backend }, settings);
   const orPass = withheld ? ` Or, to pay by the token with the key that is set: BIFROST_PASS_ENV=${withheld}` : '';
   return advice(`${found}, with no sign of a login.`, `${login.advice}.${orPass}`);
 }

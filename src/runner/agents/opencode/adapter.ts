@@ -1,0 +1,33 @@
+// OpenCode is an added agent like any other, of which more is known.
+import { basename } from 'node:path';
+import type { AddedAgent } from '../../owner/added-agents.ts';
+import { acp, speaking } from '../acp/adapter.ts';
+import type { Adapter } from '../adapter.ts';
+import { confinement } from './confinement.ts';
+
+/** By its own word, or else by its command. */
+export const isOpenCode = ({ product, command }: AddedAgent): boolean =>
+  product ? product === 'OpenCode' : command.some((word) => /^opencode(-ai)?(@.*|\.exe)?$/.test(basename(word)));
+
+/** A `small` request is for the session's title, which it does without. */
+const PROVIDER_ERROR = /message="stream error" .* small=false .* error\.error="(?:\w+: )?(.*)"/;
+
+export const opencode: Adapter = {
+  ...acp,
+  confinement,
+  variables: { ...acp.variables, prefixes: ['OPENCODE_'] },
+  login: {
+    ...acp.login,
+    advice: "Run `opencode auth login` on the runner's machine, or add it again with --key NAME for its provider's key",
+  },
+  forgetsUnansweredPrompt: false,
+  twoWay: speaking({
+    asksEarly: true,
+    reportsWrites: true,
+    refusedByRule: /^The user has specified a rule which prevents/,
+    stderrLine(line, turn) {
+      const [, text] = PROVIDER_ERROR.exec(line) ?? [];
+      if (text) turn.retrying({ text });
+    },
+  }),
+};
