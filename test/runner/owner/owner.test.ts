@@ -51,7 +51,7 @@ test('.env and all of the home folder but the workspace are protected', () => {
   writeFileSync(join(home, 'token'), 'secret');
   const expected = [
     envFile,
-    ...['roots.json', 'templates', 'token', 'worktrees/.prepared'].map((name) => join(home, name)),
+    ...['agents.json', 'roots.json', 'templates', 'token', 'worktrees/.prepared'].map((name) => join(home, name)),
   ];
   expect(owner.protectedPaths().sort()).toEqual(expected.sort());
 });
