@@ -23,24 +23,27 @@ test('a message joins the running turn once, however often the plane sends it, a
   expect(shop.agents.calls()).toHaveLength(1);
 });
 
-test('with a CLI that lacks the mode, it comes straight after the turn in the same session, and the job says so', async () => {
-  const shop = workshop();
-  const go = join(shop.base, 'go');
-  const lease = shop.start(['@say Begun', `@wait ${go}`]);
-  await untilOutput(lease, 'text', 'Begun');
-  say(lease, TABS);
-  writeFileSync(go, '');
-  const job = await lease.result;
-  expect(job).toMatchObject({
-    result: 'done',
-    heard: 1,
-    warnings: [expect.stringContaining('lacks the two-way mode')],
-  });
-  const [first, second, ...more] = shop.agents.calls();
-  expect([second.resumed, more]).toEqual([first.sessionId, []]);
-  expect(second.stdin).toMatch(/ada.*\nUse tabs\./);
-  expect(second.stdin).not.toContain('interrupted');
-});
+test.each([{ backend: 'claude' }, { backend: 'codex', ask: true }])(
+  'if $backend lacks the mode, it comes straight after the turn in the same session, and the job says so',
+  async (payload) => {
+    const shop = workshop();
+    const go = join(shop.base, 'go');
+    const lease = shop.start(['@say Begun', `@wait ${go}`], payload);
+    await untilOutput(lease, 'text', 'Begun');
+    say(lease, TABS);
+    writeFileSync(go, '');
+    const job = await lease.result;
+    expect(job).toMatchObject({
+      result: 'done',
+      heard: 1,
+      warnings: [expect.stringContaining('lacks the two-way mode')],
+    });
+    const [first, second, ...more] = shop.agents.calls();
+    expect([second.resumed, more]).toEqual([first.sessionId, []]);
+    expect(second.stdin).toMatch(/ada.*\nUse tabs\./);
+    expect(second.stdin).not.toContain('interrupted');
+  },
+);
 
 test.each(['claude', 'gemini'])(
   '%s has a message once though a limit meets the turn that holds it',

@@ -7,6 +7,8 @@ import { codexHome } from './home.ts';
 import { projectServers } from './project-servers.ts';
 import { reader } from './reader.ts';
 import { sandboxNeeds } from './sandbox-needs.ts';
+import { effortName } from './thread.ts';
+import { twoWay } from './two-way.ts';
 
 export const codex: Adapter = {
   confinement,
@@ -29,7 +31,7 @@ export const codex: Adapter = {
     // Other providers word an ordinary rate limit in the same way.
     first: [{ kind: 'billing', form: /check your plan and billing/i }],
     // With paths hidden from it, it now and then fails to set up the sandbox in which it reads AGENTS.md.
-    falseStart: /Failed to create session:.*fs sandbox helper failed/,
+    falseStart: /(Failed to create session|error (creating|resuming) thread):.*fs sandbox helper failed/,
   },
   unknownSession: /no rollout found|(thread|session) not found/i,
   forgetsUnansweredPrompt: false,
@@ -41,12 +43,12 @@ export const codex: Adapter = {
     args: [
       ...['exec', '--json', '--skip-git-repo-check', ...confined.args],
       ...(model ? ['-m', model] : []),
-      ...(effort ? ['-c', `model_reasoning_effort="${effort === 'max' ? 'xhigh' : effort}"`] : []),
+      ...(effort ? ['-c', `model_reasoning_effort="${effortName(effort)}"`] : []),
       // Options go before `resume`, which refuses some of them.
       ...(resumeSessionId ? ['resume', resumeSessionId] : []),
       '-',
     ],
   }),
   reader,
-  twoWay: undefined,
+  twoWay,
 };

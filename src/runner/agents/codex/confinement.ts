@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Permissions } from '../../../protocol/backends.ts';
 import { isInside } from '../../../protocol/folders.ts';
 import type { Confinement } from '../adapter.ts';
 import type { TurnRequest } from '../turn.ts';
@@ -10,18 +11,27 @@ const BUILT_IN_PROFILES = { read: ':read-only', edit: ':workspace' };
 /** The most that the sandbox lets a command do with a path. */
 type Rule = [path: string, access: 'write' | 'read' | 'none'];
 
-function sandbox(rules: Rule[], { permissions, environment, sandbox: jobs }: TurnRequest): string[] {
-  // Its own cannot start inside the job's, which holds the level in its place.
-  if (jobs) return ['-s', SANDBOXES.full];
-  if (permissions === 'full' || rules.length === 0) return ['-s', SANDBOXES[permissions]];
-  // Only a profile can name paths. It takes the place of `-s`, and of the owner's settings for that.
+/** Its own sandbox cannot start inside the job's, which holds the level in its place. */
+export const ownLevel = ({ permissions, sandbox }: TurnRequest): Permissions => (sandbox ? 'full' : permissions);
+
+export const profileName = (request: TurnRequest): string =>
+  ownLevel(request) === 'full' ? `:${SANDBOXES.full}` : `bifrost-${SANDBOXES[request.permissions]}`;
+
+/** Only a profile can name paths. It takes the place of `-s`, and of the owner's settings for that. */
+function profile(rules: Rule[], request: TurnRequest): string[] {
+  const [permissions, { environment }] = [ownLevel(request), request];
+  const name = profileName(request);
+  const chosen = ['-c', `default_permissions="${name}"`];
+  if (permissions === 'full') return chosen;
   const { network_access = false, writable_roots = [] } = permissions === 'edit' ? ownersAllowances(environment) : {};
   const accessByPath = new Map([...writable_roots.map((path): Rule => [path, 'write']), ...rules]);
   const paths = [...accessByPath].map(([path, access]) => `${JSON.stringify(path)}="${access}"`).join(',');
-  const name = `bifrost-${SANDBOXES[permissions]}`;
-  const profile = `{extends="${BUILT_IN_PROFILES[permissions]}",network={enabled=${network_access}},filesystem={${paths}}}`;
-  return ['-c', `default_permissions="${name}"`, '-c', `permissions.${name}=${profile}`];
+  const defined = `{extends="${BUILT_IN_PROFILES[permissions]}",network={enabled=${network_access}},filesystem={${paths}}}`;
+  return [...chosen, '-c', `permissions.${name}=${defined}`];
 }
+
+const sandbox = (rules: Rule[], request: TurnRequest): string[] =>
+  ownLevel(request) === 'full' || rules.length === 0 ? ['-s', SANDBOXES[ownLevel(request)]] : profile(rules, request);
 
 export const confinement: Confinement<Rule> = {
   levels: { read: [], edit: [], full: [] },
@@ -35,4 +45,10 @@ export const confinement: Confinement<Rule> = {
   denyReading: (path) => [[path, 'none']],
   hasSandbox: true,
   apply: (rules, { request }) => ({ args: [...sandbox(rules, request), '-c', 'approval_policy="never"'] }),
+};
+
+/** The server has no `-s`. Its thread is told the profile's name, and when to ask. */
+export const serverConfinement: Confinement<Rule> = {
+  ...confinement,
+  apply: (rules, { request }) => ({ args: profile(rules, request) }),
 };

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { parseObject, words } from '../event-fields.ts';
 import type { ToolCall } from '../tool-use.ts';
-import type { Environment } from '../turn.ts';
+import type { Environment, TurnRequest } from '../turn.ts';
+import { ownLevel } from './confinement.ts';
 import { codexHome } from './home.ts';
 
 const READ_BYTES = 8 * 2 ** 20;
@@ -37,7 +38,7 @@ function refusedInLastTurn(record: string): ToolCall[] {
   const entries = lines.flatMap((line) => Entry.safeParse(parseObject(line)).data?.payload ?? []);
   const calls = new Map(entries.filter(({ name }) => name).map((call) => [call.call_id, call]));
   return entries.flatMap(({ call_id, output }): ToolCall[] => {
-    if (output.startsWith('patch rejected')) return [{ name: 'apply_patch', subject: '', effect: 'edit' }];
+    if (/^patch rejected(?! by user$)/.test(output)) return [{ name: 'apply_patch', subject: '', effect: 'edit' }];
     if (!/^Process exited with code [1-9]/m.test(output.slice(0, 200)) || !SANDBOX_REFUSAL.test(output)) return [];
     return [
       {
@@ -49,9 +50,10 @@ function refusedInLastTurn(record: string): ToolCall[] {
   });
 }
 
-export function unreportedDenials(threadId: string, environment: Environment): ToolCall[] {
+export function unreportedDenials(threadId: string | undefined, request: TurnRequest): ToolCall[] {
+  if (ownLevel(request) === 'full' || !threadId) return [];
   try {
-    return refusedInLastTurn(recordEnding(threadId, environment));
+    return refusedInLastTurn(recordEnding(threadId, request.environment));
   } catch {
     // The record is Codex's own affair, and may move or change. The turn's result stands without it.
     return [];
