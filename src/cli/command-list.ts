@@ -32,6 +32,7 @@ const GROUPS: Record<string, Record<string, Load>> = {
     say: () => import('./talk/say.ts'),
     answer: () => import('./talk/answer.ts'),
     inbox: () => import('./talk/inbox.ts'),
+    attach: () => import('./attach/attach.ts'),
     edit: () => import('./jobs/edit.ts'),
     cancel: () => import('./jobs/cancel.ts'),
     fail: () => import('./jobs/fail.ts'),

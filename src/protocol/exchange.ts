@@ -113,6 +113,8 @@ export const Exchange = z.object({
   reports: z.array(JobUpdate),
   runs: RunStatement.optional(),
   changes: ChangeStatement.optional(),
+  /** The jobs that a person on the runner's machine has taken over, or is waiting to. */
+  attached: z.array(z.object({ jobId: z.string().max(64), by: z.string().max(200), isInside: z.boolean() })).optional(),
   /** The runner's last word before it exits. It turns offline at once. */
   leaving: z.boolean().optional(),
 });
@@ -155,6 +157,8 @@ export interface Assignment extends Lease {
   /** Set for a follow-up: what a fresh session must be told if the old one is gone. */
   parent: { task: string; output: string } | null;
   errand?: Errand;
+  /** It was given out of turn, for a person who attaches. It needs no slot, and is handed back if nobody does. */
+  isForAttach?: true;
   talk?: Talk;
 }
 

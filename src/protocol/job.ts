@@ -59,6 +59,8 @@ export const Job = z.object({
   sandboxed: z.boolean().optional(),
   /** How many messages it has been sent. */
   messageCount: z.int().optional(),
+  /** Who has taken it over with `bifrost attach`. Its agent is paused meanwhile. */
+  attachedBy: z.string().nullable().optional(),
   /** What it waits for a person to answer. */
   question: Question.nullable().optional(),
   /** The commands that its agent was denied. `resume` with `allow` goes on with them allowed. */

@@ -2,6 +2,7 @@ import { type Client, createClient } from '../client/client.ts';
 import type { Assignment, Orders, Outcome, Reply } from '../protocol/exchange.ts';
 import { shortId } from '../protocol/text.ts';
 import type { Backends } from './agents/find.ts';
+import { Attaching } from './attach/attaching.ts';
 import { type AttemptContext, runAttempt } from './attempt/attempt.ts';
 import { runLanding } from './changes/landing.ts';
 import { ChangeWatch } from './changes/watch.ts';
@@ -35,6 +36,7 @@ export class Daemon implements Speaker {
   private readonly runs: RunHost;
   private readonly changes: ChangeWatch;
   private readonly looks: Looks;
+  private readonly attaching: Attaching;
   private readonly link: Link;
   private readonly client: Client;
   private readonly clock: PlaneClock;
@@ -73,6 +75,7 @@ export class Daemon implements Speaker {
     this.runs = new RunHost({ owner, stateFolder: spool.folder, log, folders, changed: () => this.link.reschedule() });
     this.changes = new ChangeWatch(owner, spool.folder, () => this.link.exchangeSoon());
     this.looks = new Looks(address, owner, this.clock);
+    this.attaching = new Attaching(spool.folder);
     this.leases.recover();
   }
 
@@ -82,10 +85,16 @@ export class Daemon implements Speaker {
       this.backends = this.owner.clis.look();
       this.link.exchangeSoon();
     });
+    const unwatchClaims = this.attaching.watch(
+      () => this.leases.all,
+      () => this.link.exchangeSoon(),
+    );
     try {
       await this.link.run();
     } finally {
       unwatch();
+      unwatchClaims();
+      this.attaching.close();
       await Promise.all([this.leases.drain(SHUTTING_DOWN), this.runs.close(), this.changes.close()]);
       await this.owner.stock.close();
       clearInterval(this.diskProbe);
@@ -97,6 +106,7 @@ export class Daemon implements Speaker {
     if (this.phase !== 'working') return;
     this.phase = 'draining';
     this.link.skipBackoff();
+    this.attaching.close();
     await Promise.all([this.leases.drain(SHUTTING_DOWN), this.runs.close()]);
     setTimeout(() => this.link.close(), DELIVERY_MS).unref();
   }
@@ -121,6 +131,7 @@ export class Daemon implements Speaker {
       ...this.updates.statement(isPolling),
       runs: this.runs.statement(),
       changes: this.changes.statement(),
+      attached: this.attaching.statement(this.leases.all),
       ...(this.isLeaving && { leaving: true }),
     };
   }
@@ -167,7 +178,9 @@ export class Daemon implements Speaker {
   private async attempt(assignment: Assignment, held: HeldLease): Promise<Outcome> {
     const { jobId, lease, backend } = assignment;
     this.log.info(`Job ${shortId(jobId)} started on ${backend}.`, { jobId, lease });
+    if (backend !== 'shell') held.takeover = this.attaching.takeoverOf(jobId);
     const context: AttemptContext = {
+      takeover: held.takeover,
       owner: this.owner,
       stateFolder: this.spool.folder,
       now: this.clock.now,

@@ -44,8 +44,10 @@
 //
 // With the argument `acp`, it speaks the Agent Client Protocol, and asks before @write, @ask and @denied.
 //
+// Started as a person would, with none of those CLIs' flags for JSON, it is a shell whose prompt is `agent>`.
+//
 // Sessions are kept in $HOME/.fake-agents, and each start is recorded there in calls.jsonl.
-import { execSync, spawn } from 'node:child_process';
+import { execSync, spawn, spawnSync } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -74,6 +76,11 @@ const forever = () => sleep(2 ** 31 - 1);
 async function exit(code) {
   await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
   process.exit(code);
+}
+
+if (!backend) {
+  record('calls.jsonl', { argv, env: process.env, cwd: process.cwd(), pid: process.pid });
+  await exit(spawnSync('sh', ['-i'], { stdio: 'inherit', env: { ...process.env, PS1: 'agent> ' } }).status);
 }
 
 const sessionFile = (id) => join(home, `${backend}-${id}.json`);

@@ -21,6 +21,7 @@ const STYLES: Partial<Record<JobStatus, Style>> = {
 export function statusText(job: Job): string {
   if (job.question) return `${job.status} (asks)`;
   if (job.stale) return `${job.status} (stale)`;
+  if (job.attachedBy) return `${job.status} (attached)`;
   return job.status === 'failed' ? failedText(job) : job.status;
 }
 

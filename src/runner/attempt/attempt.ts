@@ -7,6 +7,7 @@ import { JOB_TYPES } from '../../protocol/job-types.ts';
 import { shortId } from '../../protocol/text.ts';
 import { adapterOf } from '../agents/adapters.ts';
 import type { TurnEnd } from '../agents/turn.ts';
+import type { Takeover } from '../attach/takeover.ts';
 import { errorMessage } from '../errors.ts';
 import { type Artifact, Artifacts } from '../files/artifacts.ts';
 import { Attachments } from '../files/attachments.ts';
@@ -35,6 +36,7 @@ export interface AttemptContext extends Pick<TurnSettings, 'stateFolder' | 'now'
   owner: Owner;
   updater: Updater;
   mailbox: Mailbox;
+  takeover?: Takeover;
   client: Client;
   /** They are handed in before the outcome. */
   keepArtifacts(artifacts: Artifact[]): void;
@@ -72,7 +74,15 @@ export function beginConfined(assignment: Assignment, { owner, updater }: Attemp
 }
 
 export function turnSettings(assignment: Assignment, context: AttemptContext, warnings: string[]): TurnSettings {
-  const { owner, updater: _, mailbox: _mailbox, client: _client, keepArtifacts: _keep, ...fromLease } = context;
+  const {
+    owner,
+    updater: _,
+    mailbox: _mailbox,
+    takeover: _takeover,
+    client: _client,
+    keepArtifacts: _keep,
+    ...fromLease
+  } = context;
   const { jobId, backend, payload } = assignment;
   const added = owner.agents.find(({ name }) => name === backend);
   const permissions = grantPermissions(assignment, owner.settings.permissions, warnings);
@@ -138,6 +148,8 @@ async function work(attempt: Attempt, task: string, asked: TurnSettings, worktre
   if (signal.aborted) return handedBack(String(signal.reason));
   const folder = worktree?.folder() ?? asked.folder;
   updater.record({ folder }, backend === 'shell' ? SHELL_FOLDER_DELAY_MS : 0);
+  const reason = await attempt.takeover?.pass(attempt, { ...asked, folder });
+  if (reason) return handedBack(reason);
   const kind = backend === 'shell' ? undefined : adapterOf(asked).projectServers;
   const settings = { ...asked, folder, servers: serversFor(kind, { folder, permissions }, asked.folder, attempt) };
   const rounds = new Rounds(attempt, paragraphs(task, await worktree?.startMerging()), settings, worktree);
@@ -163,7 +175,7 @@ async function closing(worktree: JobWorktree, outcome: Outcome, warnings: string
 
 /** Never rejects: whatever goes wrong is in the outcome. Stopped from the start, it only commits what a crash left. */
 export async function runAttempt(assignment: Assignment, context: AttemptContext): Promise<Outcome> {
-  const { owner, updater, mailbox, signal } = context;
+  const { owner, updater, mailbox, takeover, signal } = context;
   if (assignment.talk) mailbox.receive(assignment.talk);
   const warnings: string[] = [];
   const attachments = new Attachments(assignment, context.stateFolder);
@@ -173,6 +185,7 @@ export async function runAttempt(assignment: Assignment, context: AttemptContext
     owner,
     updater,
     mailbox,
+    takeover,
     warnings,
     artifacts,
     progress: new Progress(assignment, updater),
@@ -186,6 +199,10 @@ export async function runAttempt(assignment: Assignment, context: AttemptContext
     const task = paragraphs(taskPrompt(assignment, owner.home), attachments.note);
     const worktree = await JobWorktree.open(attempt, settings);
     const outcome = await work(attempt, task, settings, worktree).catch(failureOf);
+    if (takeover?.isOccupied) {
+      worktree?.leave();
+      return { ...outcome, warnings };
+    }
     warnings.push(...(await artifacts.finish(outcome, worktree?.folder() ?? settings.folder)));
     context.keepArtifacts(artifacts.files);
     return { ...(worktree ? await closing(worktree, outcome, warnings) : outcome), warnings };

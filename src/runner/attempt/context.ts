@@ -1,6 +1,7 @@
 import type { Assignment } from '../../protocol/exchange.ts';
 import type { Output } from '../../protocol/output.ts';
 import type { TurnRequest } from '../agents/turn.ts';
+import type { Takeover } from '../attach/takeover.ts';
 import type { Artifacts } from '../files/artifacts.ts';
 import type { Owner } from '../owner/owner.ts';
 import type { Facts } from '../spool/lease-files.ts';
@@ -21,6 +22,8 @@ export interface Attempt {
   owner: Owner;
   updater: Updater;
   mailbox: Mailbox;
+  /** A shell job has none. */
+  takeover?: Takeover;
   progress: Progress;
   artifacts: Artifacts;
   warnings: string[];

@@ -116,7 +116,7 @@ export class Conversation {
 
   private prompt(): string {
     const { untold, message } = this.attempt.progress.state;
-    if (untold === 'task') return this.task;
+    if (untold === 'task') return paragraphs(this.task, !this.task.startsWith('/') && message);
     if (untold === 'handover') return paragraphs(handoverPrompt(this.attempt.assignment, this.task), message);
     return (untold === 'message' && message) || CONTINUE_PROMPT;
   }

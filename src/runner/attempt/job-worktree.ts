@@ -192,6 +192,11 @@ export class JobWorktree {
     }
   }
 
+  /** In place of `close`, while a person is at work in it. */
+  leave(): void {
+    letGo(this.checkout.record.path);
+  }
+
   private async reportCommit(): Promise<void> {
     const { checkout, lastCommit: commit } = this;
     const diffstat = await diffstatOf(checkout.git, await diffBase(checkout, commit), commit);

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Assignment } from '../../protocol/exchange.ts';
 import type { Updater } from './context.ts';
+import { paragraphs } from './prompt.ts';
 
 const State = z.object({
   /** What the job's session has yet to be told. When in doubt, telling it twice does less harm. */
@@ -46,6 +47,13 @@ export class Progress {
   save(changes: Partial<State>): void {
     this.state = { ...this.state, ...changes };
     this.updater.record({ checkpoint: this.state });
+  }
+
+  /** The session is told this too, after whatever it has yet to be told. */
+  addToNextTurn(text: string): void {
+    const { untold, message = '' } = this.state;
+    if (untold === 'nothing') this.nextTurn(text, {});
+    else if (!message.includes(text)) this.save({ message: paragraphs(message, text) });
   }
 
   /** Begins a round or an iteration, with `message`. */

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Assignment, Lease } from '../../protocol/exchange.ts';
+import type { Takeover } from '../attach/takeover.ts';
 import type { Artifact } from '../files/artifacts.ts';
 import { renewDeadline } from '../process/deadline.ts';
 import type { Facts, LeaseFiles } from '../spool/lease-files.ts';
@@ -21,6 +22,8 @@ export class HeldLease {
   /** Set while it waits to start. */
   waiting?: Assignment;
   isRunning = false;
+  /** Set once an agent's job has started. */
+  takeover?: Takeover;
   /** Collected, and not yet on the plane. */
   artifacts: Artifact[] = [];
   /** Where it works, once it has said so. */

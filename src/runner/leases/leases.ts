@@ -144,8 +144,10 @@ export class Leases {
   /** Until a stopped agent has died it keeps its slot and its folder, and its job's next lease waits. */
   private fillSlots(): void {
     const runningJobs = new Set(this.all.flatMap(({ isRunning, lease }) => (isRunning ? [lease.jobId] : [])));
+    // The plane frees the slot of a job that is cancelled while a person is attached, who may stay for hours.
+    const waitingForPeople = this.all.filter(({ isRunning, takeover }) => isRunning && takeover?.phase === 'waiting');
     for (const held of this.held.values()) {
-      if (runningJobs.size >= this.options.slots) return;
+      if (runningJobs.size - waitingForPeople.length >= this.options.slots && !held.waiting?.isForAttach) continue;
       if (!held.waiting || runningJobs.has(held.lease.jobId) || this.isFolderBeingLeft(held.waiting)) continue;
       if (held.deadline !== undefined && held.deadline <= Date.now()) {
         this.stop(held, LEASE_RAN_OUT);

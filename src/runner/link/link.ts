@@ -10,7 +10,7 @@ const MAX_RETRY_MS = 5000;
 
 const clamp = (value: number, min: number, max: number) => Math.min(max, Math.max(min, value));
 
-export type Statement = Pick<Exchange, 'profile' | 'holding' | 'reports' | 'runs' | 'changes' | 'leaving'>;
+export type Statement = Pick<Exchange, 'profile' | 'holding' | 'reports' | 'runs' | 'changes' | 'attached' | 'leaving'>;
 
 /** The runner, as the link sees it. */
 export interface Speaker {

@@ -1,6 +1,6 @@
 // Each contender leaves an empty file, then looks for a living other. The name identifies one process for all time,
 // so a killed runner blocks nobody, even when its pid has been given out again.
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quoted } from '../../protocol/fields.ts';
 import { startOf } from '../process/process-table.ts';
@@ -16,9 +16,14 @@ export const ownClaim = (): string => claimOf(process.pid) ?? String(process.pid
 export const isLiveClaim = (claim: string): boolean =>
   claim === ownClaim() || (claim !== '' && claimOf(Number.parseInt(claim, 10)) === claim);
 
+const lockFolder = (runnerFolder: string) => join(runnerFolder, 'lock');
+
+export const isRunnerAlive = (runnerFolder: string): boolean =>
+  existsSync(lockFolder(runnerFolder)) && readdirSync(lockFolder(runnerFolder)).some(isLiveClaim);
+
 /** Keeps a second runner off this folder, until the returned function is called or this process dies. */
 export function lockRunner(runnerFolder: string, name: string): () => void {
-  const folder = join(runnerFolder, 'lock');
+  const folder = lockFolder(runnerFolder);
   const own = ownClaim();
   const taken = (pid: number) =>
     new Error(

@@ -10,6 +10,7 @@ import { cutEnd, shortId } from '../../protocol/text.ts';
 import { backoffMs } from '../backoff.ts';
 import { isLockout, withHold } from '../fleet/rules.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
+import { attachedBy } from '../jobs/record.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { untoldOf } from '../talk/rules.ts';
 import { iso } from '../time.ts';
@@ -90,6 +91,8 @@ function afterDone(job: JobRow): Verdict {
 
 export function afterCrash(job: JobRow, reason: string): Verdict {
   if (job.question) return PARKED;
+  // It was waiting for a person, so its agent is not to blame.
+  if (job.leases.at(-1)?.isForAttach || attachedBy(job)) return { status: 'pending', reason };
   if (job.attempt < job.maxAttempts) return { status: 'pending', reason, spendsAttempt: true };
   const error = `${reason} That was attempt ${job.attempt} of ${job.maxAttempts}. ${carryOnAdvice(job)}`;
   return { status: 'failed', errorKind: 'runner_lost', error };

@@ -19,6 +19,7 @@ import { noteQuestion } from '../talk/questions.ts';
 import { untoldOf } from '../talk/rules.ts';
 import { countUsage } from '../usage/spending.ts';
 import { aftermath } from './aftermath.ts';
+import { followAttached } from './attached.ts';
 import { assignmentOf, budgetOf, isCurrentLease, stopOrder, watchedOn } from './orders.ts';
 
 const WARNING_CHARS = 1000;
@@ -26,7 +27,8 @@ const WARNING_CHARS = 1000;
 export async function exchange(cycle: Cycle, message: Exchange): Promise<Reply> {
   const { switchboard, loop } = cycle;
   const leases = [...message.holding, ...message.reports];
-  const jobs = await jobsOf(cycle).findAll([...new Set(leases.map(({ jobId }) => jobId))]);
+  const named = [...leases, ...(message.attached ?? [])].map(({ jobId }) => jobId);
+  const jobs = await jobsOf(cycle).findAll([...new Set(named)]);
   const shares = await Promise.all(loop.features.map((feature) => feature.exchange?.(cycle, message)));
   const runner = checkIn(cycle, message);
   fleetOf(cycle).exchanging.add(runner.name);
@@ -42,6 +44,7 @@ export async function exchange(cycle: Cycle, message: Exchange): Promise<Reply> 
     nextWorkAt: null,
     acks: message.reports.map((update) => acceptUpdate(cycle, runner, jobs.get(update.jobId), update, message.id)),
   };
+  followAttached(cycle, runner, message);
 
   // The orders wait for the end of the cycle, so that they include the jobs that it dispatches.
   cycle.afterCommit(() => {

@@ -22,7 +22,7 @@ export const budgetOf = (job: JobRow, { jobBudget }: Settings): Budget | null =>
 export function assignmentOf(job: JobRow, settings: Settings): Assignment {
   const { type, payload, backend, model, attempt, portable, sessionId, folder, checkpoint, parent } = job;
   const lease = job.leases.length;
-  const { stored = 0, exchangeId } = job.leases.at(-1) ?? {};
+  const { stored = 0, exchangeId, isForAttach } = job.leases.at(-1) ?? {};
   const previous =
     lease > 1 ? { reason: job.interruption ?? '', output: tail(job.output ?? '', HANDOVER_CHARS) } : null;
   return {
@@ -46,6 +46,7 @@ export function assignmentOf(job: JobRow, settings: Settings): Assignment {
     previous,
     parent,
     errand: job.errand ?? undefined,
+    isForAttach,
     talk: talkOf(job, job.messages ?? []),
   };
 }

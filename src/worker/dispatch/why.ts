@@ -13,6 +13,7 @@ import { shellWord, shortId } from '../../protocol/text.ts';
 import { silenceDeadline } from '../fleet/rules.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
 import { currentError, iterateCommand, landCommand } from '../jobs/advice.ts';
+import { attachedBy } from '../jobs/record.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { iso } from '../time.ts';
 import { nextDayAt } from '../usage/days.ts';
@@ -79,6 +80,11 @@ export function why(job: JobRow, situation: Situation): Why {
       }
       return because('scheduled', `It is scheduled for ${when(job.wakeAt ?? now, now)}.`);
     case 'running': {
+      const person = attachedBy(job);
+      if (person) {
+        const summary = `${person} is attached to it on ${runnerName}. Its agent is paused, and no time limit runs.`;
+        return because('attached', summary, 'It goes on when they exit, or their terminal is closed.', runnerName);
+      }
       const attempt = job.errand?.landing ? '' : `, attempt ${job.attempt} of ${job.maxAttempts}`;
       const summary = `It is running on ${runnerName}${attempt}.`;
       return because('running', summary, null, runnerName);

@@ -8,6 +8,9 @@ import type { EventRow, JobRow } from './schema.ts';
 
 export const metadataOf = ({ metadata }: JobRow): unknown => JSON.parse(metadata ?? 'null');
 
+export const attachedBy = ({ status, leases }: JobRow): string | null =>
+  (status === 'running' && leases.at(-1)?.attachedBy) || null;
+
 export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): Job {
   return {
     id: job.id,
@@ -39,6 +42,7 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     stopReason: job.work?.stopReason ?? null,
     sandboxed: job.work?.sandboxed ?? false,
     messageCount: job.messages?.length ?? 0,
+    attachedBy: attachedBy(job),
     question: job.question,
     denied: job.work?.denied ?? null,
     error: job.error,

@@ -27,6 +27,9 @@ export interface LeaseState extends Choice {
   closed?: true;
   /** A PATCH has set the job's output, so late chunks go to the log alone. */
   outputReplaced?: true;
+  isForAttach?: true;
+  /** The person who works in its agent's place. */
+  attachedBy?: string;
   /** What its agent had not been told when it was done. */
   untold?: string;
 }

@@ -59,6 +59,10 @@ export const claude: Adapter = {
   reportsCost: true,
   runningTotals: ['costUsd'],
   invocation,
+  interactive: ({ resumeSessionId, model }) => [
+    ...(model ? ['--model', model] : []),
+    ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
+  ],
   reader: (turn) => new ClaudeReader(turn),
   twoWay: twoWayOf(invocation),
 };

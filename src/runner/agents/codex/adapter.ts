@@ -49,6 +49,12 @@ export const codex: Adapter = {
       '-',
     ],
   }),
+  interactive: ({ resumeSessionId, model }) => [
+    ...(resumeSessionId ? ['resume', resumeSessionId] : []),
+    // Its shared server would keep the thread at work after the person has left.
+    '--no-daemon',
+    ...(model ? ['-m', model] : []),
+  ],
   reader,
   twoWay,
 };

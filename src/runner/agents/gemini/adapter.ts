@@ -56,6 +56,10 @@ export const gemini: Adapter = {
       ],
     };
   },
+  interactive: ({ resumeSessionId, model }) => [
+    ...(model ? ['-m', model] : []),
+    ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
+  ],
   reader,
   twoWay: undefined,
 };
