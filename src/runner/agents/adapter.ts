@@ -33,7 +33,7 @@ export interface Adapter {
   invocation(confined: Invocation, context: TurnContext): Invocation | TurnEnd;
   reader(turn: AgentTurn, request: TurnRequest): Reader;
   /** The arguments that open it to a person, for `bifrost attach`. */
-  interactive(request: Pick<TurnRequest, 'resumeSessionId' | 'model'>): string[];
+  interactive(request: Pick<TurnRequest, 'resumeSessionId' | 'model' | 'permissions'>): string[];
   /** Where this is used, it takes the place of `invocation` and `reader`. */
   twoWay: TwoWay | undefined;
 }

@@ -12,7 +12,7 @@ export const sandboxedFault = (jobId: string): string =>
 
 /** The agent's own CLI, with the login and the settings that the job has. Failing that, a shell in the job's folder. */
 export function entranceTo({ assignment, progress }: Attempt, settings: TurnSettings): Entrance | NoEntrance {
-  const { backend, folder, model } = settings;
+  const { backend, folder, model, permissions } = settings;
   // Its record may not say so: it can have begun before the owner asked for the sandbox.
   if (settings.sandbox) return { refusal: `Job ${shortId(assignment.jobId)} ${sandboxedFault(assignment.jobId)}` };
   const place = { folder, environment: childEnvironment(settings) };
@@ -35,7 +35,7 @@ export function entranceTo({ assignment, progress }: Attempt, settings: TurnSett
   return {
     ...place,
     file: program.path,
-    args: interactive({ resumeSessionId, model }),
+    args: interactive({ resumeSessionId, model, permissions }),
     isShell: false,
     ...(!resumeSessionId && {
       note: `${title} has no session of this job yet. This is a new one, so the job will get only what you change in its files.`,

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Adapter } from '../adapter.ts';
-import { confinement } from './confinement.ts';
+import { confinement, SANDBOXES } from './confinement.ts';
 import { recordEnding } from './denials.ts';
 import { codexHome } from './home.ts';
 import { projectServers } from './project-servers.ts';
@@ -49,10 +49,12 @@ export const codex: Adapter = {
       '-',
     ],
   }),
-  interactive: ({ resumeSessionId, model }) => [
+  interactive: ({ resumeSessionId, model, permissions }) => [
     ...(resumeSessionId ? ['resume', resumeSessionId] : []),
     // Its shared server would keep the thread at work after the person has left.
     '--no-daemon',
+    // The thread has stored a profile that only a job's flags define, and that nobody can be asked.
+    ...['-s', SANDBOXES[permissions], '-a', 'on-request'],
     ...(model ? ['-m', model] : []),
   ],
   reader,

@@ -5,7 +5,7 @@ import type { Confinement } from '../adapter.ts';
 import type { TurnRequest } from '../turn.ts';
 import { ownersAllowances } from './home.ts';
 
-const SANDBOXES = { read: 'read-only', edit: 'workspace-write', full: 'danger-full-access' };
+export const SANDBOXES = { read: 'read-only', edit: 'workspace-write', full: 'danger-full-access' };
 const BUILT_IN_PROFILES = { read: ':read-only', edit: ':workspace' };
 
 /** The most that the sandbox lets a command do with a path. */
