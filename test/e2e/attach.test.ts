@@ -2,8 +2,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { storeAgents } from '../../src/runner/owner/added-agents.ts';
 import { expectError } from '../cli/sandbox.ts';
-import { FAKE_TWO_WAY_CLI, isAlive } from '../fakes/fake-agents.ts';
+import { FAKE_TWO_WAY_CLI, fakeAdded, isAlive } from '../fakes/fake-agents.ts';
 import { gitRepository } from '../fakes/git-repository.ts';
 import { openTerminal } from '../fakes/terminal.ts';
 import { like, useFleet } from './fleet.ts';
@@ -147,6 +148,18 @@ test('an agent that had not yet answered gets its task again, with word of the p
   (await attach(job)).enter('exit');
   await fleet.reaches(job, { status: 'done' });
   expect(agents.calls().at(-1).stdin).toMatch(/@once hang.*a person has worked/s);
+});
+
+test('for an added agent whose own CLI is not known, the person gets a shell in the folder', async () => {
+  const { hanging, attach, home, record, repo } = await desk({ PS1: 'agent> ' });
+  storeAgents(home, [fakeAdded()]);
+  await expect.poll(async () => (await record()).backends).toContain('acme');
+  const job = await hanging({ backend: 'acme' });
+  const terminal = await attach(job, '--finish');
+  await terminal.shows(`Its session is ${job.sessionId}`);
+  terminal.enter('touch by-person; false; exit');
+  expect(repo.filesOf((await fleet.reaches(job, { status: 'done' })).branch)).toContain('by-person');
+  await terminal.shows('is checked and committed as it is');
 });
 
 test('where it cannot attach, it says why and what to do, and the job is not disturbed', async () => {

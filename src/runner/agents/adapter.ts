@@ -32,8 +32,8 @@ export interface Adapter {
   /** Completes what its confinement gave. Gives the turn's end instead where there is no point in starting. */
   invocation(confined: Invocation, context: TurnContext): Invocation | TurnEnd;
   reader(turn: AgentTurn, request: TurnRequest): Reader;
-  /** The arguments that open it to a person, for `bifrost attach`. */
-  interactive(request: Pick<TurnRequest, 'resumeSessionId' | 'model' | 'permissions'>): string[];
+  /** The arguments that open it to a person, for `bifrost attach`. Undefined if they are not known. */
+  interactive(request: Pick<TurnRequest, 'resumeSessionId' | 'model' | 'permissions' | 'added'>): string[] | undefined;
   /** Where this is used, it takes the place of `invocation` and `reader`. */
   twoWay: TwoWay | undefined;
 }

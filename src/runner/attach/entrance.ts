@@ -1,9 +1,9 @@
-import { agentTitle, isAgentCli } from '../../protocol/backends.ts';
+import { agentTitle } from '../../protocol/backends.ts';
 import { SessionId } from '../../protocol/job-request.ts';
 import { shortId } from '../../protocol/text.ts';
-import { ADAPTERS } from '../agents/adapters.ts';
+import { adapterOf } from '../agents/adapters.ts';
 import { childEnvironment } from '../agents/environment.ts';
-import { findCli } from '../agents/find.ts';
+import { findAgent } from '../agents/find.ts';
 import type { Attempt, TurnSettings } from '../attempt/context.ts';
 import type { Entrance, NoEntrance } from './claims.ts';
 
@@ -12,7 +12,7 @@ export const sandboxedFault = (jobId: string): string =>
 
 /** The agent's own CLI, with the login and the settings that the job has. Failing that, a shell in the job's folder. */
 export function entranceTo({ assignment, progress }: Attempt, settings: TurnSettings): Entrance | NoEntrance {
-  const { backend, folder, model, permissions } = settings;
+  const { backend, folder } = settings;
   // Its record may not say so: it can have begun before the owner asked for the sandbox.
   if (settings.sandbox) return { refusal: `Job ${shortId(assignment.jobId)} ${sandboxedFault(assignment.jobId)}` };
   const place = { folder, environment: childEnvironment(settings) };
@@ -25,17 +25,18 @@ export function entranceTo({ assignment, progress }: Attempt, settings: TurnSett
     note: `${why} This is a shell in the job's folder.`,
   });
   const sessionId = SessionId.safeParse(assignment.sessionId).data;
-  if (!isAgentCli(backend))
-    return shell(`Bifrost knows no interactive CLI of ${title}.${sessionId ? ` Its session is ${sessionId}.` : ''}`);
-  const program = findCli(backend, settings.environment);
-  if ('problem' in program) return shell(`${program.problem}\n`);
-  const { interactive, forgetsUnansweredPrompt } = ADAPTERS[backend];
+  const { interactive, forgetsUnansweredPrompt } = adapterOf(settings);
   const isStored = progress.state.answered || assignment.payload.resumeSessionId || !forgetsUnansweredPrompt;
   const resumeSessionId = isStored ? sessionId : undefined;
+  const args = interactive({ ...settings, resumeSessionId });
+  if (!args)
+    return shell(`Bifrost knows no interactive CLI of ${title}.${sessionId ? ` Its session is ${sessionId}.` : ''}`);
+  const program = findAgent(settings, settings.environment);
+  if ('problem' in program) return shell(`${program.problem}\n`);
   return {
     ...place,
     file: program.path,
-    args: interactive({ resumeSessionId, model, permissions }),
+    args,
     isShell: false,
     ...(!resumeSessionId && {
       note: `${title} has no session of this job yet. This is a new one, so the job will get only what you change in its files.`,

@@ -53,5 +53,6 @@ export const acp: Adapter = {
   runningTotals: ['costUsd'],
   invocation,
   reader: () => ({ event() {} }),
+  interactive: () => undefined,
   twoWay: speaking(unknownAgent),
 };

@@ -21,6 +21,16 @@ export const opencode: Adapter = {
     advice: "Run `opencode auth login` on the runner's machine, or add it again with --key NAME for its provider's key",
   },
   forgetsUnansweredPrompt: false,
+  interactive({ added, resumeSessionId, model }) {
+    const args = added?.command.slice(1) ?? [];
+    // A wrapper that adds the word itself would only speak the protocol.
+    if (!args.includes('acp')) return undefined;
+    return [
+      ...args.slice(0, args.indexOf('acp')),
+      ...(model ? ['--model', model] : []),
+      ...(resumeSessionId ? ['--session', resumeSessionId] : []),
+    ];
+  },
   twoWay: speaking({
     asksEarly: true,
     reportsWrites: true,
