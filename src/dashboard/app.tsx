@@ -10,6 +10,7 @@ import { Boundary } from './ui/boundary.tsx';
 import { NotFound } from './ui/not-found.tsx';
 import { Loading } from './ui/states.tsx';
 
+const InboxPage = lazy(() => import('./inbox/inbox-page.tsx'));
 const JobPage = lazy(() => import('./job/job-page.tsx'));
 const ReviewPage = lazy(() => import('./review/review-page.tsx'));
 const ChangePage = lazy(() => import('./review/change-page.tsx'));
@@ -27,6 +28,7 @@ function Pages() {
       <Suspense fallback={<Loading />}>
         <Switch>
           <Route path="/" component={OverviewPage} />
+          <Route path="/inbox" component={InboxPage} />
           <Route path="/remote" component={JobsPage} />
           <Route path="/remote/:id">{({ id }) => <JobPage key={id} id={id} />}</Route>
           <Route path="/review" component={ReviewPage} />

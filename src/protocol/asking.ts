@@ -11,9 +11,11 @@ export const answerAdvice = (jobId: string, question: Pick<Question, 'id' | 'kin
     ? `To allow it: ${answerCommand(jobId, question)}\nTo deny it, give --deny "REASON" instead.`
     : `To answer: ${answerCommand(jobId, question)}`;
 
-/** Characters that show as nothing, or move others, are spelt out: they could hide a part of what would run. */
+const HIDDEN = /(?![ \n\t])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
+
+/** Characters that show as nothing, pass for a space, or move others, are spelt out: they could hide a part of what would run. */
 export const withNothingHidden = (text: string): string =>
-  text.replace(/[^\P{Cc}\t\n]|\p{Cf}/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+  text.replace(HIDDEN, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
 export function questionText({ kind, tool, text, options }: Question): string {
   if (kind === 'question') return [`It asks: ${text}`, ...options.map((option) => `- ${option}`)].join('\n');

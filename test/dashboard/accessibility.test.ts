@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import axe from 'axe-core';
 import { beforeAll, expect, test } from 'vitest';
 import { gitRepository } from '../fakes/git-repository.ts';
 import { press, useDashboard } from './dashboard.ts';
+import { findingsOn } from './findings.ts';
 
 const dashboard = useDashboard();
 /** Each page's path, and a text that it shows once it has loaded. */
@@ -47,17 +47,6 @@ beforeAll(async () => {
     ['/settings', 'Nobody is notified'],
   ];
 });
-
-async function findingsOn(page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"], preload: false })');
-  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-  const scrollsSideways = await page.evaluate('document.documentElement.scrollWidth > innerWidth');
-  const findings = serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-  return [...findings, ...(scrollsSideways ? ['it scrolls sideways'] : [])].map(
-    (finding) => `${page.url()} ${finding}`,
-  );
-}
 
 test.each([
   ['light', 1280],

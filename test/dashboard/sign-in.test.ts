@@ -53,7 +53,7 @@ test('a client sees only what it may do, until its token is revoked', async () =
   const { id } = await dashboard.submit('Waits', 'Hello');
   const page = await dashboard.open(`/remote/${id}`, { client: createClient({ url, token }) });
   const buttons = () => page.getByRole('main').getByRole('button').allInnerTexts();
-  expect(await buttons()).toEqual(['Cancel', 'Edit']);
+  expect(await buttons()).toEqual(['Cancel', 'Edit', 'Send']);
   await page.getByRole('link', { name: 'Settings' }).click();
   expect(await page.getByLabel('Default backend').isDisabled()).toBe(true);
   expect(await buttons()).toEqual(['Sign a phone in', 'Sign out']);

@@ -33,14 +33,15 @@ test.runIf(hasWebKit)('in WebKit one signs in, submits, watches, stops, comments
   const payload = { prompt: '@write README Goodbye', cwd: sandbox.folder, worktree: true };
   const { id } = await client.jobs.wait((await client.jobs.submit({ type: 'session', payload })).id);
   for (const [path, text] of [
-    [`/remote/${id}`, /Hello\s[^@]*Goodbye/],
+    [`/remote/${id}`, /Hello[^@]*Goodbye/],
     ['/', /Spend by day/],
     ['/fleet', /laptop/],
     ['/settings', /Default backend/],
-    [`/review/${id}`, /Hello\s[^@]*Goodbye/],
+    [`/review/${id}`, /Hello[^@]*Goodbye/],
   ]) {
     await browser.visit(url + path);
-    await shown('main').toMatch(text);
+    // A diff that is far from the view has no `innerText`.
+    await expect.poll(() => browser.evaluate(`document.querySelector('main')?.textContent`)).toMatch(text);
     expect([path, await browser.evaluate('document.documentElement.scrollWidth <= innerWidth')]).toEqual([path, true]);
   }
 

@@ -14,14 +14,16 @@ import { Card } from '../ui/card.tsx';
 import { dayAndTime, fullTime, inWords } from '../ui/format.ts';
 import { Loaded } from '../ui/states.tsx';
 
+const OTHERS_WORDS = ['prompt', 'message', 'question', 'answer'];
+
 function Avatar({ type, status }: JobEvent) {
-  if (type === 'prompt') return <User />;
+  if (type === 'prompt' || type === 'message' || type === 'answer') return <User />;
   if (type === 'progress') return <Wrench />;
   return type === 'start' ? <Play data-tone="busy" className="toned" /> : <StateIcon state={status} />;
 }
 
 function Message({ event, job }: { event: JobEvent; job: Job }) {
-  const { type, at, text } = event;
+  const { type, at, text, by } = event;
   return (
     <li className="message">
       <div className="message-avatar">
@@ -29,10 +31,11 @@ function Message({ event, job }: { event: JobEvent; job: Job }) {
       </div>
       <div>
         <strong>{inWords(type)}</strong>
+        {by && <span className="message-by">by {by}</span>}
         <time dateTime={at} title={fullTime(at)}>
           {dayAndTime(at)}
         </time>
-        <p className="lines">{type === 'prompt' ? text : <Advice text={text} />}</p>
+        <p className="lines">{OTHERS_WORDS.includes(type) ? text : <Advice text={text} />}</p>
         {type === 'completion' && <LastMessage job={job} />}
       </div>
     </li>

@@ -63,8 +63,21 @@ const Load = ({ runner: { name, activeJobs, slots } }: { runner: Runner }) => (
   </span>
 );
 
+const Lack = ({ what, reason }: { what: string; reason: string }) => (
+  <details>
+    <summary>{what}</summary>
+    <p className="muted">{reason}</p>
+  </details>
+);
+
+function sandboxOf({ capabilities, sandbox, lacks }: Runner) {
+  if (lacks?.sandbox) return <Lack what="None" reason={lacks.sandbox} />;
+  if (!capabilities?.includes('sandbox')) return undefined;
+  return sandbox === 'always' ? 'For every job' : 'For jobs that ask';
+}
+
 export function RunnerCard({ runner }: { runner: Runner }) {
-  const { name, online, draining, roots } = runner;
+  const { name, online, draining, roots, repos = [] } = runner;
   const missing = Object.entries(runner.missing);
   const title = (
     <span className="cluster">
@@ -89,14 +102,11 @@ export function RunnerCard({ runner }: { runner: Runner }) {
           Backends: runner.backends.join(', ') || 'None',
           Lacks:
             missing.length > 0 &&
-            missing.map(([backend, reason]) => (
-              <details key={backend}>
-                <summary>{backend}</summary>
-                <p className="muted">{reason}</p>
-              </details>
-            )),
+            missing.map(([backend, reason]) => <Lack key={backend} what={backend} reason={reason} />),
           Folders: roots ? <pre>{roots.map(({ path }) => path).join('\n')}</pre> : 'Any',
+          Clones: repos.length > 0 && <pre>{repos.join('\n')}</pre>,
           Permissions: runner.permissions,
+          Sandbox: sandboxOf(runner),
           Labels: runner.labels.join(', '),
           Heartbeat: <Ago at={runner.lastHeartbeatAt} />,
           Version: runner.version,

@@ -8,7 +8,8 @@ import { Notice } from '../ui/notice.tsx';
 /** Why a job is not moving, and what would move it on. */
 export function Explanation({ job }: { job: Job }) {
   const { status, stale } = job;
-  const isWell = status === 'done' || (status === 'running' && !stale);
+  // An open question speaks for itself.
+  const isWell = status === 'done' || ((status === 'running' || Boolean(job.question)) && !stale);
   const { data: why } = useWhy(job, !isWell);
   if (isWell || !why) return null;
   const isLimited = status === 'rate_limited';

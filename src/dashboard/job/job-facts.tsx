@@ -16,6 +16,11 @@ const idLink = (page: string, id: string | null) =>
 
 const code = (text: string | null) => text && <code>{text}</code>;
 
+function sandboxOf({ sandboxed, startedAt, payload }: Job) {
+  if (sandboxed) return 'Yes';
+  return payload.sandbox ? 'Asked for' : startedAt && 'No';
+}
+
 export function JobFacts({ job }: { job: Job }) {
   const { usage, startedAt, completedAt, iterations, stopReason } = job;
   return (
@@ -24,11 +29,15 @@ export function JobFacts({ job }: { job: Job }) {
         Type: inWords(job.type),
         Agent: agentOf(job),
         Runner: job.runnerName,
+        Sandbox: sandboxOf(job),
+        Allowed:
+          job.payload.allow?.length && job.payload.allow.map((command, place) => <p key={place}>{code(command)}</p>),
         Attempt: job.attempt > 0 && `${job.attempt} of ${job.maxAttempts}`,
         Iterations: iterations && `${iterations}${stopReason ? `, ended by ${inWords(stopReason).toLowerCase()}` : ''}`,
         Cost: usage && inWords(costText(usage)),
         Tokens: usage && `${compact(usage.inputTokens)} in, ${compact(usage.outputTokens)} out`,
         Created: dayAndTime(job.createdAt),
+        'Created by': job.createdBy,
         Time: startedAt && <Elapsed from={startedAt} to={completedAt} />,
         Priority: job.priority,
         Repository: code(job.payload.repo ?? null),
@@ -40,6 +49,7 @@ export function JobFacts({ job }: { job: Job }) {
         [job.isFollowUp ? 'Follows' : 'Retries']: idLink('remote', job.parentId),
         After: job.after.length > 0 && <span className="cluster">{job.after.map((id) => idLink('remote', id))}</span>,
         Run: idLink('runs', job.runId),
+        Metadata: job.metadata != null && code(JSON.stringify(job.metadata)),
       }}
     />
   );

@@ -13,10 +13,14 @@ import { Card } from '../ui/card.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
 import { Attempts } from './attempts.tsx';
+import { Denial } from './denial.tsx';
 import { Explanation } from './explanation.tsx';
 import { FollowUp } from './follow-up.tsx';
-import { JobDiff } from './job-diff.tsx';
+import { ChangesSoFar, JobDiff } from './job-diff.tsx';
 import { JobFacts } from './job-facts.tsx';
+import { hasAgent } from './messages.tsx';
+import { OpenQuestion } from './open-question.tsx';
+import { Say } from './say.tsx';
 import { Successors } from './successors.tsx';
 import { TaskText } from './task-text.tsx';
 import { Transcript } from './transcript.tsx';
@@ -26,9 +30,11 @@ function JobView({ job }: { job: Job }) {
   const hasEnded = isFinal(job.status);
   // A follow-up works outside a run or a landing, so it would not mend those.
   const takesFollowUp = hasEnded && job.backend !== 'shell' && !job.errand && (!job.runId || job.status === 'done');
+  const warnings = job.warnings.filter((warning) => !job.error?.includes(warning));
   const about = (
     <>
       <Badge state={stateOf(job)} />
+      {job.sandboxed && <Badge state="sandboxed" />}
       <Link href={`/channels/${job.id}`} className="mono">
         #job-{shortId(job.id)}
       </Link>
@@ -37,10 +43,12 @@ function JobView({ job }: { job: Job }) {
   );
   return (
     <Page title={job.title} about={about} actions={<JobActions jobs={[job]} />}>
+      <OpenQuestion job={job} />
+      {takesFollowUp && <Denial job={job} />}
       <Explanation job={job} />
-      {job.warnings.length > 0 && (
+      {warnings.length > 0 && (
         <Notice tone="warn">
-          <Advice text={job.warnings.join('\n')} />
+          <Advice text={warnings.join('\n')} />
         </Notice>
       )}
       {hasEnded && <Successors job={job} />}
@@ -49,6 +57,8 @@ function JobView({ job }: { job: Job }) {
           <Transcript job={job} />
           <JobFiles title="Artifacts" jobId={job.id} files={job.artifacts} />
           {takesFollowUp && <FollowUp job={job} />}
+          {!hasEnded && hasAgent(job) && <Say job={job} />}
+          {!hasEnded && job.folder && job.errand !== 'landing' && <ChangesSoFar job={job} />}
           {job.verification && <Verification {...job.verification} />}
           {job.startedAt && <Attempts job={job} startedAt={job.startedAt} />}
           {hasEnded && job.diffstat && job.diffstat.files > 0 && <JobDiff job={job} diffstat={job.diffstat} />}

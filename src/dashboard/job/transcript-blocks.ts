@@ -1,5 +1,6 @@
 // A job's output as blocks that are each quick to render, however long the log is.
 import { isScript, type Output } from '../../protocol/output.ts';
+import type { Message } from '../../protocol/talk.ts';
 
 export interface ToolCall {
   tool: string;
@@ -80,4 +81,22 @@ export function appendOutput(blocks: Block[], output: Output, isMarkdown: boolea
   else if (type === 'tool' || type === 'tool_result') appendCall(blocks, output);
   else if (type === 'note') blocks.push({ type, text });
   else appendText(blocks, type, text, isMarkdown && type === 'text');
+}
+
+export type MessageBlock = { type: 'message'; message: Message };
+
+const DELIVERY_NOTE = /^Message (\d+) from /;
+
+/** Each message stands in place of the note that its delivery left in the output. The others come last. */
+export function withMessages(blocks: Block[], messages: Message[]): (Block | MessageBlock)[] {
+  const unplaced = new Map(
+    messages.map((message): [number, MessageBlock] => [message.seq, { type: 'message', message }]),
+  );
+  const placed = blocks.map((block) => {
+    const seq = block.type === 'note' ? Number(DELIVERY_NOTE.exec(block.text)?.[1]) : 0;
+    const message = unplaced.get(seq);
+    unplaced.delete(seq);
+    return message ?? block;
+  });
+  return [...placed, ...unplaced.values()];
 }

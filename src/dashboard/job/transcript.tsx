@@ -1,7 +1,7 @@
 import './transcript.css';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDownToLine, ArrowUpToLine } from 'lucide-react';
-import { useLayoutEffect, useRef, useState } from 'react';
+import { useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import { Button } from '../ui/button.tsx';
@@ -11,8 +11,9 @@ import { Excerpt } from '../ui/excerpt.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Empty, Loading } from '../ui/states.tsx';
+import { MessageView, useMessages } from './messages.tsx';
 import { ToolCalls } from './tool-calls.tsx';
-import type { Block, TextBlock } from './transcript-blocks.ts';
+import { type TextBlock, withMessages } from './transcript-blocks.ts';
 import { useTranscript } from './use-transcript.ts';
 
 const NEAR_END_PX = 40;
@@ -37,7 +38,9 @@ function Silence({ job, hasEnded }: { job: Job; hasEnded: boolean }) {
 
 export function Transcript({ job, title = 'Output' }: { job: Job; title?: string }) {
   const isMarkdown = job.backend !== 'shell';
-  const { blocks, hasEnded, fault } = useTranscript(job.id, isMarkdown);
+  const { blocks: output, hasEnded, fault } = useTranscript(job.id, isMarkdown);
+  const messages = useMessages(job);
+  const blocks = useMemo(() => withMessages(output, messages), [output, messages]);
   const [unfolded, setUnfolded] = useState<Record<number, boolean>>({});
   const scroller = useRef<HTMLDivElement>(null);
   const follows = useRef(true);
@@ -74,7 +77,14 @@ export function Transcript({ job, title = 'Output' }: { job: Job; title?: string
     setUnfolded({ ...unfolded, [index]: !unfolded[index] });
   }
 
-  const aside = blocks.length > 0 && (
+  function contentAt(index: number) {
+    const block = blocks[index] as (typeof blocks)[number];
+    if (block.type === 'message') return <MessageView job={job} message={block.message} />;
+    if ('text' in block) return <Text block={block} isMarkdown={isMarkdown} />;
+    return <ToolCalls calls={block.calls} isOpen={Boolean(unfolded[index])} onToggle={() => toggle(index)} />;
+  }
+
+  const aside = output.length > 0 && (
     <>
       <Button look="quiet" icon={ArrowUpToLine} aria-label="Go to the start" onClick={() => scrollTo(0)} />
       <Button look="quiet" icon={ArrowDownToLine} aria-label="Go to the end" onClick={() => scrollTo(height)} />
@@ -87,7 +97,7 @@ export function Transcript({ job, title = 'Output' }: { job: Job; title?: string
   return (
     <Card title={title} aside={aside} flush>
       {fault && <Notice tone="warn">{fault} The output goes on from here when it is back.</Notice>}
-      {blocks.length === 0 && <Silence job={job} hasEnded={hasEnded} />}
+      {output.length === 0 && <Silence job={job} hasEnded={hasEnded} />}
       <div
         ref={scroller}
         className="transcript"
@@ -96,18 +106,11 @@ export function Transcript({ job, title = 'Output' }: { job: Job; title?: string
         onScroll={({ currentTarget }) => noteScroll(currentTarget)}
       >
         <div className="virtual" style={{ height }}>
-          {rows.getVirtualItems().map(({ index, start }) => {
-            const block = blocks[index] as Block;
-            return (
-              <div key={index} ref={rows.measureElement} data-index={index} style={{ top: start }}>
-                {'calls' in block ? (
-                  <ToolCalls calls={block.calls} isOpen={Boolean(unfolded[index])} onToggle={() => toggle(index)} />
-                ) : (
-                  <Text block={block} isMarkdown={isMarkdown} />
-                )}
-              </div>
-            );
-          })}
+          {rows.getVirtualItems().map(({ index, start }) => (
+            <div key={index} ref={rows.measureElement} data-index={index} style={{ top: start }}>
+              {contentAt(index)}
+            </div>
+          ))}
         </div>
       </div>
     </Card>

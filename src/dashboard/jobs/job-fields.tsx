@@ -10,6 +10,7 @@ import { inWords } from '../ui/format.ts';
 import { Segments } from '../ui/segments.tsx';
 import { BackendSelect } from './backend-select.tsx';
 import { ModelField } from './model-field.tsx';
+import { OversightFields } from './oversight-fields.tsx';
 
 const TYPE_NAMES = Object.fromEntries(JOB_TYPE_NAMES.map((type) => [type, inWords(type)]));
 
@@ -42,11 +43,13 @@ export function FolderField(props: { name: string; placeholder: string }) {
 interface Props {
   /** The job's path within a larger request. */
   prefix?: string;
+  /** False while a saved job is being changed. */
+  isNew?: boolean;
   /** Further fields, for under "More options". */
   children?: ReactNode;
 }
 
-export function JobFields({ prefix = '', children }: Props) {
+export function JobFields({ prefix = '', isNew = true, children }: Props) {
   const { saved, shown, edit } = useForm();
   const runners = useRunners().data ?? [];
   const defaultBackend = useSettings().data?.defaultBackend ?? AGENT_BACKENDS[0];
@@ -89,8 +92,9 @@ export function JobFields({ prefix = '', children }: Props) {
           otherwise={defaultBackend}
         />
       </div>
-      <FolderField name={at('payload.cwd')} placeholder="The runner's default folder, or a repository's URL" />
+      <FolderField name={at('payload.cwd')} placeholder="Default, or a path or a clone URL" />
       <Checkbox name={at('payload.worktree')} label="Work on a branch of its own, in a git worktree" />
+      <OversightFields prefix={prefix} isNew={isNew} />
       <details className="more-fields">
         <summary>More options</summary>
         <div className="fields">
@@ -131,6 +135,14 @@ export function JobFields({ prefix = '', children }: Props) {
           <Checkbox name={at('payload.worktree.pr')} label="Open a pull request" />
           <Checkbox name={at('portable')} label="May change runner" />
         </div>
+        {!isShell && !readOnly && (
+          <TextArea
+            name={at('payload.allow')}
+            label="It may also run"
+            rows={2}
+            placeholder="One command on each line"
+          />
+        )}
       </details>
     </>
   );

@@ -4,6 +4,7 @@ import { useEffect, useMemo, useState } from 'react';
 import { useSearchParams } from 'wouter';
 import { JOB_TYPE_NAMES } from '../../protocol/job-types.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { useSession } from '../plane/sign-in.ts';
 import type { ListFilter } from '../plane/use-jobs.ts';
 import { useRunners } from '../plane/use-runners.ts';
 import { Button } from '../ui/button.tsx';
@@ -29,7 +30,14 @@ export function useListFilter(): ListFilter {
   return useMemo(() => {
     const given = (name: string) => params.get(name)?.trim() || undefined;
     const [status, type] = [given('status')?.toLowerCase().split(/, */), given('type')?.toLowerCase()];
-    return { status, type, runner: given('runner'), q: given('q'), since: given('since') } as ListFilter;
+    return {
+      status,
+      type,
+      runner: given('runner'),
+      createdBy: given('createdBy'),
+      q: given('q'),
+      since: given('since'),
+    } as ListFilter;
   }, [params]);
 }
 
@@ -59,6 +67,7 @@ function Search({ value, onChange }: { value: string; onChange: (value: string) 
 export function JobFilters() {
   const [params, setParams] = useSearchParams();
   const runners = useRunners().data?.map(({ name }) => name) ?? [];
+  const [me, createdBy] = [useSession()?.name ?? '', params.get('createdBy')];
   const since = Date.parse(params.get('since') ?? '');
 
   function set(name: string, value: string) {
@@ -90,6 +99,19 @@ export function JobFilters() {
       <Search value={params.get('q') ?? ''} onChange={(value) => set('q', value)} />
       {choice('type', JOB_TYPE_NAMES)}
       {choice('runner', runners)}
+      <label className="checkbox">
+        <input
+          type="checkbox"
+          checked={createdBy === me}
+          onChange={({ target }) => set('createdBy', target.checked ? me : '')}
+        />
+        Only mine
+      </label>
+      {createdBy && createdBy !== me && (
+        <Button icon={X} onClick={() => set('createdBy', '')}>
+          By {createdBy}
+        </Button>
+      )}
       {!Number.isNaN(since) && (
         <Button icon={X} onClick={() => set('since', '')}>
           Ended since {dayAndTime(since)}

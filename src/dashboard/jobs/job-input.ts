@@ -14,7 +14,9 @@ const PLAIN_PAYLOAD_FIELDS = [
 const ifGiven = <Result>(value: string | undefined, convert: (value: string) => Result) =>
   value === undefined ? undefined : convert(value.trim());
 
-const list = (text: string) => text.split(',').flatMap((entry) => entry.trim() || []);
+export const list = (text: string) => text.split(',').flatMap((entry) => entry.trim() || []);
+
+const lines = (text: string) => text.split('\n').flatMap((line) => line.trim() || []);
 
 /** A comma between braces belongs to its pattern. */
 const patterns = (text: string) => text.split(/,(?![^{]*\})/).flatMap((entry) => entry.trim() || []);
@@ -43,7 +45,7 @@ const lacksRepository = ({ worktree, cwd, repo, project = 'scratch' }: Partial<R
   Boolean(worktree) && !cwd && !repo && project === 'scratch';
 
 /** One field takes a folder or a repository's URL. */
-const placeNamed = (typed: string | undefined) =>
+export const placeNamed = (typed: string | undefined) =>
   typed && looksLikeUrl(typed) ? { cwd: undefined, repo: typed } : { cwd: typed, repo: undefined };
 
 /** A pull request needs a worktree, so its box is enough. */
@@ -58,7 +60,7 @@ const secondsAsMinutes = (seconds: number) => Number((seconds / 60).toFixed(2));
 
 /** What the fields start from when they change a job. */
 export function jobValues({ payload, ...job }: JobRequest, prefix = ''): Values {
-  const { cwd, timeoutSeconds, budget, verify, worktree } = payload;
+  const { cwd, timeoutSeconds, budget, verify, worktree, ask, sandbox } = payload;
   const shown = {
     ...Object.fromEntries(PLAIN_FIELDS.map((name) => [name, job[name]])),
     ...Object.fromEntries(PLAIN_PAYLOAD_FIELDS.map((name) => [`payload.${name}`, payload[name]])),
@@ -73,6 +75,9 @@ export function jobValues({ payload, ...job }: JobRequest, prefix = ''): Values 
     'payload.verify': typeof verify === 'object' ? verify.command : verify,
     'payload.worktree': worktree ? 'on' : undefined,
     'payload.worktree.pr': typeof worktree === 'object' && worktree.pr ? 'on' : undefined,
+    'payload.allow': payload.allow?.join('\n'),
+    'payload.ask': ask ? 'on' : undefined,
+    'payload.sandbox': sandbox ? 'on' : undefined,
   };
   return Object.fromEntries(Object.entries(shown).map(([name, value]) => [prefix + name, value?.toString()]));
 }
@@ -85,11 +90,15 @@ export function jobInput(values: Values, prefix = '', earlier?: JobRequest): Job
   const of = (name: string) => values[prefix + name];
   const asTyped = (path: string, names: readonly string[]) =>
     Object.fromEntries(names.map((name) => [name, of(path + name)]));
-  const { verify, worktree, budget, fallback, resumeSessionId, ...rest } = earlier?.payload ?? {};
+  const { verify, worktree, budget, fallback, resumeSessionId, ask, allow, sandbox, ...rest } = earlier?.payload ?? {};
   const costUsd = ifGiven(of('payload.budget.costUsd'), String);
   const forAgents = {
     fallback,
     resumeSessionId,
+    // A saved command may have several lines, and each of them alone must not come to be allowed.
+    allow: of('payload.allow') === allow?.join('\n') ? allow : ifGiven(of('payload.allow'), lines),
+    // Left out, it would be the plane's setting. A saved job that leaves it to that goes on doing so.
+    ask: of('payload.ask') ? true : earlier && ask === undefined ? undefined : false,
     budget: costUsd || budget?.tokens ? { ...budget, costUsd } : undefined,
   };
   const job = {
@@ -113,6 +122,7 @@ export function jobInput(values: Values, prefix = '', earlier?: JobRequest): Job
         typeof verify === 'object' ? { ...verify, command } : command,
       ),
       worktree: worktreeOf(worktree, of('payload.worktree'), of('payload.worktree.pr')),
+      sandbox: ifGiven(of('payload.sandbox'), () => sandbox || true),
     },
   };
   if (lacksRepository(job.payload) && !lacksRepository(earlier?.payload ?? {})) {

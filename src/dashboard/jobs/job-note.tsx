@@ -1,7 +1,9 @@
 import { useEffect, useState } from 'react';
+import { Link } from 'wouter';
 import type { Job } from '../../protocol/job.ts';
 import { counted, shortId } from '../../protocol/text.ts';
 import { useWhy } from '../plane/queries.ts';
+import { headingOf } from '../talk/question.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Countdown } from '../ui/time.tsx';
 import { Foreseen } from './foreseen.tsx';
@@ -26,6 +28,13 @@ function Obstacle({ job }: { job: Job }) {
 export function JobNote({ job }: { job: Job }) {
   const { status, error, diffstat, warnings, successorId } = job;
   const startsAt = job.retryAt ?? job.scheduledAt;
+  if (job.question) {
+    return (
+      <p className="job-note muted">
+        {headingOf(job.question)}. <Link href={`/inbox?item=${job.id}`}>Answer it</Link>
+      </p>
+    );
+  }
   if (status === 'rate_limited') {
     return (
       <p className="job-note muted">

@@ -2,6 +2,7 @@ import './job-row.css';
 import { memo } from 'react';
 import { Link } from 'wouter';
 import type { Job } from '../../protocol/job.ts';
+import { hasOwnCreator } from '../../protocol/people.ts';
 import { costText } from '../../protocol/usage.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Ago, Elapsed } from '../ui/time.tsx';
@@ -32,6 +33,7 @@ export const JobRow = memo(({ job, isSelected, onSelect }: Props) => (
       <Link href={`/remote/${job.id}`} className="plain-link one-line" title={job.title}>
         {job.title}
       </Link>
+      {hasOwnCreator(job) && <span className="job-by one-line muted">by {job.createdBy}</span>}
     </div>
     <JobNote job={job} />
     <span className="job-agent one-line">{agentOf(job)}</span>

@@ -5,6 +5,7 @@ import { shortId } from '../../protocol/text.ts';
 import { JobEntry } from '../job/job-entry.tsx';
 import { QuickAction } from '../jobs/job-actions.tsx';
 import { useJob } from '../plane/queries.ts';
+import { canBeAllowed } from '../talk/denied.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Card } from '../ui/card.tsx';
 import { Ago } from '../ui/time.tsx';
@@ -15,6 +16,7 @@ function NextStep({ job }: { job: Job }) {
   const { successorId, runId } = job;
   if (runId) return <Link href={`/runs/${runId}`}>Open its run</Link>;
   if (successorId) return <Link href={`/remote/${successorId}`}>Taken up by {shortId(successorId)}</Link>;
+  if (canBeAllowed(job)) return <Link href={`/remote/${job.id}`}>Allow it</Link>;
   return <QuickAction job={job} />;
 }
 

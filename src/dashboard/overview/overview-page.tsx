@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useSearchParams } from 'wouter';
+import { InboxSummary } from '../inbox/inbox-summary.tsx';
 import { NewJobButton } from '../jobs/new-job.tsx';
 import { client } from '../plane/client.ts';
-import { PendingApprovals } from '../runs/pending-approvals.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Page } from '../ui/page.tsx';
 import { Segments } from '../ui/segments.tsx';
@@ -11,7 +11,6 @@ import { Activity } from './activity.tsx';
 import { Failures } from './failures.tsx';
 import { Outcomes } from './outcomes.tsx';
 import { Spend } from './spend.tsx';
-import { ToReview } from './to-review.tsx';
 import { Totals } from './totals.tsx';
 import { Waiting } from './waiting.tsx';
 
@@ -34,8 +33,7 @@ export function OverviewPage() {
   );
   return (
     <Page title="Overview" actions={actions}>
-      <PendingApprovals />
-      <ToReview />
+      <InboxSummary />
       <Loaded query={query}>
         {(overview) => (
           <>

@@ -38,5 +38,7 @@ async function readAgain(queryKey: string[]): Promise<void> {
   // A read that is under way may have begun before the change, so another follows it.
   const underWay = cache.getQueryCache().findAll({ queryKey, fetchStatus: 'fetching' });
   await Promise.allSettled(underWay.map((query) => query.promise));
-  await cache.invalidateQueries({ queryKey, refetchType: document.hidden ? 'none' : 'active' });
+  // The inbox's count is in the title of a hidden tab too.
+  const isUnseen = document.hidden && queryKey[0] !== 'inbox';
+  await cache.invalidateQueries({ queryKey, refetchType: isUnseen ? 'none' : 'active' });
 }

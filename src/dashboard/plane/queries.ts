@@ -6,6 +6,8 @@ import { client } from './client.ts';
 
 export const useSettings = () => useQuery({ queryKey: ['settings'], queryFn: client.settings.get });
 
+export const useInbox = () => useQuery({ queryKey: ['inbox'], queryFn: client.inbox.get });
+
 export const useJob = (id: string) => useQuery({ queryKey: ['job', id], queryFn: () => client.jobs.get(id) });
 
 /** Those that are open or landing, in a good order to land them. */

@@ -10,10 +10,12 @@ type Access = { state: 'checking' } | { state: 'out'; reason?: string } | { stat
 
 export const access = createStore<Access>({ state: 'checking' });
 
-export function useIsAdmin(): boolean {
+export function useSession(): Session | undefined {
   const current = access.use();
-  return current.state === 'in' && current.session.role === 'admin';
+  return current.state === 'in' ? current.session : undefined;
 }
+
+export const useIsAdmin = (): boolean => useSession()?.role === 'admin';
 
 const isRefusal = (error: unknown): boolean => error instanceof Problem && error.code === 'unauthorized';
 

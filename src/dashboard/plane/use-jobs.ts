@@ -7,12 +7,13 @@ import { type Heard, heardJobs } from './news.ts';
 
 const PAGE_SIZE = 100;
 
-export type ListFilter = Pick<JobFilter, 'status' | 'type' | 'runner' | 'q' | 'parent' | 'since'>;
+export type ListFilter = Pick<JobFilter, 'status' | 'type' | 'runner' | 'createdBy' | 'q' | 'parent' | 'since'>;
 
-const matches = (job: Job, { status, type, runner, q, parent, since }: ListFilter): boolean =>
+const matches = (job: Job, { status, type, runner, createdBy, q, parent, since }: ListFilter): boolean =>
   (!status || status.includes(job.status)) &&
   (!type || job.type === type) &&
   (!runner || job.runnerName === runner) &&
+  (!createdBy || job.createdBy === createdBy) &&
   (!parent || job.parentId === parent) &&
   (!since || Date.parse(job.completedAt ?? '') >= Date.parse(since)) &&
   (!q || isFoundBy(q, job));

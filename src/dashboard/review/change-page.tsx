@@ -70,6 +70,7 @@ function ChangeView({ change }: { change: ChangeDetail }) {
   const about = (
     <>
       <Badge state={stateOfChange(change)} />
+      {change.by && change.state !== 'open' && <span>by {change.by}</span>}
       <span>
         <code>{branch}</code>
         {target && (

@@ -21,12 +21,13 @@ interface Props {
 }
 
 export function CommentView({ changeId, comment, isApart }: Props) {
-  const { id, path, line, code, body, sentToJobId, createdAt } = comment;
+  const { id, path, line, code, body, sentToJobId, createdAt, by } = comment;
   return (
     <div className="comment">
       <div className="muted">
         {isApart && path && <code>{line ? `${path}:${line}` : path} </code>}
         {sentToJobId ? 'Sent to the agent' : 'Not sent yet'}, written <Ago at={createdAt} />
+        {by && ` by ${by}`}
       </div>
       {!sentToJobId && (
         <ActionButton

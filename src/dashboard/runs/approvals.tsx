@@ -1,3 +1,4 @@
+import '../talk/talk.css';
 import './approvals.css';
 import { useQuery } from '@tanstack/react-query';
 import { Check, Hand, X } from 'lucide-react';
@@ -12,7 +13,12 @@ import { Form, fieldError } from '../ui/form.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 
-const Question = ({ step }: { step: Task }) => (
+interface Props {
+  run: Pick<RunDetail, 'runId' | 'processId'>;
+  step: Pick<Task, 'effectId' | 'title' | 'returnsRejection'>;
+}
+
+export const Question = ({ step }: Pick<Props, 'step'>) => (
   // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
   <p className="question lines" tabIndex={0}>
     {step.title}
@@ -31,7 +37,7 @@ function valueIn(typed: string): TaskResult['value'] {
   return value;
 }
 
-function Answers({ run: { runId, processId }, step }: { run: RunDetail; step: Task }) {
+function Answers({ run: { runId, processId }, step }: Props) {
   const answer = (result: TaskResult) => client.runs.post(runId, step.effectId, result);
   const askToReject = () =>
     showDialog(
@@ -68,7 +74,7 @@ function Answers({ run: { runId, processId }, step }: { run: RunDetail; step: Ta
       </Form>,
     );
   return (
-    <div className="cluster">
+    <div className="cluster decisions">
       <ActionButton icon={X} action={askToReject}>
         Reject
       </ActionButton>
@@ -80,12 +86,26 @@ function Answers({ run: { runId, processId }, step }: { run: RunDetail; step: Ta
   );
 }
 
+/** It cannot be answered before its context is there to be read. A step that is asked again may have another. */
+export function Decision({ run, step, askedAt }: Props & { askedAt: string }) {
+  const detail = useQuery({
+    queryKey: ['question', run.runId, step.effectId, askedAt],
+    queryFn: () => client.runs.task(run.runId, step.effectId),
+  });
+  return (
+    <Loaded query={detail}>
+      {({ inputs: context, returnsRejection }) => (
+        <>
+          {context != null && <Excerpt value={context} />}
+          <Answers run={run} step={{ ...step, returnsRejection }} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
 function Approval({ run, step }: { run: RunDetail; step: Task }) {
   const { runId, processId } = run;
-  const detail = useQuery({
-    queryKey: ['question', runId, step.effectId, step.attempt],
-    queryFn: () => client.runs.task(runId, step.effectId),
-  });
   return (
     <div className="notice approval" data-tone="warn">
       <Hand className="toned" />
@@ -96,15 +116,7 @@ function Approval({ run, step }: { run: RunDetail; step: Task }) {
             <Link href={`/runs/${runId}?step=${step.effectId}`}>{processId}</Link> asked <Ago at={step.requestedAt} />
           </p>
         </div>
-        {/* It cannot be answered before its context is there to be read. */}
-        <Loaded query={detail}>
-          {({ inputs: context }) => (
-            <>
-              {context != null && <Excerpt value={context} />}
-              <Answers run={run} step={step} />
-            </>
-          )}
-        </Loaded>
+        <Decision run={run} step={step} askedAt={step.requestedAt} />
       </div>
     </div>
   );

@@ -73,6 +73,7 @@ function RunView({ run }: { run: RunDetail }) {
                 Entry: <code>{run.entry}</code>,
                 Runner: run.runnerName,
                 Created: dayAndTime(run.createdAt),
+                'Created by': run.createdBy,
                 Time: <Elapsed from={run.createdAt} to={run.completedAt} />,
                 Iteration: run.iteration,
                 Proof: run.completionProof && <code>{run.completionProof}</code>,

@@ -1,6 +1,7 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { Workflow } from 'lucide-react';
 import { Link, useSearchParams } from 'wouter';
+import { hasOwnCreator } from '../../protocol/people.ts';
 import type { ListedRun, RunState } from '../../protocol/runs/api.ts';
 import { shortId } from '../../protocol/text.ts';
 import { client } from '../plane/client.ts';
@@ -38,6 +39,7 @@ const RunRow = ({ run }: { run: ListedRun }) => (
       </p>
     </div>
     <span className="muted">
+      {hasOwnCreator(run) && `by ${run.createdBy} · `}
       {run.stepCounts && `${progressOf(run.stepCounts)} · `}
       <Elapsed from={run.createdAt} to={run.completedAt} /> · <Ago at={run.createdAt} />
     </span>

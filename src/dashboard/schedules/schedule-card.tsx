@@ -69,6 +69,7 @@ export function ScheduleCard({ schedule }: { schedule: Schedule }) {
           When: `${cronInWords(cron)} (${timeZone})`,
           [inWords(job.type)]: cutEnd(job.title ?? mode ?? topic ?? command ?? prompt ?? '', TASK_CHARS),
           Next: nextRunAt && <NextTimes cron={cron} timeZone={timeZone} after={Date.parse(nextRunAt) - 1} />,
+          'Created by': schedule.createdBy,
           'Last job': lastJob && (
             <span className="cluster">
               <Badge state={lastJob.status} />

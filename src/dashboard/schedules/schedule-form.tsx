@@ -78,7 +78,7 @@ export function ScheduleForm({ schedule }: { schedule?: Schedule }) {
         <Select name="overlap" label="If its last job is unfinished" options={OVERLAP_RULES} words={OVERLAP_WORDS} />
         <Select name="missed" label="Times missed in an outage" options={MISSED_RULES} words={MISSED_WORDS} />
       </div>
-      <JobFields prefix="job." />
+      <JobFields prefix="job." isNew={!schedule} />
     </Form>
   );
 }

@@ -1,15 +1,18 @@
 import { useQuery } from '@tanstack/react-query';
 import { KeyRound, Plus, Trash2 } from 'lucide-react';
+import { fleetWarnings } from '../../protocol/fleet-warnings.ts';
 import type { Forge, ForgeInput } from '../../protocol/forge.ts';
 import { forgeAddress } from '../../protocol/forge-address.ts';
+import { issueJobOf } from '../../protocol/forge-job.ts';
 import { client } from '../plane/client.ts';
+import { useRunners } from '../plane/use-runners.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Card } from '../ui/card.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { Copyable } from '../ui/copyable.tsx';
 import { closeDialog, showDialog } from '../ui/dialog.tsx';
-import { Select, TextField } from '../ui/field.tsx';
+import { Checkbox, Select, TextField } from '../ui/field.tsx';
 import { Form, fieldError, type Values } from '../ui/form.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 
@@ -20,7 +23,12 @@ async function add({ repo = '', kind, token = '', label, ...defaults }: Values) 
   if (!address) throw fieldError('repo', 'needs its address, such as https://github.com/OWNER/NAME.');
   if (!kind && !address.kind) throw fieldError('kind', `cannot be told from ${address.url}. Choose it.`);
   const [setup, verify] = [defaults['job.payload.worktree.setup'], defaults['job.payload.verify']];
-  const job = setup || verify ? { payload: { verify, ...(setup && { worktree: { setup } }) } } : undefined;
+  const payload = {
+    ...(verify && { verify }),
+    ...(setup && { worktree: { setup } }),
+    ...(!defaults['job.payload.sandbox'] && { sandbox: false }),
+  };
+  const job = Object.keys(payload).length > 0 ? { payload } : undefined;
   const forge = await client.forges.add({ ...address, kind: kind ?? address.kind, token, label, job } as ForgeInput);
   showDialog(
     forge.repo,
@@ -50,6 +58,7 @@ const askToAdd = () =>
         <TextField name="job.payload.worktree.setup" label="Set up with" placeholder="Such as npm ci" />
         <TextField name="job.payload.verify" label="Verify with" placeholder="Such as npm test" />
       </div>
+      <Checkbox name="job.payload.sandbox" label="Run its jobs in a sandbox" byDefault />
     </Form>,
   );
 
@@ -65,6 +74,8 @@ function askForToken({ id, kind, url, repo }: Forge): void {
 
 function ForgeEntry({ forge }: { forge: Forge }) {
   const { id, repo, url, account, label, error } = forge;
+  const runners = useRunners().data;
+  const warnings = runners ? fleetWarnings(issueJobOf(forge), runners) : [];
   const remove = () => confirm('Remove', repo, 'Its pull requests stay as they are.', () => client.forges.remove(id));
   return (
     <li>
@@ -77,6 +88,11 @@ function ForgeEntry({ forge }: { forge: Forge }) {
           <div className="toned" data-tone="bad">
             <Advice text={error} />
           </div>
+        )}
+        {warnings.length > 0 && (
+          <p className="lines toned" data-tone="warn">
+            <Advice text={warnings.join('\n')} />
+          </p>
         )}
       </div>
       <div className="cluster">

@@ -2,7 +2,7 @@ import { AGENT_BACKENDS, AGENT_CLIS } from '../../protocol/backends.ts';
 import type { Settings } from '../../protocol/plane-settings.ts';
 import { BackendSelect } from '../jobs/backend-select.tsx';
 import { usualModels } from '../jobs/usual-models.ts';
-import { TextField } from '../ui/field.tsx';
+import { Checkbox, TextField } from '../ui/field.tsx';
 import { browserZone } from '../ui/format.ts';
 import { SettingsCard } from './settings-card.tsx';
 
@@ -31,6 +31,7 @@ export function PlaneSettings({ settings }: { settings: Settings }) {
             />
           ))}
         </div>
+        <Checkbox name="ask" label="Let agents ask, unless a job says otherwise" />
         <p className="muted">These are for new jobs. A job that is already queued keeps its backend and model.</p>
       </SettingsCard>
       <SettingsCard title="Budgets" settings={settings}>

@@ -14,7 +14,7 @@ const valuesOf = (settings: Settings): Values =>
     Object.entries(settings).flatMap(([name, value]) =>
       typeof value === 'object'
         ? Object.entries(value).map(([part, inner]) => [`${name}.${part}`, String(inner)])
-        : [[name, String(value)]],
+        : [[name, typeof value === 'boolean' ? (value ? 'on' : '') : String(value)]],
     ),
   );
 
@@ -37,7 +37,8 @@ export function SettingsCard({
   const isAdmin = useIsAdmin();
   async function save(values: Values, { edited }: Submission) {
     const zone = zoneFor(values, edited);
-    cache.setQueryData(['settings'], await client.settings.update({ ...edited, ...zone }));
+    const ask = edited.ask ? { ask: true } : {};
+    cache.setQueryData(['settings'], await client.settings.update({ ...edited, ...ask, ...zone }));
     toast(zone.timeZone ? `Saved. A day begins at midnight in ${zone.timeZone}.` : 'Saved.');
   }
   return (

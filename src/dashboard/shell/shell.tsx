@@ -31,7 +31,7 @@ export function Shell({ children }: { children: ReactNode }) {
         </a>
         <Brand />
         {isReady && <Indicator />}
-        <Tabs />
+        <Tabs isReady={isReady} />
       </header>
       <main id="main" className="stack">
         {isReady && <Alerts />}

@@ -5,6 +5,7 @@ import {
   Ellipsis,
   GitPullRequestArrow,
   Hash,
+  Inbox,
   ListTodo,
   Server,
   Settings,
@@ -12,8 +13,10 @@ import {
 } from 'lucide-react';
 import { useState } from 'react';
 import { Link, useLocation } from 'wouter';
+import { InboxCount } from '../inbox/inbox-count.tsx';
 
 const TABS = [
+  ['/inbox', 'Inbox', Inbox],
   ['/', 'Overview', ChartNoAxesGantt],
   ['/remote', 'Remote', ListTodo],
   ['/review', 'Review', GitPullRequestArrow],
@@ -25,7 +28,7 @@ const TABS = [
 ] as const;
 
 /** A phone has room for four. The others are behind More. */
-export function Tabs() {
+export function Tabs({ isReady }: { isReady: boolean }) {
   const [path] = useLocation();
   const [showsAll, setShowsAll] = useState(false);
   return (
@@ -39,6 +42,7 @@ export function Tabs() {
         >
           <Icon />
           {name}
+          {href === '/inbox' && isReady && <InboxCount />}
         </Link>
       ))}
       <button type="button" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>

@@ -14,6 +14,7 @@ import {
   Moon,
   Pause,
   Radio,
+  ShieldCheck,
   Unplug,
 } from 'lucide-react';
 import { inWords } from './format.ts';
@@ -35,6 +36,7 @@ const LOOKS = {
   completed: ['good', CircleCheck],
   passed: ['good', CircleCheck],
   online: ['good', Radio],
+  sandboxed: ['good', ShieldCheck],
   failed: ['bad', CircleX],
   offline: ['bad', Unplug],
   open: ['accent', GitPullRequestArrow],

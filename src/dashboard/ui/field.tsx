@@ -111,15 +111,31 @@ export function Select({
   return <Field name={name} label={label} hint={hint} control={control} />;
 }
 
-/** Its value is `on` while it is ticked. */
-export function Checkbox({ name, label }: Labelled) {
+/** Its value is `on` while it is ticked. Until somebody touches it, it follows `byDefault`. */
+export function Checkbox({ name, label, hint, byDefault }: Labelled & { byDefault?: boolean }) {
+  const noteId = useId();
   const { shown, edit } = useForm();
-  const toggle = () => edit({ [name]: shown[name] ? '' : 'on' });
-  return (
+  const error = useError(name, label);
+  const isTicked = shown[name] ? shown[name] === 'on' : Boolean(byDefault);
+  const unticked = byDefault === undefined ? '' : 'off';
+  const box = (
     <label className="checkbox">
-      <input type="checkbox" name={name} checked={Boolean(shown[name])} onChange={toggle} />
+      <input
+        type="checkbox"
+        name={name}
+        checked={isTicked}
+        aria-invalid={Boolean(error)}
+        aria-describedby={error || hint ? noteId : undefined}
+        onChange={() => edit({ [name]: isTicked ? unticked : 'on' })}
+      />
       {label}
     </label>
+  );
+  return (
+    <div className="checkbox-field">
+      {box}
+      <Note id={noteId} error={error} hint={hint} />
+    </div>
   );
 }
 

@@ -1,5 +1,9 @@
 import './page.css';
 import { type ReactNode, useEffect } from 'react';
+import { createStore } from '../plane/store.ts';
+
+/** It leads the title of the browser's tab, on every page. */
+export const titleCount = createStore('');
 
 interface Props {
   title: string;
@@ -10,9 +14,10 @@ interface Props {
 }
 
 export function Page({ title, about, actions, children }: Props) {
+  const count = titleCount.use();
   useEffect(() => {
-    document.title = `${title} · Bifrost`;
-  }, [title]);
+    document.title = `${count && `(${count}) `}${title} · Bifrost`;
+  }, [title, count]);
   return (
     <div className="page stack">
       <header>

@@ -1,6 +1,7 @@
 // A request as a person is shown it.
 import { createHash, randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
+import { withNothingHidden } from '../../protocol/asking.ts';
 import { isInside } from '../../protocol/folders.ts';
 import { type AskedQuestion, TALK_LIMITS } from '../../protocol/talk.ts';
 import { cutEnd, cutMiddle } from '../../protocol/text.ts';
@@ -10,10 +11,6 @@ import { paragraphs } from '../attempt/prompt.ts';
 
 const OPTION_CHARS = 1000;
 const TOOL_CHARS = 200;
-
-/** A terminal or a page would hide these, or let them reorder what stands around them. */
-const spelledOut = (text: string) =>
-  text.replace(/(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (unseen) => `\\u{${unseen.codePointAt(0)?.toString(16)}}`);
 
 /** Paths are given from the job's folder, so that the same request reads the same from any worktree. */
 function whatWouldRun({ call, paths, detail }: PermissionRequest, folder: string): string {
@@ -41,6 +38,13 @@ export function questionFor(request: Request, folder: string, secrets: Secrets):
   const key = createHash('sha256')
     .update(JSON.stringify([name, text]))
     .digest('base64url');
-  const tool = cutEnd(spelledOut(secrets.mask(name)), TOOL_CHARS);
-  return { id, kind: 'permission', text: spelledOut(secrets.mask(text)), options: [], tool, key: key.slice(0, 22) };
+  const tool = cutEnd(withNothingHidden(secrets.mask(name)), TOOL_CHARS);
+  return {
+    id,
+    kind: 'permission',
+    text: withNothingHidden(secrets.mask(text)),
+    options: [],
+    tool,
+    key: key.slice(0, 22),
+  };
 }

@@ -55,9 +55,9 @@ test('a diff has colours and names modes and links, and a check is no tool call'
   const { id } = await submit('Modes', steps, { payload: { cwd, worktree: true, verify: 'echo a; echo b >&2' } });
   const page = await dashboard.open(`/remote/${id}`);
   const diff = card(page, 'Changes in 3 files');
+  await diff.getByText('made executable').scrollIntoViewIfNeeded();
   await textOf(diff).toMatch(/const a = "<b>";.*hosts.*new link.*tool.*made executable/s);
   await textOf(card(page, 'Verification')).toMatch(/Passed.*echo a/s);
-  await diff.scrollIntoViewIfNeeded();
   await textOf(diff.locator('.diff-code-delete .hljs-number')).toBe('1');
   expect(await page.locator('.tool-calls strong').allInnerTexts()).toEqual(['3 tool calls', 'verify']);
   expect(JSON.stringify(await jobs().history(id))).not.toMatch(/Used[^"]*verify/);

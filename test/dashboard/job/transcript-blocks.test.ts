@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { appendOutput, BLOCK_CHARS } from '../../../src/dashboard/job/transcript-blocks.ts';
+import { appendOutput, BLOCK_CHARS, withMessages } from '../../../src/dashboard/job/transcript-blocks.ts';
 
 function blocksOf(outputs, isMarkdown = true) {
   const blocks = [];
@@ -54,4 +54,11 @@ test('a check is one block of its own, however many pieces its output has', () =
     { type: 'tools', calls: [{ tool: 'Bash', input: 'ls' }] },
     { type: 'script', calls: [{ tool: 'verify', input: 'make', result: 'one\ntwo\n' }] },
   ]);
+});
+
+test("a message stands where it was delivered, once, and an agent's words cannot pass for one", () => {
+  const note = (content) => ({ type: 'note', text: content });
+  const outputs = [text('Message 2 from ada: Stop'), note('Message 1 from ada: Go'), note('Message 1 from ada: Go')];
+  const shown = withMessages(blocksOf(outputs), [{ seq: 1 }, { seq: 2 }]);
+  expect(shown.map(({ type, message }) => message?.seq ?? type)).toEqual(['text', 1, 'note', 2]);
 });
