@@ -36,7 +36,13 @@ async function underSdk(entry: string): Promise<Trace> {
   const child = fork(
     new URL('under-sdk.ts', import.meta.url),
     [realpathSync(values.sdk), entry, join(scratch, '.a5c', 'runs')],
-    { cwd: scratch, env: { HOME: scratch }, stdio: ['ignore', 'ignore', 'ignore', 'ipc'], timeout: 120_000 },
+    {
+      execArgv: ['--import', import.meta.resolve('tsx')],
+      cwd: scratch,
+      env: { HOME: scratch },
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      timeout: 120_000,
+    },
   );
   let trace: Trace = { tasks: [], error: 'It died.' };
   child.on('message', (sent: Trace) => {
@@ -64,6 +70,7 @@ try {
     const theirs = values.sdk ? await underSdk(join(folder, file)) : undefined;
     if (theirs && (theirs.error || theirs.tasks.length === 0)) {
       count.skipped += 1;
+      console.error(`-  ${file}, under the SDK: ${theirs.error ?? 'no task'}`);
       continue;
     }
     const ours = await bifrost.run(join(folder, file), theirs);

@@ -30,8 +30,8 @@ export async function startBifrost(folder: string) {
       const same = known?.tasks.filter(isSame)[tasks.filter(isSame).length];
       const value = same ? same.answer : answerTo((await runs.task(runId, effectId)).definition.schema ?? {});
       tasks.push({ id, answer: value });
-      const { leaseToken } = await jobs.update(jobId, { status: 'running', runner: 'stand-in' });
-      await jobs.update(jobId, { status: 'done', output: JSON.stringify(value), leaseToken });
+      const { leaseToken } = await jobs.patch(jobId, { status: 'running', runner: 'stand-in' });
+      await jobs.patch(jobId, { status: 'done', output: JSON.stringify(value), leaseToken });
     }
 
     for (;;) {

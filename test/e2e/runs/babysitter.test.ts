@@ -23,7 +23,7 @@ async function start(body, files = {}, more = {}) {
 
 test('each kind of task gives its result as the process expects it', async () => {
   const run = await start(
-    `const skill = defineTask('skill', () => ({ kind: 'skill', skill: { name: 'tidy', context: '@say {"tidied": 2}' } }));
+    `const skill = defineTask('skill', () => ({ skill: { name: 'tidy', context: '@say {"tidied": 2}' } }), { kind: 'skill' });
     const node = defineTask('node', (_, { effectId }) => ({
       kind: 'node',
       node: { entry: 'double.cjs' },

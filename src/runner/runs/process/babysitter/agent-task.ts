@@ -38,14 +38,15 @@ function inputsBeyond(shown: unknown, args: unknown): unknown {
 export function agentTask({ definition, args, isInParallel }: TaskCall): TaskForm {
   const [agent, skill] = [fieldsOf(definition.agent), fieldsOf(definition.skill)];
   const all = { ...definition, ...skill, ...agent };
-  const { outputSchema = fieldsOf(definition.io).outputSchema, prompt, ...rest } = all;
+  const io = fieldsOf(definition.io);
+  const { outputSchema = io.outputSchema, prompt, ...rest } = all;
   const schema = soundSchema(outputSchema);
   const hasSchema = Object.keys(schema).length > 0;
   const skills = namesIn(definition.skill, definition.skills, agent.skill, agent.skills);
   const shown = {
     ...(isPlainObject(prompt) ? prompt : { task: prompt }),
     ...Object.fromEntries(Object.entries(rest).filter(([name]) => !NOT_SHOWN.includes(name))),
-    ...(!hasSchema && outputSchema ? { result: outputSchema } : {}),
+    ...(!hasSchema && { 'the result has': outputSchema ?? io.outputs }),
   };
   const text = [
     OPENING,

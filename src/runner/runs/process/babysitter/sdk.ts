@@ -12,14 +12,14 @@ export interface DefinedTask {
 export const isDefinedTask = (value: unknown): value is DefinedTask =>
   isPlainObject(value) && typeof value.id === 'string' && typeof value.build === 'function';
 
-/** `source` is a function that gives the definition, or the definition itself. */
-function definedTask(id: unknown, source: unknown, { outputSchema }: Fields): DefinedTask {
+/** `source` is a function that gives the definition, or the definition itself. `options` fill what that leaves open. */
+function definedTask(id: unknown, source: unknown, options: Fields): DefinedTask {
   if (typeof id !== 'string' || !id.trim() || !source) {
     throw new TypeError('defineTask takes an id, and a function that gives the definition.');
   }
   const build: DefinedTask['build'] = async (args, taskContext) => {
     const definition: unknown = typeof source === 'function' ? await source(args, taskContext) : source;
-    return isPlainObject(definition) ? { outputSchema, ...definition } : definition;
+    return isPlainObject(definition) ? { ...options, ...definition } : definition;
   };
   return Object.freeze({ id: id.trim(), build });
 }
