@@ -71,3 +71,7 @@ export function freeBytes(path: string): number {
   const { bavail, bsize } = statfsSync(path);
   return bavail * bsize;
 }
+
+/** How a command in `folder` would name the file. A name such as `token` is too common alone, so its folder's goes with it. */
+export const tellingName = (path: string, folder: string): string =>
+  dirname(path) === folder ? basename(path) : join(basename(dirname(path)), basename(path));

@@ -5,6 +5,7 @@
 //   --no-sessions   cannot load a session
 //   --version-2     speaks another version of the protocol
 //   --logged-out    refuses to make a session
+//   --stumbles      fails the first time that it is to make or load a session
 //   --choices       offers models and efforts, and says which it was given
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
@@ -27,6 +28,7 @@ export function acpWire(isStored) {
   const closed = once(lines, 'close').then(() => undefined);
   const nextPrompt = () => Promise.race([once(events, 'prompt').then(([text]) => text), closed]);
   let promptId;
+  let stumbles = has('--stumbles');
   const wire = {
     prompt: nextPrompt().then((text) => text ?? process.exit()),
     nextPrompt,
@@ -81,6 +83,10 @@ export function acpWire(isStored) {
   };
   lines.on('line', (line) => {
     const { id, method, params, result } = JSON.parse(line);
+    if (stumbles && method?.startsWith('session/')) {
+      stumbles = false;
+      return send({ id, error: { code: -32_603, message: 'Service failure' } });
+    }
     const answer = method ? methods[method](params, id) : void events.emit(id, result);
     if (answer) send({ id, ...answer });
   });

@@ -16,6 +16,8 @@ export interface Dialect {
   stopsAtFullContext?: boolean;
   /** Its `usage_update` gives the tokens of each reply. */
   countsReplies?: boolean;
+  /** A prompt's `usage` leaves out the replies that called tools. */
+  countsLastReplyOnly?: boolean;
   /** How a tool's result says that a rule of the CLI's own has refused the call. */
   refusedByRule?: RegExp;
   refine?(request: PermissionRequest, facts: CallFacts): PermissionRequest;

@@ -1,8 +1,8 @@
 // What a turn's level makes of a call that an agent asks about.
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import type { ToolKind } from '@agentclientprotocol/sdk/unstable';
 import { isInside } from '../../../protocol/folders.ts';
-import { leadsTo } from '../../files.ts';
+import { leadsTo, tellingName } from '../../files.ts';
 import { runsAnyCommand } from '../../sandbox/plan.ts';
 import { isAllowedBy } from '../../talk/grants.ts';
 import { guardedPaths } from '../confinement.ts';
@@ -24,10 +24,6 @@ function placesOf(path: string, folder: string): string[] {
 /** On a file system that ignores case, `.ENV` is `.env`. */
 const isInAny = (place: string, paths: readonly string[]) =>
   paths.some((path) => [path, leadsTo(path)].some((own) => isInside(place.toLowerCase(), own.toLowerCase())));
-
-/** A name such as `token` is too common alone, so its folder's goes with it. */
-export const tellingName = (path: string, folder: string): string =>
-  dirname(path) === folder ? basename(path) : join(basename(dirname(path)), basename(path));
 
 function reachesToken({ call, paths }: PermissionRequest, request: TurnRequest): boolean {
   const [{ folder }, { unreadable: tokenPaths }] = [request, guardedPaths(request)];

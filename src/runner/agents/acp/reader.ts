@@ -13,6 +13,7 @@ import type { Tokens } from '../usage-meter.ts';
 import { Connection, isRpcError, loadsSessions, NotAnAgent } from './connection.ts';
 import type { Dialect } from './dialect.ts';
 import { configure, openSession } from './session.ts';
+import { taskOf } from './task.ts';
 import { Tools } from './tools.ts';
 import { failureOf, tokensIn, verdictOn } from './verdicts.ts';
 
@@ -48,11 +49,10 @@ export class AcpReader implements Reader {
     wire: Wire,
     private readonly context: TurnContext,
     private readonly dialect: Dialect,
-    task = context.request.prompt,
   ) {
     this.#connection = new Connection(wire);
     this.#tools = new Tools(turn, context.request, dialect, (...denial) => this.#tellOfDenial(...denial));
-    this.#conversation = this.#converse(task)
+    this.#conversation = this.#converse(taskOf(context, dialect))
       .then((verdict) => turn.finish(verdict))
       .catch((error) => this.#broke(error))
       .finally(() => wire.close());
@@ -83,7 +83,8 @@ export class AcpReader implements Reader {
     if (tokens || costUsd !== null) this.turn.meter.reported = { ...(tokens ?? NO_TOKENS), costUsd };
     const { backend, budget } = this.context.request;
     if (this.turn.verdict?.result !== 'done' || this.dialect.isSetUpByFlags) return;
-    if (budget?.tokens !== undefined && !tokens) this.turn.warn(`${backend} told no tokens, so their cap cannot hold.`);
+    const told = this.dialect.countsLastReplyOnly ? 'only the tokens of its last reply' : !tokens && 'no tokens';
+    if (budget?.tokens !== undefined && told) this.turn.warn(`${backend} told ${told}, so their cap cannot hold.`);
     if (budget?.costUsd !== undefined && costUsd === null)
       this.turn.warn(`${backend} told no cost, so the cap in dollars cannot hold.`);
   }

@@ -24,17 +24,21 @@ interface Setting {
 export async function openSession({ agent, hello, turn, request, dialect }: Setting): Promise<Session | Verdict> {
   const { folder: cwd, resumeSessionId, backend } = request;
   const sessionId = resumeSessionId ?? dialect.launchedSession;
-  if (!sessionId) return agent.request('session/new', { cwd, mcpServers: [] });
+  const isUnexplained = (error: unknown) => isRpcError(error) && !failureOf(error, turn).kind;
+  // On a busy machine, OpenCode now and then fails to reach a part of itself.
+  const tryTwice = <Result>(open: () => Promise<Result>) =>
+    open().catch((error) => (isUnexplained(error) ? open() : Promise.reject(error)));
+  if (!sessionId) return tryTwice(() => agent.request('session/new', { cwd, mcpServers: [] }));
   if (!loadsSessions(hello)) {
     turn.warn(`${backend} cannot load a session, so each of its turns starts anew with a note on the earlier ones.`);
     return { result: 'unknown_session' };
   }
   const method = hello.agentCapabilities?.sessionCapabilities?.resume ? 'session/resume' : 'session/load';
   try {
-    return { ...(await agent.request(method, { sessionId, cwd, mcpServers: [] })), sessionId };
+    return { ...(await tryTwice(() => agent.request(method, { sessionId, cwd, mcpServers: [] }))), sessionId };
   } catch (error) {
     // Agents have no common word for it. OpenCode says only that a service failed.
-    if (resumeSessionId && isRpcError(error) && !failureOf(error, turn).kind) return { result: 'unknown_session' };
+    if (resumeSessionId && isUnexplained(error)) return { result: 'unknown_session' };
     throw error;
   }
 }

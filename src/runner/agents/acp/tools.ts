@@ -95,7 +95,10 @@ export class Tools {
   async #decide(asked: PermissionRequest, { kind }: CallFacts, cancelled: AbortSignal): Promise<Decision | undefined> {
     const ruled = ruling(asked, kind, this.request);
     if (ruled === 'forbidden') this.turn.denied(asked.call);
-    if (ruled !== 'beyond') return { allow: ruled === 'within', text: '', isUnasked: true };
+    // Edits apart, such a CLI asks only for what its level has not allowed.
+    const isBeyondFlags = this.dialect.isSetUpByFlags && asked.call.effect !== 'edit';
+    const mustAsk = ruled === 'within' && isBeyondFlags && this.request.permissions !== 'full';
+    if (ruled !== 'beyond' && !mustAsk) return { allow: ruled === 'within', text: '', isUnasked: true };
     const decision = await Promise.race([
       this.turn.ask(asked, cancelled),
       once(cancelled, 'abort').then(() => undefined),

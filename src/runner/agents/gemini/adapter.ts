@@ -7,6 +7,21 @@ import { confinement } from './confinement.ts';
 import { projectServers } from './project-servers.ts';
 import { reader } from './reader.ts';
 import { sandboxNeeds } from './sandbox-needs.ts';
+import { twoWayOf } from './two-way.ts';
+
+const invocation: Adapter['invocation'] = (confined, { request: { model, effort, resumeSessionId }, warn }) => {
+  // Gemini takes these for a place in its list of sessions, and would resume someone else's.
+  if (resumeSessionId && /^(latest|\d+)$/.test(resumeSessionId)) return { result: 'unknown_session' };
+  if (effort) warn(`Gemini CLI has no setting for effort, so "${effort}" had no effect.`);
+  return {
+    ...confined,
+    args: [
+      ...['--output-format', 'stream-json', '--skip-trust', ...confined.args],
+      ...(model ? ['-m', model] : []),
+      ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
+    ],
+  };
+};
 
 export const gemini: Adapter = {
   confinement,
@@ -44,22 +59,11 @@ export const gemini: Adapter = {
   inactivitySeconds: 300,
   reportsCost: false,
   runningTotals: [],
-  invocation(confined, { request: { model, effort, resumeSessionId }, warn }) {
-    // Gemini takes these for a place in its list of sessions, and would resume someone else's.
-    if (resumeSessionId && /^(latest|\d+)$/.test(resumeSessionId)) return { result: 'unknown_session' };
-    if (effort) warn(`Gemini CLI has no setting for effort, so "${effort}" had no effect.`);
-    return {
-      args: [
-        ...['--output-format', 'stream-json', '--skip-trust', ...confined.args],
-        ...(model ? ['-m', model] : []),
-        ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
-      ],
-    };
-  },
+  invocation,
   interactive: ({ resumeSessionId, model }) => [
     ...(model ? ['-m', model] : []),
     ...(resumeSessionId ? ['--resume', resumeSessionId] : []),
   ],
   reader,
-  twoWay: undefined,
+  twoWay: twoWayOf(invocation),
 };

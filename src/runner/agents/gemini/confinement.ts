@@ -1,5 +1,6 @@
-import { basename, dirname, join } from 'node:path';
+import { basename } from 'node:path';
 import { isInside } from '../../../protocol/folders.ts';
+import { tellingName } from '../../files.ts';
 import type { Confinement } from '../adapter.ts';
 import { regexLiteral } from '../secrets.ts';
 import type { TurnRequest } from '../turn.ts';
@@ -20,9 +21,9 @@ function denyWriting(path: string, { folder }: TurnRequest): Rule[] {
   return isInside(path, folder) ? [{ toolName: EDIT_TOOLS, argsPattern, ...DENIED }] : [];
 }
 
-/** Denies any call that names the path. A name such as `token` is too common alone, so its folder's goes with it. */
+/** Denies any call that names the path. */
 function denyReading(path: string, { folder }: TurnRequest): Rule[] {
-  const name = dirname(path) === folder ? basename(path) : join(basename(dirname(path)), basename(path));
+  const name = tellingName(path, folder);
   return [
     { toolName: [...READ_TOOLS, SHELL_TOOL], argsPattern: String.raw`[^\w.-]${regexLiteral(name)}[^\w.-]`, ...DENIED },
   ];
@@ -51,5 +52,24 @@ export const confinement: Confinement<Rule> = {
       rules.length > 0 ? ['--admin-policy', scratch.write('policy.toml', rules.map(toToml).join('\n'))] : [];
     const attached = request.attachmentsFolder ? ['--include-directories', request.attachmentsFolder] : [];
     return { args: [...policy, ...attached, '--approval-mode', APPROVAL_MODES[request.permissions]] };
+  },
+};
+
+const CHANGES_ASKED = { toolName: [...EDIT_TOOLS, SHELL_TOOL], decision: 'ask_user', priority: 700 };
+/** Leaving a plan could change its approval mode. */
+const NO_PLANS = { toolName: ['enter_plan_mode', 'exit_plan_mode'], ...DENIED };
+
+/** In two-way mode it tells nothing of a call to a tool that is denied outright, so it asks, and is refused. */
+export const askingConfinement: Confinement<Rule> = {
+  ...confinement,
+  levels: {
+    read: [NO_PLANS, CHANGES_ASKED],
+    edit: [NO_PLANS, CHANGES_ASKED, { toolName: 'web_fetch', decision: 'allow', priority: 700 }],
+    full: [NO_PLANS],
+  },
+  // Here `auto_edit` would make an edit without a look at the rules.
+  apply(rules, context) {
+    const { args } = confinement.apply(rules, context);
+    return { args: args.map((word) => (word === APPROVAL_MODES.edit ? APPROVAL_MODES.read : word)) };
   },
 };

@@ -34,6 +34,11 @@ const isDenial = ({ type, message }: { type: string; message: string }) =>
   type === 'policy_violation' ||
   (type === 'tool_not_registered' && /^Tool "(write_file|replace|run_shell_command|web_fetch)"/.test(message));
 
+export function noticePolicyFault(line: string, turn: AgentTurn): void {
+  if (/Policy file error|Ignoring --admin-policy/.test(line))
+    turn.warn(`Gemini CLI left out a permission rule: ${line}`);
+}
+
 export function reader(turn: AgentTurn): Reader {
   let lastError = '';
   const isOwn = droppingAsides();
@@ -67,8 +72,7 @@ export function reader(turn: AgentTurn): Reader {
     },
     // Gemini retries with stdout silent.
     stderrLine(line: string) {
-      if (/Policy file error|Ignoring --admin-policy/.test(line))
-        turn.warn(`Gemini CLI left out a permission rule: ${line}`);
+      noticePolicyFault(line, turn);
       if (isOwn(line)) turn.retrying({ text: line });
     },
   };

@@ -2,8 +2,10 @@
 import { basename } from 'node:path';
 import type { AddedAgent } from '../../owner/added-agents.ts';
 import { acp, speaking } from '../acp/adapter.ts';
+import type { Dialect } from '../acp/dialect.ts';
 import type { Adapter } from '../adapter.ts';
 import { confinement } from './confinement.ts';
+import { refusePlugins } from './project-plugins.ts';
 
 /** By its own word, or else by its command. */
 export const isOpenCode = ({ product, command }: AddedAgent): boolean =>
@@ -11,6 +13,17 @@ export const isOpenCode = ({ product, command }: AddedAgent): boolean =>
 
 /** A `small` request is for the session's title, which it does without. */
 const PROVIDER_ERROR = /message="stream error" .* small=false .* error\.error="(?:\w+: )?(.*)"/;
+
+const dialect: Dialect = {
+  asksEarly: true,
+  reportsWrites: true,
+  countsLastReplyOnly: true,
+  refusedByRule: /^The user has specified a rule which prevents/,
+  stderrLine(line, turn) {
+    const [, text] = PROVIDER_ERROR.exec(line) ?? [];
+    if (text) turn.retrying({ text });
+  },
+};
 
 export const opencode: Adapter = {
   ...acp,
@@ -31,13 +44,8 @@ export const opencode: Adapter = {
       ...(resumeSessionId ? ['--session', resumeSessionId] : []),
     ];
   },
-  twoWay: speaking({
-    asksEarly: true,
-    reportsWrites: true,
-    refusedByRule: /^The user has specified a rule which prevents/,
-    stderrLine(line, turn) {
-      const [, text] = PROVIDER_ERROR.exec(line) ?? [];
-      if (text) turn.retrying({ text });
-    },
-  }),
+  twoWay: {
+    ...speaking(dialect),
+    invocation: (confined, context) => refusePlugins(context.request) ?? acp.invocation(confined, context),
+  },
 };

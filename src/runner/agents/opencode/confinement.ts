@@ -1,8 +1,9 @@
-// Left to itself, OpenCode asks for nothing, and runs the plugins and servers that a project names.
+// Left to itself, OpenCode asks for nothing, and runs the servers that a project names.
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import stripJsonComments from 'strip-json-comments';
+import { tellingName } from '../../files.ts';
 import type { Confinement } from '../adapter.ts';
 import type { TurnRequest } from '../turn.ts';
 
@@ -53,7 +54,8 @@ function settingsOf({ environment, folder, permissions }: TurnRequest): string {
 
 export const confinement: Confinement<Rule> = {
   levels: {
-    read: ASKING,
+    // It does not ask about a line with no program in it, such as `> file`.
+    read: [...ASKING, ['bash', '*', 'deny']],
     edit: ASKING,
     full: [
       ['external_directory', '*', 'allow'],
@@ -66,7 +68,10 @@ export const confinement: Confinement<Rule> = {
   denyWriting: denying('edit'),
   denyReading: (path, request) => [
     ...denying('read')(path, request),
-    ['bash', `*${basename(dirname(path))}/${basename(path)}*`, 'deny'],
+    // Under `read`, a further rule would bring the tool back.
+    ...(request.permissions === 'read'
+      ? []
+      : [['bash', `*${tellingName(path, request.folder)}*`, 'deny'] satisfies Rule]),
   ],
   hasSandbox: false,
   apply: (rules, { request }) => ({
