@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { greet } from '../../src/runner/agents/acp/greet.ts';
 import { storeAgents } from '../../src/runner/owner/added-agents.ts';
 import { isAlive } from '../fakes/fake-agents.ts';
 import { startMockModelApi } from '../fakes/mock-model-api.mjs';
@@ -26,6 +27,11 @@ async function opencode(variables = {}, settings = {}) {
     timesTold: (text) => JSON.stringify(mock.requests.at(-1).body.messages).split(text).length - 1,
   };
 }
+
+test('it says what it is when it is greeted', async () => {
+  const { shop } = await opencode();
+  expect(await greet(OPENCODE, shop.environment)).toMatchObject({ product: OPENCODE.product, loadsSessions: true });
+});
 
 test('it edits, and a follow-up goes on in the same session with only its own usage', async () => {
   const { run, has } = await opencode();

@@ -7,9 +7,9 @@ import type { Adapter } from '../adapter.ts';
 import { confinement } from './confinement.ts';
 import { refusePlugins } from './project-plugins.ts';
 
-/** By its own word, or else by its command. */
+/** By its own word, or by its command. */
 export const isOpenCode = ({ product, command }: AddedAgent): boolean =>
-  product ? product === 'OpenCode' : command.some((word) => /^opencode(-ai)?(@.*|\.exe)?$/.test(basename(word)));
+  product === 'OpenCode' || command.some((word) => /^opencode(-ai)?(@.*|\.exe)?$/.test(basename(word)));
 
 /** A `small` request is for the session's title, which it does without. */
 const PROVIDER_ERROR = /message="stream error" .* small=false .* error\.error="(?:\w+: )?(.*)"/;
