@@ -8,6 +8,7 @@ const SECTIONS = {
   profile: () => import('./sections/profile.ts'),
   flow: () => import('./sections/flow.ts'),
   worktree: () => import('./sections/worktree.ts'),
+  install: () => import('./sections/install.ts'),
   runs: () => import('./sections/runs.ts'),
   history: () => import('./sections/history.ts'),
   fleet: () => import('./sections/fleet.ts'),

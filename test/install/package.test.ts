@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { inPackage } from '../../src/local/package-root.ts';
 import { ownSandbox } from '../cli/sandbox.ts';
+import { installFull } from './installed.ts';
 import { npm } from './npm.ts';
 
 /** Uses the installed command as a new user would, outside the checkout. */
@@ -24,9 +25,7 @@ async function expectToWork(sandbox, bin) {
 
 test('installed from the tarball, it runs a job, serves the dashboard, and packs a deploy', async () => {
   const sandbox = ownSandbox();
-  const [packed, prefix] = [sandbox.newFolder('packed'), sandbox.newFolder('global')];
-  await npm(['pack', '--ignore-scripts', '--pack-destination', packed]);
-  await npm(['install', '--global', '--prefix', prefix, join(packed, readdirSync(packed)[0])], packed);
+  const { prefix } = await installFull(sandbox);
   const installed = join(prefix, 'lib/node_modules/bifrost-jobs');
   expect(['src', 'node_modules/wrangler'].filter((path) => existsSync(join(installed, path)))).toEqual([]);
   const { program, env } = await expectToWork(sandbox, join(prefix, 'bin'));

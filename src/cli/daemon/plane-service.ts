@@ -2,6 +2,7 @@ import { accessSync, chmodSync, constants, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { isLoopback, networkUrl } from '../../local/address.ts';
+import { requirePlane } from '../../local/installation.ts';
 import { startPlane } from '../../local/plane.ts';
 import { readOptionalText } from '../../runner/files.ts';
 import { startOf } from '../../runner/process/process-table.ts';
@@ -42,6 +43,7 @@ function makePrivate(home: string): void {
 }
 
 export async function startLocalPlane({ settings, home, log, keep }: Daemon, flags: Globals): Promise<LocalPlane> {
+  requirePlane();
   if (flags.url)
     log.warn('--url has no effect on a plane that starts here. Give --host and --port, or use: bifrost runner');
   const { host, port } = addressOf(settings);

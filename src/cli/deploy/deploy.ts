@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { requirePlane } from '../../local/installation.ts';
 import { planeVariables } from '../../local/variables.ts';
 import { nearMiss, quoted } from '../../protocol/fields.ts';
 import { PlaneVariables } from '../../protocol/plane-settings.ts';
@@ -101,4 +102,7 @@ export default (command: Command) =>
     .option('--new-token', 'replace the admin token')
     .option('--dry-run', 'check and pack everything, and send nothing')
     .addHelpText('after', examples('deploy', 'deploy --dry-run', 'deploy --url https://jobs.example.com'))
-    .action((flags: Flags) => (flags.dryRun ? dryRun : deployAndLogIn)(planOf(flags), flags));
+    .action((flags: Flags) => {
+      requirePlane();
+      return (flags.dryRun ? dryRun : deployAndLogIn)(planOf(flags), flags);
+    });

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Argument, type Command, Option } from 'commander';
 import writeFileAtomic from 'write-file-atomic';
+import { requirePlane } from '../../local/installation.ts';
 import { refuseWindows } from '../../local/system.ts';
 import { planeVariables } from '../../local/variables.ts';
 import { readEnvFile } from '../../runner/env-file.ts';
@@ -38,6 +39,7 @@ function checkSettings(mode: Mode, settings: Environment): void {
   if (mode !== 'serve') parseSettings(settings, false);
   if (mode === 'runner') runnerConnection(settings);
   else {
+    requirePlane();
     addressOf(settings);
     planeVariables(settings);
   }

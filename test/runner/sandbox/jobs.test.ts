@@ -143,3 +143,16 @@ describe('no process is left', () => {
     expect([ofJob(base), readdirSync(join(stateFolder, 'sandbox/commands'))]).toEqual([[], []]);
   });
 });
+
+test("a confined setup neither gets nor gives another job's result, and cannot reach what is prepared", async () => {
+  const { sh, tries, setRoot, home, owner } = cell();
+  setRoot({ setup: 'date +%N > node_modules', setupNeeds: ['README.md'] });
+  const made = async (sandbox) => read(join((await sh('true', { sandbox, worktree: true })).folder, 'node_modules'));
+  const results = [await made(true), await made(false), await made(true), await made(false)];
+  expect(results.map((result) => results.indexOf(result))).toEqual([0, 1, 2, 1]);
+  await owner.stock.settled();
+  const kept = `${home}/worktrees/.prepared/*/files/node_modules`;
+  expect((await tries([`cat ${kept}`, `rm ${kept}`], { worktree: true })).worked).toEqual([]);
+  expect((await sh(`cat ${kept}`, { sandbox: false })).result).toBe('done');
+  await owner.stock.close();
+});
