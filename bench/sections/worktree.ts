@@ -29,7 +29,7 @@ function benchOf(sandbox, { jobs }) {
     await flush();
   }
   /** Three jobs: the first, one after a pause, as when jobs last minutes, and one with no pause. */
-  return async (worktree, hasSetup: boolean) => {
+  async function threeJobs(worktree, hasSetup: boolean) {
     await flush();
     const began = Date.now();
     const first = await start(worktree);
@@ -39,7 +39,8 @@ function benchOf(sandbox, { jobs }) {
     const atOnce = await start(worktree);
     await atRest(resumed, hasSetup);
     return { first, later, atOnce };
-  };
+  }
+  return { start, threeJobs };
 }
 
 function report(baseline: string, rounds, targets: { first?: number; later: number }) {
@@ -60,10 +61,11 @@ export default async function worktree() {
   const sandbox = createSandbox();
   try {
     const { repo, npm } = await nodeProject(sandbox);
-    const threeJobs = benchOf(sandbox, (await sandbox.up()).client);
+    const { start, threeJobs } = benchOf(sandbox, (await sandbox.up()).client);
     const packages = join(sandbox.folder, 'node_modules');
     const byHand = (work) => flush().then(() => timed(work));
 
+    console.log(`        a worktree with nothing to prepare: ${median(await repeat(5, () => start(true)))} ms`);
     const copies = await repeat(ROUNDS, async (round) => {
       // After a change, a job is a first one again.
       utimesSync(packages, new Date(), new Date());

@@ -5,14 +5,14 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { expectError } from '../cli/sandbox.ts';
-import { createSandbox } from '../e2e/harness.ts';
+import { createSandbox, type RunnerProcess } from '../e2e/harness.ts';
 import { gitRepository } from '../fakes/git-repository.ts';
 import { installSmall } from './installed.ts';
 
 const sandbox = createSandbox();
 const repo = gitRepository(sandbox.folder, { 'README.md': 'Hello\n' });
-let small;
-let runner;
+let small: Awaited<ReturnType<typeof installSmall>>;
+let runner: RunnerProcess;
 
 beforeAll(async () => {
   const [{ url, token }, installed] = await Promise.all([sandbox.serve(), installSmall(sandbox)]);
@@ -47,8 +47,8 @@ test('it runs a process that is written in TypeScript', async () => {
   repo.write({
     'answer.ts': `export default async (_: unknown, ctx: any) => (await ctx.task('ask', ${task})).output;`,
   });
-  const { id } = await json('run:create', '--entry', 'answer.ts');
-  expect(await json('run:status', id, '--wait')).toMatchObject({ state: 'completed', output: '42' });
+  const { runId } = await json('run:create', '--entry', 'answer.ts');
+  expect(await json('run:status', runId, '--wait')).toMatchObject({ state: 'completed', output: '42' });
 });
 
 test('it reads a file of tasks and a time in words, and serves MCP', async () => {
@@ -62,7 +62,7 @@ test('it reads a file of tasks and a time in words, and serves MCP', async () =>
   expect(JSON.stringify(listed)).toContain('Later on');
 });
 
-test('every command loads, and the doctor finds no fault', async () => {
+test('its help loads every command, and the doctor finds no fault', async () => {
   expect((await sandbox.bifrost(['--help'], small)).stdout).toContain('submit');
   const { checks } = await json('doctor');
   expect(checks.filter(({ ok }) => !ok)).toEqual([]);

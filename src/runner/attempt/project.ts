@@ -144,6 +144,7 @@ export function setupReuse(
   if (options.setup && (options.setup.trim() !== root.setup || settings.folder !== rootFolder)) return undefined;
   return {
     command: root.setup,
+    root: root.path,
     folder: rootFolder,
     needs: root.setupNeeds,
     environment: childEnvironment({ backend: 'shell', environment: settings.environment, folder: rootFolder }),

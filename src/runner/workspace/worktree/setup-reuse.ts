@@ -20,6 +20,8 @@ import { requireRoom } from './room.ts';
 /** The owner's word that a setup's result depends on nothing of the repository but `needs`. */
 export interface SetupReuse {
   command: string;
+  /** The root whose options name it. */
+  root: string;
   /** Where it runs, in the owner's checkout. */
   folder: string;
   /** Files, folders or patterns, from that folder. */
@@ -169,7 +171,7 @@ export class ReusableSetup {
       const why =
         error instanceof NotReusable ? error.message : `its result could not be kept (${errorMessage(error)})`;
       this.preparation.warn(
-        `Each job runs the setup ${quoted(this.reuse.command)} in full, since ${why}. Change that, or stop asking for reuse: bifrost root add ${shellWord(this.reuse.folder)} --setup-needs ""`,
+        `Each job runs the setup ${quoted(this.reuse.command)} in full, since ${why}. Change that, or stop asking for reuse: bifrost root add ${shellWord(this.reuse.root)} --setup-needs ""`,
       );
       return undefined;
     }
