@@ -4,7 +4,7 @@ import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Tail } from '../../agents/lines.ts';
 import { runChild } from '../../process/child.ts';
-import type { Tree } from './tree.ts';
+import { isDirectory, type Tree } from './tree.ts';
 
 /** Clones where the file system can. Node's own copying takes several times as long, and cannot clone on macOS. */
 const CP_FLAGS = process.platform === 'darwin' ? ['-cpPR'] : ['-dpR', '--reflink=auto'];
@@ -65,7 +65,7 @@ function plan(top: Tree, source: string, target: string, share: number) {
     for (const child of folder.children) {
       const [path, effort] = [join(from, child.name), effortOf(child)];
       const isTaken = existing && statOf(join(to, child.name));
-      if (child.stat.isDirectory() && (isTaken || !child.isWhole || effort > share)) {
+      if (isDirectory(child) && (isTaken || !child.isWhole || effort > share)) {
         open(child, path, join(to, child.name));
       } else if (!isTaken) {
         if (!batch || batch.effort >= share || batch.chars >= MOST_ARGUMENT_CHARS) {
@@ -78,7 +78,7 @@ function plan(top: Tree, source: string, target: string, share: number) {
       }
     }
   }
-  if (top.stat.isDirectory()) open(top, source, target);
+  if (isDirectory(top)) open(top, source, target);
   else if (!statOf(target)) batches.push({ sources: [source], target, effort: 1, chars: 0 });
   return { made, batches: batches.sort((a, b) => a.effort - b.effort) };
 }
@@ -95,9 +95,9 @@ export async function copyTree(tree: Tree, source: string, target: string, tools
   // After a failure the caller removes the target, so nothing may still be writing to it.
   const failure = (await Promise.allSettled(Array.from({ length: lanes }, lane))).find((end) => 'reason' in end);
   if (failure) throw failure.reason;
-  for (const [folder, { stat }] of made) {
-    chmodSync(folder, stat.mode);
-    utimesSync(folder, stat.atimeMs / 1000, stat.mtimeMs / 1000);
+  for (const [folder, { mode, mtimeMs }] of made) {
+    chmodSync(folder, mode);
+    utimesSync(folder, new Date(), mtimeMs / 1000);
   }
 }
 

@@ -1,16 +1,19 @@
 // A file or folder with all that is in it, as it was at one moment.
 import { createHash } from 'node:crypto';
-import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { constants, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import { errorCode } from '../../errors.ts';
 
 const BLOCK_BYTES = 4096;
 /** Asking the disk synchronously is several times as fast, but must not hold up other jobs' output. */
-const ENTRIES_AT_A_STRETCH = 1000;
+const ENTRIES_AT_A_STRETCH = 250;
 
-export interface Tree {
+/** Only this much of `Stats` is held, since collecting 20,000 whole ones costs as much as reading them. */
+interface Facts extends Pick<Stats, 'ino' | 'mode' | 'size' | 'mtimeMs' | 'ctimeMs'> {
   name: string;
-  stat: Stats;
+}
+
+export interface Tree extends Facts {
   children: Tree[];
   /** Of itself and all below it. */
   entries: number;
@@ -19,16 +22,20 @@ export interface Tree {
   isWhole: boolean;
 }
 
-function treeOf(name: string, stat: Stats, all: (Tree | undefined)[]): Tree {
-  const children = all.filter((child) => child !== undefined);
-  return {
-    name,
-    stat,
-    children,
-    entries: children.reduce((sum, { entries }) => sum + entries, 1),
-    bytes: children.reduce((sum, { bytes }) => sum + bytes, Math.ceil(stat.size / BLOCK_BYTES) * BLOCK_BYTES),
-    isWhole: all.every((child) => child?.isWhole),
-  };
+export const isDirectory = ({ mode }: Facts): boolean => (mode & constants.S_IFMT) === constants.S_IFDIR;
+
+export const isLink = ({ mode }: Facts): boolean => (mode & constants.S_IFMT) === constants.S_IFLNK;
+
+function childless(name: string, { ino, mode, size, mtimeMs, ctimeMs }: Omit<Facts, 'name'>): Tree {
+  const bytes = Math.ceil(size / BLOCK_BYTES) * BLOCK_BYTES;
+  return { name, ino, mode, size, mtimeMs, ctimeMs, children: [], entries: 1, bytes, isWhole: true };
+}
+
+function adopt(folder: Tree, child: Tree): void {
+  folder.children.push(child);
+  folder.entries += child.entries;
+  folder.bytes += child.bytes;
+  folder.isWhole &&= child.isWhole;
 }
 
 function namesIn(folder: string): string[] {
@@ -43,16 +50,23 @@ function namesIn(folder: string): string[] {
 /** Follows no link. It leaves out sockets and pipes too, and is undefined if nothing is left. */
 export async function scan(top: string, isLeftOut?: (path: string) => unknown): Promise<Tree | undefined> {
   let seen = 0;
-  async function visit(path: string, name: string): Promise<Tree | undefined> {
-    if (++seen % ENTRIES_AT_A_STRETCH === 0) await letOthersRun();
+  function look(path: string, name: string): Tree | undefined {
     const stat = lstatSync(path, { throwIfNoEntry: false });
     if (!stat && name.includes('\uFFFD')) throw new Error(`The name of ${path} is not UTF-8. Rename it.`);
-    if (!stat || stat.isSocket() || stat.isFIFO() || isLeftOut?.(path)) return undefined;
-    const children: (Tree | undefined)[] = [];
-    for (const child of stat.isDirectory() ? namesIn(path) : []) children.push(await visit(`${path}/${child}`, child));
-    return treeOf(name, stat, children);
+    return !stat || stat.isSocket() || stat.isFIFO() || isLeftOut?.(path) ? undefined : childless(name, stat);
   }
-  return visit(top, '');
+  async function fill(folder: Tree, path: string): Promise<void> {
+    for (const name of namesIn(path)) {
+      if (++seen % ENTRIES_AT_A_STRETCH === 0) await letOthersRun();
+      const child = look(`${path}/${name}`, name);
+      if (child && isDirectory(child)) await fill(child, `${path}/${name}`);
+      if (child) adopt(folder, child);
+      else folder.isWhole = false;
+    }
+  }
+  const tree = look(top, '');
+  if (tree && isDirectory(tree)) await fill(tree, top);
+  return tree;
 }
 
 /** Calls `each` for the tree and all below it, with a path that begins with `top`. */
@@ -64,9 +78,9 @@ export function walk(tree: Tree, top: string, each: (entry: Tree, path: string) 
 /** Differs after any change. It rests on the time of change, which no program can set back. */
 export function versionOf(tree: Tree): string {
   const [names, numbers]: [string[], number[]] = [[], []];
-  walk(tree, '', ({ name, stat, entries }) => {
+  walk(tree, '', ({ name, entries, ino, mode, size, ctimeMs }) => {
     names.push(name);
-    numbers.push(entries, stat.ino, stat.mode, stat.size, stat.ctimeMs);
+    numbers.push(entries, ino, mode, size, ctimeMs);
   });
   return createHash('sha256').update(names.join('/')).update(Float64Array.from(numbers)).digest('hex');
 }
@@ -74,34 +88,32 @@ export function versionOf(tree: Tree): string {
 /** How long until a write is sure to change the version. One within the same tick of the disk's clock may not. */
 export function unsettledMs(tree: Tree): number {
   let newest = 0;
-  walk(tree, '', ({ stat }) => {
-    newest = Math.max(newest, stat.ctimeMs);
+  walk(tree, '', ({ ctimeMs }) => {
+    newest = Math.max(newest, ctimeMs);
   });
   const tickMs = newest % 1000 === 0 ? 2000 : 20;
   return Math.min(tickMs, newest + tickMs - Date.now());
 }
 
-const isSame = (a: Stats, b: Stats): boolean =>
-  a.mode === b.mode && (a.isDirectory() || (a.size === b.size && a.mtimeMs === b.mtimeMs));
+const isSame = (a: Tree, b: Tree): boolean =>
+  a.mode === b.mode && (isDirectory(a) || (a.size === b.size && a.mtimeMs === b.mtimeMs));
 
 /** What has become of a folder: `added` has the new paths, none inside another, and `tree` only those. */
 export function difference(before: Tree, after: Tree): { added: string[]; changed: string[]; tree: Tree } {
   const [added, changed]: [string[], string[]] = [[], []];
   function compare(old: Tree, now: Tree, prefix: string): Tree {
     const unmatched = new Map(old.children.map((child) => [child.name, child]));
-    const children = now.children.map((child) => {
+    const grown = { ...childless(now.name, now), isWhole: false };
+    for (const child of now.children) {
       const [earlier, path] = [unmatched.get(child.name), prefix + child.name];
       unmatched.delete(child.name);
-      if (!earlier) {
-        added.push(path);
-        return child;
-      }
-      if (!isSame(earlier.stat, child.stat)) changed.push(path);
-      const inner = compare(earlier, child, `${path}/`);
-      return inner.children.length > 0 ? inner : undefined;
-    });
+      if (!earlier) added.push(path);
+      else if (!isSame(earlier, child)) changed.push(path);
+      const part = earlier ? compare(earlier, child, `${path}/`) : child;
+      if (!earlier || part.children.length > 0) adopt(grown, part);
+    }
     for (const name of unmatched.keys()) changed.push(prefix + name);
-    return { ...treeOf(now.name, now.stat, children), isWhole: false };
+    return grown;
   }
   return { tree: compare(before, after, ''), added, changed };
 }

@@ -8,7 +8,7 @@ import { realPathOrSame } from '../../files.ts';
 import { Refusal } from '../../refusal.ts';
 import { asListed } from '../git/paths.ts';
 import { copyTree, effortOf, LANES, type Tools } from '../prepared/transfer.ts';
-import { scan, versionOf, walk } from '../prepared/tree.ts';
+import { isDirectory, isLink, scan, type Tree, versionOf, walk } from '../prepared/tree.ts';
 import type { Checkout } from './checkout.ts';
 import { staysInside } from './links.ts';
 import { type Disk, requireRoom } from './room.ts';
@@ -60,50 +60,65 @@ interface Pointer {
   file: string;
 }
 
-async function bring(checkout: Checkout, source: string, target: string, copying: Copying) {
-  const { home, stock, stateFolder, signal } = copying;
-  const ownFiles = realPathOrSame(home);
-  const tree = await scan(source, (path) => path === ownFiles || copying.withholds?.(path));
-  if (!tree) return undefined;
-  const version = versionOf(tree);
-  const isLarge = tree.stat.isDirectory() && effortOf(tree) >= WORTH_A_SPARE;
+/** An entry as the checkout has it. */
+export interface Source {
+  entry: string;
+  real: string;
+  tree: Tree;
+  version: string;
+}
+
+const explainedFor =
+  (entry: string, { signal }: Copying) =>
+  (error: unknown): never => {
+    if (error instanceof Refusal || signal.aborted) throw error;
+    throw cannotTake(entry, `${errorMessage(error)}\nPut that right, then retry the job.`);
+  };
+
+/** It needs no worktree, so it can go on while git makes one. */
+export async function scanSources(top: string, copying: Copying): Promise<Source[]> {
+  const ownFiles = realPathOrSame(copying.home);
+  const isLeftOut = (path: string) => path === ownFiles || copying.withholds?.(path);
+  const sources: Source[] = [];
+  for (const entry of copying.entries.map((typed) => locate(typed, top, copying))) {
+    const real = realPathOrSame(join(top, entry));
+    const tree = await scan(real, isLeftOut).catch(explainedFor(entry, copying));
+    if (tree) sources.push({ entry, real, tree, version: versionOf(tree) });
+  }
+  return sources;
+}
+
+async function bring(checkout: Checkout, { entry, real, tree, version }: Source, copying: Copying): Promise<void> {
+  const { stock, stateFolder, signal } = copying;
+  const target = join(checkout.record.path, entry);
+  if (!staysInside(dirname(target), checkout.record.path)) {
+    throw cannotTake(entry, 'in the branch, a link on the way to it leads out of the worktree. Take it off the list.');
+  }
+  const isLarge = isDirectory(tree) && effortOf(tree) >= WORTH_A_SPARE;
   const spare = isLarge && (await stock.awaitSpare(version, signal));
   if (!spare || !(await stock.take(spare, target))) {
-    await requireRoom(checkout, tree.bytes, `a copy of ${source}`, copying);
-    await copyTree(tree, source, target, copying, LANES);
+    await requireRoom(checkout, tree.bytes, `a copy of ${real}`, copying);
+    await copyTree(tree, real, target, copying, LANES);
   }
-  if (isLarge) stock.prepareSpare({ source, version }, source, stateFolder, tree);
-  return { tree, version };
+  if (isLarge) stock.prepareSpare({ source: real, version }, real, stateFolder, tree);
 }
 
 /** A file that the branch has is left as the branch has it. What is added is never committed. */
-export async function copyInto(checkout: Checkout, top: string, copying: Copying) {
+export async function copyInto(checkout: Checkout, sources: Source[], copying: Copying): Promise<Pointer[]> {
   const { record, git } = checkout;
-  const paths = copying.entries.map((entry) => locate(entry, top, copying));
+  const paths = sources.map(({ entry }) => entry);
   const pointers: Pointer[] = [];
-  const versions: Record<string, string> = {};
-  for (const entry of paths) {
-    const target = join(record.path, entry);
-    if (!staysInside(dirname(target), record.path)) {
-      throw cannotTake(
-        entry,
-        'in the branch, a link on the way to it leads out of the worktree. Take it off the list.',
-      );
-    }
-    const brought = await bring(checkout, realPathOrSame(join(top, entry)), target, copying).catch((error) => {
-      if (error instanceof Refusal || copying.signal.aborted) throw error;
-      throw cannotTake(entry, `${errorMessage(error)}\nPut that right, then retry the job.`);
-    });
-    if (!brought) continue;
-    versions[entry] = brought.version;
-    walk(brought.tree, target, ({ name, stat }, file) => {
-      if (stat.isSymbolicLink() || PATH_FILE.test(name || entry)) pointers.push({ entry, file });
+  for (const source of sources) {
+    const { entry, tree } = source;
+    await bring(checkout, source, copying).catch(explainedFor(entry, copying));
+    walk(tree, join(record.path, entry), (each, file) => {
+      if (isLink(each) || PATH_FILE.test(each.name || entry)) pointers.push({ entry, file });
     });
   }
   if (paths.length > 0)
     checkout.save({ copied: await git.fields(['ls-files', '--others', '--directory', '--', ...paths]) });
   const isCopied = checkout.copiedTest();
-  return { versions, pointers: pointers.filter(({ file }) => isCopied(asListed(relative(record.path, file)))) };
+  return pointers.filter(({ file }) => isCopied(asListed(relative(record.path, file))));
 }
 
 function leadsToCheckout({ entry, file }: Pointer, top: string): boolean {

@@ -6,7 +6,7 @@ import { onDisk } from '../git/paths.ts';
 import { type Repository, withRepositoryLock } from '../git/repository.ts';
 import { Checkout } from './checkout.ts';
 import { removeWorktree } from './clean-up.ts';
-import { type Copying, copyInto, pointerWarnings } from './copy.ts';
+import { type Copying, copyInto, pointerWarnings, type Source, scanSources } from './copy.ts';
 import { readRecord, type WorktreeRecord, writeRecord } from './records.ts';
 import { ReusableSetup, type SetupReuse } from './setup-reuse.ts';
 import { fillSubmodules } from './submodules.ts';
@@ -54,7 +54,11 @@ export async function createWorktree(
   return withFilters(record, preparation);
 }
 
-export async function prepare(checkout: Checkout, preparation: Preparation): Promise<void> {
+export async function prepare(
+  checkout: Checkout,
+  preparation: Preparation,
+  scanning?: Promise<Source[]>,
+): Promise<void> {
   const { repository, reuse, warn } = preparation;
   const { path } = checkout.record;
   const { run, unrun } = await filtersOf(checkout.git);
@@ -64,7 +68,9 @@ export async function prepare(checkout: Checkout, preparation: Preparation): Pro
     );
   }
   await fillSubmodules(checkout.git, repository.top, preparation);
-  const { pointers, versions } = await copyInto(checkout, repository.top, preparation);
+  const sources = await (scanning ?? scanSources(repository.top, preparation));
+  const pointers = await copyInto(checkout, sources, preparation);
+  const versions = Object.fromEntries(sources.map(({ entry, version }) => [entry, version]));
   await (reuse ? new ReusableSetup(checkout, preparation, reuse).run(versions) : preparation.setUp(path));
   // A link is not ignored by the rule for the folder that it stands in for, such as `node_modules/`.
   const links = (await checkout.untracked()).filter((each) => lstatSync(onDisk(path, each)).isSymbolicLink());

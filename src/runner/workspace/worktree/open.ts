@@ -13,6 +13,7 @@ import { checkedOutAt, operationIn, withRepositoryLock } from '../git/repository
 import type { Checkout } from './checkout.ts';
 import { removeWorktree } from './clean-up.ts';
 import { undoCheck } from './commit.ts';
+import { type Source, scanSources } from './copy.ts';
 import { createWorktree, type Preparation, prepare, withFilters } from './create.ts';
 import { undoMending } from './mending.ts';
 import { hold, isRegistered, letGo, readRecord, tryToHold, type WorktreeRecord, worktreePath } from './records.ts';
@@ -99,8 +100,8 @@ async function moveTo(checkout: Checkout, start: string): Promise<void> {
   throw refuse(why, `Run git merge ${record.branch} there`);
 }
 
-async function prepareForJob(checkout: Checkout, order: WorktreeOrder): Promise<void> {
-  await prepare(checkout, order);
+async function prepareForJob(checkout: Checkout, order: WorktreeOrder, scanning?: Promise<Source[]>): Promise<void> {
+  await prepare(checkout, order, scanning);
   const written = await checkout.changesSince(checkout.lastCommit);
   if (written.length === 0) return;
   order.warn(
@@ -138,6 +139,9 @@ async function enter(order: WorktreeOrder, path: string): Promise<Checkout> {
   const began =
     tip && (earlier?.base ?? (order.base || order.isReturning ? await baseCommit(repository, order.base) : undefined));
   const forkPoint = began && (await git.ask(['merge-base', began, start]));
+  const scanning = kept ? undefined : scanSources(repository.top, order);
+  // Its failure is met where it is awaited.
+  scanning?.catch(() => {});
   const checkout = kept ?? (await createWorktree({ path, branch, jobId, target, base: forkPoint || start }, order));
   let created: string | undefined;
   try {
@@ -158,7 +162,7 @@ async function enter(order: WorktreeOrder, path: string): Promise<Checkout> {
       base: forkPoint || (own === start ? commit : start),
     });
     if (kept) await fillSubmodules(kept.git, repository.top, order);
-    else await prepareForJob(checkout, order);
+    else await prepareForJob(checkout, order, scanning);
     checkout.save({ state: 'working' });
     return checkout;
   } catch (error) {

@@ -11,7 +11,7 @@ import { realPathOrSame, removeAll } from '../../files.ts';
 import { readable } from '../git/paths.ts';
 import { filesIn, type Item } from '../prepared/items.ts';
 import { copyTree, LANES, runTool } from '../prepared/transfer.ts';
-import { difference, scan, type Tree, walk } from '../prepared/tree.ts';
+import { difference, isLink, scan, type Tree, walk } from '../prepared/tree.ts';
 import type { Checkout } from './checkout.ts';
 import type { Preparation } from './create.ts';
 import { linkLeadsOut } from './links.ts';
@@ -146,8 +146,8 @@ export class ReusableSetup {
   /** What names this worktree or job, or links to a place outside, would be shared with the next job. */
   private async requireMovable(tree: Tree, added: string[]): Promise<void> {
     const { worktree } = this;
-    walk(tree, '.', ({ stat }, path) => {
-      const target = stat.isSymbolicLink() ? readlinkSync(join(worktree, path)) : '.';
+    walk(tree, '.', (entry, path) => {
+      const target = isLink(entry) ? readlinkSync(join(worktree, path)) : '.';
       if (linkLeadsOut(path, target)) throw new NotReusable(`it makes ${path}, a link to ${target}`);
     });
     const names = [basename(worktree), this.checkout.record.jobId].flatMap((name) => ['-e', name]);
