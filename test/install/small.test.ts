@@ -6,6 +6,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { expectError } from '../cli/sandbox.ts';
 import { createSandbox, type RunnerProcess } from '../e2e/harness.ts';
+import { FAKE_CLI } from '../fakes/fake-agents.ts';
 import { gitRepository } from '../fakes/git-repository.ts';
 import { installSmall } from './installed.ts';
 
@@ -40,6 +41,12 @@ test('it confines a job', async () => {
   const line = `touch inside && ! touch ${sandbox.root}/outside`;
   const job = await json('submit', line, '--backend', 'shell', '--sandbox', '--follow');
   expect(job).toMatchObject({ status: 'done', sandboxed: true });
+});
+
+test('it drives an added agent', async () => {
+  expect(await sandbox.bifrost(['agent', 'add', 'acme', '--', FAKE_CLI, 'acp'], small)).toMatchObject({ exitCode: 0 });
+  const job = await json('submit', '@say Hello', '--backend', 'acme', '--follow');
+  expect(job).toMatchObject({ status: 'done', lastMessage: 'Hello' });
 });
 
 test('it runs a process that is written in TypeScript', async () => {
