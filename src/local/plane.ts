@@ -31,7 +31,7 @@ const MAX_DEATHS_A_MINUTE = 5;
 
 export async function startPlane(options: PlaneOptions): Promise<Plane> {
   const { home, host, port, token, environment, log, startOf } = options;
-  const variables = { ...planeVariables(environment), BIFROST_TOKEN: token };
+  const variables = { BIFROST_DATABASE_MB: '0', ...planeVariables(environment), BIFROST_TOKEN: token };
   if (!existsSync(inPackage('dist/worker/index.js'))) {
     throw new Error(`The Worker is not built. In ${inPackage()}, run: npm run build`);
   }

@@ -115,6 +115,8 @@ export const Exchange = z.object({
   changes: ChangeStatement.optional(),
   /** The jobs that a person on the runner's machine has taken over, or is waiting to. */
   attached: z.array(z.object({ jobId: z.string().max(64), by: z.string().max(200), isInside: z.boolean() })).optional(),
+  /** It is sent on a socket whose pings come as often as heartbeats, and so can stand for them. */
+  pings: z.boolean().optional(),
   /** The runner's last word before it exits. It turns offline at once. */
   leaving: z.boolean().optional(),
 });
@@ -194,6 +196,8 @@ export interface Reply extends Orders {
   /** The plane's clock, in epoch milliseconds. */
   now: number;
   heartbeatSeconds: number;
+  /** For this long, pings do as heartbeats. News of the runner's own, or any push, ends that. */
+  quietSeconds?: number;
   /** A portable job may be given to another runner this long after the exchange was sent. */
   leaseSeconds: number;
   /** When a waiting job or a schedule next falls due, on the plane's clock. */
@@ -202,6 +206,12 @@ export interface Reply extends Orders {
   acks: (Lease & { stored: number; closed: boolean })[];
 }
 
+/** For a quiet runner, which would else learn only at its next exchange that its machine should stay awake. */
+export type Forecast = { type: 'forecast' } & Pick<Reply, 'now' | 'nextWorkAt'>;
+
 /** Over HTTP a reply is the body of a 200, and a refusal is a problem document. */
 export type PlaneMessage =
-  Reply | ({ type: 'push' } & Orders) | { type: 'refusal'; replyTo: number | null; problem: ProblemDocument };
+  | Reply
+  | ({ type: 'push' } & Orders)
+  | Forecast
+  | { type: 'refusal'; replyTo: number | null; problem: ProblemDocument };

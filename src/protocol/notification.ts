@@ -90,7 +90,8 @@ export type TestResult = z.infer<typeof TestResult>;
 
 /** The body of a delivery in the format `webhook`. */
 export interface Notification {
-  type: NotificationEvent | 'test';
+  /** Every target gets the last two, whatever its events. */
+  type: NotificationEvent | 'database_filling' | 'test';
   timestamp: string;
   data: {
     /** What happened and what to do, in a few lines. It holds users' and agents' words. */

@@ -19,6 +19,8 @@ export const PlaneVariables = z.object({
   BIFROST_LOST_SECONDS: span(43_200, 1, 31_536_000),
   /** The first wait after a limit that states no reset. Later waits double. */
   BIFROST_BACKOFF_SECONDS: span(15, 0.1, 1800),
+  /** What the database can hold, which D1 does not tell. 0: as much as the disk. */
+  BIFROST_DATABASE_MB: span(500, 0, 10_000_000),
   BIFROST_BACKEND: AgentName.optional(),
 });
 export type PlaneVariables = z.output<typeof PlaneVariables>;

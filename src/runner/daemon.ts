@@ -1,5 +1,5 @@
 import { type Client, createClient } from '../client/client.ts';
-import type { Assignment, Orders, Outcome, Reply } from '../protocol/exchange.ts';
+import type { Assignment, Forecast, Orders, Outcome, Reply } from '../protocol/exchange.ts';
 import { shortId } from '../protocol/text.ts';
 import type { Backends } from './agents/find.ts';
 import { Attaching } from './attach/attaching.ts';
@@ -163,6 +163,10 @@ export class Daemon implements Speaker {
     this.looks.ordered(orders.looks);
     this.runs.pushed(orders.runs ?? []);
     if (orders.runIsWaiting || orders.changesHaveMoved) this.link.exchangeSoon();
+  }
+
+  forecast(forecast: Forecast): void {
+    this.awake.heard(forecast);
   }
 
   /** A job that was submitted just after a change to the roots or `.env` must meet that change. */

@@ -1,4 +1,5 @@
 import { Problem, type ProblemCode, type ProblemDocument, problem } from '../protocol/problem.ts';
+import { FREE_SPACE } from '../protocol/storage.ts';
 
 const causesOf = (error: unknown): unknown[] =>
   error instanceof Error && error.cause ? [error, ...causesOf(error.cause)] : [error];
@@ -10,12 +11,10 @@ export const causeOf = (error: unknown): string => messageOf(causesOf(error).at(
 
 /** D1 has turned down what was in a batch, so none of it has happened. */
 export const isRefusedByDatabase = (error: unknown): boolean =>
-  /SQLITE_(CONSTRAINT|TOOBIG|MISMATCH)/.test(causeOf(error));
+  /SQLITE_(CONSTRAINT|TOOBIG|MISMATCH)|Exceeded maximum DB size|maximum account storage limit/.test(causeOf(error));
 
 const isFromStorage = (error: unknown): boolean =>
   /^(D1_|Network connection lost|Durable Object)/.test(messageOf(error)) || 'retryable' in Object(error);
-
-const FREE_SPACE = 'To keep logs for less long, run: bifrost settings set logDays 7';
 
 /** Faults that do not pass by asking again, by the words that D1, Durable Objects and SQLite have for them. */
 const LASTING_FAULTS: [RegExp, ProblemCode, string][] = [
@@ -32,7 +31,7 @@ const LASTING_FAULTS: [RegExp, ProblemCode, string][] = [
   [
     /Exceeded maximum DB size/,
     'database_full',
-    `The plane's database is full: D1 holds 500 MB on the free plan, and 10 GB on Workers Paid. ${FREE_SPACE}`,
+    `The plane's database is full: D1 holds 500 MB on the free plan, and 10 GB on Workers Paid. Running jobs go on, and runners keep their results until there is room. ${FREE_SPACE}`,
   ],
   [
     /maximum account storage limit/,

@@ -14,6 +14,7 @@ import retention from './retention/feature.ts';
 import runs from './runs/feature.ts';
 import schedules from './schedules/feature.ts';
 import settings from './settings/feature.ts';
+import storage from './storage/feature.ts';
 import streams from './streams/feature.ts';
 import talk from './talk/feature.ts';
 import usage from './usage/feature.ts';
@@ -37,5 +38,6 @@ export const FEATURES: readonly Feature[] = [
   loops,
   files,
   retention,
+  storage,
   archive,
 ];

@@ -21,6 +21,7 @@ export async function scriptedPlane() {
     /** While set, every exchange is refused with this problem. */
     problem: undefined,
     hasSocket: false,
+    pings: 0,
     push(orders) {
       for (const socket of sockets.clients) socket.send(JSON.stringify({ type: 'push', ...orders }));
     },
@@ -47,7 +48,7 @@ export async function scriptedPlane() {
   });
   sockets.on('connection', (socket) =>
     socket.on('message', (data) => {
-      if (data.toString() === 'ping') return socket.send('pong');
+      if (data.toString() === 'ping') return socket.send('pong', () => plane.pings++);
       const message = JSON.parse(data.toString());
       if (message.type === 'live') return plane.live.push(...message.output);
       socket.send(JSON.stringify(answer(message)));

@@ -86,6 +86,7 @@ async function visitTalk({ runner, running }) {
     [`POST ${job}/messages`, { text: 'Use tabs' }],
     `GET ${job}/messages`,
     'GET /api/inbox',
+    'GET /api/storage',
     [`POST ${job}/answer`, { questionId: 'q', allow: true, scope: 'job', all: true }],
     ['POST /api/inbox/dismiss', { all: true }],
   );

@@ -9,6 +9,7 @@ export class ScriptedRunner {
   held = new Map();
   pushes = [];
   #id = 0;
+  #answered;
 
   constructor(name = 'laptop', profile = {}, { token, spoolId = `spool-of-${name}` } = {}) {
     Object.assign(this, { name, token, spoolId });
@@ -62,19 +63,24 @@ export class ScriptedRunner {
   }
 
   /** Opens a socket and exchanges once on it. */
-  async connect() {
+  async connect(more) {
     const webSocket = await openSocket(`${SOCKET_PATH}?runner=${this.name}`, { token: this.token });
     this.socket = webSocket;
     this.closed = new Promise((resolve) => webSocket.addEventListener('close', resolve));
-    const answered = Promise.withResolvers();
     webSocket.addEventListener('message', ({ data }) => {
       const message = JSON.parse(data);
       this.#take(message);
       if (message.type === 'push') this.pushes.push(message);
-      else answered.resolve(message);
+      else if (message.type === 'forecast') this.forecast = message;
+      else this.#answered.resolve(message);
     });
-    webSocket.send(JSON.stringify(this.message()));
-    return answered.promise;
+    return this.exchangeOnSocket(more);
+  }
+
+  exchangeOnSocket(more) {
+    this.#answered = Promise.withResolvers();
+    this.socket.send(JSON.stringify(this.message(more)));
+    return this.#answered.promise;
   }
 
   live({ id }, chunks) {

@@ -2,6 +2,7 @@ import { byAgentBackend } from '../../protocol/backends.ts';
 import { checkAddedAgents } from './checks/added-agents.ts';
 import { agentCheck } from './checks/agent-cli.ts';
 import { checkClock } from './checks/clock.ts';
+import { checkDatabase } from './checks/database.ts';
 import { checkDisk } from './checks/disk.ts';
 import { checkEnvFile } from './checks/env-file.ts';
 import { checkForges } from './checks/forges.ts';
@@ -43,6 +44,7 @@ export const CHECKS: Record<string, Check> = {
   token: checkToken,
   versions: checkVersions,
   clock: checkClock,
+  database: checkDatabase,
   runners: checkRunners,
   holds: checkHolds,
   forges: checkForges,

@@ -8,6 +8,8 @@ export const useSettings = () => useQuery({ queryKey: ['settings'], queryFn: cli
 
 export const useInbox = () => useQuery({ queryKey: ['inbox'], queryFn: client.inbox.get });
 
+export const useStorage = () => useQuery({ queryKey: ['storage'], queryFn: client.reports.storage, staleTime: 60_000 });
+
 export const useJob = (id: string) => useQuery({ queryKey: ['job', id], queryFn: () => client.jobs.get(id) });
 
 /** Those that are open or landing, in a good order to land them. */

@@ -2,6 +2,7 @@ import { useSettings } from '../plane/queries.ts';
 import { useIsAdmin } from '../plane/sign-in.ts';
 import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
+import { Database } from './database.tsx';
 import { Forges } from './forges.tsx';
 import { PlaneSettings } from './plane-settings.tsx';
 import { Targets } from './targets.tsx';
@@ -18,6 +19,7 @@ export default function SettingsPage() {
         </div>
         <div className="stack">
           <ThisBrowser />
+          <Database />
           {isAdmin && <Targets />}
           {isAdmin && <Forges />}
           {isAdmin && <Tokens />}

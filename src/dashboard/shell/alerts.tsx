@@ -1,6 +1,6 @@
 import { client } from '../plane/client.ts';
 import { connection } from '../plane/feed.ts';
-import { useSettings } from '../plane/queries.ts';
+import { useSettings, useStorage } from '../plane/queries.ts';
 import { useIsAdmin } from '../plane/sign-in.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -9,6 +9,7 @@ import { Notice } from '../ui/notice.tsx';
 export function Alerts() {
   const isLost = connection.use() === 'lost';
   const isPaused = useSettings().data?.paused;
+  const filling = useStorage().data?.warning;
   const isAdmin = useIsAdmin();
   if (isLost) {
     return (
@@ -18,7 +19,7 @@ export function Alerts() {
       </Notice>
     );
   }
-  if (!isPaused) return null;
+  if (!isPaused) return filling ? <Notice tone="warn">{filling}</Notice> : null;
   const resume = <ActionButton action={() => client.settings.update({ paused: false })}>Resume the queue</ActionButton>;
   return (
     <Notice tone="warn" action={isAdmin && resume}>

@@ -1,5 +1,12 @@
 import { backoffMs } from '../../client/backoff.ts';
-import { EXCHANGE_VERSION, type Exchange, type LiveOutput, type Orders, type Reply } from '../../protocol/exchange.ts';
+import {
+  EXCHANGE_VERSION,
+  type Exchange,
+  type Forecast,
+  type LiveOutput,
+  type Orders,
+  type Reply,
+} from '../../protocol/exchange.ts';
 import type { Log } from '../log.ts';
 import type { PlaneAddress } from './address.ts';
 import { Transport } from './transport.ts';
@@ -7,6 +14,7 @@ import { Trouble } from './trouble.ts';
 
 const POLL_MS = 2000;
 const MAX_RETRY_MS = 5000;
+const MAX_PING_MS = 15_000;
 
 const clamp = (value: number, min: number, max: number) => Math.min(max, Math.max(min, value));
 
@@ -23,7 +31,11 @@ export interface Speaker {
   answered(statement: Statement, reply: Reply, sentAt: number): void;
   unanswered(statement: Statement): void;
   pushed(orders: Orders): void;
+  forecast(forecast: Forecast): void;
 }
+
+const hasReports = ({ reports, runs, changes, leaving }: Statement): boolean =>
+  Boolean(reports.length || runs?.reports.length || changes?.sightings.length || leaving);
 
 /** The loop of exchanges: one at a time, whenever there is news or a heartbeat is due, and again until answered. */
 export class Link {
@@ -32,6 +44,9 @@ export class Link {
   private lastId = 0;
   private lastSentAt = 0;
   private isWanted = true;
+  /** While it lasts, a heartbeat that has nothing new to say is left to the socket's pings. */
+  private quiet?: { until: number; profile: string };
+  private wasPushed = false;
   private failures = 0;
   private retryAt = 0;
   private readonly loggedTroubles = new Set<Trouble['kind']>();
@@ -48,7 +63,11 @@ export class Link {
     this.transport = new Transport(address, identity.runner, {
       switched: () => this.exchangeSoon(),
       pushed: (orders) => {
+        this.wasPushed = true;
         if (!this.isClosed) speaker.pushed(orders);
+      },
+      forecast: (forecast) => {
+        if (!this.isClosed) speaker.forecast(forecast);
       },
     });
   }
@@ -119,8 +138,9 @@ export class Link {
   private async exchange(): Promise<void> {
     const { isPolling } = this.transport;
     const statement = this.speaker.statement(isPolling);
-    this.isWanted = false;
     this.lastSentAt = performance.now();
+    if (this.canLeaveUnsaid(statement)) return;
+    [this.isWanted, this.wasPushed, this.quiet] = [false, false, undefined];
     const sentAt = Date.now();
     let reply: Reply;
     try {
@@ -135,11 +155,21 @@ export class Link {
     this.loggedTroubles.clear();
     this.failures = 0;
     this.pace = { heartbeatSeconds: reply.heartbeatSeconds, leaseSeconds: reply.leaseSeconds };
+    const until = this.lastSentAt + (reply.quietSeconds ?? 0) * 1000;
+    this.quiet = { until, profile: JSON.stringify(statement.profile) };
     if (statement.leaving) this.close();
     if (this.isClosed) return;
     // Only a runner that the plane has accepted gets a socket, or it could be pushed the jobs of its namesake.
-    this.transport.connect(clamp(reply.heartbeatSeconds * 1000, 2000, 15_000));
+    this.transport.connect(Math.min(reply.heartbeatSeconds * 1000, MAX_PING_MS));
     this.speaker.answered(statement, reply, sentAt);
+  }
+
+  /** A push is answered by the next heartbeat, so that the plane can tell when one has been lost. */
+  private canLeaveUnsaid(statement: Statement): boolean {
+    const { quiet } = this;
+    if (!quiet || quiet.until <= performance.now()) return false;
+    if (this.isWanted || this.wasPushed || this.transport.isPolling || this.speaker.needsRenewal()) return false;
+    return !hasReports(statement) && JSON.stringify(statement.profile) === quiet.profile;
   }
 
   private async send(statement: Statement): Promise<Reply> {
@@ -163,7 +193,9 @@ export class Link {
     if (trouble.kind === 'token' && !this.pace) throw new Error(trouble.message);
     if (trouble.kind === 'token' || trouble.kind === 'name_taken') this.transport.disconnect();
     this.failures++;
-    this.retryAt = performance.now() + backoffMs(this.failures, Math.min(MAX_RETRY_MS, this.beatMs));
+    // A fleet that asked a full plane every few seconds would spend the day's requests as well.
+    const longestWaitMs = trouble.kind === 'exhausted' ? this.beatMs : Math.min(MAX_RETRY_MS, this.beatMs);
+    this.retryAt = performance.now() + backoffMs(this.failures, longestWaitMs);
     // Sockets drop at every deploy. It is worth a line only if the POST that follows fails too.
     if ((trouble.kind === 'unreachable' && !wasPolling) || this.loggedTroubles.has(trouble.kind)) return;
     this.loggedTroubles.add(trouble.kind);

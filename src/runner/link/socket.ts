@@ -2,6 +2,7 @@ import { WebSocket } from 'ws';
 import { networkFault } from '../../client/faults.ts';
 import {
   type Exchange,
+  type Forecast,
   type LiveOutput,
   type Orders,
   type PlaneMessage,
@@ -13,6 +14,7 @@ import type { PlaneAddress } from './address.ts';
 import { type Trouble, troubleOf } from './trouble.ts';
 
 const HANDSHAKE_MS = 10_000;
+const MIN_PONG_WAIT_MS = 2000;
 /** Live output is a courtesy, as the next block repeats it. It must not pile up behind a slow network. */
 const MAX_BUFFERED_BYTES = 256_000;
 
@@ -21,6 +23,7 @@ export interface SocketEvents {
   /** Also when it never opened. */
   closed(wasOpen: boolean): void;
   pushed(orders: Orders): void;
+  forecast(forecast: Forecast): void;
 }
 
 /** One WebSocket to the plane, from its handshake to its end. */
@@ -28,12 +31,12 @@ export class PlaneSocket {
   private readonly socket: WebSocket;
   private awaited?: { id: number; resolve(reply: Reply): void; reject(trouble: Trouble): void };
   private pinger?: NodeJS.Timeout;
-  private isSilent = false;
+  private unansweredPings = 0;
 
   constructor(
     private readonly address: PlaneAddress,
     runner: string,
-    pingMs: number,
+    private readonly pingMs: number,
     private readonly events: SocketEvents,
   ) {
     const url = `${address.url.replace(/^http/, 'ws')}${SOCKET_PATH}?runner=${encodeURIComponent(runner)}`;
@@ -68,7 +71,7 @@ export class PlaneSocket {
     try {
       return await new Promise((resolve, reject) => {
         this.awaited = { id: exchange.id, resolve, reject };
-        this.socket.send(JSON.stringify(exchange));
+        this.socket.send(JSON.stringify({ ...exchange, pings: true }));
       });
     } finally {
       this.awaited = undefined;
@@ -90,13 +93,12 @@ export class PlaneSocket {
   private ping(): void {
     // An exchange has its own time limit, and a large one would hold the ping up.
     if (this.awaited) return;
-    if (this.isSilent) this.end();
+    if (this.unansweredPings++ * this.pingMs >= MIN_PONG_WAIT_MS) this.end();
     else this.socket.send('ping');
-    this.isSilent = true;
   }
 
   private receive(text: string): void {
-    this.isSilent = false;
+    this.unansweredPings = 0;
     if (text === 'pong') return;
     let message: PlaneMessage | null;
     try {
@@ -107,6 +109,7 @@ export class PlaneSocket {
     }
     const { awaited } = this;
     if (message?.type === 'push') this.events.pushed(message);
+    if (message?.type === 'forecast') this.events.forecast(message);
     if (message?.type === 'reply' && message.replyTo === awaited?.id) awaited.resolve(message);
     if (message?.type === 'refusal' && awaited && (message.replyTo ?? awaited.id) === awaited.id) {
       awaited.reject(troubleOf(this.address.url, new Problem(message.problem)));

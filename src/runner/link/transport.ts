@@ -1,15 +1,14 @@
 import { backoffMs } from '../../client/backoff.ts';
-import type { Exchange, LiveOutput, Orders, Reply } from '../../protocol/exchange.ts';
+import type { Exchange, LiveOutput, Reply } from '../../protocol/exchange.ts';
 import type { PlaneAddress } from './address.ts';
 import { postExchange } from './post.ts';
-import { PlaneSocket } from './socket.ts';
+import { PlaneSocket, type SocketEvents } from './socket.ts';
 
 const MAX_RECONNECT_MS = 5000;
 
-export interface TransportEvents {
+export interface TransportEvents extends Pick<SocketEvents, 'pushed' | 'forecast'> {
   /** A socket has opened or been lost. Either way, orders may have been missed. */
   switched(): void;
-  pushed(orders: Orders): void;
 }
 
 /** Carries exchanges over a WebSocket while there is one, and as POSTs while there is none. */
@@ -45,6 +44,7 @@ export class Transport {
     this.socket = new PlaneSocket(this.address, this.runner, pingMs, {
       opened: this.events.switched,
       pushed: this.events.pushed,
+      forecast: this.events.forecast,
       closed: (wasOpen) => {
         this.socket = undefined;
         // The first loss, as at a deploy, is made good at once.

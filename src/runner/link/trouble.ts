@@ -4,7 +4,7 @@ import { Problem } from '../../protocol/problem.ts';
 /** Why an exchange got no reply, as one line with the fix. */
 export class Trouble extends Error {
   constructor(
-    readonly kind: 'unreachable' | 'not_a_plane' | 'token' | 'name_taken' | 'refused',
+    readonly kind: 'unreachable' | 'not_a_plane' | 'token' | 'name_taken' | 'exhausted' | 'refused',
     message: string,
   ) {
     super(message.replace(/[\s\p{Cc}]+/gu, ' '));
@@ -34,5 +34,6 @@ export function troubleOf(url: string, error: Problem | PlaneUnreachable): Troub
     const fix = detail.includes('BIFROST_RUNNER_NAME') ? '' : 'Give this one another BIFROST_RUNNER_NAME.';
     return new Trouble('name_taken', `${detail} ${fix} The runner keeps trying.`);
   }
-  return new Trouble('refused', `The plane at ${url} answered ${status}: ${detail} The runner keeps trying.`);
+  const kind = code === 'quota_spent' || code === 'database_full' ? 'exhausted' : 'refused';
+  return new Trouble(kind, `The plane at ${url} answered ${status}: ${detail} The runner keeps trying.`);
 }

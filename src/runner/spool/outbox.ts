@@ -7,8 +7,8 @@ import { errorMessage } from '../errors.ts';
 import { Backlog } from './backlog.ts';
 import type { Facts, LeaseFiles } from './lease-files.ts';
 
-/** How long output may wait for more, since each block costs the plane rows. */
-const BLOCK_MS = 15_000;
+/** How long output may wait for more, since each block costs the plane rows. Whoever reads it meanwhile asks for it. */
+const BLOCK_MS = { first: 15_000, later: 150_000 };
 const FLOOD_BLOCK_MS = 1000;
 
 export interface OutboxEvents {
@@ -24,6 +24,8 @@ export class Outbox {
   private readonly backlog = new Backlog();
   private readonly news: Facts = {};
   private usage?: Usage;
+  private readonly madeAt = performance.now();
+  private blockMs = BLOCK_MS.first;
   private lastSeq = 0;
   private diskWarning?: string;
   private lossWarning?: string;
@@ -78,7 +80,7 @@ export class Outbox {
     const json = JSON.stringify(chunk);
     this.queue(chunk, json);
     this.toDisk(() => this.files.appendChunk(json));
-    this.dueWithin(this.hasFullBlock ? this.pauseMs : BLOCK_MS);
+    this.dueWithin(this.hasFullBlock ? this.pauseMs : this.blockMs);
     return chunk;
   }
 
@@ -108,6 +110,7 @@ export class Outbox {
   /** The next update, with at most `maxBytes` of output. Follow it with `acknowledge`, or else `dueWithin`. */
   takeUpdate(maxBytes: number): { update: JobUpdate; bytes: number } {
     const { chunks, bytes } = this.backlog.oldest(maxBytes);
+    if (performance.now() - this.madeAt >= BLOCK_MS.first && bytes > 0) this.blockMs = BLOCK_MS.later;
     const isAll = bytes === this.backlog.bytes;
     // What did not fit queues behind the other leases, so a noisy job cannot starve them.
     if (isAll) this.dueAt = Number.POSITIVE_INFINITY;

@@ -47,8 +47,16 @@ export async function identifySignIn(secret: string, env: Env, db: Database): Pr
   throw problem('unauthorized', 'This sign-in has ended. For a new link, run: bifrost open');
 }
 
+const bearerOf = (request: Request) => /^Bearer +(.+)$/i.exec(request.headers.get('authorization') ?? '')?.[1];
+
+/** Whether `identify` will ask D1. */
+export function needsLookup(request: Request, env: Env): boolean {
+  const token = bearerOf(request);
+  return token ? !isSameSecret(token, adminToken(env)) : Boolean(signInSecret(request));
+}
+
 export async function identify(request: Request, env: Env, db: Database): Promise<Caller> {
-  const token = /^Bearer +(.+)$/i.exec(request.headers.get('authorization') ?? '')?.[1];
+  const token = bearerOf(request);
   if (token) {
     return identifyToken(token, env, db, 'Set BIFROST_TOKEN to its admin token, or to one from: bifrost token create');
   }

@@ -12,9 +12,9 @@ export function asWrite(db: Database, query: { toSQL(): { sql: string; params: u
   return db.$client.prepare(built.sql).bind(...built.params);
 }
 
-/** All of the writes happen, or none. */
-export async function commit(db: Database, writes: Write[]): Promise<void> {
-  if (writes.length > 0) await db.$client.batch(writes);
+/** All of the writes happen, or none. Gives the size of the database after them, in bytes. */
+export async function commit(db: Database, writes: Write[]): Promise<number | undefined> {
+  return writes.length > 0 ? (await db.$client.batch(writes)).at(-1)?.meta.size_after : undefined;
 }
 
 /** A list for `IN`, as one parameter: D1 allows only 100. */

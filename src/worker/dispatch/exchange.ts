@@ -6,6 +6,7 @@ import { keepArtifacts } from '../files/uses.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { checkIn } from '../fleet/commands.ts';
 import { keepReserve, passTrial } from '../fleet/holds.ts';
+import { nextWorkAt, quietSeconds } from '../fleet/quiet.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
 import { jobsOf } from '../jobs/book.ts';
 import { liveJobs } from '../jobs/live.ts';
@@ -41,6 +42,7 @@ export async function exchange(cycle: Cycle, message: Exchange): Promise<Reply> 
     now: cycle.now,
     heartbeatSeconds: cycle.variables.BIFROST_HEARTBEAT_SECONDS,
     leaseSeconds: cycle.variables.BIFROST_LEASE_SECONDS,
+    quietSeconds: runner.isQuiet ? quietSeconds(cycle.variables) : undefined,
     nextWorkAt: null,
     acks: message.reports.map((update) => acceptUpdate(cycle, runner, jobs.get(update.jobId), update, message.id)),
   };
@@ -53,8 +55,7 @@ export async function exchange(cycle: Cycle, message: Exchange): Promise<Reply> 
     reply.start = [...liveJobs(cycle).runningOn(runner.name)]
       .filter((job) => !mentioned.has(`${job.id}.${job.leases.length}`))
       .map((job) => assignmentOf(job, settingsOf(cycle)));
-    const nextWorkAt = Math.min(...loop.duties.flatMap(({ timer }) => (timer?.startsWork ? timer.dueAt(cycle) : [])));
-    reply.nextWorkAt = nextWorkAt < Infinity ? nextWorkAt : null;
+    reply.nextWorkAt = nextWorkAt(cycle);
     reply.stop = message.holding
       .filter(
         ({ jobId, lease }) => !closed.has(`${jobId}.${lease}`) && !isCurrentLease(jobs.get(jobId), lease, runner.name),

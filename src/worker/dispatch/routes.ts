@@ -21,9 +21,8 @@ export const internalRoutes = [
       maxBodyBytes: LIMITS.exchangeBytes,
     },
     async ({ caller, coordinator, body }) => {
-      const message = body;
-      actingRunner(caller, message.runner);
-      return coordinator.runForRunner(exchange, message);
+      actingRunner(caller, body.runner);
+      return coordinator.runForRunner(exchange, { ...body, pings: false });
     },
   ),
 

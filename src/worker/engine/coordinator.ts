@@ -6,7 +6,7 @@ import { answer } from '../failure.ts';
 import { Alarm } from './alarm.ts';
 import type { Feature } from './feature.ts';
 import { Loop } from './loop.ts';
-import { type Peer, Switchboard } from './switchboard.ts';
+import { type Peer, peerOn, Switchboard } from './switchboard.ts';
 
 /** The plane's one writer, its clock and its switchboard. It stores nothing but its alarm: D1 is the truth. */
 export class Engine extends DurableObject<Env> {
@@ -50,6 +50,15 @@ export class Engine extends DurableObject<Env> {
     this.#loop.switchboard.looks.answer(answer);
   }
 
+  /** Reads its memory, if it has none. */
+  async wake() {
+    await answer(this.#loop.uncommittedMemory());
+  }
+
+  listen() {
+    return this.#loop.switchboard.listen();
+  }
+
   hangUpOn(tokenId: string) {
     return this.#loop.switchboard.hangUpOn(tokenId);
   }
@@ -81,7 +90,14 @@ export class Engine extends DurableObject<Env> {
     await Promise.all(this.#loop.features.map((feature) => feature.onSocketMessage?.(socket, message, this.#loop)));
   }
 
-  override webSocketClose(socket: WebSocket) {
+  override async webSocketClose(socket: WebSocket) {
+    const peer = peerOn(socket);
+    this.#loop.switchboard.hearSocket(socket);
     socket.close();
+    for (const feature of this.#loop.features) await feature.onSocketClose?.(peer, this.#loop);
+  }
+
+  override webSocketError(socket: WebSocket) {
+    return this.webSocketClose(socket);
   }
 }

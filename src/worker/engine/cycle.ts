@@ -24,6 +24,7 @@ export class Cycle {
   /** The name of the person's token, while that person's commands run. Null for a runner's, and for duties. */
   by: string | null = null;
   readonly db: Database;
+  hasGuessed = false;
   readonly switchboard: Switchboard;
   readonly variables: PlaneVariables;
   readonly #parts = new Map<object, Part>();
@@ -35,6 +36,7 @@ export class Cycle {
     /** Slow work, which no cycle may wait for, hands its result to a later one with `loop.run`. */
     readonly loop: Loop,
     readonly memory: Memory,
+    private readonly mayGuess: boolean,
   ) {
     this.db = loop.db;
     this.switchboard = loop.switchboard;
@@ -44,6 +46,15 @@ export class Cycle {
   part<Made extends object>(make: (cycle: Cycle) => Made & Part): Made {
     if (!this.#parts.has(make)) this.#parts.set(make, make(this));
     return this.#parts.get(make) as Made;
+  }
+
+  /**
+   * Whether a command may leave out a read that nearly always finds nothing, because a constraint would refuse the
+   * commit otherwise. If one does, the cycle begins again, and then this says no.
+   */
+  guess(): boolean {
+    this.hasGuessed ||= this.mayGuess;
+    return this.mayGuess;
   }
 
   /** The new rows of a table, to read or add to. One statement inserts them all. */
@@ -74,7 +85,7 @@ export class Cycle {
     for (const part of this.#parts.values()) ofParts.push((await part.writes?.()) ?? []);
     const inserts = [...this.#inserts].flatMap(([table, rows]) => insertRows(db, table, rows as never));
     const writes = [...ofParts.flat(), ...inserts, ...this.#writes];
-    if (writes.length > 0) await commit(db, [guard, ...writes]);
+    if (writes.length > 0) this.loop.databaseBytes = await commit(db, [guard, ...writes]);
     for (const part of this.#parts.values()) part.committed?.();
     for (const effect of this.#effects) effect();
   }

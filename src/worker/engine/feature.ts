@@ -44,5 +44,6 @@ export interface Feature {
   /** While this gives a problem, no cycle runs, and that is the answer to every command. */
   halt?(memory: Memory): Problem | undefined;
   onSocketOpen?(peer: Peer, loop: Loop): Promise<void>;
+  onSocketClose?(peer: Peer, loop: Loop): Promise<void>;
   onSocketMessage?(socket: WebSocket, text: string, loop: Loop): Promise<void>;
 }

@@ -47,6 +47,8 @@ const liveClaim = liveState(
 export class Loop {
   readonly db: Database;
   readonly duties: Duty[];
+  /** As of the last commit. */
+  databaseBytes: number | undefined;
   readonly #live: LiveState[];
   readonly #waiting: Waiting[] = [];
   readonly #interludes: (() => Promise<void>)[] = [];
@@ -119,6 +121,7 @@ export class Loop {
       } catch (error) {
         // The commit may or may not have happened, so only D1 knows the state now.
         this.#memory = undefined;
+        this.switchboard.remindAll();
         for (const { reject } of group) reject(error);
         await this.alarm.ringBy(Date.now() + Math.min(RETRY_MS.first * 2 ** this.#failuresInARow++, RETRY_MS.most));
       }
@@ -142,9 +145,9 @@ export class Loop {
   }
 
   /** Whatever breaks, as opposed to refusing, may have left half a change. The rest then begin again without it. */
-  async #serve(group: Waiting[], blamed: Blamed = new Map()): Promise<void> {
+  async #serve(group: Waiting[], blamed: Blamed = new Map(), mayGuess = true): Promise<void> {
     this.#memory ??= await this.#readMemory();
-    const cycle = new Cycle(this, this.#memory);
+    const cycle = new Cycle(this, this.#memory, mayGuess);
     const halt = this.features.map(({ halt }) => halt?.(cycle.memory)).find(Boolean);
     if (halt) {
       for (const { reject } of group) reject(halt);
@@ -162,6 +165,7 @@ export class Loop {
       await this.#finish(cycle, blamed);
     } catch (error) {
       if (error instanceof DutyFailed) return this.#serveAfresh(group, new Map([...blamed, ...error.blamed]));
+      if (cycle.hasGuessed && isRefusedByDatabase(error)) return this.#serveAfresh(group, blamed);
       throw error;
     }
     for (const [{ resolve, reject }, result] of results) {
@@ -172,7 +176,7 @@ export class Loop {
 
   #serveAfresh(group: Waiting[], blamed: Blamed): Promise<void> {
     this.#memory = undefined;
-    return this.#serve(group, blamed);
+    return this.#serve(group, blamed, false);
   }
 
   async #finish(cycle: Cycle, blamed: Blamed): Promise<void> {
@@ -183,7 +187,7 @@ export class Loop {
       const suspects = [...worked].filter(
         ({ name }) => this.#failuresInARow > 0 || claim.faults.some(({ duty }) => duty === name),
       );
-      const isDutysFault = suspects.length > 0 && isRefusedByDatabase(error);
+      const isDutysFault = suspects.length > 0 && !cycle.hasGuessed && isRefusedByDatabase(error);
       throw isDutysFault ? new DutyFailed(new Map(suspects.map((duty) => [duty, error]))) : error;
     });
     claim.faults = faults;

@@ -1,4 +1,4 @@
-import type { Orders, PlaneMessage } from '../../protocol/exchange.ts';
+import type { Forecast, Orders, PlaneMessage } from '../../protocol/exchange.ts';
 import type { FleetNews } from '../../protocol/feed.ts';
 import type { Job } from '../../protocol/job.ts';
 import type { Chunk, StreamEvent } from '../../protocol/output.ts';
@@ -21,6 +21,14 @@ export type Peer = { tokenId: string; expiresAt?: number } & (
   | { kind: 'dashboard' }
 );
 
+/** What an admitted runner's socket has in its attachment beside the peer. */
+interface Admitted {
+  isAdmitted: true;
+  exchangedAt: number;
+  /** When it was first pushed something since then. */
+  pushedAt?: number;
+}
+
 const runnerTag = (runner: string) => `runner:${runner}`;
 const viewerTag = (jobId: string) => `job:${jobId}`;
 const tokenTag = (tokenId: string) => `token:${tokenId}`;
@@ -35,6 +43,7 @@ export function send(socket: WebSocket, message: string): void {
 /** The coordinator's hibernating sockets. */
 export class Switchboard {
   readonly looks = new Looks();
+  readonly #heardAt = new Map<string, number>();
   readonly #awaitingFlush = new Map<string, PromiseWithResolvers<void>>();
 
   constructor(private readonly state: DurableObjectState) {
@@ -53,9 +62,45 @@ export class Switchboard {
 
   /** An exchange has shown that this socket is the runner's, and no namesake's. Its earlier sockets are dead. */
   admit(socket: WebSocket, runner: string): void {
-    if (isAdmitted(socket) || socket.readyState !== WebSocket.OPEN) return;
-    this.#runnerSocket(runner)?.close(1000, 'Replaced by a newer connection');
-    socket.serializeAttachment({ ...peerOn(socket), isAdmitted: true });
+    if (socket.readyState !== WebSocket.OPEN) return;
+    if (!isAdmitted(socket)) this.hangUpOnRunner(runner, 'Replaced by a newer connection');
+    attach(socket, { isAdmitted: true, exchangedAt: Date.now(), pushedAt: undefined });
+  }
+
+  /** Notes a sign of life. Unlike the coordinator's memory, this outlasts a commit that fails. */
+  hear(runner: string, at: number): void {
+    if (at > this.heardAt(runner)) this.#heardAt.set(runner, at);
+  }
+
+  /** 0 if the runner has not been heard since the coordinator woke. */
+  heardAt(runner: string): number {
+    return this.#heardAt.get(runner) ?? 0;
+  }
+
+  /** Hears what a socket has had: the runtime answers pings by itself, and keeps only the time of the last. */
+  hearSocket(socket: WebSocket): void {
+    const peer = peerOn(socket);
+    if (peer.kind !== 'runner' || !isAdmitted(socket)) return;
+    const pingedAt = this.state.getWebSocketAutoResponseTimestamp(socket)?.getTime() ?? 0;
+    this.hear(peer.runner, Math.max(pingedAt, admitted(socket).exchangedAt));
+  }
+
+  /** Hears every socket, and tells when each runner was last heard. */
+  listen(): Map<string, number> {
+    for (const socket of this.state.getWebSockets()) this.hearSocket(socket);
+    return this.#heardAt;
+  }
+
+  /** A runner answers any push with an exchange. So an empty one mends the loss of one that was sent by `pushedBy`. */
+  remindUnanswered(pushedBy: number): void {
+    for (const socket of this.state.getWebSockets()) {
+      if (isAdmitted(socket) && (admitted(socket).pushedAt ?? Infinity) <= pushedBy) pushOn(socket, {});
+    }
+  }
+
+  /** For when orders may have been committed and not pushed. */
+  remindAll(): void {
+    for (const socket of this.state.getWebSockets()) if (isAdmitted(socket)) pushOn(socket, {});
   }
 
   isConnected(runner: string): boolean {
@@ -64,7 +109,12 @@ export class Switchboard {
 
   push(runner: string, orders: Orders): void {
     const socket = this.#runnerSocket(runner);
-    if (socket) send(socket, JSON.stringify({ type: 'push', ...orders } satisfies PlaneMessage));
+    if (socket) pushOn(socket, orders);
+  }
+
+  forecast(runner: string, forecast: Forecast): void {
+    const socket = this.#runnerSocket(runner);
+    if (socket) send(socket, JSON.stringify(forecast));
   }
 
   isWatched(jobId: string): boolean {
@@ -103,6 +153,10 @@ export class Switchboard {
     }
   }
 
+  hangUpOnRunner(runner: string, reason: string): void {
+    this.#runnerSocket(runner)?.close(1000, reason);
+  }
+
   /** Gives the runners that were connected with the token. */
   hangUpOn(tokenId: string): string[] {
     const sockets = this.#open(tokenTag(tokenId));
@@ -131,4 +185,15 @@ export class Switchboard {
   }
 }
 
-const isAdmitted = (socket: WebSocket): boolean => socket.deserializeAttachment().isAdmitted === true;
+const admitted = (socket: WebSocket): Admitted => socket.deserializeAttachment();
+
+const isAdmitted = (socket: WebSocket): boolean => admitted(socket).isAdmitted === true;
+
+const attach = (socket: WebSocket, fields: Partial<Admitted>): void =>
+  socket.serializeAttachment({ ...socket.deserializeAttachment(), ...fields });
+
+function pushOn(socket: WebSocket, orders: Orders): void {
+  if (socket.readyState !== WebSocket.OPEN) return;
+  if (admitted(socket).pushedAt === undefined) attach(socket, { pushedAt: Date.now() });
+  socket.send(JSON.stringify({ type: 'push', ...orders } satisfies PlaneMessage));
+}

@@ -15,6 +15,8 @@ export const runnersInMemory = liveState(
 /** The runners, and what one cycle changes of them. */
 class FleetBook implements Part {
   readonly changed = new Set<RunnerRow>();
+  /** Those that have a later heartbeat, which is not written. */
+  readonly heard = new Set<RunnerRow>();
   /** Those that turned online or offline. */
   readonly flipped = new Set<RunnerRow>();
   /** The names of those that get a reply from this cycle, and so need no push. */
@@ -35,11 +37,19 @@ class FleetBook implements Part {
 
   isOffline = (name: string): boolean => !this.named(name)?.online;
 
-  record = (runner: RunnerRow): Runner => runnerRecord(runner, liveJobs(this.cycle).runningOn(runner.name).size);
+  heardAt = ({ name, lastHeartbeatAt }: RunnerRow): number =>
+    Math.max(lastHeartbeatAt, this.cycle.switchboard.heardAt(name));
+
+  record = (runner: RunnerRow): Runner =>
+    runnerRecord(
+      { ...runner, lastHeartbeatAt: this.heardAt(runner) },
+      liveJobs(this.cycle).runningOn(runner.name).size,
+    );
 
   change(runner: RunnerRow, fields: Partial<RunnerRow>): void {
     if (fields.online !== undefined && fields.online !== runner.online) this.flipped.add(runner);
-    this.#byName.set(runner.name, Object.assign(runner, fields));
+    const stored = { lastHeartbeatAt: this.heardAt(runner), ...(fields.online === false && { isQuiet: false }) };
+    this.#byName.set(runner.name, Object.assign(runner, stored, fields));
     this.changed.add(runner);
   }
 

@@ -14,6 +14,7 @@ import { topicsOf } from '../streams/topics.ts';
 import { fleetOf } from './book.ts';
 import { allowTrialNow, releaseHolds } from './holds.ts';
 import { requireKnownBackends } from './known-backends.ts';
+import { isNothingNew } from './quiet.ts';
 import { isLockout, newRunner } from './rules.ts';
 import type { RunnerRow } from './schema.ts';
 
@@ -65,14 +66,18 @@ export function heartbeat(cycle: Cycle, name: string, { backends, labels, slots,
 }
 
 /** Takes an exchange as its runner's heartbeat. */
-export function checkIn(cycle: Cycle, { runner: name, spoolId, profile, leaving }: Exchange): RunnerRow {
+export function checkIn(cycle: Cycle, { runner: name, spoolId, profile, pings, leaving }: Exchange): RunnerRow {
   const runner = runnerOrNew(cycle, name);
   checkSize(profile);
   if (runner.spoolId !== spoolId) takeOverName(cycle, runner);
   if (runner.profile.credentialsStamp !== profile.credentialsStamp) {
     allowTrialNow(cycle, runner, isLockout);
   }
-  markAlive(cycle, runner, { spoolId, profile, online: !leaving });
+  // If D1 refuses what the runner has to report, that must not look like the runner's silence.
+  cycle.switchboard.hear(name, cycle.now);
+  const declared = { spoolId, profile, online: !leaving, isQuiet: pings === true && !leaving };
+  if (isNothingNew(cycle, runner, declared)) fleetOf(cycle).heard.add(runner);
+  else markAlive(cycle, runner, declared);
   return runner;
 }
 

@@ -9,6 +9,7 @@ import type { JobRow } from '../jobs/schema.ts';
 import { applyVerdict, fail, queueOf, updateLock } from '../jobs/transitions.ts';
 import { iso } from '../time.ts';
 import { fleetOf } from './book.ts';
+import { hearQuietRunners } from './quiet.ts';
 import { type Consequence, graceMs, showsOutage, silenceDeadline } from './rules.ts';
 import type { RunnerRow } from './schema.ts';
 
@@ -24,7 +25,8 @@ const consequenceFor = ({ portable }: { portable?: boolean }): Consequence => (p
 function deadlines(cycle: Cycle): Deadline[] {
   const { variables } = cycle;
   const waitingFor = Map.groupBy(liveJobs(cycle).waiting.queues.values(), ({ needs }) => needs.boundTo);
-  return fleetOf(cycle).all.flatMap((runner) => {
+  const fleet = fleetOf(cycle);
+  return fleet.all.flatMap((runner) => {
     const held = [
       ...liveJobs(cycle).runningOn(runner.name),
       ...(waitingFor.get(runner.name) ?? []).map(({ needs }) => needs),
@@ -34,14 +36,18 @@ function deadlines(cycle: Cycle): Deadline[] {
     return [...consequences].map((consequence) => ({
       runner,
       consequence,
-      at: silenceDeadline(runner, consequence, variables),
+      at: silenceDeadline(runner, consequence, variables, fleet.heardAt(runner)),
     }));
   });
 }
 
 async function noticeSilence(cycle: Cycle): Promise<boolean> {
   const { now, variables } = cycle;
-  const all = deadlines(cycle);
+  let all = deadlines(cycle);
+  if (all.some(({ runner, at }) => runner.isQuiet && at <= now)) {
+    hearQuietRunners(cycle);
+    all = deadlines(cycle);
+  }
   const due = all.filter(({ at }) => at <= now);
   if (due.some(({ runner, at }) => showsOutage(runner, at, now, variables))) {
     const graceUntil = now + graceMs(variables);
@@ -50,7 +56,7 @@ async function noticeSilence(cycle: Cycle): Promise<boolean> {
   }
 
   for (const { runner, consequence } of due) {
-    if (consequence === 'offline') fleetOf(cycle).change(runner, { online: false });
+    if (consequence === 'offline') markOffline(cycle, runner);
     for (const job of [...liveJobs(cycle).runningOn(runner.name)]) {
       if (consequenceFor(job) === consequence) takeAway(cycle, job, runner);
     }
@@ -67,6 +73,12 @@ async function noticeSilence(cycle: Cycle): Promise<boolean> {
     (job, runner) => takeAway(cycle, job, runner),
   );
   return hasCleared || due.length > 0;
+}
+
+function markOffline(cycle: Cycle, runner: RunnerRow): void {
+  // Were its socket left open, a runner that woke up would ping on, and nobody would notice.
+  if (runner.isQuiet) cycle.afterCommit(() => cycle.switchboard.hangUpOnRunner(runner.name, 'No heartbeat came'));
+  fleetOf(cycle).change(runner, { online: false });
 }
 
 export const watchRunners: Duty = {

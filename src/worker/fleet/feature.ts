@@ -4,6 +4,7 @@ import type { Feature } from '../engine/feature.ts';
 import { runnersInMemory } from './book.ts';
 import { drain, forget, heartbeat, markCutOff, release } from './commands.ts';
 import { watchRunners } from './duties.ts';
+import { storeLastPing, storeRenewals, tellForecast } from './quiet.ts';
 import { runnerRoutes } from './routes.ts';
 import { runners } from './schema.ts';
 
@@ -12,6 +13,7 @@ export default {
   shapes: [runnerShapes],
   tables: [setupTable(runners)],
   commands: { heartbeat, release, drain, forget, markCutOff },
-  duties: [watchRunners],
+  duties: [watchRunners, storeRenewals, tellForecast],
   live: [runnersInMemory],
+  onSocketClose: storeLastPing,
 } satisfies Feature;

@@ -4,14 +4,15 @@ import { ROLES } from '../../protocol/token.ts';
 import { actingRunner } from '../auth/caller.ts';
 import { type RouteContext, route } from '../http/route.ts';
 import { drain, forget, release, unknownRunner } from './commands.ts';
+import { withLastPings } from './quiet.ts';
 import { runnerRecord } from './record.ts';
 import { runnersWithLoad } from './store.ts';
 
 const RUNNER = '/api/runners/{name}';
 
-async function visibleRunners({ db, caller }: RouteContext): Promise<Runner[]> {
+async function visibleRunners({ db, caller, coordinator }: RouteContext): Promise<Runner[]> {
   const { runners, loadOf } = await runnersWithLoad(db);
-  return runners
+  return (await withLastPings(coordinator, runners))
     .filter(({ name }) => name === (caller.runner ?? name))
     .map((runner) => runnerRecord(runner, loadOf(runner)));
 }

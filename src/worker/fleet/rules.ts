@@ -14,6 +14,7 @@ export const newRunner = (name: string): RunnerRow => ({
   holds: [],
   changesRevision: null,
   awaitedSince: null,
+  isQuiet: null,
 });
 
 /** Adds a hold in place of any on the same backend and model, keeping whichever ends later. */
@@ -35,13 +36,19 @@ const LATE_ALARM_MS = 2000;
 
 export type Consequence = 'offline' | 'movePortable' | 'failBound';
 
-export function silenceDeadline(runner: RunnerRow, consequence: Consequence, variables: PlaneVariables): number {
+/** `heardAt` is its last sign of life, which may be later than the heartbeat that is stored. */
+export function silenceDeadline(
+  runner: RunnerRow,
+  consequence: Consequence,
+  variables: PlaneVariables,
+  heardAt = runner.lastHeartbeatAt,
+): number {
   const seconds = {
     offline: MISSED_HEARTBEATS * variables.BIFROST_HEARTBEAT_SECONDS,
     movePortable: variables.BIFROST_LEASE_SECONDS,
     failBound: variables.BIFROST_LOST_SECONDS,
   }[consequence];
-  const since = Math.max(runner.lastHeartbeatAt, consequence === 'failBound' ? (runner.awaitedSince ?? 0) : 0);
+  const since = Math.max(heardAt, consequence === 'failBound' ? (runner.awaitedSince ?? 0) : 0);
   return Math.max(since + Math.ceil(seconds * 1000), runner.graceUntil);
 }
 

@@ -17,5 +17,7 @@ export const runners = sqliteTable('runners', {
   changesRevision: integer(),
   /** When a job that had waited for a person came to wait for it instead, while it was offline. */
   awaitedSince: integer(),
+  /** Its heartbeats are on its socket, which the coordinator has, so `lastHeartbeatAt` may be behind. */
+  isQuiet: integer({ mode: 'boolean' }),
 });
 export type RunnerRow = typeof runners.$inferSelect;

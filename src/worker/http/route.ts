@@ -6,7 +6,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Role } from '../../protocol/token.ts';
 import type { Caller } from '../auth/caller.ts';
-import { identify } from '../auth/identify.ts';
+import { identify, needsLookup } from '../auth/identify.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import type { Feature } from '../engine/feature.ts';
 import { type CoordinatorStub, coordinatorOf } from '../engine/stub.ts';
@@ -30,6 +30,8 @@ interface RouteSpec {
   maxBodyBytes?: number;
   /** It honours `Idempotency-Key`. */
   idempotent?: true;
+  /** Whether the coordinator should read its memory while the caller is looked up, which saves a round trip. */
+  wakes?(url: URL): boolean;
   /** The first is the usual one. A handler returns a Response for another. */
   statuses?: readonly [number, ...number[]];
   result: z.ZodType | 'text/plain' | 'text/event-stream';
@@ -84,6 +86,11 @@ export function route<const Spec extends RouteSpec>(
   const serve: Route['serve'] = async (request, env, params, features) => {
     const url = new URL(request.url);
     const db = openDatabase(env.DB);
+    // If this fails, so does the command that follows, and that says why.
+    if (spec.wakes?.(url) && needsLookup(request, env))
+      coordinatorOf(env, features)
+        .wake()
+        .catch(() => {});
     const caller = spec.roles === 'anyone' ? undefined : requireRole(await identify(request, env, db), spec.roles);
     const text = spec.body ? await readBody(request, spec.maxBodyBytes ?? LIMITS.bodyBytes) : '';
     const json = parseJson(text);

@@ -7,6 +7,7 @@ import { shortId } from '../../protocol/text.ts';
 import type { Database } from '../db/database.ts';
 import { queueFronts } from '../dispatch/store.ts';
 import { newRunner } from '../fleet/rules.ts';
+import type { RunnerRow } from '../fleet/schema.ts';
 import { runnerNamed } from '../fleet/store.ts';
 import type { RouteContext } from '../http/route.ts';
 import { withCurrentAdvice } from './advice.ts';
@@ -33,8 +34,26 @@ export async function readableJob({ db, caller: { runner } }: RouteContext, id: 
   throw problem('forbidden', `Job ${shortId(job.id)} is not for the runner "${runner}", whose token this is.`);
 }
 
-export async function recordOf(db: Database, stored: JobRow): Promise<Job> {
+const holderOf = (db: Database, { boundTo }: JobRow) => (boundTo === null ? undefined : runnerNamed(db, boundTo));
+
+async function recordWith(db: Database, stored: JobRow, holder: RunnerRow | undefined): Promise<Job> {
   const [job = stored] = await withCurrentAdvice(db, [stored]);
-  const holder = job.boundTo === null ? undefined : await runnerNamed(db, job.boundTo);
   return jobRecord(job, () => !holder?.online);
+}
+
+export const recordOf = async (db: Database, job: JobRow): Promise<Job> => recordWith(db, job, await holderOf(db, job));
+
+/** A record's `output` is no further behind than this. A dashboard has the job's stream for that. */
+const OUTPUT_LAG_MS = 15_000;
+
+export async function currentRecord(context: RouteContext, id: string): Promise<Job> {
+  const { db, caller, coordinator } = context;
+  let stored = await readableJob(context, id);
+  const holder = await holderOf(db, stored);
+  const mayLag = stored.status === 'running' && Date.now() - stored.updatedAt > OUTPUT_LAG_MS;
+  if (mayLag && holder?.isQuiet && caller.expiresAt === undefined) {
+    await coordinator.flush(holder.name, stored.id).catch(() => {});
+    stored = await findJob(db, stored.id);
+  }
+  return recordWith(db, stored, holder);
 }

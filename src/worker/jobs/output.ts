@@ -4,10 +4,11 @@ import type { Chunk } from '../../protocol/output.ts';
 import { cutMiddle, jsonBytes } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { fleetOf } from '../fleet/book.ts';
+import { newBlocksOf } from '../streams/packing.ts';
 import { dropMiddleBlocks } from '../streams/store.ts';
 import { jobsOf } from './book.ts';
 import { noteTools } from './progress.ts';
-import { blocks, type JobRow, type LeaseState } from './schema.ts';
+import type { JobRow, LeaseState } from './schema.ts';
 
 const PIECE = new RegExp(`.{1,${LIMITS.chunkChars / 2}}`, 'gsu');
 
@@ -24,7 +25,7 @@ function appendToLog(cycle: Cycle, job: JobRow, lease: number, chunks: Chunk[]):
   for (const batch of inBatches(chunks, LIMITS.blockBytes, jsonBytes)) {
     const lastSeq = batch.at(-1)?.seq ?? 0;
     const bytes = jsonBytes(batch);
-    cycle.newRows(blocks).push({ jobSeq: job.seq, lease, lastSeq, start: job.logBytes, bytes, chunks: batch });
+    newBlocksOf(cycle).rows.push({ jobSeq: job.seq, lease, lastSeq, start: job.logBytes, bytes, chunks: batch });
     jobsOf(cycle).change(job, { logBytes: job.logBytes + bytes });
     changeLease(cycle, job, lease, { stored: lastSeq });
   }

@@ -11,7 +11,7 @@ import { heartbeat } from '../fleet/commands.ts';
 import { offlineRunnerNames } from '../fleet/store.ts';
 import { queryOf, validate } from '../http/input.ts';
 import { type RouteContext, requireRole, route } from '../http/route.ts';
-import { readableJob, recordOf, scopeOf } from './access.ts';
+import { currentRecord, scopeOf } from './access.ts';
 import { withCurrentAdvice } from './advice.ts';
 import { cancelJob, resumeJob, retryJob } from './commands.ts';
 import { editJob } from './edit.ts';
@@ -54,8 +54,6 @@ async function list(context: RouteContext, filter: JobFilter): Promise<JobPage> 
   return { jobs: (await withCurrentAdvice(db, rows)).map((job) => preview(jobRecord(job, isOffline))), nextCursor };
 }
 
-const show = async (context: RouteContext, id: string) => recordOf(context.db, await readableJob(context, id));
-
 export const jobRoutes = [
   route(
     {
@@ -67,6 +65,7 @@ export const jobRoutes = [
       body: z.union([JobRequest, JobBatch, Heartbeat]),
       parse: parsePosted,
       idempotent: true,
+      wakes: (url) => !url.searchParams.has('heartbeat'),
       statuses: [201, 200],
       result: z.union([Job, z.object({ jobs: z.array(Job) }), HeartbeatReply]),
     },
@@ -91,11 +90,11 @@ export const jobRoutes = [
       query: { ...JobFilter.shape, ...byId },
       result: z.union([JobPage, Job]),
     },
-    (context) => (context.query.id ? show(context, context.query.id) : list(context, context.query)),
+    (context) => (context.query.id ? currentRecord(context, context.query.id) : list(context, context.query)),
   ),
 
   route({ method: 'get', paths: [JOB, '/jobs/{id}'], summary: 'Get a job', roles: ROLES, result: Job }, (context) =>
-    show(context, context.params.id),
+    currentRecord(context, context.params.id),
   ),
 
   route(

@@ -185,6 +185,8 @@ export const blocks = sqliteTable(
     start: integer().notNull(),
     bytes: integer().notNull(),
     chunks: json<Chunk[]>().notNull(),
+    /** The chunks of a large block, which `chunks` then only stands in for: see `streams/packing.ts`. */
+    packed: text(),
   },
   (block) => [primaryKey({ columns: [block.jobSeq, block.lease, block.lastSeq] })],
 );

@@ -52,7 +52,7 @@ export async function submit(cycle: Cycle, drafts: JobDraft[], idempotency?: Ide
     drafts.flatMap(({ payload, parent }) => (!parent && payload.attachments) || []),
   );
   if (idempotency) {
-    const stored = await findSubmission(cycle.db, idempotency.tokenId, idempotency.key);
+    const stored = cycle.guess() ? undefined : await findSubmission(cycle.db, idempotency.tokenId, idempotency.key);
     const earlier = earlierSubmission(cycle, idempotency, stored);
     if (earlier) return (await jobsMadeBy(cycle, earlier, stored !== undefined)).map(jobsOf(cycle).record);
     cycle.newRows(submissions).push({

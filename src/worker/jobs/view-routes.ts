@@ -86,7 +86,8 @@ export const jobViewRoutes = [
       const { id, seq } = await readableJob(context, context.params.id);
       const { webSocket } = await coordinator.openSocket({ kind: 'viewer', jobId: id, tokenId, expiresAt });
       const feed = new Feed(webSocket as WebSocket);
-      return eventStreamResponse(follow({ db, job: { id, seq }, cursor, feed }), () => feed.close());
+      const flush = () => flushedJob(context);
+      return eventStreamResponse(follow({ db, job: { id, seq }, cursor, feed, flush }), () => feed.close());
     },
   ),
 ];

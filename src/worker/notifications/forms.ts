@@ -17,6 +17,7 @@ const STYLES: Record<Notification['type'], { headline: string; tag: string; isUr
   runner_offline: { headline: 'Runner offline', tag: 'electric_plug', isUrgent: true },
   run_completed: { headline: 'Run completed', tag: 'white_check_mark' },
   run_failed: { headline: 'Run failed', tag: 'x', isUrgent: true },
+  database_filling: { headline: 'Database nearly full', tag: 'floppy_disk', isUrgent: true },
   test: { headline: 'Test', tag: 'bell' },
 };
 

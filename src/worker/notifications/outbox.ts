@@ -52,7 +52,9 @@ async function fill(cycle: Cycle): Promise<boolean> {
     ...newsOf(cycle),
   ];
   const entries = news.flatMap(({ type, data }) => {
-    const takers = targets.filter(({ events }) => events.some((event) => event === type));
+    const takers = targets.filter(
+      ({ events }) => type === 'database_filling' || events.some((event) => event === type),
+    );
     for (const { busyUntil, waitUntil } of takers) outboxTimer.dueBy(cycle, Math.max(now, busyUntil, waitUntil));
     const notification = { type, timestamp: iso(now), data };
     return takers.length > 0 ? { webhookId: newWebhookId(), notification, targetIds: takers.map(({ id }) => id) } : [];

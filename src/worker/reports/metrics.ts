@@ -1,9 +1,13 @@
 import { isFinal, JOB_STATUSES, type JobStatus } from '../../protocol/job-status.ts';
 import { VERSION } from '../../protocol/version.ts';
 import type { Database } from '../db/database.ts';
+import type { CoordinatorStub } from '../engine/stub.ts';
+import type { Env } from '../env.ts';
+import { withLastPings } from '../fleet/quiet.ts';
 import { runnersWithLoad } from '../fleet/store.ts';
 import { route } from '../http/route.ts';
 import { settingRows, toSettings } from '../settings/store.ts';
+import { readStorage } from '../storage/store.ts';
 import { dayAt } from '../usage/days.ts';
 import { usageSince } from '../usage/store.ts';
 import { jobFigures } from './metrics-store.ts';
@@ -52,8 +56,9 @@ async function jobMetrics(db: Database, now: number): Promise<string[]> {
   ];
 }
 
-async function runnerMetrics(db: Database): Promise<string[]> {
-  const { runners, loadOf } = await runnersWithLoad(db);
+async function runnerMetrics(db: Database, coordinator: CoordinatorStub): Promise<string[]> {
+  const { runners: stored, loadOf } = await runnersWithLoad(db);
+  const runners = await withLastPings(coordinator, stored);
   const each = (figure: (runner: (typeof runners)[number]) => Sample[0]) =>
     runners.map((runner): Sample => [figure(runner), { runner: runner.name }]);
   const holds = runners.flatMap(({ name, holds }) =>
@@ -80,14 +85,17 @@ async function runnerMetrics(db: Database): Promise<string[]> {
   ];
 }
 
-async function planeMetrics(db: Database, now: number): Promise<string[]> {
+async function planeMetrics(db: Database, env: Env, now: number): Promise<string[]> {
   const { paused = false, timeZone } = toSettings(await settingRows(db));
+  const { bytes, limitBytes } = await readStorage(db, env);
   const today = await usageSince(db, dayAt(now, timeZone));
   const each = (field: 'inputTokens' | 'outputTokens' | 'costUsd') =>
     today.map(({ backend, model, ...used }): Sample => [used[field], { backend, model }]);
   return [
     metric('info', "The plane's release.", [[1, { version: VERSION }]]),
     metric('queue_paused', 'Whether the queue is paused.', [[paused]]),
+    metric('database_bytes', "The size of the plane's database.", [[bytes]]),
+    metric('database_limit_bytes', 'What it can hold.', [[limitBytes]]),
     metric('input_tokens_today', "Input tokens in the plane's current day.", each('inputTokens')),
     metric('output_tokens_today', "Output tokens in the plane's current day.", each('outputTokens')),
     metric('cost_usd_today', "The cost that the CLIs reported in the plane's current day.", each('costUsd')),
@@ -103,9 +111,13 @@ export const metricsRoutes = [
       roles: ['admin', 'client'],
       result: 'text/plain',
     },
-    async ({ db }) => {
+    async ({ db, env, coordinator }) => {
       const now = Date.now();
-      const groups = await Promise.all([planeMetrics(db, now), jobMetrics(db, now), runnerMetrics(db)]);
+      const groups = await Promise.all([
+        planeMetrics(db, env, now),
+        jobMetrics(db, now),
+        runnerMetrics(db, coordinator),
+      ]);
       const headers = { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' };
       return new Response(groups.flat().join(''), { headers });
     },

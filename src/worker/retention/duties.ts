@@ -44,7 +44,8 @@ const seqsOf = (jobs: EndedJob[]) => jobs.map(({ seq }) => seq);
 function expiryNote({ seq }: EndedJob, now: number, days: number): BlockRow {
   const day = new Date(now).toISOString().slice(0, 10);
   const text = `This log expired on ${day}: the plane keeps logs for ${days} day${days === 1 ? '' : 's'} (the setting logDays). The job's record still has its output.`;
-  return { jobSeq: seq, lease: 0, lastSeq: 1, start: 0, bytes: text.length, chunks: [{ seq: 1, type: 'note', text }] };
+  const chunks: BlockRow['chunks'] = [{ seq: 1, type: 'note', text }];
+  return { jobSeq: seq, lease: 0, lastSeq: 1, start: 0, bytes: text.length, chunks, packed: null };
 }
 
 /** Moves `progress` on, and tells whether there is more. */

@@ -63,12 +63,16 @@ export function orderFor(book: RunBook, run: RunRow, seen: number, backlog: RunE
 export function pushRunNews(book: RunBook): void {
   const { switchboard } = book.cycle;
   const changed = [...book.changed].filter(({ awake }) => awake);
-  for (const runner of fleetOf(book.cycle).all) {
+  const fleet = fleetOf(book.cycle);
+  const isFree = ({ lease: { holder } }: RunRow) => !holder || fleet.isOffline(holder.runner);
+  // A quiet runner would not come by itself for a run whose holder has gone, or that it has only now become fit for.
+  const offered = fleet.changed.size > 0 ? book.awake : changed;
+  for (const runner of fleet.all) {
     if (book.statements.has(runner.name)) continue;
     const runs = changed
       .filter(({ lease }) => lease.holder?.runner === runner.name)
       .map((run) => orderFor(book, run, book.storedCount(run)));
-    const runIsWaiting = changed.some((run) => !run.lease.holder && canTake(runner, run));
+    const runIsWaiting = offered.some((run) => isFree(run) && canTake(runner, run));
     if (runs.length > 0 || runIsWaiting) switchboard.push(runner.name, { runs, runIsWaiting });
   }
 }

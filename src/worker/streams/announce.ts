@@ -12,8 +12,8 @@ import { fleetOf } from '../fleet/book.ts';
 import { jobsOf } from '../jobs/book.ts';
 import { liveJobs } from '../jobs/live.ts';
 import { preview } from '../jobs/record.ts';
-import { blocks } from '../jobs/schema.ts';
 import { statusOf } from './feed.ts';
+import { newBlocksOf } from './packing.ts';
 import { topicsOf } from './topics.ts';
 
 const NEWS_JOBS = 100;
@@ -21,7 +21,7 @@ const NEWS_JOBS = 100;
 function tellViewers(cycle: Cycle): void {
   const { switchboard } = cycle;
   const ids = new Map(jobsOf(cycle).all.map((job) => [job.seq, job.id]));
-  for (const { jobSeq, lease, chunks } of cycle.newRows(blocks)) {
+  for (const { jobSeq, lease, chunks } of newBlocksOf(cycle).rows) {
     switchboard.tellViewers(ids.get(jobSeq) ?? '', { type: 'output', lease, chunks, isStored: true });
   }
   const staleOrFresh = [...fleetOf(cycle).flipped].flatMap((runner) => [...liveJobs(cycle).runningOn(runner.name)]);
@@ -49,7 +49,7 @@ function newsOf(cycle: Cycle): FleetNews | undefined {
   const topics = [...topicsOf(cycle), ...(isMany || fleet.flipped.size > 0 ? ['jobs'] : [])];
   if (!topics.includes('inbox') && mayHaveMovedInbox(cycle)) topics.push('inbox');
   const busier = [...jobs.moved].flatMap(({ runnerName }) => fleet.named(runnerName) ?? []);
-  const runners = [...new Set([...fleet.changed, ...busier])].map(fleet.record);
+  const runners = [...new Set([...fleet.changed, ...fleet.heard, ...busier])].map(fleet.record);
   if (changed.length + runners.length + topics.length === 0) return undefined;
   return { type: 'news', now: cycle.now, jobs: isMany ? [] : changed.map(jobs.record).map(preview), runners, topics };
 }

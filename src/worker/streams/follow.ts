@@ -11,6 +11,7 @@ import type { LogCursor, Positioned } from './log-cursor.ts';
 
 const KEEP_ALIVE_MS = 15_000;
 const MAX_EARLY_MESSAGES = 32;
+const LONGEST_GAP_MS = 2000;
 
 type OutputMessage = Extract<FeedMessage, { type: 'output' }>;
 
@@ -20,6 +21,8 @@ export interface Watched {
   cursor: LogCursor;
   /** Opened before the first read of D1, so that nothing falls between the two. */
   feed: Feed;
+  /** Has the runner hand in the output since the last block. */
+  flush(): Promise<unknown>;
 }
 
 const asEvents = (pieces: Positioned[]): StreamEvent[] =>
@@ -28,7 +31,7 @@ const asEvents = (pieces: Positioned[]): StreamEvent[] =>
 const bySeq = (a: OutputMessage, b: OutputMessage): number => (a.chunks[0]?.seq ?? 0) - (b.chunks[0]?.seq ?? 0);
 
 /** A job's stream: what is stored, then what happens, until it ends. An empty list is a sign of life. */
-export async function* follow({ db, job: watched, cursor, feed }: Watched): AsyncGenerator<StreamEvent[]> {
+export async function* follow({ db, job: watched, cursor, feed, flush }: Watched): AsyncGenerator<StreamEvent[]> {
   let told = '';
   function ifChanged(state: JobState): StreamEvent[] {
     const isNew = JSON.stringify(state) !== told;
@@ -51,6 +54,7 @@ export async function* follow({ db, job: watched, cursor, feed }: Watched): Asyn
   }
 
   let isBehind = true;
+  let gapSince: number | undefined;
   for (;;) {
     if (isBehind) {
       const { job: row, isHolderOnline } = await rereadJob(db, watched);
@@ -72,6 +76,12 @@ export async function* follow({ db, job: watched, cursor, feed }: Watched): Asyn
       } else if (!isBehind) return yield [...events.flat(), ...ending(message.job)];
     }
     yield events.flat();
+    // Live output has been lost, and the block that has it may be minutes away.
+    gapSince = early.length > 0 ? (gapSince ?? Date.now()) : undefined;
+    if (gapSince !== undefined && Date.now() - gapSince >= LONGEST_GAP_MS) {
+      [early, gapSince] = [[], undefined];
+      await flush();
+    }
     // The client reconnects, and goes on from its last event.
     if (isClosed && !isBehind) return;
   }

@@ -4,6 +4,7 @@ import { problem } from '../../protocol/problem.ts';
 import type { Database } from '../db/database.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { paced } from './pacing.ts';
+import { unpack } from './packing.ts';
 import { PAGE_BYTES, unseenBlocks } from './store.ts';
 
 const OMITTED: Output = { type: 'note', text: "Output is left out here: the plane keeps a long log's start and end." };
@@ -54,7 +55,7 @@ export class LogCursor {
     const readPage = async () => {
       const { page, more } = await unseenBlocks(db, job.seq, this.#seen);
       hasMore = more;
-      return page.flatMap(({ lease, chunks }) => this.advance(lease, chunks));
+      return (await Promise.all(page.map(unpack))).flatMap(({ lease, chunks }) => this.advance(lease, chunks));
     };
     while (hasMore) yield job.logBytes > PAGE_BYTES ? paced(readPage) : readPage();
   }

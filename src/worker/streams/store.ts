@@ -24,7 +24,7 @@ export const dropMiddleBlocks = (db: Database, job: JobRow): Write =>
 /** The next page of blocks for a reader that has `seen` each lease up to a chunk. */
 export async function unseenBlocks(db: Database, jobSeq: number, seen: Record<number, number>) {
   const page = await db
-    .select({ lease: blocks.lease, chunks: blocks.chunks, bytes: blocks.bytes })
+    .select({ lease: blocks.lease, chunks: blocks.chunks, packed: blocks.packed, bytes: blocks.bytes })
     .from(blocks)
     .where(
       sql`rowid IN (
