@@ -13,6 +13,8 @@ const SECTIONS = {
   history: () => import('./sections/history.ts'),
   fleet: () => import('./sections/fleet.ts'),
   flood: () => import('./sections/flood.ts'),
+  requests: () => import('./sections/requests.ts'),
+  idle: () => import('./sections/idle.ts'),
   day: () => import('./sections/day.ts'),
 };
 

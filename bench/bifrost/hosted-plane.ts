@@ -1,18 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Miniflare } from 'miniflare';
 import { createClient } from '../../src/client/client.ts';
 import { sqlWorker } from '../../src/local/database.ts';
 import { applyMigrations } from '../../src/local/migrations.ts';
-import { inPackage } from '../../src/local/package-root.ts';
 import { WORKER } from '../../src/local/workerd.ts';
+import { type Build, TODAY } from '../../test/compatibility/builds.ts';
+
+export interface Hosting {
+  /** Whose migrations it gets. */
+  build?: Build;
+  variables?: Record<string, string>;
+  inspectorPort?: number;
+}
+
+const read = (path: string) => readFileSync(path, 'utf8');
+
+const workerdPids = () =>
+  read(`/proc/self/task/${process.pid}/children`)
+    .trim()
+    .split(' ')
+    .filter((pid) => pid && read(`/proc/${pid}/comm`) === 'workerd\n');
 
 /** A bundle of the Worker as a plane whose database the benchmark can reach. */
-export async function hostPlane(folder: string, bundle: string, inspectorPort?: number) {
+export async function hostPlane(
+  folder: string,
+  bundle: string,
+  { build = TODAY, variables, inspectorPort }: Hosting = {},
+) {
+  const others = workerdPids();
   const token = 'bench-token';
   const sql = sqlWorker();
   const plane = {
     ...WORKER,
     modules: [{ type: 'ESModule', path: 'worker.js', contents: bundle }],
-    bindings: { BIFROST_TOKEN: token },
+    bindings: { ...variables, BIFROST_TOKEN: token },
     unsafeDirectSockets: [{ host: '127.0.0.1' }],
   };
   const miniflare = new Miniflare({
@@ -25,7 +47,8 @@ export async function hostPlane(folder: string, bundle: string, inspectorPort?: 
     },
   });
   const run = sql.on(miniflare);
-  await applyMigrations(run, inPackage('migrations'));
+  await applyMigrations(run, join(build.folder, 'migrations'));
   const url = (await miniflare.unsafeGetDirectURL(WORKER.name)).origin;
-  return { url, token, run, miniflare, client: createClient({ url, token }), close: () => miniflare.dispose() };
+  const pid = Number(workerdPids().find((each) => !others.includes(each)));
+  return { url, token, run, pid, miniflare, client: createClient({ url, token }), close: () => miniflare.dispose() };
 }

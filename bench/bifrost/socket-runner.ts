@@ -3,7 +3,12 @@ import WebSocket from 'ws';
 import { SOCKET_PATH } from '../../src/protocol/exchange.ts';
 
 /** A runner that is only its side of the exchange, so that hundreds fit in one process. */
-export async function connectRunner({ url, token }, name: string, onStart = (_assignment) => {}) {
+export async function connectRunner(
+  { url, token },
+  name: string,
+  onStart = (_assignment) => {},
+  profile = { slots: 1 },
+) {
   const socket = new WebSocket(`${url.replace('http', 'ws')}${SOCKET_PATH}?runner=${name}`, {
     headers: { authorization: `Bearer ${token}` },
   });
@@ -32,7 +37,7 @@ export async function connectRunner({ url, token }, name: string, onStart = (_as
         id: lastId,
         runner: name,
         spoolId: name,
-        profile: { slots: 1 },
+        profile,
         holding: [...held.values()],
         reports,
       });

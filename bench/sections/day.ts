@@ -1,4 +1,4 @@
-// A day of 3 runners, 200 ten-minute jobs and an open dashboard, worked out from metered samples of the real thing.
+// How many ten-minute jobs fit into a day of the free plan, worked out from metered samples of real runners.
 
 import { once } from 'node:events';
 import { join } from 'node:path';
@@ -6,82 +6,97 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import WebSocket from 'ws';
 import { FEED_PATH } from '../../src/protocol/feed.ts';
 import { createSandbox, until } from '../../test/e2e/harness.ts';
+import { type Counts, DAY_SECONDS, fewest, roomFor, wakings, weighted } from '../allowances.ts';
 import { startMeteredPlane } from '../bifrost/metered-plane.ts';
+import { bothBuilds } from '../builds.ts';
 import { repeat, rounded, verdict } from '../figures.ts';
 
-const [DAY_SECONDS, JOBS, JOB_SECONDS, CRON_TICKS] = [86_400, 200, 600, 288];
-const SLOTS = 2;
-const SAMPLE_SECONDS = 120;
-const RUNNERS = ['one', 'two', 'three'];
+const [JOB_SECONDS, SAMPLE_SECONDS, WATCHED_SHARE, TARGET] = [600, 300, 1 / 20, 1500];
+/** As many as run at once on such a day. They begin apart, so that they share no exchange. */
+const [AT_ONCE, APART_MS] = [10, 2500];
 
-/** Each free allowance, and what counts against it. An object is billed 128 MB, and 20 socket messages as a request. */
-const ALLOWANCES = {
-  'Worker requests': [100_000, (day) => day.workerRequests],
-  'Durable Object requests': [100_000, (day) => day.objectRequests + day.socketMessages / 20],
-  'D1 rows read': [5_000_000, (day) => day.rowsRead],
-  'D1 rows written': [100_000, (day) => day.rowsWritten],
-  'Durable Object GB-s': [13_000, (day) => (day.awakeMs / 1000) * 0.128],
-} as const;
+/** A plane with one runner and an open dashboard, from which a job's end is learnt at no cost. */
+async function startRig(sandbox, build, name: string) {
+  const plane = await startMeteredPlane(sandbox.newFolder(`${name}/plane`), { build });
+  const { client, url, token } = plane;
+  const waking = await plane.sample(() => fetch(`${url}/cron`));
+  const env = {
+    BIFROST_URL: url,
+    BIFROST_TOKEN: (await client.tokens.create({ role: 'runner', name: 'one' })).token,
+    BIFROST_RUNNER_NAME: 'one',
+    BIFROST_SLOTS: `${AT_ONCE}`,
+    BIFROST_HOME: sandbox.newFolder(`${name}/home`),
+    CLAUDE_PATH: join(import.meta.dirname, '../bifrost/steady-agent.mjs'),
+  };
+  await sandbox.runner({ program: build.program, env, online: false });
+  await until('the runner', async () => (await client.runners.list()).length === 1);
+  const dashboard = new WebSocket(`${url.replace('http', 'ws')}${FEED_PATH}`, {
+    headers: { authorization: `Bearer ${token}` },
+  });
+  await once(dashboard, 'open');
+  const statuses = new Map<string, string>();
+  dashboard.on('message', (data) => {
+    for (const { id, status, completedAt } of JSON.parse(String(data)).jobs ?? []) {
+      if (completedAt) statuses.set(id, status);
+    }
+  });
+  dashboard.on('error', () => {});
+  return { ...plane, waking, ending: (id: string) => until('the job to end', () => statuses.get(id)) };
+}
+
+/** What a job of ten minutes costs: its start and end, its running scaled up, and the expiry of its log. */
+async function meterJob(rig, { count, isWatched }): Promise<Counts> {
+  const { client, sample } = rig;
+  async function job(seconds: number) {
+    const { id } = await client.jobs.submit({ type: 'session', payload: { prompt: `${seconds}` } });
+    await (isWatched ? client.jobs.wait(id) : sleep(seconds * 1000));
+    const status = await rig.ending(id);
+    if (status !== 'done') throw new Error(`A sample job ended as ${status}.`);
+  }
+  const sweep = () => sample(() => client.settings.update({ logDays: 1 }).then(() => sleep(2000)));
+
+  const staggered = (_, place: number) => sleep(place * APART_MS).then(() => job(SAMPLE_SECONDS));
+  const long = await sample(() => Promise.all(Array.from({ length: count }, staggered)));
+  const [, emptySweep] = await repeat(2, sweep);
+  await rig.run(['UPDATE jobs SET completed_at = completed_at - ?', 2 * DAY_SECONDS * 1000]);
+  const expiry = { ...(await sweep()), storedBytes: 0 };
+  const [[{ kept }]] = await rig.run(['SELECT count(*) AS kept FROM blocks WHERE lease > 0']);
+  if (kept > 0) throw new Error('The logs have not expired.');
+  const short = await sample(() => repeat(3, () => job(1)));
+
+  const scale = JOB_SECONDS / SAMPLE_SECONDS;
+  const each = scale / count;
+  return weighted([each, long], [(1 - scale) / 3, short], [each, expiry], [-each, emptySweep]);
+}
+
+async function meterDay(sandbox, name: string, build) {
+  const kinds = [
+    { share: 1 - WATCHED_SHARE, count: AT_ONCE, isWatched: false },
+    { share: WATCHED_SHARE, count: 1, isWatched: true },
+  ];
+  const rigs = [];
+  try {
+    for (const { isWatched } of kinds) rigs.push(await startRig(sandbox, build, `${name}-${isWatched}`));
+    const costs = await Promise.all(kinds.map((kind, place) => meterJob(rigs[place], kind)));
+    const job = weighted(...kinds.map(({ share }, place): [number, Counts] => [share, costs[place]]));
+    return { job, room: roomFor(job, wakings(rigs[0].waking)) };
+  } finally {
+    for (const rig of rigs) await rig.close();
+  }
+}
 
 export default async function day() {
   const sandbox = createSandbox();
-  const plane = await startMeteredPlane(sandbox.newFolder('plane'));
-  const { client, url, token } = plane;
   try {
-    for (const name of RUNNERS) {
-      const env = {
-        BIFROST_URL: url,
-        BIFROST_TOKEN: (await client.tokens.create({ role: 'runner', name })).token,
-        BIFROST_RUNNER_NAME: name,
-        CLAUDE_PATH: join(import.meta.dirname, '../bifrost/steady-agent.mjs'),
-      };
-      await sandbox.runner({ env, online: false });
+    const builds = Object.entries(await bothBuilds());
+    const days = await Promise.all(builds.map(([name, build]) => meterDay(sandbox, name, build)));
+    for (const [place, { job, room }] of days.entries()) {
+      console.log(`${builds[place][0]}: a job with its log takes ${rounded(job.storedBytes / 1000)} KB`);
+      console.table(room);
     }
-    await until('the runners', async () => (await client.runners.list()).length === RUNNERS.length);
-    const dashboard = new WebSocket(`${url.replace('http', 'ws')}${FEED_PATH}`, {
-      headers: { authorization: `Bearer ${token}` },
-    });
-    await once(dashboard, 'open');
-
-    const sample = async (work: () => Promise<unknown>) => {
-      await plane.meter();
-      await work();
-      return plane.meter();
-    };
-    // Every job is watched from start to end, which is the dearest way to use a dashboard.
-    const runJobs = (seconds: number) =>
-      Promise.all(
-        RUNNERS.map(async (runner) => {
-          const { id } = await client.jobs.submit({ type: 'session', runner, payload: { prompt: `${seconds}` } });
-          const { status, error } = await client.jobs.wait(id);
-          if (status !== 'done') throw new Error(`A sample job ended as ${status}: ${error}`);
-        }),
-      );
-    const shortJobs = await sample(() => repeat(3, () => runJobs(1)));
-    const longJobs = await sample(() => runJobs(SAMPLE_SECONDS));
-    const idle = await sample(() => sleep(SAMPLE_SECONDS * 1000));
-    await sleep(12_000);
-    const cron = await sample(() => fetch(`${url}/cron`));
-    dashboard.terminate();
-
-    // A runner sends no heartbeat while it reports on a job. It is idle the longest if its jobs run side by side.
-    const idleSeconds = DAY_SECONDS - (JOBS * JOB_SECONDS) / SLOTS / RUNNERS.length;
-    const perDay = (count: string) => {
-      const startAndEnd = shortJobs[count] / (3 * RUNNERS.length);
-      const running = Math.max(0, longJobs[count] / RUNNERS.length - startAndEnd) * (JOB_SECONDS / SAMPLE_SECONDS);
-      return JOBS * (startAndEnd + running) + idle[count] * (idleSeconds / SAMPLE_SECONDS) + CRON_TICKS * cron[count];
-    };
-    const total = Object.fromEntries(Object.keys(idle).map((count) => [count, perDay(count)]));
-    console.table({ 'nine short jobs': shortJobs, 'three long jobs': longJobs, idle, cron });
-    for (const [name, [allowed, used]] of Object.entries(ALLOWANCES)) {
-      const share = used(total) / allowed;
-      verdict(
-        `${name}: ${rounded(used(total))} a day, ${rounded(share * 100)}% of the free ${allowed} (at most 50%)`,
-        share <= 0.5,
-      );
-    }
+    const [before, today] = days.map(({ room }) => fewest(room));
+    verdict(`${today} jobs a day, and ${before} with ${builds[0][0]} (at least ${TARGET})`, today >= TARGET);
   } finally {
     await sandbox.close();
-    await plane.close();
   }
 }

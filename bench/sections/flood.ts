@@ -9,7 +9,9 @@ import { repeat, rounded, verdict } from '../figures.ts';
 const peakMegabytes = (pid: number) =>
   Math.round(Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024);
 
-const ROUNDS = 10;
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 40);
+/** Of release 1.0.0, over 40 jobs. */
+const RELEASED_PEAK_MB = 963;
 
 export default async function flood() {
   const sandbox = createSandbox();
@@ -48,7 +50,8 @@ export default async function flood() {
     const rule = 'MB (the last within a quarter of the first)';
     verdict(`The runner peaked at ${runnerPeak} MB (under 200)`, runnerPeak < 200);
     verdict(`The plane holds, after the first and the last gigabyte: ${held.join(', ')} ${rule}`, isFlat(held));
-    verdict(`workerd's peak after each gigabyte, garbage included: ${peaks.join(', ')} ${rule}`, isFlat(peaks));
+    console.log(`workerd's peak after each gigabyte, in MB: ${peaks.join(', ')}`);
+    verdict(`workerd peaked at ${peaks.at(-1)} MB, and 1.0.0 at ${RELEASED_PEAK_MB} (under 400)`, peaks.at(-1) < 400);
     verdict(`The stored log: ${rounded(log / 1e6)} MB (at most 10)`, log <= 2 * LIMITS.logHalfBytes);
   } finally {
     await sandbox.close();

@@ -1,0 +1,68 @@
+// The real Worker, with a D1 that can be made slow, or be replaced by its recorded answers. POST /probe sets the mode,
+// and gives the round trips since the last time.
+import { env } from 'cloudflare:workers';
+import worker, { Coordinator } from 'built-worker';
+
+export { Coordinator };
+
+const LATENCY_MS = 30;
+
+/** `replayed` leaves SQLite out of the process's CPU time, and `alone` the reader's work too. */
+let mode: 'real' | 'slow' | 'replayed' | 'alone' = 'real';
+/** The longest chain of round trips of which each began after the one before had ended. */
+let chain = 0;
+const recorded = new Map<string, { body: Uint8Array; init: ResponseInit }>();
+
+async function replay(request: string, ask: () => Promise<Response>) {
+  // The time is a parameter of many queries.
+  const key = request.replace(/\b\d{13}\b/g, '');
+  if (!recorded.has(key)) {
+    const response = await ask();
+    recorded.set(key, {
+      init: { status: response.status, headers: [...response.headers] },
+      body: await response.bytes(),
+    });
+  }
+  const { body, init } = recorded.get(key);
+  return new Response(body, init);
+}
+
+// Every query of the isolate goes through this method of workerd's D1 client.
+const session = Object.getPrototypeOf(env.DB.withSession());
+const { _wrappedFetch: send } = session;
+session._wrappedFetch = async function (url, init) {
+  const ask = () => send.call(this, url, init);
+  if (mode !== 'slow') return mode === 'real' ? ask() : replay(url + init.body, ask);
+  const before = chain;
+  await scheduler.wait(LATENCY_MS);
+  const response = await ask();
+  chain = Math.max(chain, before + 1);
+  return response;
+};
+
+const withRecordedReader = {
+  getByName(name: string) {
+    const stub = env.COORDINATOR.getByName(name);
+    return name === 'reader' ? { fetch: (url, init) => replay(url + init.body, () => stub.fetch(url, init)) } : stub;
+  },
+};
+
+let filler = new Uint8Array();
+
+export default {
+  async fetch(request, _, context) {
+    const { pathname, searchParams } = new URL(request.url);
+    if (pathname === '/probe') {
+      const trips = chain;
+      [mode, chain] = [searchParams.get('mode'), 0];
+      recorded.clear();
+      return Response.json(trips);
+    }
+    if (pathname === '/bytes') {
+      if (filler.length !== Number(searchParams.get('count')))
+        filler = new Uint8Array(Number(searchParams.get('count')));
+      return new Response(filler);
+    }
+    return worker.fetch(request, mode === 'alone' ? { ...env, COORDINATOR: withRecordedReader } : env, context);
+  },
+};
