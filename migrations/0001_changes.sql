@@ -82,6 +82,12 @@ CREATE TABLE `file_uses` (
 );
 --> statement-breakpoint
 CREATE INDEX `file_uses_by_part` ON `file_uses` (`part_id`);--> statement-breakpoint
+CREATE TABLE `storage_warning` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`told_at` integer NOT NULL
+);
+--> statement-breakpoint
+ALTER TABLE `blocks` ADD `packed` text;--> statement-breakpoint
 ALTER TABLE `events` ADD `by` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `change_id` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `errand` text;--> statement-breakpoint
@@ -99,6 +105,7 @@ CREATE INDEX `jobs_unattended` ON `jobs` (`completed_at`) WHERE (status = 'faile
   AND successor_id IS NULL AND dismissed_at IS NULL AND run_id IS NULL AND errand IS NULL;--> statement-breakpoint
 ALTER TABLE `runners` ADD `changes_revision` integer;--> statement-breakpoint
 ALTER TABLE `runners` ADD `awaited_since` integer;--> statement-breakpoint
+ALTER TABLE `runners` ADD `is_quiet` integer;--> statement-breakpoint
 ALTER TABLE `run_steps` ADD `returns_rejection` integer DEFAULT false NOT NULL;--> statement-breakpoint
 CREATE INDEX `run_steps_to_approve` ON `run_steps` (`requested_at`) WHERE status = 'pending' AND kind = 'breakpoint';--> statement-breakpoint
 ALTER TABLE `runs` ADD `created_by` text;--> statement-breakpoint

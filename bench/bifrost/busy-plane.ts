@@ -60,7 +60,7 @@ export async function fill(plane, hasNewFeatures: boolean) {
     work: { branch: `bifrost/${id}`, commit: id, diffstat, repository: '/shop', target: 'main' },
     outcome: { ...done, patch: textAt(0, 100_000) },
   }));
-  const logs = { small: await jobWithLog(50), middle: await jobWithLog(2000), large: await jobWithLog(10_000) };
+  const logs = { small: await jobWithLog(19), middle: await jobWithLog(2000), large: await jobWithLog(10_000) };
   const [waiting] = await submit(NIGHT.waiting, {}, { runner: 'away' });
 
   const part = hasNewFeatures && (await (await plane.send('/api/uploads', { body: { data: PART } })).json());

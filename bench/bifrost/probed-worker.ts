@@ -7,7 +7,7 @@ export { Coordinator };
 
 const LATENCY_MS = 30;
 
-/** `replayed` leaves SQLite out of the process's CPU time, and `alone` the reader's work too. */
+/** `replayed` leaves SQLite out of the process's CPU time, and `alone` the Durable Objects too. */
 let mode: 'real' | 'slow' | 'replayed' | 'alone' = 'real';
 /** The longest chain of round trips of which each began after the one before had ended. */
 let chain = 0;
@@ -40,10 +40,20 @@ session._wrappedFetch = async function (url, init) {
   return response;
 };
 
-const withRecordedReader = {
+const answers = new Map<string, unknown>();
+
+/** A socket cannot be recorded, so that still goes to the coordinator. */
+const recordedObjects = {
   getByName(name: string) {
     const stub = env.COORDINATOR.getByName(name);
-    return name === 'reader' ? { fetch: (url, init) => replay(url + init.body, () => stub.fetch(url, init)) } : stub;
+    return {
+      fetch: (url, init) => (init.body ? replay(url + init.body, () => stub.fetch(url, init)) : stub.fetch(url, init)),
+      wake: async () => {},
+      async command(command: string, ...rest) {
+        if (!answers.has(command)) answers.set(command, await stub.command(command, ...rest));
+        return structuredClone([answers.get(command), rest])[0];
+      },
+    };
   },
 };
 
@@ -63,6 +73,6 @@ export default {
         filler = new Uint8Array(Number(searchParams.get('count')));
       return new Response(filler);
     }
-    return worker.fetch(request, mode === 'alone' ? { ...env, COORDINATOR: withRecordedReader } : env, context);
+    return worker.fetch(request, mode === 'alone' ? { ...env, COORDINATOR: recordedObjects } : env, context);
   },
 };

@@ -19,10 +19,10 @@ const requestsOf = ({ logs, change, waiting, running, part }) => ({
   'a running job': { path: `${JOBS}/${running}`, isPage: true },
   why: { path: `${JOBS}/${waiting}/why`, isPage: true },
   history: { path: `${JOBS}/${change}/events`, isPage: true },
-  'log, 50 KB': { path: `${JOBS}/${logs.small}/log` },
+  'log, 19 KB': { path: `${JOBS}/${logs.small}/log` },
   'log, 2 MB': { path: `${JOBS}/${logs.middle}/log` },
   'log, 10 MB': { path: `${JOBS}/${logs.large}/log` },
-  'stream, 50 KB': { path: `${JOBS}/${logs.small}/stream` },
+  'stream, 19 KB': { path: `${JOBS}/${logs.small}/stream` },
   'stream, 10 MB': { path: `${JOBS}/${logs.large}/stream` },
   report: { path: '/api/report' },
   overview: { path: '/api/overview', isPage: true },
@@ -32,6 +32,7 @@ const requestsOf = ({ logs, change, waiting, running, part }) => ({
   runs: { path: '/api/runs', isPage: true },
   settings: { path: '/api/settings', isPage: true },
   metrics: { path: '/metrics' },
+  'a page of an export': { path: '/api/export/jobs?after=0&through=1000' },
   'OpenAPI document': { path: '/api/openapi.json' },
   inbox: { path: '/api/inbox', isPage: true },
   'list changes': { path: '/api/changes', isPage: true },
@@ -105,10 +106,12 @@ async function measure(folder: string, build) {
     for (const [name, { path, body, isPage }] of Object.entries(requestsOf(night))) {
       const request = () => plane.size(path, { body, token });
       const bytes = await request();
+      if (bytes === undefined && build === TODAY) console.log(`${name} was refused, and is left out.`);
       if (bytes === undefined) continue;
-      const cpu = await plane.netCpuOf(body ? 'real' : 'alone', request, bytes);
-      const withReader = body ? cpu : await plane.netCpuOf('replayed', request, bytes);
-      requests[name] = { cpu, withReader, trips: isPage ? await plane.tripsOf(request) : undefined };
+      const cpu = await plane.netCpuOf('alone', request, bytes);
+      // A write cannot be replayed, so this figure of it includes SQLite.
+      const inAll = await plane.netCpuOf(body ? 'real' : 'replayed', request, bytes);
+      requests[name] = { cpu, inAll, trips: isPage ? await plane.tripsOf(request) : undefined };
     }
     const starts = {};
     for (const [state, idleMs] of Object.entries({ awake: 0, asleep: 12_000 })) {
@@ -132,9 +135,9 @@ export default async function requests() {
     const [[version, released]] = Object.entries(await bothBuilds());
     const before = await measure(sandbox.newFolder('released'), released);
     const today = await measure(sandbox.newFolder('today'), TODAY);
-    const rows = Object.entries(today.requests).map(([name, { cpu, withReader, trips }]) => {
+    const rows = Object.entries(today.requests).map(([name, { cpu, inAll, trips }]) => {
       const old = before.requests[name];
-      const figures = { 'CPU ms': cpu, 'with the reader': withReader, [`CPU, ${version}`]: old?.withReader };
+      const figures = { 'CPU ms': cpu, 'with its objects': inAll, [`CPU, ${version}`]: old?.cpu };
       return [name, { ...figures, trips, [`trips, ${version}`]: old?.trips }];
     });
     console.table(Object.fromEntries(rows));

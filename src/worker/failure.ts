@@ -45,6 +45,8 @@ const LASTING_FAULTS: [RegExp, ProblemCode, string][] = [
   ],
 ];
 
+export const upgrading = (): Problem => problem('unavailable', 'The plane is being upgraded. Send the request again.');
+
 /** Turns whatever was thrown into what the caller is told. */
 export function asProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;

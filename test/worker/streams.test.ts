@@ -80,6 +80,24 @@ test('a viewer that joins between two blocks misses nothing, though live output 
   expect(viewer.text()).toBe(joined(lines(1, 5)));
 });
 
+test('live output that was lost is asked for, and a viewer that leaves is sent no more', async () => {
+  const { job, runner } = await connected();
+  const reader = (await open(job)).body.getReader();
+  void (async () => {
+    while (!(await reader.read()).done);
+  })();
+  let seq = 1;
+  await expect
+    .poll(async () => {
+      runner.live(job, [text(++seq)]);
+      await pass(1000);
+      return runner.pushes.flatMap(({ flush = [] }) => flush);
+    })
+    .toEqual([job.id]);
+  await reader.cancel();
+  await expect.poll(() => runner.pushes.at(-1).watched).toEqual([]);
+});
+
 test('a job that starts while it is watched is told to stream', async () => {
   const job = await submit();
   const viewer = await watch(job);
@@ -192,4 +210,22 @@ test('tools are told at once, then once a minute, and the rest before the end', 
     'Used Read ×2.',
     'Done.',
   ]);
+});
+
+test('a long log is replayed as a short one is, from its start and from any event', async () => {
+  const job = await submit();
+  const runner = await ScriptedRunner.started();
+  const chunks = Array.from({ length: 300 }, (_, n) => text(n + 1, `${n}`.padEnd(2000, '.')));
+  await runner.report(job, { chunks: chunks.slice(0, 200), outcome: { result: 'crashed', error: 'It died.' } });
+  await runner.finish(job, { chunks: chunks.slice(0, 100) });
+  const idsAfter = async (id) => {
+    const { body } = await call('GET', `${JOBS}/${job.id}/stream`, undefined, { headers: { 'last-event-id': id } });
+    return body.match(/(?<=^id: ).*/gm) ?? [];
+  };
+  const all = await idsAfter('');
+  expect(all).toEqual([
+    ...chunks.slice(0, 200).map(({ seq }) => `1:${seq}`),
+    ...Array.from({ length: 101 }, (_, seq) => `1:200,2:${seq}`),
+  ]);
+  for (const place of [0, 199, 200, 295, 300]) expect(await idsAfter(all[place])).toEqual(all.slice(place + 1));
 });

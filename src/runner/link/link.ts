@@ -13,7 +13,8 @@ import { Transport } from './transport.ts';
 import { Trouble } from './trouble.ts';
 
 const POLL_MS = 2000;
-const MAX_RETRY_MS = 5000;
+/** A fleet that asked an exhausted plane every few seconds would spend the day's requests as well. */
+const MAX_RETRY_MS = { usual: 5000, exhausted: 30_000 };
 const MAX_PING_MS = 15_000;
 
 const clamp = (value: number, min: number, max: number) => Math.min(max, Math.max(min, value));
@@ -137,6 +138,7 @@ export class Link {
 
   private async exchange(): Promise<void> {
     const { isPolling } = this.transport;
+    if (this.speaker.dueAt() <= performance.now()) this.isWanted = true;
     const statement = this.speaker.statement(isPolling);
     this.lastSentAt = performance.now();
     if (this.canLeaveUnsaid(statement)) return;
@@ -193,8 +195,7 @@ export class Link {
     if (trouble.kind === 'token' && !this.pace) throw new Error(trouble.message);
     if (trouble.kind === 'token' || trouble.kind === 'name_taken') this.transport.disconnect();
     this.failures++;
-    // A fleet that asked a full plane every few seconds would spend the day's requests as well.
-    const longestWaitMs = trouble.kind === 'exhausted' ? this.beatMs : Math.min(MAX_RETRY_MS, this.beatMs);
+    const longestWaitMs = Math.min(MAX_RETRY_MS[trouble.kind === 'exhausted' ? 'exhausted' : 'usual'], this.beatMs);
     this.retryAt = performance.now() + backoffMs(this.failures, longestWaitMs);
     // Sockets drop at every deploy. It is worth a line only if the POST that follows fails too.
     if ((trouble.kind === 'unreachable' && !wasPolling) || this.loggedTroubles.has(trouble.kind)) return;

@@ -36,7 +36,11 @@ const action = { ...view, method: 'post' } as const;
 
 type OnChange = RouteContext & { params: { id: string } };
 
-const find = async ({ db, params }: OnChange) => readChange(db, await changeIdOf(db, params.id));
+/** The dashboard gives a change's own id, which needs no look at its jobs. */
+async function find({ db, params }: OnChange) {
+  const [change] = await shownChanges(db, [params.id]);
+  return change ?? readChange(db, await changeIdOf(db, params.id));
+}
 
 /** Answers with the change as it is afterwards. */
 async function actOn({ db, params }: OnChange, act: (id: string) => Promise<unknown>): Promise<Change> {

@@ -1,8 +1,7 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { Look, LookAnswer } from '../../protocol/look.ts';
-import { problem } from '../../protocol/problem.ts';
 import type { Env } from '../env.ts';
-import { answer } from '../failure.ts';
+import { answer, upgrading } from '../failure.ts';
 import { Alarm } from './alarm.ts';
 import type { Feature } from './feature.ts';
 import { Loop } from './loop.ts';
@@ -26,7 +25,7 @@ export class Engine extends DurableObject<Env> {
       if (command) return answer(loop.run((cycle) => command(cycle, ...(args as never)), bytes, by));
       if (interlude) return answer(loop.betweenCycles(() => interlude(loop, ...(args as never))));
     }
-    return answer(Promise.reject(problem('unavailable', 'The plane is being upgraded. Send the request again.')));
+    return answer(Promise.reject(upgrading()));
   }
 
   /** Only the object named `computer` is asked this. It pauses before each, in case it shares a thread with others. */

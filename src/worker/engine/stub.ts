@@ -38,6 +38,7 @@ export function coordinatorOf(env: Env, features: readonly Feature[], bytes = 0,
       stub().fetch(`https://coordinator/?${new URLSearchParams({ peer: JSON.stringify(peer) })}`, {
         headers: { upgrade: 'websocket' },
       }),
+    askReader: (body: string): Promise<Response> => stub('reader').fetch('https://reader/', { method: 'POST', body }),
     flush: (runner: string, jobId: string): Promise<void> => stub().flush(runner, jobId),
     look: (runner: string, look: Look): Promise<Seen | undefined> => stub().look(runner, look),
     looked: (answer: LookAnswer): Promise<void> => stub().looked(answer),

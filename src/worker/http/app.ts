@@ -9,14 +9,17 @@ import type { Env } from '../env.ts';
 import { diagnose } from '../failure.ts';
 import { dashboardFile } from './dashboard-files.ts';
 import { openApiDocument } from './openapi.ts';
+import { inReader } from './reader.ts';
 import { type Route, route } from './route.ts';
+
+const readDocument = inReader('openapi', ({ features }) => describeApi(features));
 
 /** Every route of the plane. */
 export const routesOf = (features: readonly Feature[]): Route[] => [
   ...features.flatMap(({ routes = [] }) => routes),
   route(
     { method: 'get', paths: ['/api/openapi.json'], summary: 'This document', roles: ROLES, result: z.looseObject({}) },
-    async () => Response.json(describeApi(features)),
+    (context) => readDocument(context),
   ),
 ];
 

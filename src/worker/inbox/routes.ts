@@ -1,4 +1,5 @@
 import { Dismissal, DismissRequest, INBOX_KINDS, INBOX_LIMIT, Inbox } from '../../protocol/inbox.ts';
+import { inReader } from '../http/reader.ts';
 import { type RouteContext, route } from '../http/route.ts';
 import { dismiss } from './failures.ts';
 
@@ -15,7 +16,7 @@ async function readInbox(context: RouteContext): Promise<Inbox> {
 export const inboxRoutes = [
   route(
     { method: 'get', paths: ['/api/inbox'], summary: 'All that waits for a person', roles, result: Inbox },
-    readInbox,
+    inReader('inbox', readInbox),
   ),
 
   route(

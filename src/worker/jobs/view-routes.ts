@@ -8,7 +8,8 @@ import { type RouteContext, route } from '../http/route.ts';
 import { Feed } from '../streams/feed.ts';
 import { follow } from '../streams/follow.ts';
 import { LogCursor } from '../streams/log-cursor.ts';
-import { eventStreamResponse, logResponse } from '../streams/responses.ts';
+import { logText } from '../streams/replay.ts';
+import { eventStreamResponse } from '../streams/responses.ts';
 import { readableJob } from './access.ts';
 import { withCurrentAdvice } from './advice.ts';
 import { diffOf } from './diff.ts';
@@ -60,7 +61,7 @@ export const jobViewRoutes = [
 
   route(
     { ...view, paths: [`${JOB}/log`], summary: "A job's output as plain text", result: 'text/plain' },
-    async (context) => logResponse(new LogCursor().stored(context.db, await flushedJob(context))),
+    async (context) => logText(context, await flushedJob(context)),
   ),
 
   route(
@@ -80,14 +81,14 @@ export const jobViewRoutes = [
       result: 'text/event-stream',
     },
     async (context) => {
-      const { request, db, coordinator } = context;
+      const { request, coordinator } = context;
       const { tokenId, expiresAt } = context.caller;
       const cursor = new LogCursor(request.headers.get('last-event-id') ?? '');
       const { id, seq } = await readableJob(context, context.params.id);
       const { webSocket } = await coordinator.openSocket({ kind: 'viewer', jobId: id, tokenId, expiresAt });
       const feed = new Feed(webSocket as WebSocket);
       const flush = () => flushedJob(context);
-      return eventStreamResponse(follow({ db, job: { id, seq }, cursor, feed, flush }), () => feed.close());
+      return eventStreamResponse(follow(context, { job: { id, seq }, cursor, feed, flush }), () => feed.close());
     },
   ),
 ];

@@ -6,6 +6,7 @@ import { cutEnd } from '../../protocol/text.ts';
 import { listChanges } from '../changes/records.ts';
 import { readSituation } from '../dispatch/situation.ts';
 import { why } from '../dispatch/why.ts';
+import { inReader } from '../http/reader.ts';
 import { route } from '../http/route.ts';
 import { withCurrentAdvice } from '../jobs/advice.ts';
 import { jobRecord, preview } from '../jobs/record.ts';
@@ -34,6 +35,37 @@ function timeLost(waits: ReportRows['waits'], since: number, now: number): Repor
   return { seconds: lostMs / 1000, waits: inPeriod.length, jobs: new Set(inPeriod.map(({ jobSeq }) => jobSeq)).size };
 }
 
+const makeReport = inReader('report', async (context, query: { since?: string; limit?: number }): Promise<Report> => {
+  const { db } = context;
+  const asked = query.since ? Date.parse(query.since) : Date.now() - REPORT_DEFAULT_HOURS * HOUR_MS;
+  const since = await coveredSince(db, asked);
+  const rows = await readReport(db, since, query.limit ?? LIMITS.pageDefault);
+  const situation = await readSituation(context);
+  const isOffline = (runner: string) => !situation.runners.find(({ name }) => name === runner)?.online;
+  const listed = (job: JobRow) => preview(jobRecord(job, isOffline));
+  const explained = (job: JobRow) => ({
+    ...listed(job),
+    why: why({ ...job, error: job.error && cutEnd(job.error, LIMITS.previewChars) }, situation),
+  });
+  const counts = countsOf(rows.byStatus);
+  return {
+    since: iso(since),
+    until: iso(situation.now),
+    truncated: since > asked || OPEN_STATUSES.some((status) => counts[status] >= REPORT_MAX_JOBS),
+    counts,
+    changes: (await listChanges(db, {})).changes,
+    branches: rows.branches.toReversed().map(listed),
+    finished: rows.finished.toReversed().map(listed),
+    questions: rows.questions.toReversed().map(listed),
+    failed: (await withCurrentAdvice(db, rows.failed)).toReversed().map(explained),
+    cancelled: rows.cancelled.toReversed().map(listed),
+    open: rows.open.map(explained),
+    limits: timeLost(rows.waits, since, situation.now),
+    spend: rows.spend,
+    costliest: rows.costliest,
+  };
+});
+
 export const reportRoutes = [
   route(
     {
@@ -44,35 +76,6 @@ export const reportRoutes = [
       query: { since: Instant.optional(), limit: wholeNumber(1, LIMITS.pageMax).optional() },
       result: Report,
     },
-    async (context) => {
-      const { db, query } = context;
-      const asked = query.since ? Date.parse(query.since) : Date.now() - REPORT_DEFAULT_HOURS * HOUR_MS;
-      const since = await coveredSince(db, asked);
-      const rows = await readReport(db, since, query.limit ?? LIMITS.pageDefault);
-      const situation = await readSituation(context);
-      const isOffline = (runner: string) => !situation.runners.find(({ name }) => name === runner)?.online;
-      const listed = (job: JobRow) => preview(jobRecord(job, isOffline));
-      const explained = (job: JobRow) => ({
-        ...listed(job),
-        why: why({ ...job, error: job.error && cutEnd(job.error, LIMITS.previewChars) }, situation),
-      });
-      const counts = countsOf(rows.byStatus);
-      return {
-        since: iso(since),
-        until: iso(situation.now),
-        truncated: since > asked || OPEN_STATUSES.some((status) => counts[status] >= REPORT_MAX_JOBS),
-        counts,
-        changes: (await listChanges(db, {})).changes,
-        branches: rows.branches.toReversed().map(listed),
-        finished: rows.finished.toReversed().map(listed),
-        questions: rows.questions.toReversed().map(listed),
-        failed: (await withCurrentAdvice(db, rows.failed)).toReversed().map(explained),
-        cancelled: rows.cancelled.toReversed().map(listed),
-        open: rows.open.map(explained),
-        limits: timeLost(rows.waits, since, situation.now),
-        spend: rows.spend,
-        costliest: rows.costliest,
-      };
-    },
+    (context) => makeReport(context, context.query),
   ),
 ];

@@ -60,12 +60,18 @@ export const announce = afterEachCommit('tell viewers and dashboards', (cycle) =
 });
 
 /** The runner holds the output since the last block, so a viewer that joins in between gets it from there. */
-export async function welcomeViewer(peer: Peer, loop: Loop): Promise<void> {
+export const welcomeViewer = (peer: Peer, loop: Loop) => tellWatched(peer, loop, true);
+
+/** Each piece of live output is a request, so it ends with the last viewer. */
+export const dismissViewer = (peer: Peer, loop: Loop) => tellWatched(peer, loop, false);
+
+async function tellWatched(peer: Peer, loop: Loop, hasJoined: boolean): Promise<void> {
   if (peer.kind !== 'viewer') return;
   // What is stored can be read even while nothing can be written.
   const memory = await loop.uncommittedMemory().catch(() => undefined);
   const job = memory && liveJobs({ memory }).job(peer.jobId);
   if (!memory || job?.status !== 'running' || !job.runnerName) return;
   const { switchboard } = loop;
-  switchboard.push(job.runnerName, { watched: watchedOn(job.runnerName, { memory, switchboard }), joined: [job.id] });
+  const watched = watchedOn(job.runnerName, { memory, switchboard });
+  switchboard.push(job.runnerName, { watched, joined: hasJoined ? [job.id] : [] });
 }

@@ -1,7 +1,8 @@
 import type { Feature } from '../engine/feature.ts';
-import { announce, welcomeViewer } from './announce.ts';
+import { announce, dismissViewer, welcomeViewer } from './announce.ts';
 
 export default {
   duties: [announce],
   onSocketOpen: welcomeViewer,
+  onSocketClose: dismissViewer,
 } satisfies Feature;

@@ -16,6 +16,12 @@ export interface Positioned {
   output: Output;
 }
 
+export type StoredLog = Pick<JobRow, 'seq' | 'logBytes' | 'leases'>;
+
+/** The last chunk that is stored of each lease that has any. */
+const endsOf = ({ leases }: StoredLog): Record<number, number> =>
+  Object.fromEntries(leases.flatMap(({ stored }, place) => (stored > 0 ? [[place + 1, stored]] : [])));
+
 /**
  * How far a reader has come in each lease of a job. An earlier lease can still deliver output after a later one has
  * begun, so one number would not do. As text it is `1:40,2:7`.
@@ -28,6 +34,28 @@ export class LogCursor {
       throw problem('invalid_request', `Last-Event-ID must be the id of an event of this stream, not ${quoted(id)}.`);
     }
     for (const [, lease, seq] of id.matchAll(/(\d+):(\d+)/g)) this.#seen[Number(lease)] = Number(seq);
+  }
+
+  get id(): string {
+    return Object.entries(this.#seen)
+      .map((position) => position.join(':'))
+      .join(',');
+  }
+
+  /** Of the log's chunks, from 0 to 1. */
+  unseenShare({ leases }: StoredLog): number {
+    const unseen = leases.reduce(
+      (sum, { stored }, place) => sum + Math.max(0, stored - (this.#seen[place + 1] ?? 0)),
+      0,
+    );
+    return unseen && unseen / leases.reduce((sum, { stored }) => sum + stored, 0);
+  }
+
+  /** Moves past all that the row lists. */
+  skip(log: StoredLog): void {
+    for (const [place, { stored }] of log.leases.entries()) {
+      if (stored > (this.#seen[place + 1] ?? 0)) this.#seen[place + 1] = stored;
+    }
   }
 
   /** Whether these chunks leave no gap after what has been read. */
@@ -47,13 +75,13 @@ export class LogCursor {
     });
   }
 
-  /** Reads on to the end of the stored log, a page for each time that the reader asks. */
-  async *stored(db: Database, job: Pick<JobRow, 'seq' | 'logBytes' | 'leases'>): AsyncGenerator<Positioned[]> {
+  /** Reads on to the end of the stored log, or to where the row says it ends, a page for each time that it is asked. */
+  async *stored(db: Database, job: StoredLog, { isOnlyAsListed = false } = {}): AsyncGenerator<Positioned[]> {
     // Each event's id repeats these, so a made-up Last-Event-ID must not add to them.
     for (const lease of Object.keys(this.#seen).map(Number)) if (lease > job.leases.length) delete this.#seen[lease];
     let hasMore = true;
     const readPage = async () => {
-      const { page, more } = await unseenBlocks(db, job.seq, this.#seen);
+      const { page, more } = await unseenBlocks(db, job.seq, this.#seen, isOnlyAsListed ? endsOf(job) : undefined);
       hasMore = more;
       return (await Promise.all(page.map(unpack))).flatMap(({ lease, chunks }) => this.advance(lease, chunks));
     };
@@ -62,9 +90,6 @@ export class LogCursor {
 
   #moveTo(lease: number, seq: number, output: Output): Positioned {
     this.#seen[lease] = seq;
-    const id = Object.entries(this.#seen)
-      .map((position) => position.join(':'))
-      .join(',');
-    return { id, output };
+    return { id: this.id, output };
   }
 }

@@ -4,7 +4,7 @@ import type { Positioned } from './log-cursor.ts';
 /** Asks `source` for more only when the reader has taken what it had. */
 function textStream<Item>(
   source: AsyncGenerator<Item>,
-  format: (item: Item) => string,
+  format: (item: Item) => string | Uint8Array,
   close = () => {},
 ): ReadableStream {
   const encoder = new TextEncoder();
@@ -13,7 +13,10 @@ function textStream<Item>(
       async pull(controller) {
         try {
           const next = await source.next();
-          if (!next.done) return controller.enqueue(encoder.encode(format(next.value)));
+          if (!next.done) {
+            const piece = format(next.value);
+            return controller.enqueue(typeof piece === 'string' ? encoder.encode(piece) : piece);
+          }
           controller.close();
           close();
         } catch (error) {
@@ -21,13 +24,24 @@ function textStream<Item>(
           throw error;
         }
       },
-      cancel: close,
+      cancel() {
+        close();
+        // It lets go of what it was reading.
+        source.return(undefined).catch(() => {});
+      },
     },
     { highWaterMark: 0 },
   );
 }
 
-function serverSent(events: StreamEvent[]): string {
+/** Events, or bytes that are events already. */
+export type StreamPiece = StreamEvent[] | Uint8Array;
+
+export const asEvents = (pieces: Positioned[]): StreamEvent[] =>
+  pieces.map(({ id, output }) => ({ event: 'output', id, data: output }));
+
+function serverSent(events: StreamPiece): string | Uint8Array {
+  if (events instanceof Uint8Array) return events;
   if (events.length === 0) return ':\n\n';
   return events
     .map(
@@ -37,11 +51,14 @@ function serverSent(events: StreamEvent[]): string {
     .join('');
 }
 
-export function eventStreamResponse(events: AsyncGenerator<StreamEvent[]>, close: () => void): Response {
+export function eventStreamResponse(events: AsyncGenerator<StreamPiece>, close: () => void): Response {
   // Compression would hold events back until its buffer fills.
   const headers = { 'content-type': 'text/event-stream', 'content-encoding': 'identity' };
   return new Response(textStream(events, serverSent, close), { headers });
 }
+
+export const replayResponse = (log: AsyncGenerator<Positioned[]>): Response =>
+  new Response(textStream(log, (pieces) => serverSent(asEvents(pieces))));
 
 export function logResponse(log: AsyncGenerator<Positioned[]>): Response {
   const format = logFormatter();

@@ -21,8 +21,13 @@ export const dropMiddleBlocks = (db: Database, job: JobRow): Write =>
       ),
   );
 
-/** The next page of blocks for a reader that has `seen` each lease up to a chunk. */
-export async function unseenBlocks(db: Database, jobSeq: number, seen: Record<number, number>) {
+/** A chunk's number for each lease. */
+type Positions = Record<number, number>;
+
+const inItsLease = (positions: Positions) => sql`coalesce(${JSON.stringify(positions)} ->> ('$."' || lease || '"'), 0)`;
+
+/** The next page of blocks for a reader that has `seen` each lease up to a chunk, and wants none beyond `ends`. */
+export async function unseenBlocks(db: Database, jobSeq: number, seen: Positions, ends?: Positions) {
   const page = await db
     .select({ lease: blocks.lease, chunks: blocks.chunks, packed: blocks.packed, bytes: blocks.bytes })
     .from(blocks)
@@ -30,7 +35,7 @@ export async function unseenBlocks(db: Database, jobSeq: number, seen: Record<nu
       sql`rowid IN (
         SELECT id FROM (
           SELECT rowid AS id, sum(bytes) OVER (ORDER BY lease, last_seq) - bytes AS before FROM blocks
-          WHERE job_seq = ${jobSeq} AND last_seq > coalesce(${JSON.stringify(seen)} ->> ('$."' || lease || '"'), 0)
+          WHERE job_seq = ${jobSeq} AND last_seq > ${inItsLease(seen)} ${ends && sql`AND last_seq <= ${inItsLease(ends)}`}
         ) WHERE before < ${PAGE_BYTES})`,
     )
     .orderBy(blocks.lease, blocks.lastSeq);
