@@ -10,6 +10,7 @@ const peakMegabytes = (pid: number) =>
   Math.round(Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024);
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 40);
+const MEGABYTES = Number(process.env.BENCH_MEGABYTES ?? 1000);
 /** Of release 1.0.0, over 40 jobs. */
 const RELEASED_PEAK_MB = 963;
 
@@ -28,7 +29,7 @@ export default async function flood() {
   try {
     const env = { BIFROST_URL: url, BIFROST_TOKEN: token, BIFROST_SHELL: '1' };
     const runner = await sandbox.runner({ env, online: false });
-    const command = `sleep 1; yes ${'x'.repeat(199)} | head -c 1000000000`;
+    const command = `sleep 1; yes ${'x'.repeat(199)} | head -c ${MEGABYTES * 1e6}`;
     const held: number[] = [];
     const rounds = await repeat(ROUNDS, async (round) => {
       const { id } = await client.jobs.submit({ type: 'workflow', payload: { backend: 'shell', command } });
@@ -49,8 +50,8 @@ export default async function flood() {
     const isFlat = (figures: number[]) => figures.at(-1) <= 1.25 * figures[0];
     const rule = 'MB (the last within a quarter of the first)';
     verdict(`The runner peaked at ${runnerPeak} MB (under 200)`, runnerPeak < 200);
-    verdict(`The plane holds, after the first and the last gigabyte: ${held.join(', ')} ${rule}`, isFlat(held));
-    console.log(`workerd's peak after each gigabyte, in MB: ${peaks.join(', ')}`);
+    verdict(`The plane holds, after the first and the last job: ${held.join(', ')} ${rule}`, isFlat(held));
+    console.log(`workerd's peak after each job, in MB: ${peaks.join(', ')}`);
     verdict(`workerd peaked at ${peaks.at(-1)} MB, and 1.0.0 at ${RELEASED_PEAK_MB} (under 400)`, peaks.at(-1) < 400);
     verdict(`The stored log: ${rounded(log / 1e6)} MB (at most 10)`, log <= 2 * LIMITS.logHalfBytes);
   } finally {
