@@ -35,8 +35,11 @@ export interface Speaker {
   forecast(forecast: Forecast): void;
 }
 
-const hasReports = ({ reports, runs, changes, leaving }: Statement): boolean =>
-  Boolean(reports.length || runs?.reports.length || changes?.sightings.length || leaving);
+const hasReports = ({ reports, runs, changes, attached }: Statement): boolean =>
+  Boolean(reports.length || runs?.reports.length || changes?.sightings.length || attached?.length);
+
+/** The rest of a statement, which is news only if it differs from the last. Leases come and go by orders and reports. */
+const standingOf = ({ holding, reports, runs, changes, ...standing }: Statement): string => JSON.stringify(standing);
 
 /** The loop of exchanges: one at a time, whenever there is news or a heartbeat is due, and again until answered. */
 export class Link {
@@ -46,7 +49,7 @@ export class Link {
   private lastSentAt = 0;
   private isWanted = true;
   /** While it lasts, a heartbeat that has nothing new to say is left to the socket's pings. */
-  private quiet?: { until: number; profile: string };
+  private quiet?: { until: number; standing: string };
   private wasPushed = false;
   private failures = 0;
   private retryAt = 0;
@@ -158,7 +161,7 @@ export class Link {
     this.failures = 0;
     this.pace = { heartbeatSeconds: reply.heartbeatSeconds, leaseSeconds: reply.leaseSeconds };
     const until = this.lastSentAt + (reply.quietSeconds ?? 0) * 1000;
-    this.quiet = { until, profile: JSON.stringify(statement.profile) };
+    this.quiet = { until, standing: standingOf(statement) };
     if (statement.leaving) this.close();
     if (this.isClosed) return;
     // Only a runner that the plane has accepted gets a socket, or it could be pushed the jobs of its namesake.
@@ -171,7 +174,7 @@ export class Link {
     const { quiet } = this;
     if (!quiet || quiet.until <= performance.now()) return false;
     if (this.isWanted || this.wasPushed || this.transport.isPolling || this.speaker.needsRenewal()) return false;
-    return !hasReports(statement) && JSON.stringify(statement.profile) === quiet.profile;
+    return !hasReports(statement) && standingOf(statement) === quiet.standing;
   }
 
   private async send(statement: Statement): Promise<Reply> {
