@@ -8,7 +8,7 @@ import { type RouteContext, route } from '../http/route.ts';
 import { Feed } from '../streams/feed.ts';
 import { follow } from '../streams/follow.ts';
 import { LogCursor } from '../streams/log-cursor.ts';
-import { logText } from '../streams/replay.ts';
+import { logText, longReplay } from '../streams/replay.ts';
 import { eventStreamResponse } from '../streams/responses.ts';
 import { readableJob } from './access.ts';
 import { withCurrentAdvice } from './advice.ts';
@@ -81,14 +81,17 @@ export const jobViewRoutes = [
       result: 'text/event-stream',
     },
     async (context) => {
-      const { request, coordinator } = context;
+      const { request, db, coordinator } = context;
       const { tokenId, expiresAt } = context.caller;
       const cursor = new LogCursor(request.headers.get('last-event-id') ?? '');
-      const { id, seq } = await readableJob(context, context.params.id);
+      const job = await readableJob(context, context.params.id);
+      const { id, seq } = job;
+      const replay = await longReplay(context, job, cursor);
       const { webSocket } = await coordinator.openSocket({ kind: 'viewer', jobId: id, tokenId, expiresAt });
       const feed = new Feed(webSocket as WebSocket);
       const flush = () => flushedJob(context);
-      return eventStreamResponse(follow(context, { job: { id, seq }, cursor, feed, flush }), () => feed.close());
+      const events = follow({ db, job: { id, seq }, cursor, feed, flush, known: replay?.state });
+      return eventStreamResponse(events, () => feed.close(), replay?.body);
     },
   ),
 ];

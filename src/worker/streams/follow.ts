@@ -1,55 +1,45 @@
 import type { Job } from '../../protocol/job.ts';
 import { isFinal } from '../../protocol/job-status.ts';
 import type { StreamEvent } from '../../protocol/output.ts';
+import type { Database } from '../db/database.ts';
 import type { FeedMessage, JobState } from '../engine/switchboard.ts';
-import type { RouteContext } from '../http/route.ts';
 import { jobRecord } from '../jobs/record.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { rereadJob } from '../jobs/store.ts';
 import { type Feed, statusOf } from './feed.ts';
 import type { LogCursor } from './log-cursor.ts';
-import { longReplay } from './replay.ts';
-import { asEvents, type StreamPiece } from './responses.ts';
+import { asEvents } from './responses.ts';
 
 const KEEP_ALIVE_MS = 15_000;
 const MAX_EARLY_MESSAGES = 32;
 const LONGEST_GAP_MS = 2000;
-const PIECE_BYTES = 256_000;
 
 type OutputMessage = Extract<FeedMessage, { type: 'output' }>;
 
 export interface Watched {
+  db: Database;
   job: Pick<JobRow, 'id' | 'seq'>;
   cursor: LogCursor;
   /** Opened before the first read of D1, so that nothing falls between the two. */
   feed: Feed;
   /** Has the runner hand in the output since the last block. */
   flush(): Promise<unknown>;
-}
-
-/** Left to itself, a stream gives 4 KB a time, and each costs the Worker CPU. */
-async function* inLargePieces(stream: ReadableStream): AsyncGenerator<Uint8Array> {
-  const reader = stream.getReader({ mode: 'byob' });
-  try {
-    for (;;) {
-      const { value } = await reader.readAtLeast(PIECE_BYTES, new Uint8Array(PIECE_BYTES));
-      if (!value?.length) return;
-      yield value;
-    }
-  } finally {
-    await reader.cancel();
-  }
+  /** The state that the viewer has been told already. */
+  known?: JobState;
 }
 
 const bySeq = (a: OutputMessage, b: OutputMessage): number => (a.chunks[0]?.seq ?? 0) - (b.chunks[0]?.seq ?? 0);
 
 /** A job's stream: what is stored, then what happens, until it ends. An empty list is a sign of life. */
-export async function* follow(
-  context: RouteContext,
-  { job: watched, cursor, feed, flush }: Watched,
-): AsyncGenerator<StreamPiece> {
-  const { db } = context;
-  let told = '';
+export async function* follow({
+  db,
+  job: watched,
+  cursor,
+  feed,
+  flush,
+  known,
+}: Watched): AsyncGenerator<StreamEvent[]> {
+  let told = known ? JSON.stringify(known) : '';
   function ifChanged(state: JobState): StreamEvent[] {
     const isNew = JSON.stringify(state) !== told;
     told = JSON.stringify(state);
@@ -77,8 +67,6 @@ export async function* follow(
       const { job: row, isHolderOnline } = await rereadJob(db, watched);
       const job = jobRecord(row, () => !isHolderOnline);
       if (told === '') yield ifChanged(statusOf(job));
-      const replay = await longReplay(context, row, cursor);
-      if (replay) yield* inLargePieces(replay);
       if (row.logBytes > 0) for await (const pieces of cursor.stored(db, row)) yield asEvents(pieces);
       if (isFinal(job.status)) return yield ending(job);
       yield ifChanged(statusOf(job));

@@ -4,7 +4,7 @@ import type { Positioned } from './log-cursor.ts';
 /** Asks `source` for more only when the reader has taken what it had. */
 function textStream<Item>(
   source: AsyncGenerator<Item>,
-  format: (item: Item) => string | Uint8Array,
+  format: (item: Item) => string,
   close = () => {},
 ): ReadableStream {
   const encoder = new TextEncoder();
@@ -13,10 +13,7 @@ function textStream<Item>(
       async pull(controller) {
         try {
           const next = await source.next();
-          if (!next.done) {
-            const piece = format(next.value);
-            return controller.enqueue(typeof piece === 'string' ? encoder.encode(piece) : piece);
-          }
+          if (!next.done) return controller.enqueue(encoder.encode(format(next.value)));
           controller.close();
           close();
         } catch (error) {
@@ -24,24 +21,16 @@ function textStream<Item>(
           throw error;
         }
       },
-      cancel() {
-        close();
-        // It lets go of what it was reading.
-        source.return(undefined).catch(() => {});
-      },
+      cancel: close,
     },
     { highWaterMark: 0 },
   );
 }
 
-/** Events, or bytes that are events already. */
-export type StreamPiece = StreamEvent[] | Uint8Array;
-
 export const asEvents = (pieces: Positioned[]): StreamEvent[] =>
   pieces.map(({ id, output }) => ({ event: 'output', id, data: output }));
 
-function serverSent(events: StreamPiece): string | Uint8Array {
-  if (events instanceof Uint8Array) return events;
+function serverSent(events: StreamEvent[]): string {
   if (events.length === 0) return ':\n\n';
   return events
     .map(
@@ -51,14 +40,27 @@ function serverSent(events: StreamPiece): string | Uint8Array {
     .join('');
 }
 
-export function eventStreamResponse(events: AsyncGenerator<StreamPiece>, close: () => void): Response {
-  // Compression would hold events back until its buffer fills.
-  const headers = { 'content-type': 'text/event-stream', 'content-encoding': 'identity' };
-  return new Response(textStream(events, serverSent, close), { headers });
+/** The runtime pipes `first` by itself, which takes none of the Worker's CPU. */
+function joined(first: ReadableStream, second: ReadableStream, close: () => void): ReadableStream {
+  const { readable, writable } = new IdentityTransformStream();
+  first
+    .pipeTo(writable, { preventClose: true })
+    .then(() => second.pipeTo(writable))
+    .catch(close);
+  return readable;
 }
 
-export const replayResponse = (log: AsyncGenerator<Positioned[]>): Response =>
-  new Response(textStream(log, (pieces) => serverSent(asEvents(pieces))));
+/** `replay` is events that have been written out already, and goes first. */
+export function eventStreamResponse(
+  events: AsyncGenerator<StreamEvent[]>,
+  close: () => void,
+  replay?: ReadableStream | null,
+): Response {
+  // Compression would hold events back until its buffer fills.
+  const headers = { 'content-type': 'text/event-stream', 'content-encoding': 'identity' };
+  const body = textStream(events, serverSent, close);
+  return new Response(replay ? joined(replay, body, close) : body, { headers });
+}
 
 export function logResponse(log: AsyncGenerator<Positioned[]>): Response {
   const format = logFormatter();
