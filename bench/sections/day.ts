@@ -48,7 +48,7 @@ async function startRig(sandbox, build, name: string) {
 async function meterJob(rig, { count, isWatched }): Promise<Counts> {
   const { client, sample } = rig;
   async function job(seconds: number) {
-    const { id } = await client.jobs.submit({ type: 'session', payload: { prompt: `${seconds}` } });
+    const { id } = await client.jobs.submit({ type: 'session', payload: { prompt: `${seconds}`, exclusive: false } });
     await (isWatched ? client.jobs.wait(id) : sleep(seconds * 1000));
     const status = await rig.ending(id);
     if (status !== 'done') throw new Error(`A sample job ended as ${status}.`);

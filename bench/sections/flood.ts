@@ -31,7 +31,7 @@ export default async function flood() {
     const runner = await sandbox.runner({ env, online: false });
     const command = `sleep 1; yes ${'x'.repeat(199)} | head -c ${MEGABYTES * 1e6}`;
     const held: number[] = [];
-    const rounds = await repeat(ROUNDS, async (round) => {
+    async function job(isInspected: boolean) {
       const { id } = await client.jobs.submit({ type: 'workflow', payload: { backend: 'shell', command } });
       const viewer = connect(Number(new URL(url).port), '127.0.0.1').pause();
       viewer.write(`GET /jobs/${id}/stream HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer ${token}\r\n\r\n`);
@@ -40,17 +40,20 @@ export default async function flood() {
         async () => (await client.jobs.page({ status: ['running', 'pending'] })).jobs.length === 0,
       );
       const peak = peakMegabytes(plane.pid);
-      if (round === 0 || round === ROUNDS - 1) held.push(await heldMegabytes());
+      if (isInspected) held.push(await heldMegabytes());
       viewer.destroy();
       return { peak, log: Buffer.byteLength(await client.jobs.log(id)) };
-    });
+    }
+    const rounds = await repeat(ROUNDS, () => job(false));
+    // A snapshot takes memory and frees garbage, so none comes before the peak is known.
+    await repeat(4, (round) => job(round % 3 === 0));
     const peaks = rounds.map(({ peak }) => peak);
     const log = Math.max(...rounds.map((round) => round.log));
     const runnerPeak = peakMegabytes(runner.pid);
     const isFlat = (figures: number[]) => figures.at(-1) <= 1.25 * figures[0];
-    const rule = 'MB (the last within a quarter of the first)';
+    const rule = 'MB (within a quarter)';
     verdict(`The runner peaked at ${runnerPeak} MB (under 200)`, runnerPeak < 200);
-    verdict(`The plane holds, after the first and the last job: ${held.join(', ')} ${rule}`, isFlat(held));
+    verdict(`The plane holds, after those and three jobs later: ${held.join(', ')} ${rule}`, isFlat(held));
     console.log(`workerd's peak after each job, in MB: ${peaks.join(', ')}`);
     verdict(`workerd peaked at ${peaks.at(-1)} MB, and 1.0.0 at ${RELEASED_PEAK_MB} (under 400)`, peaks.at(-1) < 400);
     verdict(`The stored log: ${rounded(log / 1e6)} MB (at most 10)`, log <= 2 * LIMITS.logHalfBytes);
