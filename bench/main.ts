@@ -9,6 +9,7 @@ const SECTIONS = {
   flow: () => import('./sections/flow.ts'),
   worktree: () => import('./sections/worktree.ts'),
   install: () => import('./sections/install.ts'),
+  sandbox: () => import('./sections/sandbox.ts'),
   runs: () => import('./sections/runs.ts'),
   history: () => import('./sections/history.ts'),
   fleet: () => import('./sections/fleet.ts'),

@@ -13,6 +13,7 @@ import { endOrphans } from './process/orphans.ts';
 import { clearSandboxes } from './sandbox/enclosure.ts';
 import { pruneSandboxes } from './sandbox/folders.ts';
 import { Keeper } from './sandbox/keeper.ts';
+import { letsJobsRunCode } from './settings.ts';
 import { lockRunner } from './spool/lock.ts';
 import { runnerFolder, Spool } from './spool/spool.ts';
 
@@ -28,6 +29,8 @@ export interface RunningRunner {
   slots: number;
   permissions: Permissions;
   shell: boolean;
+  /** Which jobs are confined, or what is missing for that. */
+  sandbox: string;
   /** As they were at the start. */
   roots: Root[];
   backends: Backends;
@@ -54,7 +57,10 @@ function keepPruning(spool: Spool, { stock, log }: Owner): NodeJS.Timeout {
 async function start(options: RunnerOptions): Promise<RunningRunner> {
   const owner = new Owner(options);
   const address = await planeAddress(options.url, options.token, owner.environment);
-  const { name, slots, permissions, shell } = owner.settings;
+  const { name, slots, permissions } = owner.settings;
+  const shell = letsJobsRunCode(owner.settings);
+  const sandbox =
+    owner.sandboxSupport.look() ?? (owner.settings.sandbox === 'always' ? 'every job' : 'jobs with --sandbox');
   const folder = runnerFolder(options.home, name);
   const unlock = lockRunner(folder, name);
   try {
@@ -76,7 +82,18 @@ async function start(options: RunnerOptions): Promise<RunningRunner> {
     // A caller may start to listen only later, and then still gets the rejection.
     const settled = stopped.catch(() => {});
     const stop = () => daemon.stop().then(() => settled);
-    return { name, slots, permissions, shell, roots: owner.roots, backends: daemon.backends, connected, stopped, stop };
+    return {
+      name,
+      slots,
+      permissions,
+      shell,
+      sandbox,
+      roots: owner.roots,
+      backends: daemon.backends,
+      connected,
+      stopped,
+      stop,
+    };
   } catch (error) {
     unlock();
     throw error;

@@ -33,8 +33,9 @@ export const planeLines = ({ url, dashboardUrl, host, isPrivate, tokenSource }: 
   ['Admin token', `in ${tokenSource}`],
 ];
 
-export const runnerLines = ({ name, slots, permissions, shell, roots, backends }: RunningRunner): Line[] => [
+export const runnerLines = ({ name, slots, permissions, shell, sandbox, roots, backends }: RunningRunner): Line[] => [
   ['Runner', `${name}: ${slots} at once, permissions ${permissions}, shell jobs ${shell ? 'on' : 'off'}`],
+  ['Sandbox', sandbox],
   ['Folders', roots.map((root) => `${root.path} (${root.name})`).join('\n')],
   ...[...new Set([...AGENT_BACKENDS, ...Object.keys({ ...backends.found, ...backends.missing })])].map(
     (backend): Line => [agentTitle(backend), backends.found[backend] ?? backends.missing[backend] ?? ''],

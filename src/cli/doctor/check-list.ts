@@ -18,6 +18,7 @@ import { checkPort } from './checks/port.ts';
 import { checkRoots } from './checks/roots.ts';
 import { checkRunners } from './checks/runners.ts';
 import { checkRuns } from './checks/runs.ts';
+import { checkSandbox } from './checks/sandbox.ts';
 import { checkService } from './checks/service.ts';
 import { checkSettings } from './checks/settings.ts';
 import { checkSystem } from './checks/system.ts';
@@ -37,6 +38,7 @@ export const CHECKS: Record<string, Check> = {
   roots: checkRoots,
   ...byAgentBackend(agentCheck),
   agents: checkAddedAgents,
+  sandbox: checkSandbox,
   hooks: checkHooks,
   service: checkService,
   port: checkPort,

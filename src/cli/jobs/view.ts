@@ -44,6 +44,7 @@ const messageText = ({ by, deliveredAt, text }: Message): string =>
   `${by} (${deliveredAt ? 'delivered' : 'not delivered yet'}): ${text}`;
 
 const workFields = (job: Job): [string, string | null][] => [
+  ['Sandbox', job.sandboxed ? 'yes' : job.payload.sandbox ? 'asked for' : null],
   ['Denied', deniedText(job)],
   ['Branch', branchText(job)],
   ['Review', job.diffstat?.files ? `bifrost ${job.changeId ? 'review' : 'diff'} ${shortId(job.id)}` : null],

@@ -54,6 +54,7 @@ export async function jobSummary(client: Client, job: Job) {
     changeId: job.changeId ?? undefined,
     diffstat: job.diffstat ?? undefined,
     artifacts: bounded(filesText(job.artifacts), REMARK_CHARS),
+    sandboxed: job.sandboxed || undefined,
     verified: job.verification?.passed,
     usage: job.usage ?? undefined,
   };

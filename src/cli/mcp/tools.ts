@@ -33,6 +33,7 @@ const submitJob = tool({
     project: text("The name of a runner's root, such as scratch. cwd is then relative to it.").optional(),
     repo: text('A clone URL, in place of cwd. The runner clones it.').optional(),
     worktree: z.boolean().describe('Work on a new git branch, in a worktree of its own.').optional(),
+    sandbox: z.boolean().describe('Confine it to its folder, where it may run any command.').optional(),
     verify: text('A command that must pass before the job counts as done, such as npm test.').optional(),
     attachments: z.array(z.string()).describe("Files in this server's folder for the job to read.").optional(),
     artifacts: z.array(z.string()).describe('Globs of files to collect from its folder when it ends.').optional(),

@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isInside } from '../../protocol/folders.ts';
 import { coversHost, splitHost } from '../../protocol/sandbox.ts';
 import { cutEnd, shellWord } from '../../protocol/text.ts';
-import { realPathOrSame } from '../files.ts';
+import { foldersUpFrom, realPathOrSame } from '../files.ts';
 import type { Closed } from './messages.ts';
 import { listeningPorts, planeHosts } from './network.ts';
 import { isHidden, isInAny, isWritable, type PathRules } from './paths.ts';
@@ -65,6 +65,7 @@ export class Refusals {
     };
     const leadsSomewhere = (path: string) => [...rules.readable, ...own].some((each) => isInside(each, path));
     const throughLinks = [...this.unwritableWords]
+      .filter((word) => isInside(resolve(folder, word), folder))
       .map(pathOf)
       .filter((path) => !isInside(path, folder) && existsSync(path));
     const unwritten = [...new Set([...closed.unwritten, ...throughLinks])].filter(
@@ -112,12 +113,14 @@ function aboutPaths(access: 'read' | 'write', paths: string[], { plan, rules, fo
   const flag = `--sandbox-${access}`;
   const add = (path: string) =>
     plan.root
-      ? `To allow that, run on the runner's machine: bifrost root add ${shellWord(plan.root)} ${flag} ${shellWord(existsSync(path) ? path : dirname(path))}`
+      ? `To allow that, run on the runner's machine: bifrost root add ${shellWord(plan.root)} ${flag} ${shellWord(foldersUpFrom(path).find((each) => existsSync(each)) ?? path)}`
       : `Only a root can open a path, with ${flag}. Give the job a checkout of the repository in place of its URL.`;
   return byFix(`did not let the job ${access}`, paths, (path) => {
     if (isInAny(path, gitFolders)) return `Git's own files are read-only there, and ${flag} cannot open them.`;
     if (isInside(path, folder) && !isInAny(folder, rules.writable))
       return 'Its folder is read-only under the permissions "read". To let it write, give it --permissions edit.';
+    if (dirname(path) === '/tmp' && !existsSync(path))
+      return `Its temporary folder is $TMPDIR. A folder that a program insists on can be opened with: bifrost root add PATH ${flag} FOLDER`;
     const isBifrosts = path === plan.envFile || (isInside(path, plan.bifrostHome) && !isInside(path, folder));
     return isBifrosts ? `That is among Bifrost's own files, which ${flag} cannot open.` : add;
   });

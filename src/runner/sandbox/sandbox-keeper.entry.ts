@@ -9,7 +9,7 @@ import type { Closed, Opened, Opening } from './messages.ts';
 
 const MOST_NOTED = 200;
 /** Programs try these as a matter of course, and do without. */
-const NOT_WORTH_A_WORD = /^\/(dev|proc|sys)\/|\/__pycache__(\/|$)|\/index\.lock$/;
+const NOT_WORTH_A_WORD = /^\/(dev|proc|sys)\/|^\/tmp\/cc-socks|\/__pycache__(\/|$)|\/index\.lock$/;
 
 // A socket's path must be short. In the folder where it works, the library would put placeholders, which git shows.
 const folder = realpathSync(mkdtempSync('/tmp/bifrost-sandbox-'));

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { isInside } from '../../../protocol/folders.ts';
 import { tellingName } from '../../files.ts';
+import { runsAnyCommand } from '../../sandbox/plan.ts';
 import type { Confinement } from '../adapter.ts';
 import { regexLiteral } from '../secrets.ts';
 import type { TurnRequest } from '../turn.ts';
@@ -10,7 +11,7 @@ const READ_TOOLS = ['read_file', 'read_many_files'];
 export const EDIT_TOOLS = ['write_file', 'replace'];
 export const SHELL_TOOL = 'run_shell_command';
 
-type Rule = Record<string, string | number | boolean | readonly string[]>;
+type Rule = Record<string, string | number | readonly string[]>;
 
 const DENIED = { decision: 'deny', priority: 900 };
 
@@ -42,7 +43,7 @@ export const confinement: Confinement<Rule> = {
     full: [],
   },
   allowCommand: (commandPrefix) => [{ toolName: SHELL_TOOL, commandPrefix, decision: 'allow', priority: 800 }],
-  anyCommand: [{ toolName: SHELL_TOOL, decision: 'allow', priority: 800, allowRedirection: true }],
+  anyCommand: [{ toolName: SHELL_TOOL, decision: 'allow', priority: 800 }],
   denyWriting,
   denyReading,
   hasSandbox: false,
@@ -51,7 +52,9 @@ export const confinement: Confinement<Rule> = {
     const policy =
       rules.length > 0 ? ['--admin-policy', scratch.write('policy.toml', rules.map(toToml).join('\n'))] : [];
     const attached = request.attachmentsFolder ? ['--include-directories', request.attachmentsFolder] : [];
-    return { args: [...policy, ...attached, '--approval-mode', APPROVAL_MODES[request.permissions]] };
+    // Whatever a rule allows, any other mode asks before a command that Gemini finds dangerous.
+    const mode = APPROVAL_MODES[runsAnyCommand(request) ? 'full' : request.permissions];
+    return { args: [...policy, ...attached, '--approval-mode', mode] };
   },
 };
 
