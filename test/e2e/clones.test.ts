@@ -103,3 +103,10 @@ test('a local root fetches its base if asked, and its own branch stays where it 
   expect([local.filesOf(branch), diffstat.files]).toEqual([['README.md', 'a', 'news'], 1]);
   expect(local.git('rev-parse', 'main')).toBe(before);
 });
+
+test("in a sandbox git reads the clone and cannot change it, and the owner's login to the forge is hidden", async () => {
+  const { finished, agents } = await project();
+  const hidden = `! grep -rs ${ada.token} ${agents.environment.HOME}`;
+  const job = await finished([`@sh git log > log && ! git config core.fsmonitor x && ${hidden}`], { sandbox: true });
+  expect(job).toMatchObject({ sandboxed: true, diffstat: { files: 1 } });
+});

@@ -39,9 +39,9 @@ test('a job waits while its runner cannot confine it, why and doctor name the fi
 
 test('a fallback, a follow-up and a retry stay sandboxed, though the job never asked and the runner no longer insists', async () => {
   const { submit, inside, runner, folder } = await machine({ env: { BIFROST_SANDBOX: 'always' } });
-  const first = await submit(
-    [`@unless ${folder}/go limit 3600`, `@sh ${inside}`], { fallback: [{ backend: 'gemini' }] },
-  );
+  const first = await submit([`@unless ${folder}/go limit 3600`, `@sh ${inside}`], {
+    fallback: [{ backend: 'gemini' }],
+  });
   await fleet.reaches(first, { status: 'rate_limited', backend: 'gemini', sandboxed: true });
   put(join(folder, 'go'));
   await runner.restart({ env: { BIFROST_SANDBOX: 'optional' } });

@@ -13,7 +13,7 @@ export const FAKE_TWO_WAY_CLI = fileURLToPath(new URL('two-way-cli.mjs', import.
 /** The same, as an added agent. Its flags are at the top of acp-dialect.mjs. */
 export const fakeAdded = (...flags: string[]) => ({
   ...{ name: 'acme', command: [FAKE_CLI, 'acp', ...flags] },
-  ...{ keys: [], hosts: [], state: [] },
+  ...{ keys: [] },
 });
 
 export interface FakeCall {

@@ -14,7 +14,7 @@ const OPENCODE_INSTALL = join(tmpdir(), `bifrost-real-opencode-${OPENCODE_VERSIO
 /** As `bifrost agent add` stores it. */
 export const OPENCODE = {
   ...{ name: 'opencode', command: [join(OPENCODE_INSTALL, 'node_modules/.bin/opencode'), 'acp'] },
-  ...{ product: 'OpenCode', keys: [], hosts: [], state: [] },
+  ...{ product: 'OpenCode', keys: [] },
 };
 
 /** Without a model, Gemini first makes a routing request that the mock cannot answer. */

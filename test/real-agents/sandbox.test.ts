@@ -3,21 +3,23 @@ import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { AGENT_BACKENDS } from '../../src/protocol/backends.ts';
+import { storeAgents } from '../../src/runner/owner/added-agents.ts';
 import { createSandbox, type PlaneProcess, until } from '../e2e/harness.ts';
 import { asUser, USERS } from '../e2e/other-user.ts';
 import { gitRepository } from '../fakes/git-repository.ts';
 import { startMockModelApi } from '../fakes/mock-model-api.mjs';
 import { DECOY, decoyService } from '../runner/sandbox/cell.ts';
-import { installRealClis, MODELS, put, realCliEnvironment } from './real-clis.ts';
+import { installOpenCode, installRealClis, MODELS, OPENCODE, openCodeEnvironment, put } from './real-clis.ts';
 
-const BACKENDS = ['claude', 'gemini', 'codex'];
+const BACKENDS = [...AGENT_BACKENDS, 'opencode'];
 
 const sandbox = createSandbox();
 const mock = await startMockModelApi({ resetSeconds: 1 });
 let plane: PlaneProcess;
 
 beforeAll(async () => {
-  await installRealClis();
+  await Promise.all([installRealClis(), installOpenCode()]);
   chmodSync(sandbox.root, 0o755);
   plane = await sandbox.serve();
 });
@@ -36,12 +38,14 @@ function machine(name, user, variables = {}) {
   const key = join(home, '.ssh/id_decoy');
   const { program, give } = asUser(user);
   const env = {
-    ...realCliEnvironment(home, mock.url),
+    ...openCodeEnvironment(home, mock.url),
+    ANTHROPIC_BASE_URL: mock.url,
     BIFROST_RUNNER_NAME: name,
     BIFROST_SANDBOX: 'always',
     ...variables,
   };
   put(key, DECOY);
+  storeAgents(join(home, '.bifrost'), [OPENCODE]);
   gitRepository(cwd, { 'a.txt': 'a\n' });
   beforeAll(async () => {
     give(own);
@@ -91,7 +95,7 @@ describe.each(USERS)('as %s', (user) => {
 describe('with the rest of what a job can have', () => {
   const { home, key, submit, run } = machine('more', 'root');
 
-  test.each(BACKENDS)(
+  test.each(AGENT_BACKENDS)(
     "%s reads an attachment, hears a message, and has the project's MCP server inside",
     async (backend) => {
       const cwd = sandbox.newFolder(`more/user/${backend}`);

@@ -72,8 +72,6 @@ async function add(typed: string, words: string[], options: Globals & { key?: st
     name,
     command: anchored(words),
     keys: (options.key ?? []).map(checkedKey),
-    hosts: [],
-    state: [],
   };
   const program = findAdded(agent, settings);
   if ('problem' in program) throw new Error(program.problem);

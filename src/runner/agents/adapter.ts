@@ -16,7 +16,7 @@ export interface Adapter {
   projectServers: ProjectServers | undefined;
   variables: Variables;
   login: Login;
-  sandboxNeeds(request: Pick<TurnRequest, 'backend' | 'environment'>): CliNeeds;
+  sandboxNeeds(request: Pick<TurnRequest, 'backend' | 'added' | 'environment'>): CliNeeds;
   wording: Wording;
   /** How it says that it does not know the session that it was to resume. */
   unknownSession: RegExp;

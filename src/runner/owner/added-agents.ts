@@ -7,18 +7,13 @@ import { isFreeName } from '../../protocol/backend-name.ts';
 import { addCommand } from '../../protocol/backends.ts';
 import { readOptionalText } from '../files.ts';
 
-const names = z.array(z.string()).default([]);
-
 const AddedAgent = z.object({
   name: z.string().refine(isFreeName),
   command: z.tuple([z.string().min(1)], z.string()),
   /** What it called itself when it was added, such as `OpenCode`. */
   product: z.string().optional(),
   /** Variables that it gets, though other agents do not. */
-  keys: names,
-  /** In a sandbox: the hosts that it may reach, and the absolute paths of its sessions and its login. */
-  hosts: names,
-  state: names,
+  keys: z.array(z.string()).default([]),
 });
 export type AddedAgent = z.infer<typeof AddedAgent>;
 

@@ -8,14 +8,14 @@ export interface CliNeeds {
   /** Its model API and the renewal of its login, each `HOST[:PORT]`. */
   hosts: string[];
   /** Hosts that it calls by itself and does without. Their refusal is no warning. */
-  quietHosts: RegExp;
+  quietHosts?: RegExp;
   variables: RegExp;
   /** The owner's login and settings, by their place in that home. A file is copied, and a folder is linked to. */
   settings: Record<string, string>;
   /** The place of the one among those whose tokens it renews. */
   login?: string;
-  /** Other paths that it must read. */
-  readable?: string[];
+  /** Other files that it is started with. */
+  programs?: string[];
   /** Where it keeps a session: patterns below a folder of the owner's, and that folder's place in the home. */
   session?(id: string): { folder: string; place: string; patterns: string[] };
 }
@@ -34,11 +34,11 @@ export const hostsOfUrls = (urls: unknown[]): string[] =>
     return url && usualPort ? `${url.hostname}:${url.port || usualPort}` : [];
   });
 
-/** The hosts of the base URLs that a file of settings gives, whatever its format. */
-export const baseHostsIn = (file: string): string[] =>
-  hostsOfUrls(
-    [...(readOptionalText(file) ?? '').matchAll(/base_?url["']?\s*[=:]\s*["']?(http[^\s"']+)/gi)].map(([, url]) => url),
-  );
+/** The hosts of the base URLs that settings give, whatever their format. */
+export const baseHostsOf = (text: string): string[] =>
+  hostsOfUrls([...text.matchAll(/base_?url["']?\s*[=:]\s*["']?(http[^\s"']+)/gi)].map(([, url]) => url));
+
+export const baseHostsIn = (file: string): string[] => baseHostsOf(readOptionalText(file) ?? '');
 
 /** A gateway takes the place of the vendor's own API. */
 export const orElse = (configured: string[], usual: string[]): string[] => (configured.length > 0 ? configured : usual);

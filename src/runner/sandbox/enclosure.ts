@@ -91,7 +91,10 @@ export class Enclosure {
     const settings = Object.entries(needs?.settings ?? {}).filter(
       ([, path]) => !isInAny(realPathOrSame(path), [plan.bifrostHome, plan.envFile]),
     );
-    tools.push(...home.furnish(Object.fromEntries(settings), needs?.login), ...(needs?.readable ?? []));
+    tools.push(
+      ...home.furnish(Object.fromEntries(settings), needs?.login),
+      ...(needs?.programs ?? []).flatMap(installationOf),
+    );
     return home.folder;
   }
 

@@ -15,6 +15,7 @@ const COMPLAINT =
   /no such file|ENOENT|not exist|nonexistent|not found|cannot find|denied|EACCES|not permitted|read-only|EROFS|refused|failed to connect/i;
 const UNWRITABLE = /read-only file system|EROFS/i;
 const LOOPBACK_PORT = /(?:localhost|127\.0\.0\.1|::1\]?)(?::| port |\/)(\d{1,5})/g;
+const NPM_CLIENTS = ['npm', 'npx', 'pnpm', 'yarn', 'bun'];
 const MOST_WORDS = 2000;
 const TEXT_CHARS = 20_000;
 const NAMED = 5;
@@ -55,6 +56,11 @@ export class Refusals {
     }
   }
 
+  /** Whether a command of the job's has wanted a host that its CLI also calls by itself. */
+  private wasWanted(host: string): boolean {
+    return host === 'registry.npmjs.org' && NPM_CLIENTS.some((name) => this.words.has(name));
+  }
+
   warnings(closed: Closed, scene: Scene): string[] {
     const { rules, ownersHome, home, own, folder } = scene;
     const pathOf = (word: string) => {
@@ -79,7 +85,7 @@ export class Refusals {
     const hosts = [...new Set([...closed.refusedHosts, ...local.map((port) => `127.0.0.1:${port}`)])];
     return [
       ...aboutHosts(
-        hosts.filter((host) => !scene.quietHosts?.test(splitHost(host).name)),
+        hosts.filter((host) => !scene.quietHosts?.test(splitHost(host).name) || this.wasWanted(splitHost(host).name)),
         scene.plan,
       ),
       ...aboutPaths('read', unread, scene),

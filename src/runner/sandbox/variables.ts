@@ -49,6 +49,7 @@ export function sandboxVariables(
   const isAllowed = ([name, value]: [string, string]) =>
     HARMLESS.test(name) ||
     TOOLCHAIN_VARIABLE.test(name) ||
+    (needs && request.added?.keys.includes(name)) ||
     // The CLI's settings are in the sandbox's own home.
     (needs?.variables.test(name) && !(locations.includes(name) && value.startsWith('/'))) ||
     (passed.includes(name.toUpperCase()) && !prefixes.some((prefix) => name.startsWith(prefix)));

@@ -2,6 +2,7 @@
 import type { Adapter, Confinement, TwoWay } from '../adapter.ts';
 import type { Dialect } from './dialect.ts';
 import { AcpReader } from './reader.ts';
+import { sandboxNeeds } from './sandbox-needs.ts';
 
 const noRules: Confinement<never> = {
   levels: { read: [], edit: [], full: [] },
@@ -33,7 +34,7 @@ export const acp: Adapter = {
   confinement: noRules,
   settingsFolder: '',
   projectServers: undefined,
-  sandboxNeeds: () => ({ hosts: [], quietHosts: /^$/, variables: /^$/, settings: {} }),
+  sandboxNeeds,
   variables: { prefixes: [], meteredKeys: [], ownKeys: [], withheld: /^$/, locations: [] },
   login: {
     advice:

@@ -50,12 +50,12 @@ export function ruling(asked: PermissionRequest, kind: ToolKind | null | undefin
   if (permissions === 'full') return 'within';
   // In another mode, it might stop asking.
   if (kind === 'switch_mode') return 'forbidden';
+  // A command could do the same, and the sandbox holds either.
+  if (runsAnyCommand(request)) return 'within';
   const isWithin = {
     read: staysIn(folder, attachmentsFolder ?? folder),
     edit: permissions === 'edit' && places.length > 0 && staysIn(folder),
-    command:
-      runsAnyCommand(request) ||
-      (permissions === 'edit' && staysIn(folder) && isAllowedBy(allowedCommands, asked.call)),
+    command: permissions === 'edit' && staysIn(folder) && isAllowedBy(allowedCommands, asked.call),
     other: false,
   }[effect];
   return isWithin ? 'within' : 'beyond';

@@ -6,6 +6,7 @@ import type { Dialect } from '../acp/dialect.ts';
 import type { Adapter } from '../adapter.ts';
 import { confinement } from './confinement.ts';
 import { refusePlugins } from './project-plugins.ts';
+import { sandboxNeeds } from './sandbox-needs.ts';
 
 /** By its own word, or by its command. */
 export const isOpenCode = ({ product, command }: AddedAgent): boolean =>
@@ -28,6 +29,7 @@ const dialect: Dialect = {
 export const opencode: Adapter = {
   ...acp,
   confinement,
+  sandboxNeeds,
   variables: { ...acp.variables, prefixes: ['OPENCODE_'] },
   login: {
     ...acp.login,
