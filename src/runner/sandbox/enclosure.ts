@@ -21,7 +21,7 @@ import { clearPlaceholders, holdPlaces } from './placeholders.ts';
 import type { SandboxPlan } from './plan.ts';
 import { Refusals, type Scene } from './refusals.ts';
 import { GIT_LOGIN, type Surroundings, surroundingsOf } from './repository.ts';
-import { disarmNewHooks, reservedPlaces, steeringFiles } from './steering.ts';
+import { reservedPlaces, steeringFiles, watchSteering } from './steering.ts';
 import { findTool, isLinux, NoSandbox } from './support.ts';
 import { installationOf, toolchains } from './toolchains.ts';
 import { sandboxVariables } from './variables.ts';
@@ -107,9 +107,7 @@ export class Enclosure {
       const environment = { PATH: '/usr/bin:/bin', HOME: userHome(this.request.environment), SHLVL: '2' };
       return { file: '/bin/sh', args: ['-c', `exec ${line}`], environment, isWrapped: true };
     } catch (error) {
-      throw new NoSandbox(
-        `its sandbox could not be made: ${errorMessage(error)}. On the runner's machine, run: bifrost doctor`,
-      );
+      throw new NoSandbox(`its sandbox could not be made: ${errorMessage(error)}.`);
     }
   }
 
@@ -145,13 +143,16 @@ export class Enclosure {
     const reserved = reservedPlaces(folder, plan, around);
     this.undo.push(holdPlaces(reserved, stateFolder));
     const steering = [...reserved, ...(await steeringFiles(folder, around))];
-    this.undo.push(() => disarmNewHooks(workspaceOf(folder, around), steering, plan));
+    this.undo.push(watchSteering(workspaceOf(folder, around), steering, plan));
     return steering;
   }
 
   private async opening(program: Program, { home, needs, tools }: Furnishing): Promise<Opening> {
     const { request } = this;
     const { sandbox: plan, folder, environment, attachmentsFolder } = request;
+    if (realPathOrSame(folder) !== folder) throw new Error(`${folder} has become a link`);
+    if (plan.homes.includes(folder))
+      throw new Error(`${folder} is the home folder, which it must hide. Give another cwd`);
     const around = await surroundingsOf(folder, plan, environment);
     const own = {
       home: home.folder,

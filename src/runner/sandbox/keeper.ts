@@ -65,7 +65,7 @@ export class Keeper {
   async open(opening: Opening): Promise<string> {
     const opened = await this.ask<Opened>(opening);
     if (opened && 'wrapped' in opened) return opened.wrapped;
-    throw new Error(opened?.error ?? `its proxy ended as it started (${this.stderr.text.trim()})`);
+    throw new Error(opened?.error ?? `its proxy ended as it started (${this.stderr.text.trim()}). See bifrost doctor`);
   }
 
   /** Undefined if the process has died meanwhile. */

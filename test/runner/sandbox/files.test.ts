@@ -68,7 +68,17 @@ describe('writes', () => {
     expect(job.worked).toEqual(allowed);
     expect(readdirSync(app)).toEqual(before);
     expect(existsSync(join(app, 'src/.a5c'))).toBe(false);
-    expect(job.warnings).toContainEqual(warning(/src\/\.a5c, whose hooks would run outside/));
+    expect(job.warnings).toContainEqual(warning(/src\/\.a5c, which would steer programs outside/));
+  });
+
+  test('leave a link to hooks as it was, and are refused altogether in the home folder', async () => {
+    const { sh, app, user } = cell();
+    put(join(app, 'shared/hooks/a.sh'));
+    symlinkSync('shared', join(app, '.a5c'));
+    const job = await sh('! echo x > .a5c/hooks/a.sh && rm .a5c && mkdir -p .a5c/hooks && echo x > .a5c/hooks/a.sh');
+    expect([job.result, read(join(app, '.a5c/hooks/a.sh'))]).toEqual(['done', DECOY]);
+    expect(await sh('touch .bashrc', { cwd: user })).toMatchObject({ error: warning(/is the home folder/) });
+    expect(readdirSync(user)).toEqual(['.ssh']);
   });
 
   test('under read, do not reach the folder, though a setup still prepares the worktree', async () => {
