@@ -9,7 +9,7 @@ import { put } from '../runner/sandbox/cell.ts';
 import { like, useFleet } from './fleet.ts';
 import { until } from './harness.ts';
 
-const fleet = useFleet();
+const fleet = useFleet({ BIFROST_HEARTBEAT_SECONDS: '2' });
 const done = { status: 'done', sandboxed: true };
 
 /** `inside` is a command that succeeds only in a sandbox. */

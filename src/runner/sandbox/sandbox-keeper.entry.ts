@@ -9,7 +9,13 @@ import type { Closed, Opened, Opening } from './messages.ts';
 
 const MOST_NOTED = 200;
 /** Programs try these as a matter of course, and do without. */
-const NOT_WORTH_A_WORD = /^\/(dev|proc|sys)\/|^\/tmp\/cc-socks|\/__pycache__(\/|$)|\/index\.lock$/;
+const NOT_WORTH_A_WORD = [
+  /^\/(dev|proc|sys)\/|\/__pycache__(\/|$)/,
+  // Git touches the objects that it finds, and OpenCode marks a repository.
+  /\/index\.lock$|\/objects\/(\w\w|pack)\/[\w.-]{38,}$|\.git\/opencode$/,
+  // Claude Code's folder for sockets.
+  /^\/tmp\/cc-socks/,
+];
 
 // A socket's path must be short. In the folder where it works, the library would put placeholders, which git shows.
 const folder = realpathSync(mkdtempSync('/tmp/bifrost-sandbox-'));
@@ -23,7 +29,8 @@ SandboxManager.getSandboxViolationStore().subscribe((violations) => {
   const [, call = '', target = ''] = /deny(?:\(\d+\))? (\S+) (.*)/.exec(violations.at(-1)?.line ?? '') ?? [];
   if (call === 'network-outbound') note(seen.refusedHosts, target.replace(/ \(.*/, ''));
   // `mkdir -p` tries each folder on its way.
-  const isHarmless = NOT_WORTH_A_WORD.test(target) || (call.startsWith('mkdir') && existsSync(target));
+  const isHarmless =
+    NOT_WORTH_A_WORD.some((form) => form.test(target)) || (call.startsWith('mkdir') && existsSync(target));
   if (target.startsWith('/') && !isHarmless && !call.startsWith('file-read')) note(seen.unwritten, target);
 });
 
