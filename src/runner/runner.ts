@@ -73,6 +73,7 @@ async function start(options: RunnerOptions): Promise<RunningRunner> {
     const connected = new Promise<void>((resolve) => {
       daemon.onReply = resolve;
     });
+    if (owner.settings.sandbox === 'always' && !owner.sandboxSupport.fault) Keeper.prepare(folder, owner.environment);
     const pruning = keepPruning(spool, owner);
     const stopped = daemon.run().finally(async () => {
       clearInterval(pruning);

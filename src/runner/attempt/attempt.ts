@@ -14,6 +14,7 @@ import { Attachments } from '../files/attachments.ts';
 import { type Owner, SHELL_IS_OFF } from '../owner/owner.ts';
 import { serversFor } from '../owner/project-servers.ts';
 import { Refusal } from '../refusal.ts';
+import { Keeper } from '../sandbox/keeper.ts';
 import { isConfined, sandboxPlan } from '../sandbox/plan.ts';
 import { letsJobsRunCode } from '../settings.ts';
 import type { Mailbox } from '../talk/mailbox.ts';
@@ -63,10 +64,14 @@ function requireShell({ backend, payload }: Assignment, owner: Owner): void {
 }
 
 /** Gives the outcome of a job that must be confined where that has just become impossible. It then waits. */
-export function beginConfined(assignment: Assignment, { owner, updater }: AttemptContext): Outcome | undefined {
+export function beginConfined(
+  assignment: Assignment,
+  { owner, updater, stateFolder }: AttemptContext,
+): Outcome | undefined {
   if (!isConfined(assignment, owner)) return undefined;
   const fault = owner.sandboxSupport.look();
   if (fault) return handedBack(fault);
+  Keeper.prepare(stateFolder, owner.environment);
   // An earlier attempt of a job that did not ask may have run outside.
   if (assignment.payload.sandbox || !assignment.previous)
     updater.record({ work: { sandboxed: true } }, SHELL_FOLDER_DELAY_MS);

@@ -11,7 +11,8 @@ import { searchFolders } from './support.ts';
 const LINE_CHARS = 10_000_000;
 const OUTER_PROXY = /^(https?|no)_proxy$/i;
 
-const IDLE_MS = 10 * 60_000;
+/** One waits for a night's next job, and the others only briefly. */
+const IDLE_MS = { last: 12 * 3600_000, others: 60_000 };
 
 /** With the timer that dismisses each. */
 const waiting = new Map<Keeper, NodeJS.Timeout>();
@@ -57,6 +58,11 @@ export class Keeper {
     return keeper ?? new Keeper(stateFolder, environment);
   }
 
+  /** Has one ready for the next command. */
+  static prepare(stateFolder: string, environment: Environment): void {
+    Keeper.take(stateFolder, environment).wait();
+  }
+
   static async dismissAll(stateFolder: string): Promise<void> {
     await Promise.all([...waiting.keys()].map((keeper) => keeper.stateFolder === stateFolder && keeper.dismiss()));
   }
@@ -71,8 +77,16 @@ export class Keeper {
   /** Undefined if the process has died meanwhile. */
   async close(): Promise<Closed | undefined> {
     const closed = await this.ask<Closed>(null);
-    if (closed) waiting.set(this, setTimeout(() => this.dismiss(), IDLE_MS).unref());
+    if (closed) this.wait();
     return closed;
+  }
+
+  private wait(): void {
+    const afterAWhile = () => {
+      if (waiting.size > 1) this.dismiss();
+      else waiting.set(this, setTimeout(() => this.dismiss(), IDLE_MS.last).unref());
+    };
+    waiting.set(this, setTimeout(afterAWhile, IDLE_MS.others).unref());
   }
 
   private stopWaiting(): void {

@@ -5,6 +5,7 @@ import { isIP } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setImmediate as pendingEvents } from 'node:timers/promises';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-manager.js';
+import { isInside } from '../../protocol/folders.ts';
 import type { Closed, Opened, Opening } from './messages.ts';
 
 const MOST_NOTED = 200;
@@ -22,30 +23,55 @@ const folder = realpathSync(mkdtempSync('/tmp/bifrost-sandbox-'));
 process.chdir(folder);
 Object.assign(process.env, { TMPDIR: folder, HOME: folder });
 
+let opened: Opening | undefined;
 const seen = { refusedHosts: new Set<string>(), reachedOnInternet: new Set<string>(), unwritten: new Set<string>() };
 const note = (set: Set<string>, item: string) => set.size < MOST_NOTED && set.add(item);
+
+/** On Linux the library goes by the rules that it began with, and so reports every write. */
+function mayWrite(path: string): boolean {
+  const { allowWrite = [], denyWrite = [] } = opened?.config.filesystem ?? {};
+  const [isAllowed, isDenied] = [allowWrite, denyWrite].map((folders) => folders.some((each) => isInside(path, each)));
+  return Boolean(isAllowed) && !isDenied;
+}
 
 SandboxManager.getSandboxViolationStore().subscribe((violations) => {
   const [, call = '', target = ''] = /deny(?:\(\d+\))? (\S+) (.*)/.exec(violations.at(-1)?.line ?? '') ?? [];
   if (call === 'network-outbound') note(seen.refusedHosts, target.replace(/ \(.*/, ''));
+  if (!target.startsWith('/') || call.startsWith('file-read') || mayWrite(target)) return;
   // `mkdir -p` tries each folder on its way.
   const isHarmless =
     NOT_WORTH_A_WORD.some((form) => form.test(target)) || (call.startsWith('mkdir') && existsSync(target));
-  if (target.startsWith('/') && !isHarmless && !call.startsWith('file-read')) note(seen.unwritten, target);
+  if (!isHarmless) note(seen.unwritten, target);
 });
 
 /** The library checks what a name resolves to, but trusts an address, and `localhost`. */
 async function isOnInternet({ host, port }: { host: string; port?: number }): Promise<boolean> {
   const name = URL.parse(`http://${host}`)?.hostname.replace(/\.+$/, '');
-  if (!name || isIP(name) || /^\[|(^|\.)localhost$/.test(name)) return false;
+  if (!opened?.reachesInternet || !name || isIP(name) || /^\[|(^|\.)localhost$/.test(name)) return false;
   note(seen.reachedOnInternet, `${name}:${port}`);
   return true;
 }
 
-async function open({ command, config, reachesInternet }: Opening): Promise<Opened> {
+/** Starts the proxy ahead of the next command, with a new password and nothing allowed. */
+function begin(after = Promise.resolve()): Promise<void> {
+  const nothing = {
+    network: { allowedDomains: [], deniedDomains: [] },
+    filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
+  };
+  const begun = after.then(() => SandboxManager.initialize(nothing, isOnInternet, true));
+  // A failure is told to the next command.
+  begun.catch(() => {});
+  return begun;
+}
+let ready = begin();
+
+async function open(opening: Opening): Promise<Opened> {
+  const { command, config } = opening;
   config.filesystem.allowRead?.push(folder);
   try {
-    await SandboxManager.initialize(config, reachesInternet ? isOnInternet : undefined, true);
+    await ready;
+    opened = opening;
+    SandboxManager.updateConfig(config);
     return { wrapped: await SandboxManager.wrapWithSandbox(command) };
   } catch (error) {
     return { error: error instanceof Error ? error.message : String(error) };
@@ -54,7 +80,8 @@ async function open({ command, config, reachesInternet }: Opening): Promise<Open
 
 async function close(): Promise<Closed> {
   await pendingEvents();
-  await SandboxManager.reset();
+  opened = undefined;
+  ready = begin(ready.catch(() => {}).then(SandboxManager.reset));
   const { refusedHosts, reachedOnInternet, unwritten } = seen;
   const closed = {
     refusedHosts: [...refusedHosts],
@@ -74,5 +101,5 @@ for await (const line of lines) {
   const opening: Opening | null = JSON.parse(line);
   process.stdout.write(`${JSON.stringify(await (opening ? open(opening) : close()))}\n`);
 }
-await SandboxManager.reset();
+await ready.catch(() => {}).then(SandboxManager.reset);
 process.exit();
