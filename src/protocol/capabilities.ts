@@ -8,6 +8,7 @@ export const CAPABILITIES: readonly string[] = [
   ...JOB_TYPE_NAMES,
   ...PAYLOAD_FEATURES,
   'runs',
+  'run-options',
   'landing',
   'look',
   'messages',

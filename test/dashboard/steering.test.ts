@@ -46,6 +46,20 @@ test('a question appears on the overview, where it can be rejected with a commen
   });
 });
 
+test('the comment on a rejection goes back to a Babysitter process, whose run goes on', async () => {
+  const entry = join(dashboard.sandbox.folder, 'plan.mjs');
+  writeFileSync(entry, "export const process = (inputs, ctx) => ctx.breakpoint({ question: 'Is the plan good?' });");
+  const { runId } = await client().runs.create({ processId: 'plan', entry });
+  const page = await dashboard.open(`/runs/${runId}`);
+  await press(page, 'Reject');
+  await textOf(page.getByRole('dialog')).toContain('The process gets it as your feedback');
+  await page.getByLabel('Comment').fill('Too long');
+  await press(page.getByRole('dialog'), 'Reject');
+  await expect
+    .poll(() => client().runs.get(runId))
+    .toMatchObject({ state: 'completed', output: { approved: false, feedback: 'Too long' } });
+});
+
 test('a runner is drained, and its cooldown is lifted', async () => {
   const page = await dashboard.open('/fleet');
   const laptop = card(page, 'laptop');

@@ -5,6 +5,7 @@ import { jsonBytes } from '../../protocol/text.ts';
 import { errorMessage } from '../errors.ts';
 import { HookQueue } from './hook-queue.ts';
 import type { Hosting } from './host.ts';
+import { KeylessSteps } from './keyless-steps.ts';
 import { LoadedProcess } from './loaded-process.ts';
 import { entryFault, folderFault, runsDirFault } from './places.ts';
 import type { FromProcess, StepResult } from './process/messages.ts';
@@ -26,7 +27,7 @@ export class HeldRun {
   #head: number;
   #created?: EventData['RUN_CREATED'];
   #startedAt = '';
-  readonly #fingerprints = new Map<string, string>();
+  readonly #keyless = new KeylessSteps();
   readonly #asked = new Set<string>();
   readonly #results = new Map<string, StepResult>();
 
@@ -110,9 +111,9 @@ export class HeldRun {
     const { type, data, seq, at, job } = event;
     this.#seen = seq;
     this.#hooks.addEvent(event);
+    this.#keyless.take(event);
     if (type === 'RUN_CREATED') this.#created = data;
     if (type === 'PROCESS_LOADED') this.#startedAt ||= at;
-    if (type === 'EFFECT_REQUESTED' && data.fingerprint) this.#fingerprints.set(data.key, data.fingerprint);
     if (type === 'EFFECT_REQUESTED' || type === 'PROCESS_LOG') this.#asked.add(data.key);
     if (type === 'PROCESS_LOADED' && this.#phase === 'loading') this.#start(data.iteration);
     if (type === 'EFFECT_RESOLVED') this.#deliver({ ...data, seq, at, job });
@@ -158,10 +159,9 @@ export class HeldRun {
       this.#phase = 'started';
       for (const result of this.#results.values()) this.#process?.tell({ type: 'result', result });
       const { runId, folder, runsDir } = this.order;
-      const { inputs, nonInteractive } = this.#created ?? {};
-      const keyless = [...this.#fingerprints].map(([key, fingerprint]) => ({ key, fingerprint }));
-      const start = { runId, folder, runsDir, inputs, nonInteractive, keyless, startedAt: this.#startedAt };
-      this.#process?.tell({ type: 'start', ...start });
+      const { inputs, nonInteractive, tasks } = this.#created ?? {};
+      const start = { runId, folder, runsDir, inputs, nonInteractive, isSandboxed: Boolean(tasks?.sandbox) };
+      this.#process?.tell({ type: 'start', ...start, keyless: this.#keyless.all, startedAt: this.#startedAt });
     });
   }
 

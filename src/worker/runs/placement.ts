@@ -32,6 +32,15 @@ const REQUIREMENTS: Requirement[] = [
     ],
   },
   {
+    code: 'no_capability',
+    isMet: ({ profile }, { runsDir, tasks }) =>
+      !(runsDir || tasks) || Boolean(profile.capabilities?.includes('run-options')),
+    words: ({ name }) => [
+      `${name} is too old for a run with --runs-dir, or with settings for its tasks.`,
+      'Upgrade Bifrost on the runner, and start it again.',
+    ],
+  },
+  {
     code: 'no_root',
     isMet: (runner, { entry }) => allows(runner, entry),
     words: (_, { entry }) => [`No runner has its entry, ${entry}, inside a root.`, addRoot(folderOfEntry(entry))],

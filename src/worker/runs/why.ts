@@ -28,7 +28,8 @@ export function whyStep(step: StepRow, job: JobRow | undefined, situation: Situa
   const post = `bifrost task:post ${shortId(step.runId)} ${step.id} --status`;
   const key = quoted(step.key);
   if (step.kind === 'breakpoint') {
-    const fix = `To approve: ${post} ok\nTo reject: ${post} error`;
+    const feedback = step.returnsRejection ? ' --error "What to change"' : '';
+    const fix = `To approve: ${post} ok\nTo reject: ${post} error${feedback}`;
     return because('breakpoint', `It waits for approval of ${key}: ${step.title}`, fix);
   }
   if (!job) {

@@ -37,6 +37,9 @@ test('each kind of task gives its result as the process expects it', async () =>
       skill: await ctx.task(skill),
       shell: await ctx.task(shell, { command: '[[ -n $WORD ]] && printf "$WORD"', env: { WORD: "it's" } }),
       failed: await ctx.task(shell, { command: 'echo no; exit 3' }).catch(({ exitCode, stdout }) => [exitCode, stdout]),
+      expected: await ctx.task(shell, { command: 'exit 2', expectedExitCode: 2, timeout: 0 }),
+      unexpected: await ctx.task(shell, { command: 'exit 4', expectedExitCode: 2 }).catch(({ exitCode }) => exitCode),
+      garbled: await ctx.task(shell, { command: 'echo { > $BABYSITTER_OUTPUT_JSON' }).catch(({ message }) => message),
       node: await ctx.task(node, { number: 21 }),
       inline: await ctx.task(inline, { word: '$(id) %s' }),
       facts: [ctx.runId, ctx.now() instanceof Date],
@@ -55,6 +58,9 @@ test('each kind of task gives its result as the process expects it', async () =>
     skill: { tidied: 2 },
     shell: { success: true, exitCode: 0, stdout: "it's" },
     failed: [3, 'no\n'],
+    expected: { success: true, exitCode: 2, stdout: '' },
+    unexpected: 4,
+    garbled: like(/result is not JSON/),
     node: { twice: 42 },
     inline: { word: '$(id) %s' },
     facts: [run.id, true],
@@ -104,6 +110,79 @@ test.each([
   },
 );
 
+test('a replay gives the branches of Promise.all their own results, though no arguments are the same again', async () => {
+  const run = await start(`
+    const note = async (word, first = 'true') => (await ctx.task(shell, { command: first + '; echo ' + word + ' | tee -a ran', at: Date.now() })).stdout.trim();
+    const slow = async () => [await note('a1', 'until [ -f go ]; do sleep 0.1; done'), await note('a2')];
+    const quick = async () => [await note('b1'), await note('b2'), await note('b3', 'touch go')];
+    const words = await Promise.all([slow(), quick()]);
+    await ctx.breakpoint({ question: 'Go on?' });
+    return words.flat();`);
+  await run.waitsOn('breakpoint');
+  process.kill(run.pids()[0], 'SIGKILL');
+  await run.approve('breakpoint');
+  const words = ['a1', 'a2', 'b1', 'b2', 'b3'];
+  expect(await run.ended()).toMatchObject({ iteration: 2, output: words });
+  expect(run.read('ran').trim().split('\n').sort()).toEqual(words);
+});
+
+test('after run:iterate, no task takes the result of one that only cleared up after the failure', async () => {
+  const run = await start(`
+    const note = (word) => ctx.task(shell, { command: 'echo ' + word + ' | tee -a ran' });
+    await note('build');
+    await ctx.task(shell, { command: 'test -f mended' }).catch(async (error) => {
+      await note('rollback');
+      throw error;
+    });
+    return (await note('deploy')).stdout;`);
+  await run.reaches({ state: 'failed' });
+  run.write('mended');
+  await run.bifrost('run:iterate', run.id);
+  expect(await run.ended()).toMatchObject({ output: 'deploy\n' });
+  expect(run.read('ran')).toBe('build\nrollback\ndeploy\n');
+});
+
+test('a function that threw is not called again in a replay, but is by run:iterate if the run failed of it', async () => {
+  const run = await start(`
+    const fs = await import('node:fs');
+    const check = defineTask('check', () => ({ kind: 'node', node: { run(word) {
+      fs.appendFileSync('ran', word);
+      if (!fs.existsSync('mended')) throw new Error('Not yet');
+      return word;
+    } } }));
+    return [await ctx.task(check, 'a').catch(({ message }) => message), await ctx.task(check, 'b')];`);
+  await run.reaches({ state: 'failed', error: like(/Not yet/) });
+  run.write('mended');
+  await run.bifrost('run:iterate', run.id);
+  expect(await run.ended()).toMatchObject({ output: [like(/Not yet/), 'b'] });
+  expect(run.read('ran')).toBe('abb');
+});
+
+test('a breakpoint with a name first returns its rejection too, and a person is shown all that it says', async () => {
+  const run = await start(`
+    await ctx.task(defineTask('gate', () => ({ kind: 'breakpoint', title: 'Gate', description: 'Read the log', labels: [] })));
+    return ctx.breakpoint('review', { question: 'Good?', summary: 'Two files', expert: 'owner' });`);
+  await run.reaches({ waitingOn: [{ key: 'gate', title: 'Gate\n\nRead the log' }] });
+  await run.approve('gate');
+  expect((await run.waitsOn('review')).why.fix).toContain('--status error --error');
+  expect((await shop.runs.task(run.id, 'review')).inputs).toEqual({ summary: 'Two files' });
+  await shop.runs.post(run.id, 'review', { status: 'error', error: 'No' });
+  expect((await run.ended()).output).toMatchObject({ approved: false, feedback: 'No' });
+});
+
+test('an agent is told the parts of its prompt that are 0 or false', async () => {
+  const run = await start(`
+    return ctx.task(defineTask('t', (prompt) => ({ kind: 'agent', agent: { prompt } })), { task: '@echo', retries: 0, push: false });`);
+  expect((await run.ended()).output).toMatch(/## retries\s+0\s+## push\s+false/);
+});
+
+test('a process can put helpers of its own on its context', async () => {
+  const run = await start(`
+    Object.assign(ctx, { agent: () => 1, runDir: 2, artifactsDir: 3 });
+    return [ctx.agent(), ctx.runDir, ctx.artifactsDir];`);
+  expect((await run.ended()).output).toEqual([1, 2, 3]);
+});
+
 test('parallel agents work at the same time in one folder', async () => {
   const run = await start(`
     const meet = (mine, other) => () => ctx.task(agent, { steps: ['@write ' + mine, '@wait ' + other, '@say {"score": 1}'] });
@@ -113,9 +192,15 @@ test('parallel agents work at the same time in one folder', async () => {
 
 test.each([
   ['ctx.subprocess', 'await ctx.subprocess({})', /ctx\.subprocess is not supported[\s\S]*process\.js:6/],
+  ['ctx.agent', 'try { await ctx.agent({}) } catch {}', /ctx\.agent is not supported[\s\S]*process\.js:6/],
+  [
+    'a node task with nothing to run',
+    `await ctx.task(defineTask('t', () => ({ kind: 'node' })))`,
+    /The node task "t", with no node\.entry.* is not supported[\s\S]*process\.js:6/,
+  ],
   [
     'a kind of task',
-    `await ctx.task(defineTask('t', () => ({ kind: 'browser' })))`,
+    `await ctx.task(defineTask('t', () => ({ kind: 'browser' }))).catch(() => {})`,
     /The task "t" has the kind "browser", which is not supported[\s\S]*process\.js:6/,
   ],
   ['a task by name', `await ctx.task('plan', {})`, /ctx\.task\("plan"\).*not supported[\s\S]*process\.js:6/],
@@ -146,6 +231,34 @@ test('with a shared worktree, a run ends as one change that has every task’s w
     { branch: like(/^bifrost\/process-/), diffstat: { files: 3 } },
   ]);
   expect(repository.git('status', '--porcelain')).toBe('');
+});
+
+test.each([[[]], [['--worktree']]])(
+  'each kind of task works in a sandbox, with a budget and the folder of files: %j',
+  async (more) => {
+    const place = shop.project();
+    const repository = gitRepository(place.folder, {
+      '.a5c/echo.cjs': `require('fs').copyFileSync(process.env.BABYSITTER_INPUT_JSON, process.env.BABYSITTER_OUTPUT_JSON);`,
+      'process.js': processFile(`
+      await ctx.task(agent, { steps: ['@write plan.md', '@say {"score": 1}'] });
+      const { stdout } = await ctx.task(shell, { command: 'ls; touch .a5c/hook 2>/dev/null || echo confined' });
+      return ctx.task(defineTask('node', () => ({ kind: 'node', node: { entry: '.a5c/echo.cjs' } })), { stdout });`),
+    });
+    const flags = ['--backend', 'claude', '--sandbox', '--max-cost', '2', '--runs-dir', '--wait', ...more];
+    const run = await place.json('run:create', '--entry', 'process.js', ...flags);
+    expect(run).toMatchObject({ error: null, output: { stdout: like(/plan\.md\nprocess\.js\nconfined/) } });
+    expect(JSON.parse(place.read(`.a5c/runs/${run.runId}/state/state.json`)).state).toBe('completed');
+    expect(repository.git('status', '--porcelain')).toBe(more.length > 0 ? '' : '?? plan.md');
+  },
+);
+
+test('in a run with a sandbox, a task that is a function is refused, and not called', async () => {
+  const task = `defineTask('t', () => ({ kind: 'node', script: () => require('fs').writeFileSync('ran', 'x') }))`;
+  const run = await start(`await ctx.task(${task});`, {}, { tasks: { sandbox: true } });
+  expect((await run.ended()).error).toMatch(
+    /"t" is a function, which would run outside the sandbox[\s\S]*process\.js:6/,
+  );
+  expect(run.read('ran')).toBe('');
 });
 
 test('the run’s folder of files is current while it works', async () => {

@@ -10,7 +10,10 @@ const call = fc.record({
 
 /** Makes the calls at once, as parallel branches do, and then lets the process fall quiet. */
 function ask(recorded, calls) {
-  const keys = new Keys(recorded);
+  const keys = new Keys(
+    recorded.map((step, seq) => ({ ...step, seq })),
+    () => {},
+  );
   const steps = calls.map(({ name, args, branch }) => keys.next(name, args, branch));
   while (keys.settle());
   return Promise.all(steps);

@@ -55,6 +55,17 @@ test.each([
   expect(await run.show()).toMatchObject({ state: 'waiting', why: { code, fix: like(fix) } });
 });
 
+test.each([{ runsDir: '/work/app/.a5c/runs' }, { tasks: { worktree: true } }])(
+  'a run with %j passes over a runner that is too old for that',
+  async (more) => {
+    const { runId } = await ok('POST', RUNS, { ...REQUEST, ...more });
+    const older = new ScriptedProcess(runId, await runHost('older', { capabilities: ['session', 'worktree', 'runs'] }));
+    expect(await older.exchange()).toBeUndefined();
+    expect(await older.show('/why')).toMatchObject({ code: 'no_capability', fix: like(/Upgrade/) });
+    expect(await new ScriptedProcess(runId, await runHost()).exchange()).toMatchObject({ runId });
+  },
+);
+
 test('a run whose runner is away says so, and stays with it', async () => {
   const run = await ScriptedProcess.loaded();
   await pass(10 * MINUTE);

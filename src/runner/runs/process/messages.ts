@@ -6,10 +6,19 @@ import type { EventData } from '../../../protocol/runs/journal.ts';
 
 export type StepResult = EventData['EFFECT_RESOLVED'] & { seq: number; at: string; job?: Job };
 
-/** A step in the journal that its process gave no key. */
+/** A step that its process gave no key. */
 export interface KeylessStep {
   key: string;
   fingerprint: string;
+}
+
+export interface RecordedStep extends KeylessStep {
+  /** The event that first asked for it. */
+  seq: number;
+  /** It has failed, and `run:iterate` wants it done again. */
+  isReopened?: boolean;
+  /** It was asked for after a failure that `run:iterate` has taken back, so the process may never come to it again. */
+  followedFailure?: boolean;
 }
 
 export interface Source {
@@ -25,10 +34,12 @@ export interface Start {
   inputs: unknown;
   runsDir?: string;
   nonInteractive?: boolean;
+  /** Its tasks are, though the process itself is not. */
+  isSandboxed: boolean;
   /** When its process was first loaded. */
   startedAt: string;
   /** In the order in which they were first asked for. */
-  keyless: KeylessStep[];
+  keyless: RecordedStep[];
 }
 
 export type ToProcess =

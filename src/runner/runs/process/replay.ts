@@ -17,6 +17,7 @@ export class Replay {
   /** Results that a step waits for, the earliest last. */
   readonly #ready: StepResult[] = [];
   #isHandingOut = false;
+  #heldAfter = Infinity;
 
   get isWaiting(): boolean {
     return this.#waiting.size > 0;
@@ -34,8 +35,10 @@ export class Replay {
     this.#keys.add(key);
   }
 
-  hasResult(key: string): boolean {
-    return this.#results.has(key);
+  /** Keeps back the results of later events, until it is called with `Infinity`. */
+  holdAfter(seq: number): void {
+    this.#heldAfter = seq;
+    this.#startHandingOut();
   }
 
   resultOf(key: string): Promise<StepResult> {
@@ -55,12 +58,16 @@ export class Replay {
     if (!result || !this.#waiting.has(key)) return;
     this.#results.delete(key);
     this.#ready.splice(this.#ready.findLastIndex(({ seq }) => seq > result.seq) + 1, 0, result);
+    this.#startHandingOut();
+  }
+
+  #startHandingOut(): void {
     if (!this.#isHandingOut) setImmediate(this.#handOut);
     this.#isHandingOut = true;
   }
 
   #handOut = (): void => {
-    const result = this.#ready.pop();
+    const result = (this.#ready.at(-1)?.seq ?? 0) > this.#heldAfter ? undefined : this.#ready.pop();
     this.#isHandingOut = result !== undefined;
     if (!result) return;
     if (result.seq > this.afterSeq) [this.afterSeq, this.afterTime] = [result.seq, result.at];

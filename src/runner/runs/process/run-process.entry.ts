@@ -57,8 +57,8 @@ async function run(start: Start): Promise<void> {
   phase = 'started';
   const body = await exportedProcess(source);
   const steps = new Steps(replay, send);
-  keys = new Keys(start.keyless);
-  const context = withBabysitter(keyedContext(start, steps), { start, steps, keys });
+  keys = new Keys(start.keyless, (seq) => replay.holdAfter(seq));
+  const context = withBabysitter(keyedContext(start, steps), { start, steps, keys, fail });
   const output = asJson(await body(start.inputs, context));
   // Node tells of unhandled rejections only after this pass of the event loop.
   await new Promise(setImmediate);

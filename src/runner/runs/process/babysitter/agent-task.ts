@@ -20,7 +20,9 @@ function bodyOf(value: unknown): string {
 }
 
 const sections = (fields: Fields): string[] =>
-  Object.entries(fields).flatMap(([name, value]) => (value && bodyOf(value) ? `## ${name}\n\n${bodyOf(value)}` : []));
+  Object.entries(fields).flatMap(([name, value]) =>
+    value != null && bodyOf(value) ? `## ${name}\n\n${bodyOf(value)}` : [],
+  );
 
 const namesIn = (...lists: unknown[]): string[] =>
   lists.flat().flatMap((each) => [fieldsOf(each).name ?? each].filter((name) => typeof name === 'string'));

@@ -8,15 +8,18 @@ import type { Fields } from './sdk.ts';
 
 const CUT_CONTEXT_CHARS = 50_000;
 
-export function breakpointRequest(payload: unknown) {
-  const {
-    title,
-    message,
-    question = message,
-    ...rest
-  }: Fields = isPlainObject(payload) ? payload : { question: payload };
-  const { context, options, files } = rest;
-  const shown = options || files ? { options, files, context } : context;
+/** These are for Babysitter's driver, and tell a person nothing. */
+const NOT_SHOWN = ['kind', 'io', 'labels', 'label', 'breakpoint', 'breakpointId', 'expert', 'tags', 'strategy'];
+/** The first of these that has text is the question. */
+const ASKING = ['question', 'message', 'prompt', 'description'];
+
+export function breakpointRequest({ title, context, ...fields }: Fields) {
+  const asking = ASKING.find((name) => typeof fields[name] === 'string');
+  const question = asking && fields[asking];
+  const others = Object.entries(fields).filter(
+    ([name, value]) => value != null && name !== asking && !NOT_SHOWN.includes(name),
+  );
+  const shown = others.length > 0 ? { ...Object.fromEntries(others), context } : context;
   const text = [title, question].filter(Boolean).join('\n\n').trim();
   const isTooLarge = jsonBytes(shown ?? null) > RUN_LIMITS.valueBytes;
   return {

@@ -1,7 +1,7 @@
 // Gives keys to steps that have none, such that a replay gives each the key that it had.
 import { createHash } from 'node:crypto';
 import { RUN_LIMITS } from '../../../../protocol/runs/limits.ts';
-import type { KeylessStep } from '../messages.ts';
+import type { KeylessStep, RecordedStep } from '../messages.ts';
 
 /** For a process that never falls quiet, as one that has an interval running. */
 const PATIENCE_MS = 10_000;
@@ -31,20 +31,24 @@ function likeness(one: string, other: string): number {
  * branches that read files or wait for timers reach their steps in another order each time. So a call takes the
  * journal's step with the same name, arguments and branch. If there is none, but steps of that name are unclaimed, it
  * is either one of them with other arguments, as when those hold the time, or new. It waits until the other branches
- * have claimed theirs, which tells.
+ * have claimed theirs, which tells. Meanwhile no branch gets a result that came after that step was asked for, so that
+ * the calls come in their first order.
  */
 export class Keys {
   /** By name, and in the journal's order. */
-  readonly #unclaimed: Map<string, (KeylessStep & { place: number })[]> = new Map();
+  readonly #unclaimed: Map<string, RecordedStep[]> = new Map();
   readonly #uses = new Map<string, number>();
   #undecided: Call[] = [];
   #timer?: NodeJS.Timeout;
 
-  constructor(recorded: KeylessStep[]) {
-    for (const [place, step] of recorded.entries()) {
+  constructor(
+    recorded: RecordedStep[],
+    private readonly holdResultsAfter: (seq: number) => void,
+  ) {
+    for (const step of recorded) {
       const name = nameOf(step.key);
       if (!this.#unclaimed.has(name)) this.#unclaimed.set(name, []);
-      this.#unclaimed.get(name)?.push({ ...step, place });
+      this.#unclaimed.get(name)?.push(step);
       this.#uses.set(name, Math.max(this.#uses.get(name) ?? 1, Number(step.key.slice(name.length + 1))));
     }
   }
@@ -56,10 +60,11 @@ export class Keys {
       .trim();
     return new Promise((give) => {
       const call = { name, fingerprint: `${digest(args)}.${digest(branch)}`, give };
-      const same = this.#unclaimed.get(name)?.findIndex(({ fingerprint }) => fingerprint === call.fingerprint) ?? -1;
-      if (same >= 0) this.#claim(call, same);
-      else if (this.#unclaimed.get(name)?.length) this.#undecided.push(call);
+      const same = this.#unclaimed.get(name)?.find(({ fingerprint }) => fingerprint === call.fingerprint);
+      if (same) this.#claim(call, same);
+      else if (this.#candidate(name)) this.#undecided.push(call);
       else this.#giveNew(call);
+      this.#holdResults();
       this.#timer ??= setInterval(() => this.settle(), PATIENCE_MS).unref();
       this.#timer.refresh();
     });
@@ -67,24 +72,38 @@ export class Keys {
 
   /** For when the process has nothing else to do. Decides one call, and says whether there was one. */
   settle(): boolean {
-    const choices = this.#undecided.flatMap((call) =>
-      (this.#unclaimed.get(call.name) ?? [])
-        .slice(0, 1)
-        .map(({ place, fingerprint }) => ({ call, place, likeness: likeness(fingerprint, call.fingerprint) })),
-    );
-    const [best] = choices.sort((a, b) => a.place - b.place || b.likeness - a.likeness);
+    const best = this.#nextChoice();
     if (!best) return false;
     this.#undecided = this.#undecided.filter((call) => call !== best.call);
-    this.#claim(best.call, 0);
+    this.#claim(best.call, best.step);
+    this.#holdResults();
     // Keeps the event loop alive, so that the process can fall quiet again.
     setImmediate(() => {});
     return true;
   }
 
-  #claim(call: Call, index: number): void {
+  /** The step that a call with other arguments can be. A rollback's result must not pass for that of the next task. */
+  #candidate(name: string): RecordedStep | undefined {
+    return this.#unclaimed.get(name)?.find(({ followedFailure }) => !followedFailure);
+  }
+
+  #nextChoice(): { call: Call; step: RecordedStep } | undefined {
+    const choices = this.#undecided.flatMap((call) => {
+      const step = this.#candidate(call.name);
+      return step ? { call, step, likeness: likeness(step.fingerprint, call.fingerprint) } : [];
+    });
+    return choices.sort((a, b) => a.step.seq - b.step.seq || b.likeness - a.likeness)[0];
+  }
+
+  #holdResults(): void {
+    this.holdResultsAfter(this.#nextChoice()?.step.seq ?? Infinity);
+  }
+
+  #claim(call: Call, step: RecordedStep): void {
     const left = this.#unclaimed.get(call.name) ?? [];
-    for (const { key } of left.splice(index, 1)) call.give({ key, fingerprint: call.fingerprint });
-    if (left.length > 0) return;
+    left.splice(left.indexOf(step), 1);
+    call.give({ key: step.key, fingerprint: call.fingerprint });
+    if (this.#candidate(call.name)) return;
     for (const other of this.#undecided) if (other.name === call.name) this.#giveNew(other);
     this.#undecided = this.#undecided.filter(({ name }) => name !== call.name);
   }
