@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { card, row, textOf, useDashboard } from './dashboard.ts';
+import { FAKE_CLI } from '../fakes/fake-agents.ts';
+import { card, press, row, textOf, useDashboard } from './dashboard.ts';
 
 const dashboard = useDashboard();
 const { submit } = dashboard;
@@ -46,4 +47,20 @@ test('a cost that lacks a part says so in the list and under the chart', async (
   await textOf(card(page, 'Spend by day')).toContain('At least this much');
   await page.getByRole('link', { name: 'Remote', exact: true }).click();
   await textOf(row(page, 'Falls back').locator('.job-cost')).toMatch(/^≥/);
+});
+
+test('an added agent is a backend in the form, and has its share of the chart', async () => {
+  const added = await dashboard.sandbox.bifrost(['agent', 'add', 'acme', '--', FAKE_CLI, 'acp']);
+  expect(added.exitCode, added.stderr).toBe(0);
+  const page = await dashboard.open('/');
+  await press(page, 'New job');
+  await page.getByLabel('Prompt').fill('@say Hello from afar');
+  await page.getByLabel('Backend').selectOption('acme');
+  await press(page, 'Submit');
+  await textOf(card(page, 'Output')).toContain('Hello from afar');
+  await page.getByRole('link', { name: 'Overview' }).click();
+  const spend = card(page, 'Spend by day');
+  await spend.getByRole('radio', { name: 'Tokens' }).check();
+  await spend.getByText('In numbers').click();
+  await textOf(spend.locator('dd')).toMatch(/acme \d/);
 });

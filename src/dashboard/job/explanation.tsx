@@ -9,7 +9,7 @@ import { Notice } from '../ui/notice.tsx';
 export function Explanation({ job }: { job: Job }) {
   const { status, stale } = job;
   // An open question speaks for itself.
-  const isWell = status === 'done' || ((status === 'running' || Boolean(job.question)) && !stale);
+  const isWell = status === 'done' || ((status === 'running' || Boolean(job.question)) && !stale && !job.attachedBy);
   const { data: why } = useWhy(job, !isWell);
   if (isWell || !why) return null;
   const isLimited = status === 'rate_limited';

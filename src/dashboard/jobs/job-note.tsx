@@ -35,6 +35,7 @@ export function JobNote({ job }: { job: Job }) {
       </p>
     );
   }
+  if (job.attachedBy) return <p className="job-note muted">{job.attachedBy} has taken it over in a terminal.</p>;
   if (status === 'rate_limited') {
     return (
       <p className="job-note muted">

@@ -17,6 +17,7 @@ const DEPENDANTS: Record<string, string[]> = {
   settings: ['why'],
   runs: ['run'],
   changes: ['change'],
+  forges: ['change'],
   why: ['run', 'change'],
 };
 

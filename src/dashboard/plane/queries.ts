@@ -16,8 +16,8 @@ export const useJob = (id: string) => useQuery({ queryKey: ['job', id], queryFn:
 export const useOpenChanges = () =>
   useQuery({ queryKey: ['changes'], queryFn: () => client.changes.list({ limit: LIMITS.pageMax }) });
 
-export const useWhy = ({ id, status }: Job, enabled = true) =>
-  useQuery({ queryKey: ['why', id, status], queryFn: () => client.jobs.why(id), enabled });
+export const useWhy = ({ id, status, attachedBy }: Job, enabled = true) =>
+  useQuery({ queryKey: ['why', id, status, attachedBy], queryFn: () => client.jobs.why(id), enabled });
 
 /** A change of status is read at once, and progress in between now and then. */
 export const useHistory = ({ id, status }: Job) =>

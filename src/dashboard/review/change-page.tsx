@@ -38,10 +38,10 @@ const jobLink = ({ id }: Job) => <Link href={`/remote/${id}`}>Job {shortId(id)}<
 
 /** An open change that nothing has happened to needs no explaining. */
 function Explanation({ change: { why, errorKind, note } }: { change: ChangeDetail }) {
-  const text = why.code === 'open' ? note : [why.summary, why.fix].filter(Boolean).join('\n');
+  const text = ['open', 'pull_request'].includes(why.code) ? note : [why.summary, why.fix].filter(Boolean).join('\n');
   return (
     text && (
-      <Notice tone={why.code === errorKind ? 'bad' : 'plain'}>
+      <Notice tone={[errorKind, 'pull_request_stuck', 'forge'].includes(why.code) ? 'bad' : 'plain'}>
         <Advice text={text} />
       </Notice>
     )
@@ -60,6 +60,18 @@ const Outcome = ({ job }: { job: Job }) => (
     </Card>
   </div>
 );
+
+function PullRequestButton({ change }: { change: ChangeDetail }) {
+  const { code } = change.why;
+  const isStuck = code === 'pull_request_stuck';
+  const isAskedFor = change.pullRequest || ['pushing', 'opening', 'stacked', 'forge'].includes(code);
+  if (!isIdle(change) || (isAskedFor && !isStuck)) return null;
+  return (
+    <ActionButton look="quiet" icon={GitPullRequestArrow} action={() => client.changes.pullRequest(change.id)}>
+      {isStuck ? 'Try the pull request again' : 'Open a pull request'}
+    </ActionButton>
+  );
+}
 
 function ChangeView({ change }: { change: ChangeDetail }) {
   const { id, title, branch, target, commit, runnerName, headJobId, activeJobId, landingJobId } = change;
@@ -82,11 +94,7 @@ function ChangeView({ change }: { change: ChangeDetail }) {
         on {runnerName}
       </span>
       <ChangeMarks change={change} />
-      {isIdle(change) && !change.pullRequest && (
-        <ActionButton look="quiet" icon={GitPullRequestArrow} action={() => client.changes.pullRequest(id)}>
-          Open a pull request
-        </ActionButton>
-      )}
+      <PullRequestButton change={change} />
     </>
   );
   return (

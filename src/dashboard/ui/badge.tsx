@@ -15,6 +15,7 @@ import {
   Pause,
   Radio,
   ShieldCheck,
+  SquareTerminal,
   Unplug,
 } from 'lucide-react';
 import { inWords } from './format.ts';
@@ -36,6 +37,7 @@ const LOOKS = {
   completed: ['good', CircleCheck],
   passed: ['good', CircleCheck],
   online: ['good', Radio],
+  attached: ['accent', SquareTerminal],
   sandboxed: ['good', ShieldCheck],
   failed: ['bad', CircleX],
   offline: ['bad', Unplug],

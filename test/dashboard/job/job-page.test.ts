@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { PROGRAM } from '../../e2e/harness.ts';
 import { gitRepository } from '../../fakes/git-repository.ts';
+import { openTerminal } from '../../fakes/terminal.ts';
 import { card, press, textOf, useDashboard } from '../dashboard.ts';
 
 const dashboard = useDashboard();
@@ -87,4 +89,16 @@ test('a follow-up to a job that was denied a command can be let run it', async (
   await page.getByLabel('Let it run any command').check();
   await press(page, 'Send');
   await expect.poll(async () => (await jobs().page({ parent: id })).jobs[0]?.payload.permissions).toBe('full');
+});
+
+test('a job that somebody has taken over says so', async () => {
+  const { id } = await submit('Taken', ['@say Working', '@hang']);
+  const page = await dashboard.open(`/remote/${id}`);
+  await textOf(card(page, 'Output')).toContain('Working');
+  const environment = { ...sandbox.agents.environment, BIFROST_RUNNER_NAME: 'laptop' };
+  const terminal = openTerminal([process.execPath, PROGRAM, 'attach', id], sandbox.folder, environment);
+  await textOf(page.getByRole('main')).toMatch(/Attached.*admin is attached to it on laptop/s);
+  await terminal.shows('agent>');
+  terminal.enter('exit');
+  await textOf(page.locator('.page > header')).toContain('Done');
 });
