@@ -12,7 +12,7 @@ interface Labelled {
 /** The error of a field or of a part of it, such as `labels[1]`, under the field's label. */
 export function useError(name: string, label: string): string | undefined {
   const error = useForm().errors.find(({ field }) => field === name || field.startsWith(`${name}[`));
-  return error && label + error.message.slice(error.field.length);
+  return error?.message.startsWith(error.field) ? label + error.message.slice(error.field.length) : error?.message;
 }
 
 export const Note = ({ id, error, hint }: { id: string; error?: string; hint?: ReactNode }) =>
