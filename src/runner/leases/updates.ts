@@ -1,7 +1,7 @@
 // The runner's side of an exchange: what it says of its leases, and what it does with the answer.
 import type { JobUpdate, LiveOutput, Orders, Reply } from '../../protocol/exchange.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import type { Output } from '../../protocol/output.ts';
+import type { Chunk, Output } from '../../protocol/output.ts';
 import type { Statement } from '../link/link.ts';
 import { leaseKey } from '../spool/spool.ts';
 import { deadlineAfter, type HeldLease } from './held-lease.ts';
@@ -23,6 +23,7 @@ const FACT_BYTES = LIMITS.exchangeBytes - LIMITS.blockBytes - 1_000_000;
 
 export class Updates {
   private watched = new Set<string>();
+  private readonly live = new Map<HeldLease, Chunk[]>();
 
   constructor(
     private readonly leases: Leases,
@@ -33,12 +34,16 @@ export class Updates {
     return Math.min(...this.unclosed.map(({ outbox }) => outbox.dueAt));
   }
 
-  write({ outbox, lease }: HeldLease, output: Output): void {
+  write(held: HeldLease, output: Output): void {
+    const { outbox, lease } = held;
     const chunk = outbox.write(output);
     // Once blocks go out back to back, live output would only slow them down.
     if (!this.watched.has(lease.jobId) || outbox.hasFullBlock) return;
-    const isSent = this.channel.sendLive({ type: 'live', output: [{ ...lease, chunks: [chunk] }] });
-    if (!isSent) outbox.dueWithin(MISSED_LIVE_MS);
+    // Each message is a request on the plane, so what comes in one pass of the event loop goes together.
+    if (this.live.size === 0) setImmediate(() => this.sendLive());
+    const chunks = this.live.get(held) ?? [];
+    chunks.push(chunk);
+    this.live.set(held, chunks);
   }
 
   statement(isPolling: boolean): LeaseStatement {
@@ -95,6 +100,14 @@ export class Updates {
       if (assignment.portable) this.channel.exchangeSoon();
       else this.leases.start(assignment);
     }
+  }
+
+  private sendLive(): void {
+    for (const [{ outbox, lease }, chunks] of this.live) {
+      const isSent = this.channel.sendLive({ type: 'live', output: [{ ...lease, chunks }] });
+      if (!isSent) outbox.dueWithin(MISSED_LIVE_MS);
+    }
+    this.live.clear();
   }
 
   private get unclosed(): HeldLease[] {

@@ -1,33 +1,24 @@
+import { setImmediate as nextPass } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { LIMITS } from '../../../src/protocol/limits.ts';
-import { jsonBytes } from '../../../src/protocol/text.ts';
-import { Leases } from '../../../src/runner/leases/leases.ts';
+import { HeldLease } from '../../../src/runner/leases/held-lease.ts';
 import { Updates } from '../../../src/runner/leases/updates.ts';
 import { Spool } from '../../../src/runner/spool/spool.ts';
-import { assignment, scratchFolders } from '../scratch.ts';
+import { scratchFolders } from '../scratch.ts';
 
-test('large patches outlast a restart, and go in as many exchanges as the limit needs', async () => {
-  const { base } = scratchFolders();
-  const patch = 'é'.repeat(LIMITS.patchBytes / 2 - 1);
-  const run = async (_, { outbox }) => {
-    outbox.record({ work: { branch: 'topic' } });
-    outbox.record({ work: { commit: 'abc' } });
-    return { result: 'done', patch };
-  };
-  const open = () => new Leases({ spool: new Spool(base), slots: 6, run, changed() {} });
-  const before = open();
-  for (const jobId of 'abcdef') before.start(assignment({}, { jobId }));
-  await before.drain('Stopping');
+test("a watched job's output goes out at once, in one message for what came together", async () => {
+  const lease = { jobId: 'job-1', lease: 1 };
+  const files = new Spool(scratchFolders().base).files(lease);
+  files.create();
+  const held = new HeldLease(lease, files, { due() {}, diskFailed: expect.unreachable });
+  const sent = [];
+  const sendLive = ({ output }) => sent.push(output[0].chunks.map(({ text }) => text)) > 0;
+  const updates = new Updates({ all: [held] }, { sendLive });
+  updates.pushed({ watched: [lease.jobId] });
 
-  const leases = open();
-  leases.recover();
-  const updates = new Updates(leases, { exchangeSoon() {}, sendLive: () => false });
-  const reports = [];
-  while (updates.dueAt() <= performance.now()) {
-    const statement = updates.statement(false);
-    expect(jsonBytes(statement)).toBeLessThan(LIMITS.exchangeBytes);
-    reports.push(...statement.reports);
+  for (const together of [['a line', '\n\n'], ['another']]) {
+    for (const text of together) updates.write(held, { type: 'text', text });
+    await nextPass();
+    expect(sent.splice(0)).toEqual([together]);
   }
-  expect(reports.map(({ outcome }) => outcome.patch === patch)).toEqual(Array(6).fill(true));
-  expect(reports[0].work).toEqual({ branch: 'topic', commit: 'abc' });
+  files.close();
 });
