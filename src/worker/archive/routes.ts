@@ -9,6 +9,7 @@ import {
 } from '../../protocol/archive.ts';
 import { fields, quoted, wholeNumber } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
+import { inReader } from '../http/reader.ts';
 import { type Route, route } from '../http/route.ts';
 import { beginExport, beginImport, finishImport, importPage, undoImport } from './commands.ts';
 import { readPage } from './reads.ts';
@@ -18,6 +19,12 @@ const EXPORT = '/api/export';
 const IMPORT = '/api/import';
 const roles = ['admin'] as const;
 const count = wholeNumber(0, Number.MAX_SAFE_INTEGER);
+
+const exportPage = inReader('export', ({ db, features }, wanted: string, after: number, through: number) => {
+  const table = archivedTables(features).find(({ name }) => name === wanted);
+  if (!table) throw problem('not_found', `No table is named ${quoted(wanted)}. ${EXPORT} lists them.`);
+  return readPage(db, table, after, through);
+});
 
 export const archiveRoutes: Route[] = [
   route(
@@ -41,11 +48,7 @@ export const archiveRoutes: Route[] = [
       query: { after: count, through: count },
       result: NumberedRows,
     },
-    async ({ db, features, params, query }) => {
-      const table = archivedTables(features).find(({ name }) => name === params.table);
-      if (!table) throw problem('not_found', `No table is named ${quoted(params.table)}. ${EXPORT} lists them.`);
-      return readPage(db, table, query.after, query.through);
-    },
+    (context) => exportPage(context, context.params.table, context.query.after, context.query.through),
   ),
 
   route(
