@@ -14,6 +14,7 @@ import { repeat, rounded, verdict } from '../figures.ts';
 const [JOB_SECONDS, SAMPLE_SECONDS, WATCHED_SHARE, TARGET] = [600, 300, 1 / 20, 1500];
 /** As many as run at once on such a day. They begin apart, so that they share no exchange. */
 const [AT_ONCE, APART_MS] = [10, 2500];
+const DAY_MS = DAY_SECONDS * 1000;
 
 /** A plane with one runner and an open dashboard, from which a job's end is learnt at no cost. */
 async function startRig(sandbox, build, name: string) {
@@ -55,18 +56,26 @@ async function meterJob(rig, { count, isWatched }): Promise<Counts> {
   }
   const sweep = () => sample(() => client.settings.update({ logDays: 1 }).then(() => sleep(2000)));
 
-  const staggered = (_, place: number) => sleep(place * APART_MS).then(() => job(SAMPLE_SECONDS));
-  const long = await sample(() => Promise.all(Array.from({ length: count }, staggered)));
-  const [, emptySweep] = await repeat(2, sweep);
-  await rig.run(['UPDATE jobs SET completed_at = completed_at - ?', 2 * DAY_SECONDS * 1000]);
-  const expiry = { ...(await sweep()), storedBytes: 0 };
-  const [[{ kept }]] = await rig.run(['SELECT count(*) AS kept FROM blocks WHERE lease > 0']);
-  if (kept > 0) throw new Error('The logs have not expired.');
-  const short = await sample(() => repeat(3, () => job(1)));
+  /** What one of the jobs that `work` runs costs, up to the expiry of its log. */
+  async function costOfEach(jobs: number, work: () => Promise<unknown>) {
+    const running = await sample(work);
+    const [, emptySweep] = await repeat(2, sweep);
+    await rig.run([
+      'UPDATE jobs SET completed_at = completed_at - ? WHERE completed_at > ?',
+      2 * DAY_MS,
+      Date.now() - DAY_MS,
+    ]);
+    const expiry = { ...(await sweep()), storedBytes: 0 };
+    const [[{ kept }]] = await rig.run(['SELECT count(*) AS kept FROM blocks WHERE lease > 0']);
+    if (kept > 0) throw new Error('The logs have not expired.');
+    return weighted([1 / jobs, running], [1 / jobs, expiry], [-1 / jobs, emptySweep]);
+  }
 
+  const staggered = (_, place: number) => sleep(place * APART_MS).then(() => job(SAMPLE_SECONDS));
+  const long = await costOfEach(count, () => Promise.all(Array.from({ length: count }, staggered)));
+  const short = await costOfEach(3, () => repeat(3, () => job(1)));
   const scale = JOB_SECONDS / SAMPLE_SECONDS;
-  const each = scale / count;
-  return weighted([each, long], [(1 - scale) / 3, short], [each, expiry], [-each, emptySweep]);
+  return weighted([scale, long], [1 - scale, short]);
 }
 
 async function meterDay(sandbox, name: string, build) {
