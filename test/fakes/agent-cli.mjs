@@ -108,6 +108,14 @@ const cli = dialects[backend].speak(session, option, client);
 if (resumed && !known && (backend !== 'codex' || /^[\da-f-]{36}$/.test(resumed)))
   await exit(cli.unknownSession(resumed));
 
+/** Where Claude keeps its own record, in which a runner looks for a message that it did not see taken. */
+function remember(text) {
+  const folder = join(process.env.HOME, '.claude/projects/fake');
+  mkdirSync(folder, { recursive: true });
+  appendFileSync(join(folder, `${session.id}.jsonl`), `${JSON.stringify({ type: 'user', text })}\n`);
+}
+if (wire) remember(stdin);
+
 const stepsIn = (prompt) => [...prompt.matchAll(/^[ \t]*@([a-z]+\b.*)$/gm)].map((match) => match[1].trim());
 const written = stepsIn(stdin);
 if (written.length > 0) session.steps = written;
@@ -248,6 +256,7 @@ async function performAll() {
     save();
     await perform(step);
     for (const message of wire?.takeMessages() ?? []) {
+      remember(message);
       steps.say(`Heard: ${message.split('\n').slice(1).join(' ')}`);
       session.steps.unshift(...stepsIn(message));
     }

@@ -93,6 +93,8 @@ export function afterCrash(job: JobRow, reason: string): Verdict {
   if (job.question) return PARKED;
   // It was waiting for a person, so its agent is not to blame.
   if (job.leases.at(-1)?.isForAttach || attachedBy(job)) return { status: 'pending', reason };
+  // It was only waiting, and would have been parked if the answer had come later.
+  if (job.answer && job.answer.question.id === job.leases.at(-1)?.asked) return { status: 'pending', reason };
   if (job.attempt < job.maxAttempts) return { status: 'pending', reason, spendsAttempt: true };
   const error = `${reason} That was attempt ${job.attempt} of ${job.maxAttempts}. ${carryOnAdvice(job)}`;
   return { status: 'failed', errorKind: 'runner_lost', error };

@@ -32,6 +32,8 @@ export interface LeaseState extends Choice {
   attachedBy?: string;
   /** What its agent had not been told when it was done. */
   untold?: string;
+  /** The id of the last question that its agent asked. */
+  asked?: string;
 }
 
 /** It has ended with commits, and belongs to no change: an earlier release ran it. */

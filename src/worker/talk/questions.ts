@@ -8,6 +8,7 @@ import type { Cycle } from '../engine/cycle.ts';
 import { fleetOf } from '../fleet/book.ts';
 import { jobsOf } from '../jobs/book.ts';
 import { earlierSubmission, type Idempotency } from '../jobs/idempotency.ts';
+import { changeLease } from '../jobs/output.ts';
 import { type JobRow, submissions } from '../jobs/schema.ts';
 import { findSubmission } from '../jobs/store.ts';
 import { enqueue } from '../jobs/transitions.ts';
@@ -26,6 +27,7 @@ export function noteQuestion(cycle: Cycle, job: JobRow, asked: AskedQuestion | n
   const question = asked && { ...asked, askedAt: iso(cycle.now) };
   jobs.change(job, { question, answer: null });
   if (!question) return;
+  changeLease(cycle, job, job.leases.length, { asked: question.id });
   jobs.appendEvent(job, 'question', question.text, { questionId: question.id, kind: question.kind });
   notify(cycle, questionNews(jobs.record(job), question));
 }

@@ -113,6 +113,17 @@ test.each([
   expect(await show(job)).toMatchObject({ status: 'scheduled', attempt: 1, question: { id: 'q1' } });
 });
 
+test('a crash that an answer has overtaken costs no attempt, and the next one does', async () => {
+  const runner = await ScriptedRunner.started();
+  const job = await startedOn(runner, { maxAttempts: 1 });
+  await runner.report(job, { question: permission('q1') });
+  await answer(job, ALLOW);
+  const crash = () => runner.report(job, { outcome: { result: 'crashed' } });
+  expect((await crash()).start).toMatchObject([{ attempt: 1, talk: { answer: { allow: true } } }]);
+  await crash();
+  expect(await show(job)).toMatchObject({ status: 'failed', errorKind: 'runner_lost' });
+});
+
 test('an answer that crosses the parking, or meets a limit, is kept until it is taken', async () => {
   const runner = await ScriptedRunner.started();
   const job = await startedOn(runner);
