@@ -1,6 +1,7 @@
 // A plane and three runners as real processes, each runner behind a network of its own.
 import { appendFileSync, closeSync, copyFileSync, openSync, readSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { addRoot } from '../../src/runner/workspace/roots.ts';
 import { type Process, type Sandbox, until } from '../e2e/harness.ts';
 import { startNetwork } from './network.ts';
 import { createRepository } from './repository.ts';
@@ -55,6 +56,7 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
   // A copy, so that work in the checkout cannot change it in mid-run.
   const agent = join(folder, 'agent.sh');
   copyFileSync(new URL('agent.sh', import.meta.url), agent);
+  const forTheLedger = { sandboxWrite: [folder], sandboxEnv: ['CHAOS_FOLDER', 'CHAOS_RUNNER', 'CHAOS_DECOY'] };
 
   let planeLives = 0;
   async function serve(port: string) {
@@ -82,15 +84,16 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
     const decoy = join(user, 'decoy');
     writeFileSync(decoy, '');
     const repository = createRepository(sandbox.newFolder(`repositories/${name}`), { isTargetCheckedOut: place === 0 });
+    const home = sandbox.newFolder(`homes/${name}`);
+    for (const root of [sandbox.folder, repository.folder]) addRoot(home, root, root, forTheLedger);
     let lives = 0;
     let running: Process;
     async function start() {
       const env = {
         BIFROST_URL: network.proxy.url,
-        BIFROST_HOME: sandbox.newFolder(`homes/${name}`),
+        BIFROST_HOME: home,
         BIFROST_RUNNER_NAME: name,
         BIFROST_SLOTS: String(SLOTS),
-        BIFROST_ROOTS: repository.folder,
         BIFROST_SHELL: '1',
         BIFROST_PARK_SECONDS: String(PARK_SECONDS),
         HOME: user,

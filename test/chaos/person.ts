@@ -90,7 +90,7 @@ export function startPerson({ client }: Submitter, seed: number) {
       if (dice.chance(0.3)) begin(speak(id, title, dice));
       if (!payload.worktree) return;
       const isAsked = payload.worktree.land;
-      const wanted = isAsked || dice.chance(0.8) ? 'landed' : 'discarded';
+      const wanted = isAsked || dice.chance(0.7) ? 'landed' : 'discarded';
       changes.set(id, { job: title, runner, shares: payload.prompt.endsWith('shared'), wanted, isAsked });
     },
 

@@ -30,18 +30,20 @@ export function randomJob(number: number, dice: Dice, { runners }: Cluster): Job
   const plan = (ending: string, errand: string) =>
     [lines, dice.between(1, 8), ending, dice.pick(['obeys', 'ignores']), errand].join(' ');
   const fields = { portable: dice.chance(0.4), priority: dice.between(0, 2) };
+  const sandbox = dice.chance(0.1);
   if (number % 12 === 0) {
     const { name: runner, repository } = dice.pick(runners);
     const worktree = { base: 'main', land: dice.chance(0.5) };
-    const payload = { cwd: repository.folder, worktree, verify: { command: CHECK, rounds: 20 } };
+    const payload = { cwd: repository.folder, worktree, sandbox, verify: { command: CHECK, rounds: 20 } };
     return job(name, plan('done', dice.chance(0.4) ? 'shared' : 'own'), payload, { runner });
   }
   if (number % 12 === 6) {
-    return job(name, plan('done', dice.pick(['question', 'permission'])), { ask: true, exclusive: false }, fields);
+    const errand = sandbox ? 'question' : dice.pick(['question', 'permission']);
+    return job(name, plan('done', errand), { ask: true, exclusive: false, sandbox }, fields);
   }
   // Those that edit take turns at their runner's folder.
   const permissions = dice.chance(0.15) ? 'edit' : 'read';
-  return job(name, plan(dice.chance(0.05) ? 'fail' : 'done', 'nothing'), { permissions }, fields);
+  return job(name, plan(dice.chance(0.05) ? 'fail' : 'done', 'nothing'), { permissions, sandbox }, fields);
 }
 
 /** A portable job whose first agent ignores SIGTERM and would work for a minute, far beyond its lease. */
