@@ -46,6 +46,7 @@ test('a job that was denied a command waits in the inbox, and one command allows
     ['@ask touch second', '@fail model'].map(async (steps) => up.client.jobs.wait((await submit(steps)).id)),
   );
   expect(await printed('inbox')).toMatch(/It was denied:\n +touch second\n.*bifrost resume \w+ --allow/);
+  expectError(await bifrost(['answer', job.id, '--allow']), 1, `bifrost resume ${job.id.slice(0, 8)} --allow`);
   const next = await json(['resume', job.id, '@ask touch second', '--allow', '--follow']);
   expect(next).toMatchObject({ status: 'done', sessionId: job.sessionId, payload: { allow: ['touch second'] } });
   expect(isMade('second')).toBe(true);
@@ -72,6 +73,8 @@ test('jobs that wait through a restart are parked with no agent, and one answer 
   await up.restart();
   for (const job of jobs) await asking(job, 'scheduled');
   expect(agents.alive()).toEqual([]);
+  await up.client.jobs.say(jobs[0].id, 'Be brief');
+  expect((await bifrost(['logs', jobs[0].id])).stderr).toContain('Message 1 from admin, not delivered: Be brief');
   expect(await printed('list')).toMatch(/scheduled \(asks\).*waits for you/);
   expect(await printed('report')).toMatch(/Waiting for your answer \(2\).*touch third/s);
 

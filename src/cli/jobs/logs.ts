@@ -17,10 +17,18 @@ async function printLog(client: Client, id: string, options: QueuedOptions): Pro
   else tell(`The job has printed nothing. For its state, run: bifrost why ${id}`);
 }
 
+/** The log has a message only from where the agent got it. */
+async function tellUndelivered({ jobs }: Client, { id, messageCount }: Job): Promise<void> {
+  for (const { seq, by, text, deliveredAt } of messageCount ? await jobs.messages(id) : [])
+    if (!deliveredAt) tell(`Message ${seq} from ${by}, not delivered: ${text}`);
+}
+
 async function logs(id: string, options: QueuedOptions): Promise<void> {
   const client = connect(options);
   const followed = await printLog(client, id, options);
-  const change = options.json ? undefined : await changeLeftBy(client, followed ?? (await client.jobs.get(id)));
+  const job = options.json ? undefined : (followed ?? (await client.jobs.get(id)));
+  if (job) await tellUndelivered(client, job);
+  const change = job && (await changeLeftBy(client, job));
   if (change?.landingJobId && isLandingUnfinished(change)) {
     tell(`\nIts landing, job ${shortId(change.landingJobId)}:`);
     await printLog(client, change.landingJobId, options);

@@ -18,11 +18,15 @@ interface Options extends Globals {
   question?: string;
 }
 
-function openQuestion({ id, status, question }: Job, named: string | undefined): Question {
+function openQuestion({ id, status, question, errorKind, denied }: Job, named: string | undefined): Question {
   if (question?.id.startsWith(named ?? '')) return question;
+  const instead =
+    errorKind === 'permission' && denied?.length
+      ? `To allow what it was denied, and go on: bifrost resume ${shortId(id)} --allow`
+      : 'Somebody may have answered it. See what waits: bifrost inbox';
   const now = question
     ? `now has another question. ${questionText(question)}\n${answerAdvice(id, question)}`
-    : `is ${status}, and has no open question. Somebody may have answered it. See what waits: bifrost inbox`;
+    : `is ${status}, and has no open question. ${instead}`;
   throw new Error(`Nothing was changed: job ${shortId(id)} ${now}`);
 }
 

@@ -10,12 +10,20 @@ const QUOTE_CHARS = 300;
 
 const quote = (text: string) => cutEnd(oneLine(text), QUOTE_CHARS);
 
-function failureAdvice({ id, isRun, errorKind, resumable, denied }: Extract<InboxItem, { kind: 'failure' }>): string {
+type Failure = Extract<InboxItem, { kind: 'failure' }>;
+
+function failureAdvice({ id, isRun, errorKind }: Failure): string {
   if (isRun) return `Once the cause is mended: bifrost run:iterate ${shortId(id)}`;
   if (errorKind === null) return `To answer: bifrost resume ${shortId(id)} "ANSWER"`;
-  if (errorKind !== 'permission' || !resumable || denied.length === 0) return `See: bifrost why ${shortId(id)}`;
+  return `See: bifrost why ${shortId(id)}`;
+}
+
+/** The one action takes the place of the error, whose advice is for the runner's owner. */
+function failureLines(failure: Failure): string[] {
+  const { id, text, errorKind, resumable, denied } = failure;
+  if (errorKind !== 'permission' || !resumable || denied.length === 0) return [quote(text), failureAdvice(failure)];
   const commands = denied.map((command) => `  ${withNothingHidden(command)}`);
-  return ['It was denied:', ...commands, `To allow that and go on: bifrost resume ${shortId(id)} --allow`].join('\n');
+  return ['It was denied:', ...commands, `To allow that and go on: bifrost resume ${shortId(id)} --allow`];
 }
 
 /** What a person is asked to allow is never cut. */
@@ -35,7 +43,7 @@ function itemLines(item: InboxItem): string[] {
         `To approve: bifrost task:post ${id} ${shellWord(key)} --status ok`,
       ]);
     case 'failure':
-      return [quote(item.text), failureAdvice(item)];
+      return failureLines(item);
     case 'change':
       return [quote(item.text), `To read it: bifrost review ${id}`];
   }
