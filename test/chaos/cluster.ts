@@ -56,6 +56,8 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
   // A copy, so that work in the checkout cannot change it in mid-run.
   const agent = join(folder, 'agent.sh');
   copyFileSync(new URL('agent.sh', import.meta.url), agent);
+  /** Where the jobs work that need no repository. */
+  const desk = sandbox.newFolder('desk');
   const forTheLedger = { sandboxWrite: [folder], sandboxEnv: ['CHAOS_FOLDER', 'CHAOS_RUNNER', 'CHAOS_DECOY'] };
 
   let planeLives = 0;
@@ -85,7 +87,7 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
     writeFileSync(decoy, '');
     const repository = createRepository(sandbox.newFolder(`repositories/${name}`), { isTargetCheckedOut: place === 0 });
     const home = sandbox.newFolder(`homes/${name}`);
-    for (const root of [sandbox.folder, repository.folder]) addRoot(home, root, root, forTheLedger);
+    for (const root of [desk, repository.folder]) addRoot(home, root, root, forTheLedger);
     let lives = 0;
     let running: Process;
     async function start() {
@@ -128,6 +130,7 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
   await until('every runner to check in', async () => (await client.runners.list()).length === runners.length);
   return {
     ...{ url, token, client, plane, runners },
+    desk,
     ledger: (fromByte = 0) => readFrom(ledgerFile, fromByte),
     ledgerBytes: () => statSync(ledgerFile).size,
   };

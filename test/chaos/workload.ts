@@ -24,7 +24,7 @@ const job = (name: string, plan: string, payload: JobInput['payload'], fields: P
  * Most take under a second. One in five takes several, so that a fault nearly always finds an agent at work. The
  * rarer kinds go by the job's number, so that a short run has each.
  */
-export function randomJob(number: number, dice: Dice, { runners }: Cluster): JobInput {
+export function randomJob(number: number, dice: Dice, { runners, desk: cwd }: Cluster): JobInput {
   const name = `job${number}`;
   const lines = dice.chance(0.2) ? dice.between(20, 70) : dice.between(1, 8);
   const plan = (ending: string, errand: string) =>
@@ -39,11 +39,11 @@ export function randomJob(number: number, dice: Dice, { runners }: Cluster): Job
   }
   if (number % 12 === 6) {
     const errand = sandbox ? 'question' : dice.pick(['question', 'permission']);
-    return job(name, plan('done', errand), { ask: true, exclusive: false, sandbox }, fields);
+    return job(name, plan('done', errand), { cwd, ask: true, exclusive: false, sandbox }, fields);
   }
   // Those that edit take turns at their runner's folder.
   const permissions = dice.chance(0.15) ? 'edit' : 'read';
-  return job(name, plan(dice.chance(0.05) ? 'fail' : 'done', 'nothing'), { permissions, sandbox }, fields);
+  return job(name, plan(dice.chance(0.05) ? 'fail' : 'done', 'nothing'), { cwd, permissions, sandbox }, fields);
 }
 
 /** A portable job whose first agent ignores SIGTERM and would work for a minute, far beyond its lease. */
