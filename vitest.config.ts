@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { cloudflareTest, readD1Migrations } from '@cloudflare/vitest-pool-workers';
 import { defineConfig } from 'vitest/config';
+import { githubDescription } from './test/fakes/github-description.ts';
 
 process.env.WRANGLER_SEND_METRICS = 'false';
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
@@ -53,6 +54,7 @@ export default defineConfig({
             },
           }),
           endQuietly,
+          githubDescription,
         ],
         test: {
           name: 'worker',

@@ -38,11 +38,15 @@ CREATE TABLE `changes` (
 	`updated_at` integer NOT NULL,
 	`closed_at` integer,
 	`by` text,
+	`remote` text,
+	`forge_id` text,
+	`pull` text,
 	CONSTRAINT "landing_has_request" CHECK((state = 'landing') = (request IS NOT NULL)),
 	CONSTRAINT "closed_has_time" CHECK((state IN ('landed', 'discarded')) = (closed_at IS NOT NULL))
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `changes_id_unique` ON `changes` (`id`);--> statement-breakpoint
+CREATE INDEX `changes_by_forge` ON `changes` (`forge_id`) WHERE pull IS NOT NULL AND (closed_at IS NULL OR pull ->> '$.shown.state' = 'open');--> statement-breakpoint
 CREATE INDEX `changes_by_state` ON `changes` (`state`);--> statement-breakpoint
 CREATE INDEX `changes_by_branch` ON `changes` (`runner_name`,`branch`);--> statement-breakpoint
 CREATE INDEX `changes_watched` ON `changes` (`runner_name`) WHERE closed_at IS NULL OR is_unsettled;--> statement-breakpoint
@@ -82,6 +86,51 @@ CREATE TABLE `file_uses` (
 );
 --> statement-breakpoint
 CREATE INDEX `file_uses_by_part` ON `file_uses` (`part_id`);--> statement-breakpoint
+CREATE TABLE `forges` (
+	`id` text PRIMARY KEY NOT NULL,
+	`kind` text NOT NULL,
+	`url` text NOT NULL,
+	`repo` text NOT NULL,
+	`label` text NOT NULL,
+	`job` text NOT NULL,
+	`token` text NOT NULL,
+	`account` text NOT NULL,
+	`remotes` text NOT NULL,
+	`default_branch` text NOT NULL,
+	`webhook_secret` text NOT NULL,
+	`plane_origin` text NOT NULL,
+	`added_at` integer NOT NULL,
+	`reading` text NOT NULL,
+	`due_at` integer NOT NULL,
+	`error_kind` text,
+	`error` text,
+	`error_since` integer,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `forge_issues` (
+	`forge_id` text NOT NULL,
+	`number` integer NOT NULL,
+	`last_event_id` integer DEFAULT 0 NOT NULL,
+	`last_post_id` integer DEFAULT 0 NOT NULL,
+	`job_id` text,
+	`notice` text,
+	`post_id` integer,
+	`shown` text,
+	`is_live` integer DEFAULT false NOT NULL,
+	PRIMARY KEY(`forge_id`, `number`)
+);
+--> statement-breakpoint
+CREATE INDEX `forge_issues_live` ON `forge_issues` (`forge_id`) WHERE is_live;--> statement-breakpoint
+CREATE TABLE `forge_pulls` (
+	`change_id` text PRIMARY KEY NOT NULL,
+	`forge_id` text NOT NULL,
+	`number` integer NOT NULL,
+	`notes` text NOT NULL,
+	`memo` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `forge_pulls_by_number` ON `forge_pulls` (`forge_id`,`number`);--> statement-breakpoint
 CREATE TABLE `storage_warning` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`told_at` integer NOT NULL

@@ -5,3 +5,5 @@ export const canonicalJson = (value: unknown): string =>
   JSON.stringify(value, (_, inner) =>
     isPlainObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner,
   );
+
+export const isSameJson = (one: unknown, other: unknown): boolean => canonicalJson(one) === canonicalJson(other);

@@ -59,6 +59,8 @@ export const Sighting = z.object({
   moved: z
     .object({
       commit: z.string().max(64),
+      /** Only its history differs, so what was checked still holds. */
+      hasSameFiles: z.boolean().optional(),
       diffstat: Diffstat,
       patch: z.string().refine((patch) => jsonBytes(patch) <= LIMITS.patchBytes, 'is too large.'),
     })
@@ -124,4 +126,9 @@ export interface Mending {
 }
 
 /** What the plane has made a job for. A runner gets one only with the capability `landing`. */
-export type Errand = { landing: Landing; mending?: undefined } | { mending: Mending; landing?: undefined };
+export interface Errand {
+  landing?: Landing;
+  mending?: Mending;
+  /** It answers a pull request's checks, review or conflict, with what is left of the change's budget. */
+  feedback?: { budget: Budget | null };
+}

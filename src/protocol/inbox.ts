@@ -5,8 +5,8 @@ import { fields } from './fields.ts';
 import { ERROR_KINDS } from './job-status.ts';
 import { Question } from './talk.ts';
 
-/** The most pressing first: the first three hold work up. */
-export const INBOX_KINDS = ['permission', 'question', 'approval', 'failure', 'change'] as const;
+/** The most pressing first: the first four hold work up. */
+export const INBOX_KINDS = ['permission', 'question', 'approval', 'forge', 'failure', 'change'] as const;
 export type InboxKind = (typeof INBOX_KINDS)[number];
 
 /** The inbox shows this many of each kind. */
@@ -47,6 +47,8 @@ export const InboxItem = z.discriminatedUnion('kind', [
     denied: z.array(z.string()),
     isRun: z.boolean().optional(),
   }),
+  /** The plane cannot work with a repository, as when its token has expired. */
+  Item.extend({ kind: z.literal('forge') }),
   Item.extend({ kind: z.literal('change'), change: Change }),
 ]);
 export type InboxItem = z.infer<typeof InboxItem>;

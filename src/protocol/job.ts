@@ -83,8 +83,8 @@ export const Job = z.object({
   successorId: z.string().nullable().optional(),
   /** The change that its commits belong to. */
   changeId: z.string().nullable().optional(),
-  /** Set for a job that the plane has made: to land changes, or to have an agent mend one that did not land. */
-  errand: z.enum(['landing', 'mending']).nullable().optional(),
+  /** Set for a job that the plane has made: to land changes, to mend one that did not land, or to answer a pull request. */
+  errand: z.enum(['landing', 'mending', 'feedback']).nullable().optional(),
   runId: z.string().nullable(),
   scheduleId: z.string().nullable(),
   /** The name of the token that submitted it, or that made its schedule, its run or its request to land. */

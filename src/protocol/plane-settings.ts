@@ -21,6 +21,8 @@ export const PlaneVariables = z.object({
   BIFROST_BACKOFF_SECONDS: span(15, 0.1, 1800),
   /** What the database can hold, which D1 does not tell. 0: as much as the disk. */
   BIFROST_DATABASE_MB: span(500, 0, 10_000_000),
+  /** How often each forge is asked for news. */
+  BIFROST_FORGE_SECONDS: span(60, 0.1, 86_400),
   BIFROST_BACKEND: AgentName.optional(),
 });
 export type PlaneVariables = z.output<typeof PlaneVariables>;

@@ -5,6 +5,7 @@ import dispatch from './dispatch/feature.ts';
 import type { Feature } from './engine/feature.ts';
 import files from './files/feature.ts';
 import fleet from './fleet/feature.ts';
+import forges from './forges/feature.ts';
 import inbox from './inbox/feature.ts';
 import jobs from './jobs/feature.ts';
 import loops from './loops/feature.ts';
@@ -29,6 +30,7 @@ export const FEATURES: readonly Feature[] = [
   auth,
   settings,
   usage,
+  forges,
   changes,
   runs,
   schedules,

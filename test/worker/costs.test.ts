@@ -87,7 +87,7 @@ test('each operation costs what it did', async () => {
       "heartbeat: 1 trips, 2 queries, 3 read, 1 written",
       "block of output: 1 trips, 5 queries, 10 read, 6 written",
       "finish and start the next: 2 trips, 6 queries, 20 read, 11 written",
-      "heartbeat after hibernation: 2 trips, 17 queries, 31 read, 2 written",
+      "heartbeat after hibernation: 2 trips, 18 queries, 32 read, 2 written",
       "get: 2 trips, 2 queries, 6 read, 0 written",
       "open a stream: 2 trips, 2 queries, 7 read, 0 written",
       "why: 3 trips, 5 queries, 10 read, 0 written",

@@ -1,7 +1,7 @@
 // A plane with something in every table, put there through its routes.
 import { vi } from 'vitest';
 import { CAPABILITIES } from '../../src/protocol/capabilities.ts';
-import { HOUR, inMs, JOBS, ok, session, submit, tokenFor } from './plane.ts';
+import { HOUR, inMs, JOBS, ok, runSql, session, submit, tokenFor } from './plane.ts';
 import { ScriptedRunner, text } from './scripted-runner.ts';
 
 export const AWKWARD = 'It\'s "quoted" \\ \0 \u001b[31m \u2028 😀 {"a":1}\r\n';
@@ -37,6 +37,18 @@ export async function waitingRun(runner) {
   return { ...run, task };
 }
 
+/** By SQL, with no visit ever due: a visit would write while a test compares tables. */
+const addQuietForge = ({ id }) =>
+  runSql(
+    [
+      `INSERT INTO forges VALUES ('f0', 'gitea', 'https://git.test', 'acme/old', 'bifrost', '{}', 'made-up', 'bot',
+        '["https://git.test/acme/old.git"]', 'main', 'secret', 'https://plane.test', 0,
+        '{"since":0,"seen":{},"sweptLabel":null,"memo":{}}', 8e12, NULL, NULL, NULL, 0)`,
+    ],
+    ["INSERT INTO forge_issues (forge_id, number, job_id) VALUES ('f0', 1, ?)", id],
+    ["INSERT INTO forge_pulls VALUES (?, 'f0', 2, '{}', '{}')", id],
+  );
+
 export async function liveIn() {
   muteReceiver();
   await ok('PATCH', '/api/settings', { logDays: 90, timeZone: 'Europe/Berlin' });
@@ -69,6 +81,8 @@ export async function liveIn() {
   await ok('POST', `/api/changes/${done.id}/comments`, { body: AWKWARD });
   const moved = { commit: 'def', diffstat: { files: 2, insertions: 2, deletions: 0 }, patch: `-${AWKWARD}` };
   await runner.exchange({ changes: { revision: null, sightings: [{ id: done.id, knownCommit: 'abc', moved }] } });
+
+  await addQuietForge(done);
 
   const running = await submit();
   await runner.poll();

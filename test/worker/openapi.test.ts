@@ -1,6 +1,7 @@
 import { Validator } from '@cfworker/json-schema';
 import { expect, test, vi } from 'vitest';
 import worker from '../../src/worker/index.ts';
+import { connectGitHub, deliver } from './forges/on-github.ts';
 import { liveIn, startRun } from './lived-in-plane.ts';
 import { ADMIN, call, HOUR, heartbeat, JOBS, ok, pass, session, submit, useEmptyPlane, wipe } from './plane.ts';
 import { startedOn } from './talk/talking.ts';
@@ -138,6 +139,14 @@ async function visitTheRest({ runner }) {
   await visit('DELETE /api/runners/spare');
 }
 
+async function visitForges() {
+  const on = await connectGitHub();
+  const { id, webhookUrl, webhookSecret } = await on.add();
+  const pull = await on.pullRequest();
+  await deliver(webhookUrl, webhookSecret, '');
+  await visit(`POST /api/changes/${pull.id}/pull-request`, 'GET /api/forges', `DELETE /api/forges/${id}`);
+}
+
 async function visitArchive() {
   const { manifest, tables } = await ok('GET', '/api/export');
   await visit('GET /api/export/events?after=0&through=5');
@@ -163,7 +172,8 @@ test('every operation answers as the OpenAPI document says, and takes what it sa
     new Validator(structuredClone({ ...schema, components }), '2020-12').validate(JSON.parse(text)).errors;
   const recorded = recordRequests();
   const plane = await liveIn();
-  for (const tour of [visitTalk, visitChanges, visitJobs, visitRuns, visitTheRest, visitArchive]) await tour(plane);
+  for (const tour of [visitTalk, visitChanges, visitJobs, visitRuns, visitTheRest, visitForges, visitArchive])
+    await tour(plane);
   await call('POST', JOBS, { type: 'sesion' });
   await call('GET', `${JOBS}/${(await submit()).id}`, undefined, { token: 'unknown' });
 

@@ -42,6 +42,8 @@ function itemLines(item: InboxItem): string[] {
         quote(question),
         `To approve: bifrost task:post ${id} ${shellWord(key)} --status ok`,
       ]);
+    case 'forge':
+      return [oneLine(item.text)];
     case 'failure':
       return failureLines(item);
     case 'change':

@@ -1,5 +1,5 @@
 // Each kind of item in the inbox, with what can be done about it.
-import { CircleX, GitPullRequestArrow, Hand, MessageCircleQuestion, ShieldQuestion } from 'lucide-react';
+import { CircleX, GitPullRequestArrow, Hand, MessageCircleQuestion, ShieldQuestion, Unplug } from 'lucide-react';
 import type { ComponentProps } from 'react';
 import { Link } from 'wouter';
 import type { InboxItem, InboxKind } from '../../protocol/inbox.ts';
@@ -10,17 +10,18 @@ import { WaitingCard } from '../talk/waiting-card.tsx';
 import { Advice } from '../ui/advice.tsx';
 import type { Entry } from '../ui/steady-list.tsx';
 import { aboutFailure, Failure } from './failure.tsx';
+import { ForgeFault } from './forge-fault.tsx';
 
 export const LOOKS = {
   permission: { icon: ShieldQuestion, tone: 'warn' },
   question: { icon: MessageCircleQuestion, tone: 'busy' },
   approval: { icon: Hand, tone: 'warn' },
+  forge: { icon: Unplug, tone: 'bad' },
   failure: { icon: CircleX, tone: 'bad' },
   change: { icon: GitPullRequestArrow, tone: 'accent' },
 } satisfies Record<InboxKind, Pick<ComponentProps<typeof WaitingCard>, 'icon' | 'tone'>>;
 
-export const holdsWorkUp = ({ kind }: InboxItem): boolean =>
-  kind === 'permission' || kind === 'question' || kind === 'approval';
+export const holdsWorkUp = ({ kind }: InboxItem): boolean => kind !== 'failure' && kind !== 'change';
 
 /** `key` tells it from what the same job, run or change may wait with next. */
 type Part = Entry & { about: string };
@@ -45,6 +46,8 @@ function partsOf(item: InboxItem): Part[] {
         );
         return { key: effectId, about: 'A run needs approval', content };
       });
+    case 'forge':
+      return [{ key: '', about: 'Its issues and pull requests wait', content: <ForgeFault item={item} /> }];
     case 'failure':
       return [{ key: since, about: aboutFailure(item), content: <Failure item={item} /> }];
     case 'change': {

@@ -11,10 +11,11 @@ import { Advice } from '../ui/advice.tsx';
 import { Card } from '../ui/card.tsx';
 import { confirm } from '../ui/confirm.tsx';
 import { Copyable } from '../ui/copyable.tsx';
-import { closeDialog, showDialog } from '../ui/dialog.tsx';
+import { showDialog } from '../ui/dialog.tsx';
 import { Checkbox, Select, TextField } from '../ui/field.tsx';
 import { Form, fieldError, type Values } from '../ui/form.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
+import { askForToken } from './forge-token.tsx';
 
 const KINDS = { github: 'GitHub', gitea: 'Gitea or Forgejo' };
 
@@ -61,16 +62,6 @@ const askToAdd = () =>
       <Checkbox name="job.payload.sandbox" label="Run its jobs in a sandbox" byDefault />
     </Form>,
   );
-
-function askForToken({ id, kind, url, repo }: Forge): void {
-  const replace = ({ token = '' }: Values) => client.forges.add({ kind, url, repo, token }).then(closeDialog);
-  showDialog(
-    `A new token for ${repo}`,
-    <Form id={`forge ${id}`} submit="Save" onSubmit={replace}>
-      <TextField name="token" label="Token" type="password" />
-    </Form>,
-  );
-}
 
 function ForgeEntry({ forge }: { forge: Forge }) {
   const { id, repo, url, account, label, error } = forge;

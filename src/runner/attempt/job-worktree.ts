@@ -14,6 +14,7 @@ import type { Checkout } from '../workspace/worktree/checkout.ts';
 import { cleanUpIdle } from '../workspace/worktree/clean-up.ts';
 import { commitWork, leaveToAgent, whileChecking } from '../workspace/worktree/commit.ts';
 import type { Preparation } from '../workspace/worktree/create.ts';
+import { defuseCommits } from '../workspace/worktree/defusing.ts';
 import type { Inspection } from '../workspace/worktree/inspection.ts';
 import { mergeForAgent, startMending, undoMending } from '../workspace/worktree/mending.ts';
 import { openWorktree } from '../workspace/worktree/open.ts';
@@ -106,6 +107,7 @@ export class JobWorktree {
     const message = `${assignment.title.replace(/\p{Cc}+/gu, ' ')}\n\nBifrost-Job: ${assignment.jobId}\n`;
     try {
       const found = await commitWork(checkout, message, this.repository.top);
+      if (this.options.pr && !found.unfinished) await this.defuse();
       if (!checkout.record.beforeMending) await this.reportCommit();
       return found;
     } catch (error) {
@@ -116,6 +118,14 @@ export class JobWorktree {
         `The work in ${checkout.record.path} could not be committed: ${errorMessage(error)}\n${fix}`,
       );
     }
+  }
+
+  private async defuse(): Promise<void> {
+    const { checkout, lastCommit } = this;
+    const made = await defuseCommits(checkout.git, checkout.record, lastCommit, checkout.warn);
+    if (!made) return;
+    await checkout.attach(made.tip, lastCommit);
+    checkout.save(made.record);
   }
 
   /** Merges in what the job has to deal with, and gives what the agent should be told of that. */
@@ -143,7 +153,10 @@ export class JobWorktree {
     const tip = fetch
       ? await patiently(repository.git, signal, () => fetchIfThere(repository, target, signal))
       : await repository.git.commitOf(`refs/heads/${target}`);
-    return (await this.commit()).unfinished ?? startMending(checkout, target, tip);
+    const unfinished = (await this.commit()).unfinished ?? (await startMending(checkout, target, tip));
+    // All that a pull request lacked was the merge, so the agent is needed only if the check fails on it.
+    if (!unfinished && assignment.errand?.feedback) progress.save({ stage: 'verify' });
+    return unfinished;
   }
 
   leaveToAgent(found: Inspection): Promise<void> {

@@ -4,7 +4,8 @@ import { shortId } from '../../protocol/text.ts';
 import { isBehind, push } from '../workspace/git/remote.ts';
 import { isOutage, remoteFault } from '../workspace/git/remote-faults.ts';
 import type { Repository } from '../workspace/git/repository.ts';
-import { letGo, tryToHold, worktreePath } from '../workspace/worktree/records.ts';
+import { defuseCommits } from '../workspace/worktree/defusing.ts';
+import { letGo, readRecord, tryToHold, worktreePath, writeRecord } from '../workspace/worktree/records.ts';
 import { catchUp } from '../workspace/worktree/shared-branch.ts';
 
 /** How long an outage is sat out before a person is told. */
@@ -41,7 +42,18 @@ export class Publisher {
     }
   }
 
+  /** For the commits of jobs that knew of no pull request. */
+  private async defuse({ git, commonDir }: Repository, branch: string): Promise<void> {
+    const ref = `refs/heads/${branch}`;
+    const [record, tip] = [readRecord(worktreePath(this.home, commonDir, branch)), await git.commitOf(ref)];
+    const made = record && tip && (await defuseCommits(git, record, tip, () => {}));
+    if (!made) return;
+    await git.moveRef(ref, made.tip, tip);
+    writeRecord({ ...record, ...made.record });
+  }
+
   private async bringInStep(repository: Repository, { id, branch, commit }: WatchedChange): Promise<Published> {
+    await this.defuse(repository, branch);
     if (!(await catchUp(repository, branch, this.signal))) {
       return {
         pushError: `Somebody has pushed commits to ${branch} that cannot simply be merged with the agent's. Have it merge them: bifrost revise ${shortId(id)} "Merge what was pushed"`,

@@ -108,6 +108,7 @@ export class Survey {
       sight(change, {
         moved: {
           commit: tip,
+          hasSameFiles: (await git.ask(['diff-tree', '--quiet', tip, change.commit])) !== undefined || undefined,
           diffstat: await diffstatOf(git, base, tip),
           patch: (await patchOf(git, base, tip)).patch,
         },

@@ -1,4 +1,6 @@
 // Keeps the plane's list of this runner's changes and the repositories in step, in both directions.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { ChangeList, ChangeStatement, Sighting, WatchedChange } from '../../protocol/change-exchange.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { cutMiddle, jsonBytes } from '../../protocol/text.ts';
@@ -16,8 +18,8 @@ const NOTE_CHARS = 2000;
 interface Watched {
   repository: Repository;
   changes: WatchedChange[];
-  /** Its branches at the last look. While they and the list stay the same, there is nothing to see. */
-  branches?: string;
+  /** Its branches at the last look, and its config, which has the remote. While these stay, there is nothing to see. */
+  seen?: string;
 }
 
 export class ChangeWatch {
@@ -136,12 +138,13 @@ export class ChangeWatch {
     }
     const format = '--format=%(refname) %(objectname)';
     const branches = await repository.git.run(['for-each-ref', format, 'refs/heads/', targetRef(repository, '')]);
-    if (branches === watched.branches) return;
+    const seen = `${statSync(join(repository.commonDir, 'config')).mtimeMs} ${branches}`;
+    if (seen === watched.seen) return;
     const tips = new Map(branches.split('\n').map((line) => line.split(' ') as [string, string]));
     const survey = this.surveys.get(repository.top) ?? new Survey(repository, home);
     this.surveys.set(repository.top, survey);
     const open = watched.changes.filter(({ state }) => state === 'open' || state === 'landing');
     await survey.look(open, tips, sight, signal);
-    watched.branches = branches;
+    watched.seen = seen;
   }
 }

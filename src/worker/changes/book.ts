@@ -37,6 +37,10 @@ class ChangeBook implements Part {
     return [...new Set([...this.#known.values(), ...this.#landing.values()])];
   }
 
+  get changed(): ChangeRow[] {
+    return [...this.#changed];
+  }
+
   known(id: string | null): ChangeRow | undefined {
     return this.#known.get(id ?? '') ?? this.#landing.get(id ?? '');
   }

@@ -5,12 +5,14 @@ import type { Exchange } from '../../protocol/exchange.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import type { ExchangeShare } from '../engine/feature.ts';
 import { changesOf } from './book.ts';
+import { notePull, TO_PUSH } from './pull-request.ts';
 import { isClosed } from './rules.ts';
 import type { ChangeRow } from './schema.ts';
 import { watchedBy } from './store.ts';
 import { close } from './transitions.ts';
 
-const isBusy = ({ state, activeJobIds }: ChangeRow): boolean => state === 'landing' || activeJobIds.length > 0;
+const isBusy = ({ state, pull, activeJobIds }: ChangeRow): boolean =>
+  (state === 'landing' && !pull) || activeJobIds.length > 0;
 
 const watched = (change: ChangeRow): WatchedChange => {
   const { id, state, isUnsettled, branch, commit, repository, target, stackedOn, conflictsWith, conflictsWithTarget } =
@@ -19,6 +21,7 @@ const watched = (change: ChangeRow): WatchedChange => {
   return {
     ...{ id, state, isUnsettled, branch, commit, repository, target, stackedOn, conflictsWith, conflictsWithTarget },
     ...{ cwd, project, repo, base, landedCommit: change.landedCommit, isBusy: isBusy(change) },
+    ...{ remote: change.remote, push: change.pull?.isToPush && !isClosed(change) },
   };
 };
 
@@ -41,6 +44,7 @@ function accept(cycle: Cycle, change: ChangeRow, sighting: Sighting): void {
 
   const facts = {
     repository: sighting.repository ?? change.repository,
+    remote: sighting.remote ?? change.remote,
     target: change.target ?? sighting.target ?? null,
     stackedOn: [...new Set([...change.stackedOn, ...possibleParents(cycle, change, sighting.stackedOn)])],
     conflictsWith: sighting.conflictsWith ?? change.conflictsWith,
@@ -49,21 +53,26 @@ function accept(cycle: Cycle, change: ChangeRow, sighting: Sighting): void {
   const isNews = Object.entries(facts).some(
     ([field, value]) => String(value) !== String(change[field as keyof ChangeRow]),
   );
+  if (facts.remote !== change.remote && !change.pull?.shown) notePull(cycle, change, { ...TO_PUSH, pushed: null });
   if (isNews) book.change(change, facts);
   if (isBusy(change)) return;
+  const { pushed, pushError = null } = sighting;
+  if (pushed || pushError)
+    notePull(cycle, change, { isToPush: false, pushError, ...(pushed && { pushed: pushed.commit }) });
 
   if (mergedAt) close(cycle, change, 'landed', { landedCommit: mergedAt, note: 'It was merged outside Bifrost.' });
   else if (isDeleted) close(cycle, change, 'discarded', { note: note ?? 'Its branch was deleted outside Bifrost.' });
   else if (moved) {
-    const { commit, diffstat, patch } = moved;
+    const { commit, diffstat, patch, hasSameFiles = false } = moved;
     book.change(change, {
       commit,
       diffstat,
-      verified: false,
+      verified: change.verified && hasSameFiles,
       error: null,
       errorKind: null,
-      note: 'Its branch has been changed by hand.',
+      note: hasSameFiles ? change.note : 'Its branch has been changed by hand.',
     });
+    if (commit !== change.pull?.pushed) notePull(cycle, change, TO_PUSH);
     book.patches.set(change.id, { changeId: change.id, commit, text: patch });
   }
 }

@@ -16,7 +16,7 @@ export default {
   routes: changeRoutes,
   shapes: [shapes],
   tables: [
-    historyTable(changes, "state <> 'landed' OR is_unsettled"),
+    historyTable(changes, "state <> 'landed' OR is_unsettled OR pull ->> '$.shown.state' = 'open'"),
     historyTable(comments, 'sent_to_job_id IS NULL'),
     historyTable(changePatches),
   ],

@@ -9,6 +9,7 @@ import { jobsOf } from '../jobs/book.ts';
 import { ROWS_AT_ONCE } from '../jobs/endings.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { changesOf } from './book.ts';
+import { notePull, TO_PUSH, wantPullRequest } from './pull-request.ts';
 import { noteLanding, noteMending } from './results.ts';
 import { askedBy, hasCommits, isClosed, isInRepositoryOf, newChange } from './rules.ts';
 import type { ChangeRow } from './schema.ts';
@@ -23,8 +24,13 @@ const concernsChanges = (cycle: Cycle, job: JobRow): boolean => {
   return job.changeId !== null && isNew(cycle, job);
 };
 
-export const noteFollowUp = (cycle: Cycle, change: ChangeRow, { id }: JobRow): void =>
+export function noteFollowUp(cycle: Cycle, change: ChangeRow, job: JobRow): void {
+  const { id, payload } = job;
   changesOf(cycle).change(change, { jobIds: [...change.jobIds, id], activeJobIds: [...change.activeJobIds, id] });
+  // The pull request may have been asked for after the first job, and people may have pushed to it.
+  const worktree = { ...worktreeOptions(payload.worktree), pr: true };
+  if (change.pull) jobsOf(cycle).change(job, { payload: { ...payload, worktree } });
+}
 
 /** It is a branch's tip that lands, so a follow-up's work would land unread if the change stayed in the queue. */
 async function noteNewJob(cycle: Cycle, job: JobRow): Promise<void> {
@@ -71,7 +77,7 @@ async function noteEnding(cycle: Cycle, job: JobRow): Promise<ChangeRow | undefi
   const change = changeFor(cycle, job);
   if (!change) return undefined;
   const book = changesOf(cycle);
-  const { commit, diffstat = change.diffstat, verification, repository, target } = job.work ?? {};
+  const { commit, diffstat = change.diffstat, verification, repository, target, remote, pushed } = job.work ?? {};
   const isDone = job.status === 'done';
   book.change(change, { jobIds: [...new Set([...change.jobIds, job.id])] });
   if (commit && job.seq >= change.head.seq && (isDone || commit !== change.commit)) {
@@ -84,8 +90,11 @@ async function noteEnding(cycle: Cycle, job: JobRow): Promise<ChangeRow | undefi
       head: { jobId: job.id, seq: job.seq, commit, summaryJobId: job.errand ? change.head.summaryJobId : job.id },
       ...{ finished: isDone, verified: isDone && verification?.passed === true, error: null, errorKind: null },
       repository: change.repository ?? repository ?? null,
+      remote: remote ?? change.remote,
       target: change.target ?? (change.stackedOn.length > 0 ? null : (target ?? null)),
     });
+    if (isDone && worktreeOptions(job.payload.worktree)?.pr) await wantPullRequest(cycle, change);
+    if (isDone) notePull(cycle, change, pushed ? { ...TO_PUSH, pushed: commit, isToPush: false } : TO_PUSH);
   }
   if (job.errand?.mending) noteMending(cycle, change, job);
   else {

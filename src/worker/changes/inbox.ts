@@ -15,7 +15,10 @@ export async function changeItems({ db }: RouteContext, limit: number): Promise<
       kind: 'change',
       id: change.id,
       title: change.title,
-      text: change.error ?? `${counted(change.diffstat.files, 'file')} changed on ${change.branch}.`,
+      text:
+        change.error ??
+        change.pullRequest?.needsPerson ??
+        `${counted(change.diffstat.files, 'file')} changed on ${change.branch}.`,
       since: change.createdAt,
       path: `/review/${change.id}`,
       change,

@@ -28,7 +28,9 @@ const queueKey = (change: ChangeRow): string =>
 /** The next batch of each queue that has no landing under way. A change waits for a parent that lands apart from it. */
 function nextBatches(cycle: Cycle): { batch: ChangeRow[]; at: number }[] {
   const book = changesOf(cycle);
-  return [...Map.groupBy(book.landing, queueKey).values()].flatMap((queue) => {
+  // A change that has a pull request is merged by its forge.
+  const local = book.landing.filter(({ pull }) => !pull);
+  return [...Map.groupBy(local, queueKey).values()].flatMap((queue) => {
     if (queue.some(({ request }) => request?.step === 'landing')) return [];
     const ready = new Map<string, ChangeRow>();
     for (const change of inLandingOrder(queue)) {

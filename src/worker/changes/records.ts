@@ -9,29 +9,32 @@ import { shortId } from '../../protocol/text.ts';
 import type { Database } from '../db/database.ts';
 import { readSituation } from '../dispatch/situation.ts';
 import { why } from '../dispatch/why.ts';
+import { forgeWithId } from '../forges/store.ts';
 import type { RouteContext } from '../http/route.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { findJob } from '../jobs/store.ts';
 import { iso } from '../time.ts';
-import { inLandingOrder, targetOf } from './rules.ts';
+import { errorOf, inLandingOrder, targetOf } from './rules.ts';
 import type { ChangeRow } from './schema.ts';
 import { changeIdsByJob, changePage, changesWithIds, type ShownChange, shownChanges } from './store.ts';
 import { awaitedJobId, whyChange } from './why.ts';
 
 export const changeRecord = (change: ShownChange): Change => {
   const { id, jobIds, title, branch, commit, runnerName, repository, state, finished, verified, diffstat } = change;
-  const { stackedOn, conflictsWith, conflictsWithTarget, error, errorKind, note, landingJobId, landedCommit } = change;
+  const { stackedOn, conflictsWith, conflictsWithTarget, errorKind, note, landingJobId, landedCommit } = change;
   const { reviewedJobId, seenJobId, seenFiles, unsentComments } = change;
   return {
     ...{ id, jobIds, title, branch, commit, runnerName, repository, state, finished, verified, diffstat },
-    ...{ stackedOn, conflictsWith, conflictsWithTarget, error, errorKind, note, landingJobId, landedCommit },
+    ...{ stackedOn, conflictsWith, conflictsWithTarget, errorKind, note, landingJobId, landedCommit },
     ...{ reviewedJobId, seenJobId, seenFiles, unsentComments },
     by: change.by,
     headJobId: change.head.jobId,
     summaryJobId: change.head.summaryJobId,
     activeJobId: change.activeJobIds.at(-1) ?? null,
     target: targetOf(change),
-    pullRequest: null,
+    error: errorOf(change),
+    pullRequest: change.pull?.shown ?? null,
+    wantsPullRequest: change.pull !== null,
     createdAt: iso(change.createdAt),
     updatedAt: iso(change.updatedAt),
   };
@@ -83,11 +86,12 @@ export async function listChanges(
 export async function explainChange(context: RouteContext, change: ChangeRow): Promise<Why> {
   const { db } = context;
   const jobId = awaitedJobId(change);
-  const [ofJob, parents] = await Promise.all([
+  const [ofJob, parents, forge] = await Promise.all([
     jobId === undefined
       ? undefined
       : Promise.all([findJob(db, jobId), readSituation(context)]).then(([job, situation]) => why(job, situation)),
-    change.request ? changesWithIds(db, change.stackedOn) : [],
+    change.request || change.pull ? changesWithIds(db, change.stackedOn) : [],
+    change.forgeId ? forgeWithId(db, change.forgeId) : undefined,
   ]);
-  return whyChange(change, ofJob, parents);
+  return whyChange(change, ofJob, parents, forge?.error);
 }

@@ -82,6 +82,9 @@ export const newChange = (job: JobRow, parents: ChangeRow[]): ChangeRow => ({
   updatedAt: job.updatedAt,
   closedAt: null,
   by: null,
+  remote: job.work?.remote ?? null,
+  forgeId: null,
+  pull: null,
 });
 
 /** Each after those that it is stacked on, and otherwise as given. */
@@ -110,6 +113,9 @@ export const inLandingOrder = <Change extends ChangeRow>(changes: Change[]): Cha
         a.seq - b.seq,
     ),
   );
+
+export const errorOf = ({ error, pull, closedAt }: ChangeRow): string | null =>
+  error ?? (pull && closedAt === null ? (pull.pushError ?? pull.fault) : null);
 
 export const targetOf = ({ request, target }: ChangeRow): string | null => request?.into ?? target;
 

@@ -1,6 +1,6 @@
 import { sql } from 'drizzle-orm';
 import { check, index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import { CHANGE_STATES, type Change, type Comment } from '../../protocol/change.ts';
+import { CHANGE_STATES, type Change, type Comment, type PullRequest } from '../../protocol/change.ts';
 import type { Check, LandingEntry } from '../../protocol/change-exchange.ts';
 import type { Usage } from '../../protocol/job.ts';
 import type { Sandbox } from '../../protocol/sandbox.ts';
@@ -29,6 +29,24 @@ export interface LandingRequest {
   /** Why it is being mended, and by which job. */
   fault?: { kind: 'conflict' | 'verify'; text: string; jobId: string };
 }
+
+/** A change's pull request, from when one is asked for. */
+export interface PullState {
+  /** As the forge last had it. Null until it is open. */
+  shown: PullRequest | null;
+  /** How often a person has asked for it. Asking again lets its agent go on. */
+  asks: number;
+  /** The commit that the branch was last at on both sides. */
+  pushed: string | null;
+  /** Its runner has yet to bring both sides in step. */
+  isToPush: boolean;
+  pushError: string | null;
+  /** What the forge has refused, or that there is none. */
+  fault: string | null;
+}
+
+/** Its pull request is open, here or there. */
+export const HAS_LIVE_PULL = sql`pull IS NOT NULL AND (closed_at IS NULL OR pull ->> '$.shown.state' = 'open')`;
 
 export const changes = sqliteTable(
   'changes',
@@ -70,8 +88,13 @@ export const changes = sqliteTable(
     closedAt: integer(),
     /** Who has brought it into its state. */
     by: text(),
+    /** The URL that its repository pushes to, and the forge which has that. */
+    remote: text(),
+    forgeId: text(),
+    pull: json<PullState>(),
   },
   (change) => [
+    index('changes_by_forge').on(change.forgeId).where(HAS_LIVE_PULL),
     index('changes_by_state').on(change.state),
     index('changes_by_branch').on(change.runnerName, change.branch),
     index('changes_watched').on(change.runnerName).where(sql`closed_at IS NULL OR is_unsettled`),

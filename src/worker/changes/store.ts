@@ -3,6 +3,7 @@ import { CHANGE_LIMITS, type ChangeState } from '../../protocol/change.ts';
 import { overTuples, TUPLES } from '../db/bulk.ts';
 import { asWrite, type Database, listOf, type Write } from '../db/database.ts';
 import { Timer } from '../engine/timer.ts';
+import { pulls } from '../forges/schema.ts';
 import { ROWS_AT_ONCE } from '../jobs/endings.ts';
 import { IS_UNFILED, type JobRow, jobs, patches } from '../jobs/schema.ts';
 import { DAY_MS } from '../time.ts';
@@ -144,7 +145,9 @@ export const deleteChangesOf = (db: Database, jobSeqs: number[]): Write[] => {
   const isGone = inArray(changes.seq, listOf(jobSeqs));
   const ids = db.select({ id: changes.id }).from(changes).where(isGone);
   return [
-    ...[comments, changePatches].map((table) => asWrite(db, db.delete(table).where(inArray(table.changeId, ids)))),
+    ...[comments, changePatches, pulls].map((table) =>
+      asWrite(db, db.delete(table).where(inArray(table.changeId, ids))),
+    ),
     asWrite(db, db.delete(changes).where(isGone)),
   ];
 };

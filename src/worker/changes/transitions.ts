@@ -11,6 +11,7 @@ import { cancel } from '../jobs/transitions.ts';
 import { notify } from '../notifications/outbox.ts';
 import { newsText } from '../notifications/wording.ts';
 import { changesOf } from './book.ts';
+import { notePull, TO_PUSH } from './pull-request.ts';
 import type { ChangeRow, LandingRequest } from './schema.ts';
 
 const settledNews = perCycle(() => ({ landed: new Set<ChangeRow>(), failed: new Set<ChangeRow>() }));
@@ -36,6 +37,7 @@ export function askToLand(
     errorKind: null,
     note: null,
   });
+  if (change.pull && change.pull.pushed !== change.commit) notePull(cycle, change, TO_PUSH);
 }
 
 export function advance(cycle: Cycle, change: ChangeRow, fields: Partial<LandingRequest>): void {

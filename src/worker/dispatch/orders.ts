@@ -17,7 +17,7 @@ export const isCurrentLease = (job: JobRow | undefined, lease: number, runner: s
   job?.status === 'running' && job.leases.length === lease && job.runnerName === runner;
 
 export const budgetOf = (job: JobRow, { jobBudget }: Settings): Budget | null =>
-  job.errand?.mending?.budget ?? stricter(job.payload.budget, jobBudget);
+  (job.errand?.feedback ?? job.errand?.mending)?.budget ?? stricter(job.payload.budget, jobBudget);
 
 export function assignmentOf(job: JobRow, settings: Settings): Assignment {
   const { type, payload, backend, model, attempt, portable, sessionId, folder, checkpoint, parent } = job;

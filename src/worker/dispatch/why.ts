@@ -12,7 +12,7 @@ import type { Hold } from '../../protocol/runner.ts';
 import { shellWord, shortId } from '../../protocol/text.ts';
 import { silenceDeadline } from '../fleet/rules.ts';
 import type { RunnerRow } from '../fleet/schema.ts';
-import { currentError, iterateCommand, landCommand } from '../jobs/advice.ts';
+import { currentError, errandCommand, iterateCommand, wholeOf } from '../jobs/advice.ts';
 import { attachedBy } from '../jobs/record.ts';
 import type { JobRow } from '../jobs/schema.ts';
 import { iso } from '../time.ts';
@@ -120,7 +120,7 @@ function fixElsewhere(job: JobRow): string | undefined {
   const { runId, successorId, errand } = job;
   if (successorId) return `Job ${shortId(successorId)} has taken it up. See: bifrost show ${shortId(successorId)}`;
   if (runId) return `It is a task of a run. If that has failed, mend the cause, then: ${iterateCommand(runId)}`;
-  if (errand) return `It was part of a landing. To try again: ${landCommand(job)}`;
+  if (errand) return `It was part of ${wholeOf(job)}. To try again: ${errandCommand(job)}`;
   return undefined;
 }
 

@@ -7,7 +7,7 @@ import { problem } from '../../protocol/problem.ts';
 /** A client that is cut off while it sends sees a reset and not our answer, so this much is read and thrown away. */
 const DISCARD_BYTES = 64_000_000;
 
-async function readBytes(request: Request, maxBytes: number): Promise<Uint8Array> {
+export async function readBytes(request: Request, maxBytes: number): Promise<Uint8Array> {
   if (Number(request.headers.get('content-length') ?? Infinity) <= maxBytes) return request.bytes();
   const pieces: Uint8Array[] = [];
   let bytes = 0;

@@ -6,15 +6,19 @@ import { idsWithSuccessors } from './store.ts';
 
 export const iterateCommand = (runId: string): string => `bifrost run:iterate ${shortId(runId)}`;
 
-/** For a landing or a mending. The id of a mending finds its change. */
-export const landCommand = ({ id, errand }: JobRow): string =>
-  `bifrost land ${(errand?.landing?.entries ?? [{ id }]).map((entry) => shortId(entry.id)).join(' ')}`;
+/** For a job with an errand. The id of a follow-up finds its change. */
+export function errandCommand({ id, errand }: JobRow): string {
+  const ids = (errand?.landing?.entries ?? [{ id }]).map((entry) => shortId(entry.id));
+  return `bifrost ${errand?.feedback ? 'pr' : 'land'} ${ids.join(' ')}`;
+}
+
+export const wholeOf = ({ errand }: JobRow): string => (errand?.feedback ? 'a pull request' : 'a landing');
 
 const ownCommands = ({ id }: JobRow) => new RegExp(`bifrost (retry|resume) ${shortId(id)}( --\\w+ \\w+)*`, 'g');
 
 /** A run's task and a part of a landing are taken up through the whole: alone, they would do work outside it. */
 export function advisingItsWhole(job: JobRow, error: string): string {
-  const command = job.runId ? iterateCommand(job.runId) : job.errand && landCommand(job);
+  const command = job.runId ? iterateCommand(job.runId) : job.errand && errandCommand(job);
   return command ? error.replace(ownCommands(job), command) : error;
 }
 

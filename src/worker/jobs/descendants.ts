@@ -7,7 +7,7 @@ import { problem } from '../../protocol/problem.ts';
 import { TALK_LIMITS } from '../../protocol/talk.ts';
 import { cutMiddle, shortId, tail } from '../../protocol/text.ts';
 import { messagesToHandOn } from '../talk/rules.ts';
-import { landCommand } from './advice.ts';
+import { errandCommand, wholeOf } from './advice.ts';
 import { type JobDraft, requireRoomForPrompt, taskOf } from './new-job.ts';
 import { metadataOf } from './record.ts';
 import type { JobRow } from './schema.ts';
@@ -37,8 +37,11 @@ function requestOf(job: JobRow): Omit<JobDraft, 'payload'> {
   };
 }
 
-const partOfALanding = (job: JobRow) =>
-  problem('not_resumable', `Job ${shortId(job.id)} was part of a landing. To try again, run: ${landCommand(job)}`);
+const partOfAWhole = (job: JobRow) =>
+  problem(
+    'not_resumable',
+    `Job ${shortId(job.id)} was part of ${wholeOf(job)}. To try again, run: ${errandCommand(job)}`,
+  );
 
 /** The commands of a follow-up: its job's, and those that are `added`. */
 function allowedAfter(job: JobRow, added: string[], isReadOnly: boolean): string[] | undefined {
@@ -59,7 +62,7 @@ const carryOnPrompt = (allowed: string[]): string =>
   allowed.length === 0 ? CARRY_ON : [`${CARRY_ON} You may now run:`, ...allowed].join('\n');
 
 export function followUpOf(job: JobRow, { attachments, prompt, permissions, allow = [] }: ResumeRequest): JobDraft {
-  if (job.errand?.landing) throw partOfALanding(job);
+  if (job.errand?.landing) throw partOfAWhole(job);
   if (job.backend === 'shell') {
     const detail = `Job ${shortId(job.id)} is a shell job, which has no session. Run it again with: bifrost retry ${shortId(job.id)}`;
     throw problem('not_resumable', detail);
@@ -100,7 +103,7 @@ export function followUpOf(job: JobRow, { attachments, prompt, permissions, allo
 }
 
 export function retryOf(job: JobRow, { backend, model, cwd }: RetryRequest, after: string[]): JobDraft {
-  if (job.errand) throw partOfALanding(job);
+  if (job.errand) throw partOfAWhole(job);
   if (job.backend === 'shell' && (backend || model)) {
     throw problem(
       'invalid_request',

@@ -7,6 +7,7 @@ import { problem } from '../../protocol/problem.ts';
 import { shortId } from '../../protocol/text.ts';
 import type { Cycle } from '../engine/cycle.ts';
 import { iso } from '../time.ts';
+import { wholeOf } from './advice.ts';
 import { jobsOf } from './book.ts';
 import { requireRoomForPrompt, titleOf } from './new-job.ts';
 import type { JobRow } from './schema.ts';
@@ -26,7 +27,7 @@ function withPrompt(job: JobRow, prompt: string): Pick<JobRow, 'payload' | 'titl
   const field = promptFieldOf(job.payload);
   if (job.payload[field] === prompt) return undefined;
   if (job.runId !== null || job.errand) {
-    const owner = job.runId === null ? 'a landing' : `run ${shortId(job.runId)}`;
+    const owner = job.runId === null ? wholeOf(job) : `run ${shortId(job.runId)}`;
     const detail = `Job ${shortId(job.id)} is part of ${owner}, which wrote its prompt. Only its priority and start can be edited.`;
     throw problem('conflict', detail);
   }

@@ -58,7 +58,7 @@ export function jobRecord(job: JobRow, isOffline: (runner: string) => boolean): 
     isFollowUp: job.parent !== null,
     successorId: job.successorId,
     changeId: job.changeId,
-    errand: job.errand && (job.errand.landing ? 'landing' : 'mending'),
+    errand: job.errand && (job.errand.landing ? 'landing' : job.errand.feedback ? 'feedback' : 'mending'),
     runId: job.runId,
     scheduleId: job.scheduleId,
     createdBy: job.createdBy,

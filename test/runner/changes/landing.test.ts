@@ -194,3 +194,25 @@ test('an agent mends a conflict by editing, or else all is as before, and a reba
   await land([{ id: 'a', title: 'A', ...mended.work, cwd: app, method: 'rebase', checks: [], parents: [] }]);
   expect([read('README.md'), repo.git('rev-list', '--merges', 'main')]).toEqual(['Both\n', '']);
 });
+
+test("a pull request's fetched base that merges cleanly costs no agent's turn, unless the check then fails", async () => {
+  const { run, start, repo, agents, withRemote } = yard();
+  const remote = withRemote();
+  const payload = { worktree: { pr: true }, verify: 'test ! -e bad' };
+  const { sessionId, folder, work } = await run('@write ours', payload);
+  const followUp = { sessionId, folder, work: { branch: work.branch }, parent: { task: '', output: '' } };
+  const errand = { feedback: { budget: null }, mending: { target: 'main', fetch: true } };
+  function mendAfter(files) {
+    repo.commit(files);
+    repo.git('push', remote, 'main');
+    repo.git('reset', '--hard', 'HEAD~');
+    return start('Merge', payload, { ...followUp, errand }).result;
+  }
+  const merged = await mendAfter({ theirs: '' });
+  expect(merged).toMatchObject({ result: 'done', work: { pushed: true, verification: { passed: true } } });
+  expect([agents.calls().length, repo.filesOf(work.branch)]).toEqual([1, expect.arrayContaining(['ours', 'theirs'])]);
+
+  repo.git('merge', 'origin/main');
+  expect(await mendAfter({ bad: '' })).toMatchObject({ result: 'failed', errorKind: 'verify' });
+  expect(agents.calls()[1]).toMatchObject({ resumed: sessionId, stdin: expect.stringContaining(payload.verify) });
+});

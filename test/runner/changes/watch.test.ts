@@ -30,6 +30,26 @@ function watching() {
   return { ...shop, sightings, news, settle };
 }
 
+test('a remote is sighted when it is added, and a branch is pushed to it with what the person committed as it is', async () => {
+  const { start, sightings, news, repo, home } = watching();
+  const { jobId: id, work } = await start(['@write a'], { worktree: true }, { title: 'Fix #1 for @ada' }).result;
+  const change = { id, ...work, remote: null };
+  repo.git('switch', work.branch);
+  repo.git('commit', '--allow-empty', '-m', 'Closes #2');
+  repo.git('switch', 'main');
+  expect((await sightings({ ...change, push: true }))[id].pushError).toMatch(/git remote add origin/);
+
+  const remote = join(home, 'remote.git');
+  repo.git('init', '--bare', remote);
+  repo.git('remote', 'add', 'origin', remote);
+  expect((await news())[id]).toMatchObject({ remote });
+  const { pushed, moved } = (await sightings({ ...change, push: true }))[id];
+  expect(moved).toMatchObject({ commit: pushed.commit, hasSameFiles: true, diffstat: { files: 1 } });
+  expect(repo.git('-C', remote, 'log', '-2', '--format=%s', work.branch)).toBe(
+    'Closes #2\nFix #\u200b1 for @\u200bada',
+  );
+});
+
 test('conflicts, stacking and an unknown target are sighted, and then a branch that a person deletes', async () => {
   const { change, sightings, news, repo, app } = watching();
   const [a, b, late] = [change('a', [{ x: '1' }]), change('b', [{ x: '2' }]), change('late', [{ y: '1' }])];
