@@ -15,23 +15,23 @@ const hookCommands = () => import('./runs/hook-commands.ts');
 
 /** Every command, under its heading in the help. */
 const GROUPS: Record<string, Record<string, Load>> = {
-  Start: {
+  'Every day': {
     up: () => import('./daemon/up.ts'),
-    serve: () => import('./daemon/serve.ts'),
-    runner: () => import('./daemon/runner.ts'),
+    submit: () => import('./submission/submit.ts'),
+    list: () => import('./jobs/list.ts'),
+    why: () => import('./jobs/why.ts'),
+    inbox: () => import('./talk/inbox.ts'),
+    review: () => import('./changes/review.ts'),
+    land: () => import('./changes/land.ts'),
     open: () => import('./auth/open.ts'),
   },
   Jobs: {
-    submit: () => import('./submission/submit.ts'),
-    list: () => import('./jobs/list.ts'),
     show: () => import('./jobs/show.ts'),
     logs: () => import('./jobs/logs.ts'),
-    why: () => import('./jobs/why.ts'),
     diff: () => import('./worktrees/diff.ts'),
     artifacts: () => import('./files/artifacts.ts'),
     say: () => import('./talk/say.ts'),
     answer: () => import('./talk/answer.ts'),
-    inbox: () => import('./talk/inbox.ts'),
     attach: () => import('./attach/attach.ts'),
     edit: () => import('./jobs/edit.ts'),
     cancel: () => import('./jobs/cancel.ts'),
@@ -42,10 +42,8 @@ const GROUPS: Record<string, Record<string, Load>> = {
   },
   Changes: {
     changes: () => import('./changes/list.ts'),
-    review: () => import('./changes/review.ts'),
     comment: () => import('./changes/comment.ts'),
     revise: () => import('./changes/revise.ts'),
-    land: () => import('./changes/land.ts'),
     pr: () => import('./forges/pr.ts'),
     discard: exportOf(discardCommands, 'discard'),
     restore: exportOf(discardCommands, 'restore'),
@@ -67,6 +65,8 @@ const GROUPS: Record<string, Record<string, Load>> = {
     'hooks:test': exportOf(hookCommands, 'hooksTest'),
   },
   'The fleet': {
+    serve: () => import('./daemon/serve.ts'),
+    runner: () => import('./daemon/runner.ts'),
     runners: () => import('./fleet/runners.ts'),
     root: () => import('./fleet/root.ts'),
     agent: () => import('./fleet/agent.ts'),

@@ -25,7 +25,7 @@ function createProgram(firstWord: string | undefined): Command {
     .option('--home <folder>', "Bifrost's own files (BIFROST_HOME, default ~/.bifrost)")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
-    .addHelpText('after', examples('up', 'submit "Fix the flaky test" --follow', 'help submit'))
+    .addHelpText('after', examples('up', 'submit "Fix the flaky test" --sandbox --worktree', 'review', 'help submit'))
     .addHelpText('afterAll', EXIT_CODES_HELP)
     .exitOverride()
     .hook('preAction', (program, command) => {
