@@ -68,7 +68,7 @@ async function project() {
 test('a labelled issue becomes a pull request, which deals with its feedback and is merged within the rules', async () => {
   const { connect, label, comments, jobs, atRest, get, path, push, fileOn, bifrost, repo, person } = await project();
   const { changes } = fleet.plane.client;
-  await connect();
+  await connect(await bot.newToken('least', ['write:repository', 'write:issue', 'read:user']));
   const rules = { enable_status_check: true, status_check_contexts: ['ci'], required_approvals: 1 };
   await ada.api('POST', `${path}/branch_protections`, { rule_name: 'main', enable_push: true, ...rules });
   const steps = [

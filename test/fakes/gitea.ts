@@ -102,7 +102,8 @@ export async function startGitea() {
     const account = { username: name, password: PASSWORD, email: `${name}@example.com`, must_change_password: false };
     await withPassword('site-admin')('POST', '/admin/users', account);
     const tokens = `/users/${name}/tokens`;
-    const newToken = async (label) => (await withPassword(name)('POST', tokens, { name: label, scopes: ['all'] })).sha1;
+    const newToken = async (label, scopes = ['all']) =>
+      (await withPassword(name)('POST', tokens, { name: label, scopes })).sha1;
     const token = await newToken('first');
     const api = apiAs(`token ${token}`);
     return {
