@@ -1,6 +1,7 @@
 // Judges what the plane says against what Bifrost has no hand in: the agents' ledger, the acknowledgements that its
-// clients received, and git. It takes nothing from Bifrost but types.
+// clients received, git and the forge. It takes nothing from Bifrost but types.
 import type { Job } from '../../src/protocol/job.ts';
+import { checkForge, type IssueFate } from './forge-checker.ts';
 import { checkLandings, type LandingEvidence } from './landing-checker.ts';
 import { type Execution, type Ledger, linesIn, parseLedger } from './ledger.ts';
 import { groupBy, type Violation } from './rules.ts';
@@ -26,6 +27,7 @@ export interface Evidence {
   slots: number;
   talk: TalkEvidence;
   landings: LandingEvidence;
+  issues: IssueFate[];
 }
 
 const isFinal = ({ status }: JobRecord) => ['done', 'failed', 'cancelled'].includes(status);
@@ -91,11 +93,14 @@ export function check({ ledger: text, acknowledged, records, slots, ...more }: E
   const cutOff = cutOffByKills(ledger, slots);
   const talk = checkTalk(more.talk, executionsOf, cutOff);
   const landings = checkLandings(more.landings, ledger.checkedTrees);
-  const mendings = mendingsIn(records);
-  const violations: Violation[] = [...talk.violations, ...landings.violations];
+  const forge = checkForge(more.issues, executionsOf);
+  const acknowledgedIds = new Set([...acknowledged, ...forge.jobs].map(({ id }) => id));
+  const mendings = mendingsIn(records).filter(({ id }) => !acknowledgedIds.has(id));
+  const violations: Violation[] = [...talk.violations, ...landings.violations, ...forge.violations];
   const counts = {
     ...talk.counts,
     ...landings.counts,
+    issues: more.issues.length,
     mendings: mendings.length,
     confined: ledger.executions.filter(({ isConfined }) => isConfined).length,
     jobs: acknowledged.length,
@@ -110,14 +115,13 @@ export function check({ ledger: text, acknowledged, records, slots, ...more }: E
     linesInDoubt: ledger.executions.filter(({ writing, wrote }) => writing > wrote).length,
   };
 
-  const acknowledgedIds = new Set(acknowledged.map(({ id }) => id));
   for (const record of records) {
     const { id, title, errand, status } = record;
     if (!errand && !acknowledgedIds.has(id)) violations.push({ rule: 'duplicate', detail: `${title} is also ${id}` });
     if (errand === 'landing' && !isFinal(record)) violations.push({ rule: 'stuck', detail: `${title} is ${status}` });
   }
 
-  for (const { name, id, portable, sandbox } of [...acknowledged, ...mendings]) {
+  for (const { name, id, portable, sandbox } of [...acknowledged, ...forge.jobs, ...mendings]) {
     const flag = (rule: Violation['rule'], what: string) =>
       violations.push({ rule, detail: `${name} (${id}) ${what}` });
     const executions = executionsOf.get(name) ?? [];

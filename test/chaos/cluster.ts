@@ -3,6 +3,7 @@ import { appendFileSync, closeSync, copyFileSync, openSync, readSync, rmSync, st
 import { join } from 'node:path';
 import { addRoot } from '../../src/runner/workspace/roots.ts';
 import { type Process, type Sandbox, until } from '../e2e/harness.ts';
+import type { Forge } from './forge.ts';
 import { startNetwork } from './network.ts';
 import { createRepository } from './repository.ts';
 
@@ -12,7 +13,12 @@ const RUNNERS = { ash: '2.1.0', birch: '2.1.0', cedar: '1.0.0' };
 export const PARK_SECONDS = 2;
 
 /** Short, so that silences have consequences within seconds. */
-const PLANE_SETTINGS = { BIFROST_HEARTBEAT_SECONDS: '1', BIFROST_LEASE_SECONDS: '6', BIFROST_BACKOFF_SECONDS: '0.5' };
+const PLANE_SETTINGS = {
+  BIFROST_HEARTBEAT_SECONDS: '1',
+  BIFROST_LEASE_SECONDS: '6',
+  BIFROST_BACKOFF_SECONDS: '0.5',
+  BIFROST_FORGE_SECONDS: '1',
+};
 
 /** Keeps every process's log, and notices one that ends unasked. */
 export function createWatch() {
@@ -46,7 +52,12 @@ function readFrom(file: string, start: number): string {
   return bytes.toString();
 }
 
-export async function startCluster(sandbox: Sandbox, program: string[], watch: ReturnType<typeof createWatch>) {
+export async function startCluster(
+  sandbox: Sandbox,
+  program: string[],
+  forge: Forge,
+  watch: ReturnType<typeof createWatch>,
+) {
   const folder = sandbox.newFolder('chaos');
   const ledgerFile = join(folder, 'ledger');
   writeFileSync(ledgerFile, '');
@@ -85,6 +96,7 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
     const user = sandbox.newFolder(`users/${name}`);
     const decoy = join(user, 'decoy');
     writeFileSync(decoy, '');
+    forge.logInGit(user);
     const repository = createRepository(sandbox.newFolder(`repositories/${name}`), { isTargetCheckedOut: place === 0 });
     const home = sandbox.newFolder(`homes/${name}`);
     for (const root of [desk, repository.folder]) addRoot(home, root, root, forTheLedger);
@@ -97,6 +109,7 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
         BIFROST_RUNNER_NAME: name,
         BIFROST_SLOTS: String(SLOTS),
         BIFROST_SHELL: '1',
+        BIFROST_REPOS: forge.cloneUrl,
         BIFROST_PARK_SECONDS: String(PARK_SECONDS),
         HOME: user,
         CLAUDE_PATH: agent,
@@ -128,8 +141,9 @@ export async function startCluster(sandbox: Sandbox, program: string[], watch: R
 
   const runners = await Promise.all(Object.entries(RUNNERS).map(startRunner));
   await until('every runner to check in', async () => (await client.runners.list()).length === runners.length);
+  await forge.connect(client);
   return {
-    ...{ url, token, client, plane, runners },
+    ...{ url, token, client, plane, runners, forge },
     desk,
     ledger: (fromByte = 0) => readFrom(ledgerFile, fromByte),
     ledgerBytes: () => statSync(ledgerFile).size,

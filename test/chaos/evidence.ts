@@ -10,15 +10,16 @@ const STUCK_AFTER_MS = 60_000;
 const READS_AT_ONCE = 8;
 
 /** Ends when nothing is left, or nothing has ended and no agent has written for so long that the rest is stuck. */
-async function runDry({ cluster: { client, ledgerBytes }, person }: Cast): Promise<void> {
+async function runDry({ cluster: { client, ledgerBytes }, person, maintainer }: Cast): Promise<void> {
   let progress = '';
   for (let movedAt = Date.now(); Date.now() - movedAt < STUCK_AFTER_MS; await sleep(500)) {
     // In this order, since each can lead to the next.
-    const { isBusy } = person;
+    const onForge = maintainer.progress();
+    const isBusy = onForge.isBusy || person.isBusy;
     const landing = await client.changes.list({ state: ['landing'] });
     const { jobs } = await client.jobs.page({ status: ['scheduled', 'pending', 'running', 'rate_limited'] });
     if (!isBusy && landing.length + jobs.length === 0) return;
-    const now = `${landing.length} ${jobs.length} ${ledgerBytes()}`;
+    const now = `${landing.length} ${jobs.length} ${onForge.steps} ${ledgerBytes()}`;
     if (now !== progress) movedAt = Date.now();
     progress = now;
   }
@@ -40,10 +41,11 @@ async function readEach<Item, Read>(items: Item[], read: (item: Item) => Promise
 }
 
 export async function gatherEvidence(cast: Cast): Promise<Evidence> {
-  const { cluster, submitter, person } = cast;
+  const { cluster, submitter, person, maintainer } = cast;
   const { jobs, changes } = cluster.client;
   await runDry(cast);
   await person.leave();
+  const issues = await maintainer.leave();
   // Read before the drain, which might shake a stuck job loose. A list cuts outputs short, so it gives only the ids.
   const ids: string[] = [];
   for await (const { id } of jobs.all({ limit: 200 })) ids.push(id);
@@ -65,5 +67,6 @@ export async function gatherEvidence(cast: Cast): Promise<Evidence> {
     slots: SLOTS,
     talk: { spokenTo, answers: person.answers },
     landings: { changes: fates, targets },
+    issues,
   };
 }

@@ -4,6 +4,7 @@ import { until } from '../e2e/harness.ts';
 import type { Cluster, Runner } from './cluster.ts';
 import type { Dice } from './dice.ts';
 import { parseLedger } from './ledger.ts';
+import type { Maintainer } from './maintainer.ts';
 import type { Network } from './network.ts';
 import type { Person } from './person.ts';
 import { marathon, type Submitter } from './workload.ts';
@@ -12,6 +13,7 @@ export interface Cast {
   cluster: Cluster;
   submitter: Submitter;
   person: Person;
+  maintainer: Maintainer;
 }
 
 export interface Stage extends Cast {
@@ -173,6 +175,11 @@ const moveTarget: Fault = async ({ cluster, dice, name }) => {
   }
 };
 
+const onTheWayToForge =
+  (fault: (network: Network, stage: Stage) => Promise<unknown>): Fault =>
+  (stage) =>
+    stage.alone(stage.cluster.forge, () => fault(stage.cluster.forge.network, stage));
+
 export const FAULTS: Record<string, Fault> = {
   'kill -9 the whole plane': killPlane(['host', 'workerd']),
   'kill -9 the plane, leaving workerd an orphan': killPlane(['host']),
@@ -194,6 +201,21 @@ export const FAULTS: Record<string, Fault> = {
   'have D1 report an error for what it did': inD1('deny'),
   'have D1 report an error, and do it later': inD1('postpone'),
   'commit to the targets by hand': moveTarget,
+  'cut off the forge': onTheWayToForge(async ({ proxy }, { dice }) => {
+    proxy.isDown = true;
+    await sleep(dice.between(1000, 4000));
+    proxy.isDown = false;
+  }),
+  // The plane seldom writes there, so this lies in wait.
+  "drop the forge's answers to the next writes": onTheWayToForge(async ({ proxy }, { dice, tally }) => {
+    let left = HARMED_MESSAGES;
+    proxy.fate = ({ to, method }) => {
+      if (left === 0 || to === 'plane' || method === 'GET' || dice.chance(0.3)) return 'deliver';
+      left--;
+      tally("drop on the forge's answers");
+      return 'drop';
+    };
+  }),
   'kill -9 a runner': briefly(ended('kill')),
   'drain a runner': briefly(ended('drain')),
   'pause a runner': briefly(paused),

@@ -22,6 +22,7 @@ const COUNTS: Record<keyof Findings['counts'], string> = {
   answersCutOff: 'answers that were on the way to an agent when its runner was killed (excused)',
   landed: 'changes landed',
   discarded: 'changes discarded',
+  issues: 'issues taken to a merged pull request',
   mendings: 'conflicts mended by an agent',
 };
 

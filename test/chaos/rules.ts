@@ -20,6 +20,8 @@ export const RULES = {
   landingDoubled: 'changes landed twice',
   unchecked: 'targets moved to what no check had seen',
   rewound: 'commits that a target lost',
+  forgeLost: "steps missing from an issue's way to a merge",
+  forgeDoubled: 'jobs, pull requests and comments that a forge got twice',
 };
 
 export interface Violation {

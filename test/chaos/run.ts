@@ -5,9 +5,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSandbox } from '../e2e/harness.ts';
+import { startGitea } from '../fakes/gitea.ts';
 import { check } from './checker.ts';
 import { createWatch, startCluster } from './cluster.ts';
 import { gatherEvidence } from './evidence.ts';
+import { setUpForge } from './forge.ts';
+import { startMaintainer } from './maintainer.ts';
 import { startPerson } from './person.ts';
 import { copyProgram } from './program.ts';
 import { report } from './report.ts';
@@ -21,6 +24,7 @@ const { withoutFencing, ...size }: Size & { withoutFencing?: boolean } = JSON.pa
 const limitSeconds = 240 + 10 * size.faults + Math.ceil(size.jobs / 2);
 
 const sandbox = createSandbox();
+const gitea = startGitea();
 const watch = createWatch();
 const startedAt = Date.now();
 const seconds = () => Math.round((Date.now() - startedAt) / 1000);
@@ -34,13 +38,14 @@ function keepForStudy(): void {
 
 async function run(): Promise<number> {
   const program = copyProgram(sandbox.newFolder('program'), { withoutFencing });
-  const cluster = await startCluster(sandbox, [process.execPath, program], watch);
+  const cluster = await startCluster(sandbox, [process.execPath, program], await setUpForge(await gitea), watch);
   watch.logs.set('ledger', cluster.ledger);
   const submitter = await startSubmitter(cluster);
   const person = startPerson(submitter, size.seed);
-  const done = await storm(size, { cluster, submitter, person }, say);
+  const cast = { cluster, submitter, person, maintainer: startMaintainer(cluster, submitter) };
+  const done = await storm(size, cast, say);
   say('The faults are over. Waiting for the last jobs');
-  const evidence = await gatherEvidence({ cluster, submitter, person });
+  const evidence = await gatherEvidence(cast);
   watch.logs.set('evidence.json', () => JSON.stringify({ ...evidence, ledger: undefined }, null, 2));
   const findings = check(evidence);
   console.log(`\nSeed ${size.seed}, ${seconds()} s${withoutFencing ? ', without fencing' : ''}\n`);
@@ -64,6 +69,7 @@ const exitCode = await Promise.race([
 try {
   if (exitCode === EXIT.broke || (exitCode === EXIT.violated && !withoutFencing)) keepForStudy();
 } finally {
+  await Promise.allSettled([gitea.then(({ close }) => close())]);
   await sandbox.close();
 }
 process.exit(exitCode);

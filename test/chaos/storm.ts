@@ -11,6 +11,7 @@ export interface Size {
 }
 
 const FAULTS_AT_ONCE = 3;
+const JOBS_AN_ISSUE = 60;
 const MAX_BATCH = 4;
 const MAX_GAP_MS = 1000;
 
@@ -35,7 +36,7 @@ function createLocks() {
 export async function storm(size: Size, cast: Cast, say: (text: string) => void) {
   const done = { faults: new Map<string, number>(), messages: new Map<string, number>() };
   const counter = (counts: Map<string, number>) => (what: string) => counts.set(what, (counts.get(what) ?? 0) + 1);
-  const { cluster, submitter, person } = cast;
+  const { cluster, submitter, person, maintainer } = cast;
   const stage = { ...cast, alone: createLocks(), tally: counter(done.messages) };
 
   /** The jobs that go with one fault, so that the work lasts as long as the faults do. */
@@ -43,6 +44,9 @@ export async function storm(size: Size, cast: Cast, say: (text: string) => void)
     const dice = createDice(size.seed, `jobs ${place}`);
     const [from, to] = [place, place + 1].map((each) => Math.floor((each * size.jobs) / size.faults));
     const jobs = Array.from({ length: to - from }, (_, at) => randomJob(from + at + 1, dice, cluster));
+    for (let number = from + 1; number <= to; number++)
+      if (number % JOBS_AN_ISSUE === 1)
+        maintainer.openIssue(`issue${number}`, createDice(size.seed, `issue ${number}`));
     while (jobs.length > 0) {
       await sleep(dice.between(0, 500));
       for (const job of await submitter.submit(jobs.splice(0, dice.between(1, MAX_BATCH)))) person.follow(job);

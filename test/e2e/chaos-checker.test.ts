@@ -8,7 +8,7 @@ const text = (id, ...lines) => lines.map((line) => `<${id}:${line}>`).join('\n\n
 
 /** By default one portable job, which the execution `b` finished on ash. */
 function judge(entries, record = {}, { portable = true, sandbox = false, others = [], ...more } = {}) {
-  const { spokenTo = [], answers = [], changes = [], targets = {} } = more;
+  const { spokenTo = [], answers = [], changes = [], targets = {}, issues = [] } = more;
   const output = text('b', 1, 2, 3);
   const done = { id: 'id1', title: 'job1', status: 'done', errorKind: null, runnerName: 'ash', output, log: output };
   return check({
@@ -18,6 +18,7 @@ function judge(entries, record = {}, { portable = true, sandbox = false, others 
     slots: 1,
     talk: { spokenTo, answers },
     landings: { changes, targets },
+    issues,
   });
 }
 
@@ -230,6 +231,37 @@ describe('landings', () => {
     const changes = [{ job: 'job1', runner: 'ash', shares: true, wanted: 'landed', state: 'landed', ...change }];
     const ash = { history, tips: ['c2', 'c1'], files: ['job1.txt'], shared: ['job1'], ...target };
     expect(broken([...wholeRun('b'), 'checked t2'], {}, { changes, targets: { ash } })).toEqual(rules);
+  });
+});
+
+describe('a forge', () => {
+  const ran = (job, jobId = job) =>
+    [...start(jobId, 'ash#1', job), ...write(jobId, 1), `end ${jobId} done`].map((entry) =>
+      entry.replace('id1', jobId),
+    );
+  const record = (id) => ({ id, title: id, status: 'done', runnerName: 'ash', output: text(id, 1), log: text(id, 1) });
+  const whole = { job: 'issue', feedbackJob: 'fix', isReviewed: true, merged: [true], state: 'landed' };
+  const there = { comments: ['merged'], replies: ['Done'], files: ['issue.txt', 'fix.txt'] };
+  const after = (fate, entries = [...ran('issue'), ...ran('fix')], ids = ['issue', 'fix']) =>
+    broken([...wholeRun('b'), ...entries], {}, { issues: [{ ...whole, ...there, ...fate }], others: ids.map(record) });
+
+  test.each([
+    [{}, []],
+    [{ merged: [true, false] }, ['forgeDoubled']],
+    [{ comments: ['merged', 'merged'] }, ['forgeDoubled']],
+    [{ isReviewed: false }, ['forgeDoubled']],
+    [{ replies: [] }, ['forgeLost']],
+    [{ files: ['issue.txt'] }, ['forgeLost']],
+    [{ state: 'open' }, ['forgeLost']],
+    [{ comments: ['at work'] }, ['forgeLost']],
+  ])('an issue with %j is %j', (fate, rules) => {
+    expect(after(fate)).toEqual(rules);
+  });
+
+  test('feedback gets one job', () => {
+    expect(after({}, ran('issue'), ['issue'])).toEqual(['forgeLost']);
+    const twice = [...ran('issue'), ...ran('fix'), ...ran('fix', 'again')];
+    expect(after({}, twice, ['issue', 'fix', 'again'])).toEqual(expect.arrayContaining(['forgeDoubled', 'duplicate']));
   });
 });
 

@@ -9,6 +9,8 @@ export type Fate = 'deliver' | 'drop' | 'duplicate';
 export interface Message {
   to: 'plane' | 'runner';
   over: 'socket' | 'http';
+  /** Of the request, over HTTP. */
+  method?: string;
   text: string;
 }
 
@@ -54,12 +56,13 @@ export async function startProxy(planeUrl: string) {
 
   server.on('request', async (request, response) => {
     try {
+      const { method } = request;
       const body = await buffer(request);
-      const fate = proxy.isDown ? 'drop' : proxy.fate({ to: 'plane', over: 'http', text: body.toString() });
+      const fate = proxy.isDown ? 'drop' : proxy.fate({ to: 'plane', over: 'http', method, text: body.toString() });
       if (fate === 'drop') return response.destroy();
       if (fate === 'duplicate') await forward(request, body);
       const answer = await forward(request, body);
-      if (proxy.fate({ to: 'runner', over: 'http', text: answer.body.toString() }) === 'drop')
+      if (proxy.fate({ to: 'runner', over: 'http', method, text: answer.body.toString() }) === 'drop')
         return response.destroy();
       response.writeHead(answer.status, answer.headers).end(answer.body);
     } catch {
