@@ -1,5 +1,15 @@
 // A plane and three runners as real processes, each runner behind a network of its own.
-import { appendFileSync, closeSync, copyFileSync, openSync, readSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  copyFileSync,
+  openSync,
+  readdirSync,
+  readSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { addRoot } from '../../src/runner/workspace/roots.ts';
 import { type Process, type Sandbox, until } from '../e2e/harness.ts';
@@ -61,7 +71,7 @@ export async function startCluster(
   const folder = sandbox.newFolder('chaos');
   const ledgerFile = join(folder, 'ledger');
   writeFileSync(ledgerFile, '');
-  sandbox.newFolder('chaos/starts');
+  const starts = sandbox.newFolder('chaos/starts');
   sandbox.newFolder('chaos/replies');
   const limits = sandbox.newFolder('chaos/limits');
   // A copy, so that work in the checkout cannot change it in mid-run.
@@ -145,6 +155,7 @@ export async function startCluster(
   return {
     ...{ url, token, client, plane, runners, forge },
     desk,
+    jobsBegun: () => readdirSync(starts).length,
     ledger: (fromByte = 0) => readFrom(ledgerFile, fromByte),
     ledgerBytes: () => statSync(ledgerFile).size,
   };

@@ -33,7 +33,7 @@ type Harm = 'drop' | 'duplicate' | 'delay';
 const HARMED_MESSAGES = 6;
 
 /** For what a fault hopes to see before it ends. Another fault may prevent it, which is no error. */
-async function atMost(ms: number, condition: () => unknown): Promise<void> {
+export async function atMost(ms: number, condition: () => unknown): Promise<void> {
   for (const deadline = Date.now() + ms; Date.now() < deadline && !condition(); ) await sleep(200);
 }
 

@@ -1,7 +1,7 @@
 // Feeds jobs to the cluster while faults strike it, several at a time.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createDice } from './dice.ts';
-import { type Cast, FAULTS } from './faults.ts';
+import { atMost, type Cast, FAULTS } from './faults.ts';
 import { randomJob } from './workload.ts';
 
 export interface Size {
@@ -12,6 +12,7 @@ export interface Size {
 
 const FAULTS_AT_ONCE = 3;
 const JOBS_AN_ISSUE = 60;
+const MAX_BACKLOG = 100;
 const MAX_BATCH = 4;
 const MAX_GAP_MS = 1000;
 
@@ -56,6 +57,8 @@ export async function storm(size: Size, cast: Cast, say: (text: string) => void)
   const upcoming = dealFaults(size).entries();
   async function strikeInTurn() {
     for (const [place, kind] of upcoming) {
+      // Else the faults would be over long before the jobs.
+      await atMost(30_000, () => submitter.acknowledged.length - cluster.jobsBegun() < MAX_BACKLOG);
       const name = `fault${place + 1}`;
       const dice = createDice(size.seed, name);
       const strike = async () => {
