@@ -25,6 +25,8 @@ function declaredIn(folder: string, { file, section }: ProjectServers): Servers 
   if (!existsSync(path)) return {};
   try {
     const stats = statSync(path);
+    // A sandboxed job in the same folder keeps the name taken with an empty folder.
+    if (stats.isDirectory()) return {};
     const text = stats.isFile() && stats.size <= MOST_BYTES ? readOwnersText(path) : undefined;
     if (text?.trim() === '') return {};
     // As it would come back from roots.json, so that the two can be compared.

@@ -76,3 +76,9 @@ test("the owner's own settings, and a server that is switched off, are no warnin
   writeFileSync(join(app, '.codex/config.toml'), 'mcp_servers.off = { command = "off", enabled = false }');
   expect([user, app].flatMap((folder) => given(owner, folder, 'edit', 'codex').warnings)).toEqual([]);
 });
+
+test("the folder with which another job's sandbox holds the file's place is no warning", () => {
+  const { app, owner } = workshop();
+  mkdirSync(join(app, '.mcp.json'));
+  expect(given(owner, app).warnings).toEqual([]);
+});
