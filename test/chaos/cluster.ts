@@ -77,8 +77,6 @@ export async function startCluster(
   // A copy, so that work in the checkout cannot change it in mid-run.
   const agent = join(folder, 'agent.sh');
   copyFileSync(new URL('agent.sh', import.meta.url), agent);
-  /** Where the jobs work that need no repository. */
-  const desk = sandbox.newFolder('desk');
   const forTheLedger = { sandboxWrite: [folder], sandboxEnv: ['CHAOS_FOLDER', 'CHAOS_RUNNER', 'CHAOS_DECOY'] };
 
   let planeLives = 0;
@@ -109,6 +107,8 @@ export async function startCluster(
     forge.logInGit(user);
     const repository = createRepository(sandbox.newFolder(`repositories/${name}`), { isTargetCheckedOut: place === 0 });
     const home = sandbox.newFolder(`homes/${name}`);
+    // The project in which jobs work that need no repository. Each machine has its own.
+    const desk = sandbox.newFolder(`machines/${name}/desk`);
     for (const root of [desk, repository.folder]) addRoot(home, root, root, forTheLedger);
     let lives = 0;
     let running: Process;
@@ -154,7 +154,6 @@ export async function startCluster(
   await forge.connect(client);
   return {
     ...{ url, token, client, plane, runners, forge },
-    desk,
     jobsBegun: () => readdirSync(starts).length,
     ledger: (fromByte = 0) => readFrom(ledgerFile, fromByte),
     ledgerBytes: () => statSync(ledgerFile).size,

@@ -3,16 +3,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from './cluster.ts';
 import type { Dice } from './dice.ts';
 import type { IssueFate } from './forge-checker.ts';
-import { insisting, type Submitter } from './workload.ts';
+import { insisting, isTaken, type Submitter } from './workload.ts';
 
 const LOOKS_EVERY_MS = 1000;
+const MOST_LANDINGS = 3;
 
 const planOf = (job: string, dice: Dice) => `chaos ${job} ${dice.between(1, 20)} 3 done obeys own`;
 const isFor = (number: number) => (pull) => pull.body.includes(`Closes #${number}\n`);
 const changeOf = (pull): string => /change `(\w+)`/.exec(pull.body)[1];
 
 export function startMaintainer({ forge: { call, pulls, labelId } }: Cluster, { client }: Submitter) {
-  const issues: Pick<IssueFate, 'job' | 'feedbackJob' | 'number' | 'isReviewed'>[] = [];
+  const issues: Pick<IssueFate, 'job' | 'feedbackJob' | 'number' | 'isReviewed' | 'refusals'>[] = [];
   const stories = new Set<Promise<unknown>>();
   let [steps, hasLeft] = [0, false];
 
@@ -30,9 +31,28 @@ export function startMaintainer({ forge: { call, pulls, labelId } }: Cluster, { 
   const comments = async (number: number) =>
     (await call('GET', `/issues/${number}/comments`)).filter(({ user }) => user.login === 'bot');
 
+  /** Gitea refuses while it works out whether it can merge, and when another merge moves the base meanwhile. */
+  const isMerged = (at: string) =>
+    call('POST', `${at}/merge`, { Do: 'merge' }).then(
+      () => true,
+      () => false,
+    );
+
+  async function landThroughBifrost(id: string, refusals: string[]) {
+    while (refusals.length < MOST_LANDINGS) {
+      await isTaken(() => client.changes.land(id));
+      const { state, error } = await once(async () => {
+        const change = await insisting(() => client.changes.get(id));
+        return change.state !== 'landing' && change;
+      });
+      if (state === 'landed') return;
+      refusals.push(error);
+    }
+  }
+
   async function seeThrough(job: string, dice: Dice) {
     const [feedbackJob, isReviewed] = [`${job}-feedback`, issues.length % 2 === 0];
-    const issue = { job, feedbackJob, isReviewed, number: 0 };
+    const issue = { job, feedbackJob, isReviewed, number: 0, refusals: [] };
     issues.push(issue);
     issue.number = (await call('POST', '/issues', { title: job, body: planOf(job, dice) })).number;
     await call('POST', `/issues/${issue.number}/labels`, { labels: [labelId] });
@@ -49,15 +69,8 @@ export function startMaintainer({ forge: { call, pulls, labelId } }: Cluster, { 
 
     const change = () => insisting(() => client.changes.get(changeOf(opened)));
     await once(async () => !(await change()).activeJobId);
-    if (dice.chance(0.5)) await insisting(() => client.changes.land(changeOf(opened))).catch(() => {});
-    // Gitea refuses while it is working out whether it can merge.
-    else
-      await once(() =>
-        call('POST', `${at}/merge`, { Do: 'merge' }).then(
-          () => true,
-          () => false,
-        ),
-      );
+    if (dice.chance(0.5)) await landThroughBifrost(changeOf(opened), issue.refusals);
+    else await once(() => isMerged(at));
     await once(async () => (await change()).state === 'landed');
     await once(async () => (await comments(issue.number))[0].body.includes('merged'));
   }

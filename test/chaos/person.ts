@@ -5,16 +5,9 @@ import { PARK_SECONDS } from './cluster.ts';
 import { createDice, type Dice } from './dice.ts';
 import type { ChangeFate } from './landing-checker.ts';
 import type { GivenAnswer, SpokenTo } from './talk-checker.ts';
-import { insisting, type Submitter } from './workload.ts';
+import { insisting, isTaken, type Submitter } from './workload.ts';
 
 const LOOKS_EVERY_MS = 500;
-
-/** False if the plane refuses it as coming too late. */
-const isTaken = (request: () => Promise<unknown>): Promise<boolean> =>
-  insisting(request).then(
-    () => true,
-    (error) => (error.code === 'conflict' ? false : Promise.reject(error)),
-  );
 
 export function startPerson({ client }: Submitter, seed: number) {
   const spokenTo = new Map<string, Omit<SpokenTo, 'listed'>>();

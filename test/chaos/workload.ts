@@ -24,7 +24,7 @@ const job = (name: string, plan: string, payload: JobInput['payload'], fields: P
  * Most take under a second. One in five takes several, so that a fault nearly always finds an agent at work. The
  * rarer kinds go by the job's number, so that a short run has each.
  */
-export function randomJob(number: number, dice: Dice, { runners, desk: cwd }: Cluster): JobInput {
+export function randomJob(number: number, dice: Dice, { runners }: Cluster): JobInput {
   const name = `job${number}`;
   const lines = dice.chance(0.2) ? dice.between(20, 70) : dice.between(1, 8);
   const plan = (ending: string, errand: string) =>
@@ -39,11 +39,16 @@ export function randomJob(number: number, dice: Dice, { runners, desk: cwd }: Cl
   }
   if (number % 12 === 6) {
     const errand = sandbox ? 'question' : dice.pick(['question', 'permission']);
-    return job(name, plan('done', errand), { cwd, ask: true, exclusive: false, sandbox }, fields);
+    return job(name, plan('done', errand), { project: 'desk', ask: true, exclusive: false, sandbox }, fields);
   }
   // Those that edit take turns at their runner's folder.
   const permissions = dice.chance(0.15) ? 'edit' : 'read';
-  return job(name, plan(dice.chance(0.05) ? 'fail' : 'done', 'nothing'), { cwd, permissions, sandbox }, fields);
+  return job(
+    name,
+    plan(dice.chance(0.05) ? 'fail' : 'done', 'nothing'),
+    { project: 'desk', permissions, sandbox },
+    fields,
+  );
 }
 
 /** A portable job whose first agent ignores SIGTERM and would work for a minute, far beyond its lease. */
@@ -61,6 +66,13 @@ export async function insisting<Result>(request: () => Promise<Result>): Promise
     }
   }
 }
+
+/** False if the plane refuses it as coming too late. */
+export const isTaken = (request: () => Promise<unknown>): Promise<boolean> =>
+  insisting(request).then(
+    () => true,
+    (error) => (error.code === 'conflict' ? false : Promise.reject(error)),
+  );
 
 export async function startSubmitter({ url, token }: Cluster) {
   const network = await startNetwork(url);
