@@ -11,7 +11,8 @@ export interface Size {
 }
 
 const FAULTS_AT_ONCE = 3;
-const JOBS_AN_ISSUE = 60;
+/** An issue costs Gitea as much as dozens of jobs cost the rest. */
+const ISSUES = { everyJobs: 60, most: 50 };
 const MAX_BACKLOG = 100;
 const MAX_BATCH = 4;
 const MAX_GAP_MS = 1000;
@@ -38,6 +39,7 @@ export async function storm(size: Size, cast: Cast, say: (text: string) => void)
   const done = { faults: new Map<string, number>(), messages: new Map<string, number>() };
   const counter = (counts: Map<string, number>) => (what: string) => counts.set(what, (counts.get(what) ?? 0) + 1);
   const { cluster, submitter, person, maintainer } = cast;
+  const jobsAnIssue = Math.max(ISSUES.everyJobs, Math.ceil(size.jobs / ISSUES.most));
   const stage = { ...cast, alone: createLocks(), tally: counter(done.messages) };
 
   /** The jobs that go with one fault, so that the work lasts as long as the faults do. */
@@ -46,8 +48,7 @@ export async function storm(size: Size, cast: Cast, say: (text: string) => void)
     const [from, to] = [place, place + 1].map((each) => Math.floor((each * size.jobs) / size.faults));
     const jobs = Array.from({ length: to - from }, (_, at) => randomJob(from + at + 1, dice, cluster));
     for (let number = from + 1; number <= to; number++)
-      if (number % JOBS_AN_ISSUE === 1)
-        maintainer.openIssue(`issue${number}`, createDice(size.seed, `issue ${number}`));
+      if (number % jobsAnIssue === 1) maintainer.openIssue(`issue${number}`, createDice(size.seed, `issue ${number}`));
     while (jobs.length > 0) {
       await sleep(dice.between(0, 500));
       for (const job of await submitter.submit(jobs.splice(0, dice.between(1, MAX_BATCH)))) person.follow(job);
