@@ -50,6 +50,19 @@ test('a remote is sighted when it is added, and a branch is pushed to it with wh
   );
 });
 
+test("a trailer in an agent's commit keeps its address, and closes no issue", async () => {
+  const { start, sightings, repo, home } = watching();
+  const remote = join(home, 'remote.git');
+  repo.git('init', '--bare', remote);
+  repo.git('remote', 'add', 'origin', remote);
+  const commit = `git -c user.name=A -c user.email=a@example.com commit -qm "Helped-by: fixes GH-2 <b@example.com>"`;
+  const { jobId: id, work } = await start(['@write a', `@sh git add -A && ${commit}`], { worktree: true }).result;
+  await sightings({ id, ...work, push: true });
+  expect(repo.git('-C', remote, 'log', '-1', '--format=%s', work.branch)).toBe(
+    'Helped-by: fixes GH-\u200b2 <b@example.com>',
+  );
+});
+
 test('conflicts, stacking and an unknown target are sighted, and then a branch that a person deletes', async () => {
   const { change, sightings, news, repo, app } = watching();
   const [a, b, late] = [change('a', [{ x: '1' }]), change('b', [{ x: '2' }]), change('late', [{ y: '1' }])];

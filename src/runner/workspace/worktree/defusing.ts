@@ -8,8 +8,12 @@ const FORMAT = '--format=%x00%H%n%T%n%P%n%an%n%ae%n%ad%n%cn%n%ce%n%cd%n%B%x00';
 const PEOPLE = ['AUTHOR', 'COMMITTER'].flatMap((who) => ['NAME', 'EMAIL', 'DATE'].map((what) => `GIT_${who}_${what}`));
 
 /** A trailer's address mentions nobody, and a forge needs it as it is. */
-const defusedMessage = (message: string): string =>
-  message.replace(/^.*$/gm, (line) => (/^[\w-]+-by: [^@#!/]*<[\w.+-]*\w@[\w.-]+>$/i.test(line) ? line : defused(line)));
+function defusedLine(line: string): string {
+  const [, name, address] = /^([\w-]+-by: [^<]*)(<[\w.+-]*\w@[\w.-]+>)$/i.exec(line) ?? [];
+  return name ? defused(name) + address : defused(line);
+}
+
+const defusedMessage = (message: string): string => message.replace(/^.*$/gm, defusedLine);
 
 /**
  * Makes anew those of the jobs' commits under `tip` that no remote has and whose messages would act, with all that
