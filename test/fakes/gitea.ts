@@ -31,7 +31,7 @@ async function freePort() {
   return port;
 }
 
-const settings = (folder, port) => `
+const settings = (folder, port, pageSize) => `
 RUN_USER = ${userInfo().username}
 I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
 WORK_PATH = ${folder}
@@ -50,6 +50,8 @@ INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
 [repository]
 DEFAULT_BRANCH = main
+[api]
+MAX_RESPONSE_ITEMS = ${pageSize}
 [webhook]
 ALLOWED_HOST_LIST = loopback
 [cron.update_checker]
@@ -58,13 +60,13 @@ ENABLED = false
 LEVEL = error
 `;
 
-export async function startGitea() {
+export async function startGitea({ pageSize = 50 } = {}) {
   const program = await installGitea();
   const folder = mkdtempSync(join(tmpdir(), 'bifrost-gitea-data-'));
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const config = join(folder, 'app.ini');
-  writeFileSync(config, settings(folder, port));
+  writeFileSync(config, settings(folder, port, pageSize));
   const run = execa({ cwd: folder, env: { PATH: process.env.PATH, HOME: folder }, extendEnv: false });
   await run`${program} -c ${config} migrate`;
   await run`${program} -c ${config} admin user create --admin --username site-admin --password ${PASSWORD} --email admin@example.com`;

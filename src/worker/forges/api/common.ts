@@ -159,7 +159,9 @@ export function commonApi(http: ForgeHttp, root: string, repo: string, mergeabil
   } satisfies Partial<ForgeApi>;
 }
 
+export const isWriting = (access = ''): boolean => /^(write|admin|owner)$/.test(access);
+
 export async function hasWriteRole(http: ForgeHttp, repo: string, login: string): Promise<boolean> {
   const url = `${repo}/collaborators/${encodeURIComponent(login)}/permission`;
-  return /^(write|admin|owner)$/.test((await http.get(url, z.object({ permission: z.string() }))).permission);
+  return isWriting((await http.get(url, z.object({ permission: z.string() }))).permission);
 }

@@ -20,7 +20,7 @@ export const addCommand = ({ kind, url, repo }: Address): string => `bifrost for
 export const ACCESS: Record<ForgeKind, string> = {
   github: 'The token needs the scope repo, and its account write access.',
   gitea:
-    "The token needs the scopes write:repository, write:issue and read:user, and its account write access. In an organization's repository, make that account an admin.",
+    'The token needs the scopes write:repository, write:issue and read:user, and its account write access. Where a team of an organization may only read the repository, add the scope read:organization, and make that account an admin of the repository and a member of each team that writes.',
 };
 
 /** What has happened, and the fix. */

@@ -5,6 +5,7 @@ import {
   commonApi,
   EventFields,
   hasWriteRole,
+  isWriting,
   ListedPulls,
   Login,
   listOf,
@@ -50,7 +51,15 @@ const LineComments = listOf(
     ),
 );
 
-const Teams = listOf(z.object({ units_map: z.record(z.string(), z.string()).nullish() }));
+const Teams = listOf(
+  z
+    .object({ id: z.int(), permission: Text, units_map: z.record(z.string(), z.string()).nullish() })
+    .transform(({ id, permission, units_map }) => ({
+      id,
+      writes: isWriting(units_map?.['repo.code']),
+      givesRole: isWriting(permission),
+    })),
+);
 const Runs = z.object({ workflow_runs: listOf(z.object({ id: z.int() })) });
 const Jobs = z.object({ jobs: listOf(z.object({ id: z.int(), html_url: Text })) });
 
@@ -58,14 +67,26 @@ export function gitea(http: ForgeHttp, url: string, fullName: string): ForgeApi 
   const root = `${url}/api/v1`;
   const repo = `${root}/repos/${fullName}`;
 
-  /** Only a repository's admin may ask for a role. Issues can be assigned to all who write, and to teams that read. */
-  async function isAssignableWriter(login: string, refusal: ForgeError): Promise<boolean> {
+  /**
+   * Only a repository's admin may ask for a role, and a role leaves out what most teams may do. Issues can be assigned to
+   * all who write, and to teams that read. Where that leaves a doubt, it throws the refusal that keeps it from knowing.
+   */
+  async function isAssignableWriter(login: string, roleRefusal?: ForgeError): Promise<boolean> {
     if (!(await http.get(`${repo}/assignees`, listOf(Login))).includes(login)) return false;
     const teams = await http.get(`${repo}/teams`, Teams).catch(refusedWith(405));
-    const allWrite = (some: z.output<typeof Teams>) =>
-      some.every(({ units_map }) => /^(write|admin|owner)$/.test(units_map?.['repo.code'] ?? ''));
-    if (teams instanceof ForgeError || allWrite(teams)) return true;
-    throw refusal;
+    if (teams instanceof ForgeError) return roleRefusal !== undefined;
+    if (teams.every(({ writes }) => writes)) return true;
+    let doubt = roleRefusal;
+    for (const { id } of teams.filter(({ writes, givesRole }) => writes && !givesRole)) {
+      const members = await http
+        .pages(`${root}/teams/${id}/members?${PAGE}`, listOf(Login), undefined, true)
+        .catch(refusedWith(403, 404));
+      // To an outsider Gitea answers 404, which would pass for an issue that is gone.
+      if (members instanceof ForgeError) doubt ??= new ForgeError('access', members.message, 403);
+      else if (members.includes(login)) return true;
+    }
+    if (doubt) throw doubt;
+    return false;
   }
 
   return {
@@ -73,7 +94,8 @@ export function gitea(http: ForgeHttp, url: string, fullName: string): ForgeApi 
 
     async canWrite(login) {
       const answer = await hasWriteRole(http, repo, login).catch(refusedWith(403, 404));
-      return answer instanceof ForgeError ? answer.status === 403 && isAssignableWriter(login, answer) : answer;
+      if (answer instanceof ForgeError) return answer.status === 403 && isAssignableWriter(login, answer);
+      return answer || isAssignableWriter(login);
     },
 
     activity: (filter, memo) => http.pages(`${repo}/issues?${new URLSearchParams(filter)}&${PAGE}`, Activities, memo),
