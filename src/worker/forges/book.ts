@@ -31,8 +31,8 @@ export function keepForge(cycle: Cycle, forge: ForgeRow, fields: Partial<ForgeRo
 }
 
 /** Brings its next visit forward, unless the forge has asked for a pause. */
-export function visitSoon(cycle: Cycle, forge: ForgeRow | undefined): void {
-  const dueAt = cycle.now + GATHERING_MS;
+export function visitSoon(cycle: Cycle, forge: ForgeRow | undefined, notBefore = 0): void {
+  const dueAt = Math.max(cycle.now + GATHERING_MS, notBefore);
   if (forge && forge.dueAt > dueAt && forge.errorKind !== 'rate_limit') keepForge(cycle, forge, { dueAt });
 }
 

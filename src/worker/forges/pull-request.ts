@@ -71,9 +71,11 @@ async function alignState(followed: FollowedPull, pull: Pull): Promise<boolean> 
 }
 
 /** Gives the pull request with Gitea's doubt decided, as far as time has done so. */
-function noteHead({ notes }: FollowedPull, pull: Pull): Pull {
+function noteHead({ notes, visit }: FollowedPull, pull: Pull): Pull {
   const now = Date.now();
   if (notes.head !== pull.head) Object.assign(notes, { head: pull.head, headAt: now, doubtAt: undefined });
+  // Each merge into its base has Gitea begin its test anew.
+  if (visit.movedBases.has(pull.base)) notes.doubtAt = undefined;
   notes.doubtAt = pull.mergeability === 'doubtful' ? (notes.doubtAt ?? now) : undefined;
   if (notes.doubtAt === undefined) return pull;
   return { ...pull, mergeability: now - notes.doubtAt >= DOUBT_MS ? 'conflict' : 'unknown' };

@@ -23,6 +23,8 @@ export class Overtaken extends Error {}
 export class Visit {
   readonly api: ForgeApi;
   readonly intervalMs: number;
+  /** The branches that it has merged into. */
+  readonly movedBases = new Set<string>();
   readonly #http: ForgeHttp;
   readonly #writers = new Map<string, boolean>();
 

@@ -1,4 +1,5 @@
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { ForgeHttp } from '../../../src/worker/forges/api/http.ts';
 import { act, change, commitOn, makeChange, worktreeJob } from '../changes/scripted-changes.ts';
 import { call, JOBS, MINUTE, ok, SECOND, session, show, statusOf } from '../plane.ts';
 import { REMOTE, REPO } from './github.ts';
@@ -185,6 +186,70 @@ test('a landing waits for checks, has a conflict mended, and keeps to the rules 
   await act(pull, 'land', { method: 'squash' });
   await visits(SECOND);
   expect(await change(pull)).toMatchObject({ state: 'landed', landedCommit: 'squash-of-1' });
+});
+
+/** Has the forge refuse so many merges. */
+function refuseMerges(times, status, message) {
+  let left = times;
+  on.github.before = (id) => (id === 'pulls/merge' && left-- > 0 ? Response.json({ message }, { status }) : undefined);
+}
+
+test.each([
+  [405, 'Please try again later'],
+  [405, 'Base branch was modified. Review and try the merge again.'],
+  [409, "PushRejected with remote message: error: cannot lock ref 'refs/heads/main'"],
+  [500, ''],
+])('a merge that is refused with %i "%s" is soon tried again', async (status, message) => {
+  const pull = await on.pullRequest();
+  await visits(3 * MINUTE);
+  refuseMerges(3, status, message);
+  await act(pull, 'land');
+  await visits(15 * SECOND);
+  expect([(await change(pull)).state, on.github.count('pulls/merge')]).toEqual(['landed', 4]);
+});
+
+test('each landing tries a merge seven times at most, and once if the rules forbid it', async () => {
+  const pull = await on.pullRequest();
+  await visits(3 * MINUTE);
+  for (const [status, message, tries] of [
+    [409, 'merge push out of date', 7],
+    [500, 'database is locked', 7],
+    [405, 'Does not have enough approvals', 1],
+  ]) {
+    on.github.requests = [];
+    refuseMerges(Infinity, status, message);
+    await act(pull, 'land');
+    await visits(3 * MINUTE);
+    expect(await change(pull)).toMatchObject({ state: 'open', errorKind: 'blocked', error: like(message) });
+    expect(on.github.count('pulls/merge')).toBe(tries);
+  }
+});
+
+test('merges go one at a time, and the doubt that each casts on the rest is not taken for a conflict', async () => {
+  const { github } = on;
+  const pulls = [await on.pullRequest(), await on.pullRequest(), await on.pullRequest()];
+  // As Gitea does, which answers alike for a conflict and while it tests for one.
+  const { get } = ForgeHttp.prototype;
+  const asGitea = vi.spyOn(ForgeHttp.prototype, 'get').mockImplementation(async function (...request) {
+    const answer = await get.apply(this, request);
+    return answer.mergeability === 'unknown' ? { ...answer, mergeability: 'doubtful' } : answer;
+  });
+  onTestFinished(() => asGitea.mockRestore());
+  const showAll = (mergeable) => {
+    for (const { shown } of github.items) shown.mergeable = mergeable;
+  };
+  github.after = (id) => id === 'pulls/merge' && showAll(null);
+  await visits(MINUTE - (Date.now() % MINUTE) + SECOND);
+  await ok('POST', '/api/changes/land', { all: true });
+  await visits(SECOND);
+  for (const merges of [1, 2]) {
+    expect(github.count('pulls/merge')).toBe(merges);
+    showAll(true);
+    await visits();
+  }
+  expect(await Promise.all(pulls.map(change))).toMatchObject(
+    pulls.map(({ id }) => ({ state: 'landed', jobIds: [id] })),
+  );
 });
 
 test('a stack lands in order, each on the target', async () => {
