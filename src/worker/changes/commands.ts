@@ -144,7 +144,7 @@ export async function reviseChange(
 
   const title = cutEnd(`Revise: ${change.title}`, LIMITS.titleChars);
   const job = createJob(cycle, {
-    ...editingFollowUpOf(last, revisionPrompt(unsent, prompt)),
+    ...editingFollowUpOf(change, last, revisionPrompt(unsent, prompt)),
     title,
     changeId: id,
   });

@@ -95,7 +95,7 @@ function startMending(
 
   const { message = '', check, target = targetOf(change) ?? '' } = told;
   const job = createJob(cycle, {
-    ...editingFollowUpOf(last, mendingPrompt(fault.kind, target, message)),
+    ...editingFollowUpOf(change, last, mendingPrompt(fault.kind, target, message)),
     title: cutEnd(`Merge ${target}: ${change.title}`, LIMITS.titleChars),
     changeId: change.id,
     createdBy: change.by,

@@ -32,9 +32,11 @@ export function askedBy(job: JobRow): Asked {
   };
 }
 
-/** A change's last job may only have been asked a question, with the permission to read. */
-export const editingFollowUpOf = (last: JobRow, prompt: string): JobDraft =>
-  followUpOf(last, { prompt, permissions: last.payload.permissions === 'read' ? 'edit' : undefined });
+/** A change's last job may only have been asked a question, with the permission to read, or have had no sandbox. */
+export function editingFollowUpOf({ asked: { sandbox } }: ChangeRow, last: JobRow, prompt: string): JobDraft {
+  const draft = followUpOf(last, { prompt, permissions: last.payload.permissions === 'read' ? 'edit' : undefined });
+  return sandbox && !draft.payload.sandbox ? { ...draft, payload: { ...draft.payload, sandbox } } : draft;
+}
 
 /** Two repositories on one runner can each have a branch of the same name. */
 export function isInRepositoryOf(change: ChangeRow, { runnerName, work, payload, parentId }: JobRow): boolean {

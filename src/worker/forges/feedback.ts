@@ -59,7 +59,7 @@ async function startRound(followed: FollowedPull, { kind, keys, prompt, base }: 
   await followed.commit(async (cycle, current) => {
     const last = await jobsOf(cycle).find(current.jobIds.at(-1) ?? current.id);
     const job = createJob(cycle, {
-      ...editingFollowUpOf(last, text),
+      ...editingFollowUpOf(current, last, text),
       title: cutEnd(`${TITLES[kind]}: ${current.title}`, LIMITS.titleChars),
       changeId: current.id,
       createdBy: first.createdBy,

@@ -23,7 +23,8 @@ function sharing({ payload }: JobRequest, run: RunRow): Partial<JobRequest> | un
 }
 
 export function withDefaults(job: JobRequest, run: RunRow): JobRequest {
-  const { sandbox = job.payload.sandbox, worktree: _, ...defaults } = run.tasks ?? {};
+  const { sandbox: forAll, worktree: _, ...defaults } = run.tasks ?? {};
+  const sandbox = forAll || job.payload.sandbox;
   const shared = sharing(job, run);
   const usual = job.payload.backend === 'shell' ? {} : forAgent(job, defaults);
   return { ...shared, ...job, payload: { ...usual, ...shared?.payload, ...job.payload, sandbox } };

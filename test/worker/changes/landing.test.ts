@@ -45,6 +45,16 @@ test('changes that are asked for one by one land as one batch, and those that co
   });
 });
 
+test('a sandboxed change is mended in the sandbox, though its last job had none', async () => {
+  const runner = await landingRunner();
+  runner.profile.capabilities.push('sandbox');
+  const first = await makeChange(runner, { payload: { sandbox: true } });
+  await makeChange(runner, {}, { branch: `bifrost/${first.id}` });
+  expect((await act(first, 'land')).status).toBe(202);
+  await answerLanding(runner, { [first.id]: CONFLICT });
+  expect((await errand(runner, 'mending')).payload.sandbox).toBe(true);
+});
+
 test('each target has a queue of its own', async () => {
   const runner = await landingRunner();
   await act(await makeChange(runner), 'land');

@@ -268,6 +268,14 @@ test('a run’s defaults fill what its tasks leave open, and no task gets out of
   expect(await payloadOf('shell', shell)).toEqual({ ...shell, ...shared, cwd: '/work/app' });
 });
 
+test('a task that asks for the sandbox has it, though its run’s default is none', async () => {
+  const { runId } = await ok('POST', RUNS, { ...REQUEST, tasks: { sandbox: false } });
+  const run = new ScriptedProcess(runId, await runHost());
+  await run.load();
+  const job = await run.task('a', { job: { type: 'workflow', payload: { prompt: 'x', sandbox: true } } });
+  expect(job.payload.sandbox).toBe(true);
+});
+
 test.each([
   [{ backend: 'shell' }, /tasks\.backend is for agent tasks/],
   [{ worktree: { land: true } }, /cannot have land or pr/],
