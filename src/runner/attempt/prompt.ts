@@ -61,7 +61,7 @@ export function taskPrompt(assignment: Assignment, home: string): string {
 }
 
 const IN_A_SANDBOX =
-  'You are in a sandbox. Put temporary files in $TMPDIR. Git can show status, diffs and history, but cannot stage or commit. Most hosts cannot be reached: if you need one, say so.';
+  'You are in a sandbox. Put temporary files in $TMPDIR. Git can show status, diffs and history, but cannot stage or commit. Unix sockets cannot be opened. Most hosts cannot be reached: if you need one, say so.';
 
 /** The task, with what the agent should know of its situation, and what earlier jobs have handed on. */
 export function briefing(

@@ -17,7 +17,7 @@ import { Keeper } from './keeper.ts';
 import type { Opening } from './messages.ts';
 import { allowedHosts, localServices, loopbackLines, networkConfig, noteSetupHosts } from './network.ts';
 import { filesystemConfig, isInAny, pathRules, workspaceOf } from './paths.ts';
-import { clearPlaceholders, holdPlaces } from './placeholders.ts';
+import { clearPlaceholders, holdPlaces, isPlaceholder } from './placeholders.ts';
 import type { SandboxPlan } from './plan.ts';
 import { Refusals, type Scene } from './refusals.ts';
 import { GIT_LOGIN, type Surroundings, surroundingsOf } from './repository.ts';
@@ -142,7 +142,15 @@ export class Enclosure {
     const { folder, sandbox: plan, stateFolder } = this.request;
     const reserved = reservedPlaces(folder, plan, around);
     this.undo.push(holdPlaces(reserved, stateFolder));
-    const steering = [...reserved, ...(await steeringFiles(folder, around))];
+    const found = await steeringFiles(folder, around);
+    // Those of a job in a subfolder would go when it ends, and no sandbox starts if one of its paths has gone.
+    this.undo.push(
+      holdPlaces(
+        found.filter((path) => !reserved.includes(path) && isPlaceholder(path)),
+        stateFolder,
+      ),
+    );
+    const steering = [...reserved, ...found];
     this.undo.push(watchSteering(workspaceOf(folder, around), steering, plan));
     return steering;
   }

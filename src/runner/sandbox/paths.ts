@@ -16,6 +16,8 @@ import { installationOf } from './toolchains.ts';
 /** The library would let every sandbox write here, where Claude Code keeps files outside too. */
 const SHARED_BY_LIBRARY = ['/tmp/claude', '/private/tmp/claude'];
 
+export const TMP = '/tmp';
+
 /** The deepest entry around a path decides, and `readOnly` outranks `writable`. */
 export interface PathRules {
   hidden: string[];
@@ -43,6 +45,15 @@ function programsOutside(plan: SandboxPlan, environment: Environment): string[] 
     ...plan.processFiles(),
   ];
 }
+
+/**
+ * On Linux the library puts an empty, writable folder in the place of a hidden one, which gives a command a /tmp of its own.
+ * A job that itself lies in the machine's needs what is around it there.
+ */
+const hasOwnTmp = (folder: string, { bifrostHome, project, readable, writable }: SandboxPlan): boolean =>
+  isLinux &&
+  ![folder, project, bifrostHome].some((path) => isInside(path, TMP)) &&
+  !isInAny(TMP, [folder, ...readable, ...writable]);
 
 interface Wanted {
   folder: string;
@@ -74,7 +85,7 @@ export function pathRules(wanted: Wanted, plan: SandboxPlan, environment: Enviro
   ];
   const opened = [...granted(tools).filter((path) => isNoHome(realPathOrSame(path))), ...granted(plan.readable)];
   return {
-    hidden: real([...homes, ...secrets]).filter((path) => existsSync(path)),
+    hidden: real([...homes, ...secrets, ...(hasOwnTmp(folder, plan) ? [TMP] : [])]).filter((path) => existsSync(path)),
     readable: [
       ...new Set([
         workspace,

@@ -8,12 +8,17 @@ import { cutEnd, shellWord } from '../../protocol/text.ts';
 import { foldersUpFrom, realPathOrSame } from '../files.ts';
 import type { Closed } from './messages.ts';
 import { listeningPorts, planeHosts } from './network.ts';
-import { isHidden, isInAny, isWritable, type PathRules } from './paths.ts';
+import { isHidden, isInAny, isWritable, type PathRules, TMP } from './paths.ts';
 import type { SandboxPlan } from './plan.ts';
+import { isLinux } from './support.ts';
 
 const COMPLAINT =
   /no such file|ENOENT|not exist|nonexistent|not found|cannot find|denied|EACCES|not permitted|read-only|EROFS|refused|failed to connect/i;
 const UNWRITABLE = /read-only file system|EROFS/i;
+/** As Node and Go say it. The library reports no refused socket. */
+const NO_SOCKET = /\b(listen|connect) EPERM\b|\bsocket: operation not permitted/;
+const ABOUT_SOCKETS =
+  "The sandbox refused a Unix socket. No setting allows one, as that would open the machine's too, such as Docker's. Use a port on 127.0.0.1, and in place of the tsx command: node --import tsx";
 const LOOPBACK_PORT = /(?:localhost|127\.0\.0\.1|::1\]?)(?::| port |\/)(\d{1,5})/g;
 const NPM_CLIENTS = ['npm', 'npx', 'pnpm', 'yarn', 'bun'];
 const MOST_WORDS = 2000;
@@ -41,6 +46,7 @@ export class Refusals {
   private readonly words = new Set<string>();
   private readonly unwritableWords = new Set<string>();
   private readonly ports = new Set<number>();
+  private wantedSocket = false;
 
   /** A command that the job runs. */
   asked(text: string, words = this.words): void {
@@ -50,6 +56,7 @@ export class Refusals {
   }
 
   printed(text: string): void {
+    this.wantedSocket ||= isLinux && NO_SOCKET.test(text);
     if (this.words.size >= MOST_WORDS || !COMPLAINT.test(text)) return;
     for (const line of text.split('\n').filter((each) => COMPLAINT.test(each))) {
       this.asked(line, UNWRITABLE.test(line) ? this.unwritableWords : this.words);
@@ -74,11 +81,18 @@ export class Refusals {
       .filter((word) => isInside(resolve(folder, word), folder))
       .map(pathOf)
       .filter((path) => !isInside(path, folder) && existsSync(path));
-    const unwritten = [...new Set([...closed.unwritten, ...throughLinks])].filter(
-      (path) => !isWritable(path, rules) && !isInAny(path, own) && (isInside(path, folder) || !leadsSomewhere(path)),
+    const isInOwnTmp = (path: string) => rules.hidden.includes(TMP) && isInside(path, TMP) && isHidden(path, rules);
+    const written = [...new Set([...closed.unwritten, ...throughLinks])];
+    const unwritten = written.filter(
+      (path) =>
+        !isWritable(path, rules) &&
+        !isInOwnTmp(path) &&
+        !isInAny(path, own) &&
+        (isInside(path, folder) || !leadsSomewhere(path)),
     );
     const unread = [...new Set([...this.words].map(pathOf))].filter(
-      (path) => existsSync(path) && isHidden(path, rules) && !leadsSomewhere(path) && !unwritten.includes(path),
+      (path) =>
+        path !== TMP && existsSync(path) && isHidden(path, rules) && !leadsSomewhere(path) && !written.includes(path),
     );
     const services = this.ports.size > 0 ? listeningPorts() : [];
     const local = services.filter((port) => this.ports.has(port) && !scene.ports.includes(port));
@@ -90,6 +104,7 @@ export class Refusals {
       ),
       ...aboutPaths('read', unread, scene),
       ...aboutPaths('write', unwritten, scene),
+      ...(this.wantedSocket ? [ABOUT_SOCKETS] : []),
     ];
   }
 }
@@ -125,7 +140,7 @@ function aboutPaths(access: 'read' | 'write', paths: string[], { plan, rules, fo
     if (isInAny(path, gitFolders)) return `Git's own files are read-only there, and ${flag} cannot open them.`;
     if (isInside(path, folder) && !isInAny(folder, rules.writable))
       return 'Its folder is read-only under the permissions "read". To let it write, give it --permissions edit.';
-    if (dirname(path) === '/tmp' && !existsSync(path))
+    if (dirname(path) === TMP && !existsSync(path))
       return `Its temporary folder is $TMPDIR. A folder that a program insists on can be opened with: bifrost root add PATH ${flag} FOLDER`;
     const isBifrosts = path === plan.envFile || (isInside(path, plan.bifrostHome) && !isInside(path, folder));
     return isBifrosts ? `That is among Bifrost's own files, which ${flag} cannot open.` : add;

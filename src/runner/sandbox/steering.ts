@@ -6,6 +6,7 @@ import { isInside } from '../../protocol/folders.ts';
 import { ofEveryAdapter } from '../agents/adapters.ts';
 import { realPathOrSame } from '../files.ts';
 import { workspaceOf } from './paths.ts';
+import { isPlaceholder } from './placeholders.ts';
 import type { SandboxPlan } from './plan.ts';
 import type { Surroundings } from './repository.ts';
 
@@ -72,6 +73,7 @@ export function watchSteering(workspace: string, known: string[], plan: SandboxP
       setAside(path);
       symlinkSync(target, path);
     }
-    for (const path of await below(workspace, [HOOKS])) if (!known.includes(path) && isInPlace(path)) setAside(path);
+    for (const path of await below(workspace, [HOOKS]))
+      if (!known.includes(path) && isInPlace(path) && !isPlaceholder(path)) setAside(path);
   };
 }

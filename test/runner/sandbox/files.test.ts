@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { gitRepository } from '../../fakes/git-repository.ts';
 import { cell, DECOY, printed, put, read } from './cell.ts';
 
@@ -97,6 +97,66 @@ describe('writes', () => {
     for (const _ of [1, 2])
       expect(await sh('true', { worktree, verify: 'ls "$GOMODCACHE"' })).toMatchObject({ result: 'done' });
   });
+});
+
+describe('jobs that share a folder', () => {
+  /** It runs `line` once it is told to end. */
+  async function begin({ start }, cwd, name, line = 'true') {
+    const steps = `touch ${name}-began; until test -e ${name}-ends; do sleep 0.05; done; ${line}`;
+    const { result } = start(steps, { backend: 'shell', cwd });
+    await expect.poll(() => existsSync(join(cwd, `${name}-began`))).toBe(true);
+    return () => put(join(cwd, `${name}-ends`)) && result;
+  }
+  const isHeld = '! mkdir -p .a5c/hooks 2>/dev/null';
+  const hiddenIn = (folder) => readdirSync(folder).filter((name) => name.startsWith('.'));
+
+  test("keep their guards when another runner's job ends, and the last leaves nothing", async () => {
+    const one = cell();
+    const { app, base } = one;
+    const before = hiddenIn(app);
+    const endFirst = await begin(one, app, 'first');
+    const endSecond = await begin(cell({ BIFROST_ROOTS: base }), app, 'second', isHeld);
+    expect(one.repo.git('status', '--porcelain')).toBe('?? first-began\n?? second-began');
+    expect(await endFirst()).toMatchObject({ result: 'done' });
+    expect(await endSecond()).toMatchObject({ result: 'done' });
+    expect(hiddenIn(app)).toEqual(before);
+  });
+
+  test('do not take the guards of one in a subfolder for their own doing', async () => {
+    const shop = cell();
+    const inner = join(shop.app, 'src');
+    const endOuter = await begin(shop, shop.app, 'outer');
+    const endInner = await begin(shop, inner, 'inner', isHeld);
+    expect(await endOuter()).toMatchObject({ result: 'done', warnings: [] });
+    const endLater = await begin(shop, shop.app, 'later', `cd src && ${isHeld}`);
+    expect(await endInner()).toMatchObject({ result: 'done' });
+    expect(await endLater()).toMatchObject({ result: 'done' });
+    expect(hiddenIn(inner)).toEqual([]);
+  });
+});
+
+test.runIf(process.platform === 'linux')("a job has a /tmp of its own, unless it lies in the machine's", async () => {
+  function cellIn(folder) {
+    vi.stubEnv('TMPDIR', folder);
+    const made = cell();
+    vi.unstubAllEnvs();
+    return made;
+  }
+  const machines = mkdtempSync('/tmp/bifrost-decoy-');
+  onTestFinished(() => rmSync(machines, { recursive: true }));
+  const [decoy, made] = [put(join(machines, 'decoy')), `${machines}-made`];
+  const { tries, app, key, setRoot } = cellIn('/var/tmp');
+  const lines = ['ls /tmp', `mkdir ${made} && echo x > ${made}/a`, `grep x ${made}/a`, 'touch new', 'git status'];
+  for (const worktree of [false, true])
+    expect(await tries(lines, { worktree })).toMatchObject({ worked: lines, warnings: [] });
+  expect(existsSync(made)).toBe(false);
+
+  const refused = await tries([`cat ${decoy}`, `cat ${key}`, `touch ${app}/.git/a`]);
+  expect(refused.worked).toEqual([]);
+  expect(refused.warnings).toContainEqual(warning(`read ${decoy}.*--sandbox-read`));
+  setRoot({ sandboxRead: [machines] });
+  for (const each of [tries, cellIn('/tmp').tries])
+    expect((await each([`cat ${decoy}`, `touch ${decoy}`])).worked).toEqual([`cat ${decoy}`]);
 });
 
 describe('reads', () => {

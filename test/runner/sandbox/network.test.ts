@@ -45,6 +45,11 @@ test("no socket of the machine can be reached, even in the job's folder", async 
   expect(await unconfined(line, { backend: 'shell' })).toMatchObject({ result: 'done' });
 });
 
+test('a tool that wants a socket of its own gets a warning that says what to do', async () => {
+  const job = await cell().sh(`node -e "require('net').createServer().listen('own.sock').unref()"`);
+  expect(job).toMatchObject({ result: 'failed', warnings: [expect.stringMatching(/Unix socket.*node --import tsx/)] });
+});
+
 test("a setup reaches the owner's package mirror and no other service of the machine, and the job reaches neither", async () => {
   const [mirror, other] = [await decoyService(), await decoyService()];
   const { tries } = cell({ npm_config_registry: `http://${mirror.host}` });
