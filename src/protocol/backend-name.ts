@@ -14,6 +14,14 @@ const isSlip = (name: string) =>
 export const isFreeName = (name: string): boolean =>
   isWellFormed(name) && !isSlip(name) && !BACKENDS.some((own) => own === name);
 
+/** For the API's description, which programs read for the names that they can count on. */
+const described = (builtIn: readonly string[]) => ({
+  anyOf: [
+    { type: 'string', enum: [...builtIn] },
+    { type: 'string', description: 'An added agent' },
+  ],
+});
+
 function nameAmong(builtIn: readonly string[]) {
   const error = ({ input }: { input?: unknown }) =>
     `${input === undefined ? 'is required.' : `cannot be ${quoted(input)}.`}${typeof input === 'string' ? nearMiss(input, builtIn) : ''} Allowed: ${builtIn.join(', ')}, or the name of an added agent.`;
@@ -22,12 +30,14 @@ function nameAmong(builtIn: readonly string[]) {
     z
       .string({ error })
       .refine((name) => builtIn.includes(name) || isFreeName(name), { error, abort: true })
-      .meta({ description: `${builtIn.join(', ')}, or an added agent` }),
+      .meta(described(builtIn)),
   );
 }
 
 export const BackendName = nameAmong(BACKENDS);
 export const AgentName = nameAmong(AGENT_BACKENDS);
+/** In the plane's answers. */
+export const ShownBackend = z.string().meta(described(BACKENDS));
 
 /** Continues a sentence that starts with the field. */
 export const unknownBackend = (name: string, known: readonly string[]): string =>

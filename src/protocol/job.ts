@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ShownBackend } from './backend-name.ts';
 import { fields, Instant, Name, oneOf, wholeNumber } from './fields.ts';
 import { pageCursor, someOf } from './filters.ts';
 import { INHERITABLE, Payload, SessionId } from './job-request.ts';
@@ -32,7 +33,7 @@ export const Job = z.object({
   /** As it was submitted. */
   payload: Payload,
   /** The backend and model in use, after defaults and fallback. */
-  backend: z.string(),
+  backend: ShownBackend,
   model: z.string().nullable(),
   priority: z.int(),
   scheduledAt: instant.nullable(),

@@ -1,5 +1,6 @@
 // The morning report: what ended since a given time, and what is still open.
 import { z } from 'zod';
+import { ShownBackend } from './backend-name.ts';
 import { Change } from './change.ts';
 import { Job, Usage, Why } from './job.ts';
 import { JOB_STATUSES } from './job-status.ts';
@@ -13,7 +14,7 @@ export type ExplainedJob = z.infer<typeof ExplainedJob>;
 
 /** What the jobs on one model have spent. `costUsd` is the sum of the known costs, and null if none is known. */
 export const Spend = Usage.extend({
-  backend: z.string(),
+  backend: ShownBackend,
   model: z.string().nullable(),
   jobs: z.int(),
   /** Those of `jobs` whose cost is unknown, in whole or in part. */

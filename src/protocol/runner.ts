@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BackendName } from './backend-name.ts';
+import { BackendName, ShownBackend } from './backend-name.ts';
 import { PERMISSIONS } from './backends.ts';
 import { fields, Name, wholeNumber } from './fields.ts';
 import { Folder } from './job-request.ts';
@@ -48,7 +48,7 @@ const HOLD_KINDS = ['rate_limit', 'auth', 'billing', 'reserve'] as const;
 
 /** A backend, or one model of it, that gets no jobs on a runner until one trial job has passed. */
 export const Hold = z.object({
-  backend: z.string(),
+  backend: ShownBackend,
   model: z.string().nullable(),
   kind: z.enum(HOLD_KINDS),
   reason: z.string(),

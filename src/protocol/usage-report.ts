@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { ShownBackend } from './backend-name.ts';
 import { Usage } from './job.ts';
 
 /** What one model spent on one day, counted when each lease ends. */
 export const DailyUsage = Usage.extend({
   /** `YYYY-MM-DD`, in the plane's `timeZone`. */
   day: z.iso.date(),
-  backend: z.string(),
+  backend: ShownBackend,
   model: z.string().nullable(),
   leases: z.int(),
   /** The leases that reported no cost, and so are missing from `costUsd`. */
