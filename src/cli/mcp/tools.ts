@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { BackendName } from '../../protocol/backend-name.ts';
-import { PERMISSIONS } from '../../protocol/backends.ts';
+import { BACKENDS, PERMISSIONS } from '../../protocol/backends.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { isFinal, JOB_STATUSES } from '../../protocol/job-status.ts';
 import { attaching } from '../files/attach.ts';
@@ -25,7 +25,10 @@ const submitJob = tool({
       .describe('session (the default): one task. research: a read-only report. autopilot: loops until done.')
       .optional(),
     title: z.string().optional(),
-    backend: BackendName.optional(),
+    // Shown as plain text, since some model APIs refuse a tool whose schema has anyOf beside a type.
+    backend: text(`${BACKENDS.join(', ')}, or an added agent.`)
+      .pipe(BackendName)
+      .optional(),
     model: z.string().optional(),
     permissions: z.enum(PERMISSIONS).describe("At most what the runner's owner allows.").optional(),
     ask: z.boolean().describe('Let it ask questions, and ask a person for what it would be denied.').optional(),
