@@ -11,7 +11,6 @@ const PATHS = new Map([
   ...Object.entries({
     prompt: 'payload.prompt',
     payload: 'payload',
-    metadata: 'metadata',
     budget: 'payload.budget',
     folder: 'payload.cwd',
     label: 'labels',

@@ -1,5 +1,5 @@
 // Submit's flags, each of which sets one field of the job. Values go to the plane as typed: it checks them all.
-import { Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { BACKENDS, EFFORTS, PERMISSIONS } from '../../protocol/backends.ts';
 import { CLARA_MODES, JOB_TYPE_NAMES, RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
 import { commaList, repeated } from '../help.ts';
@@ -22,6 +22,14 @@ function fallbacks(typed: string, earlier: Fields[] = []): Fields[] {
   return [...earlier, ...entries.map(([backend, model]) => ({ backend, model }))];
 }
 
+function jsonOrText(typed: string): unknown {
+  try {
+    return /^\s*[[{]/.test(typed) ? JSON.parse(typed) : typed;
+  } catch (error) {
+    throw new InvalidArgumentError(`It starts as JSON does, but is none: ${(error as Error).message}`);
+  }
+}
+
 const flag = (flags: string, description: string) => new Option(flags, description);
 
 const group = (heading: string, flags: Record<string, Option>) =>
@@ -33,6 +41,7 @@ export const JOB_FLAGS = new Map([
     type: flag('-t, --type <type>', `${JOB_TYPE_NAMES.join(', ')} (default: session)`),
     title: flag('--title <title>', "(default: the prompt's first line)"),
     name: flag('--name <name>', 'a short name, as the tasks of a file have'),
+    metadata: flag('--metadata <json>', 'JSON or text of your own, kept with the job').argParser(jsonOrText),
     'payload.topic': flag('--topic <topic>', 'what a research job is about'),
     'payload.depth': flag('--depth <depth>', `of a research job: ${RESEARCH_DEPTHS.join(', ')}`),
     'payload.command': flag('--command <command>', "a workflow's slash command, or its shell line"),

@@ -37,6 +37,12 @@ test.each([
   expect(jobFromPrompt(prompt, flags(line))).toEqual(expected);
 });
 
+test('metadata is JSON if it starts so, and otherwise text', () => {
+  expect(flags('--metadata {"ticket":7}').job).toEqual({ metadata: { ticket: 7 } });
+  expect(flags('--metadata SHOP-7').job).toEqual({ metadata: 'SHOP-7' });
+  expect(() => JOB_FLAGS.get('metadata').parseArg('{ticket:7}')).toThrow(/starts as JSON does/);
+});
+
 test('spans, labels and fallbacks are read as people type them', () => {
   expect(
     flags('--timeout 1.5H --inactivity 90 --label a,b --label c --fallback gemini --fallback codex:oss:20b'),
