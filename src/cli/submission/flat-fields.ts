@@ -37,6 +37,7 @@ const isTyped = (value: unknown) => typeof value === 'string' || typeof value ==
 
 /** Reads a value as its flag would. `false` takes a default away. */
 function readAsFlag(path: string, value: unknown, option?: Option): unknown {
+  if (path === 'metadata') return value;
   if (option && !option.required) return yesOrNo(value) ?? value;
   if (value === false || (yesOrNo(value) === false && /\.(verify|setup)$/.test(path))) return undefined;
   const values = [value].flat();

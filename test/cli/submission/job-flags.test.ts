@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { jobFromFile, jobFromPrompt } from '../../../src/cli/submission/draft.ts';
+import { jobFromFlat } from '../../../src/cli/submission/flat-fields.ts';
 import { fieldsFromFlags, JOB_FLAGS, jobOptions } from '../../../src/cli/submission/job-flags.ts';
 import { JobRequest, Payload } from '../../../src/protocol/job-request.ts';
 
@@ -41,6 +42,7 @@ test('metadata is JSON if it starts so, and otherwise text', () => {
   expect(flags('--metadata {"ticket":7}').job).toEqual({ metadata: { ticket: 7 } });
   expect(flags('--metadata SHOP-7').job).toEqual({ metadata: 'SHOP-7' });
   expect(() => JOB_FLAGS.get('metadata').parseArg('{ticket:7}')).toThrow(/starts as JSON does/);
+  expect(jobFromFlat({ metadata: ['a', 1] })).toEqual({ metadata: ['a', 1] });
 });
 
 test('spans, labels and fallbacks are read as people type them', () => {
