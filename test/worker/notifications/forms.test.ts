@@ -23,7 +23,8 @@ const words = fc
 /** Checks the form of a finished job whose title, answer and branch are all hostile. */
 function forAnyText(format, expectSafe) {
   const property = fc.property(words, words, words, (title, lastMessage, branch) => {
-    const news = jobNews('done', { id: '0123456789abcdef', status: 'done', title, lastMessage, branch });
+    const job = { id: '0123456789abcdef', status: 'done', warnings: [], payload: {}, title, lastMessage, branch };
+    const news = jobNews('done', job);
     expectSafe(formOf({ ...news, timestamp: '' }, { format, planeOrigin: 'https://plane.test' }));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
