@@ -1,8 +1,12 @@
 // How far a job has come. It is the job's checkpoint, so the next attempt goes on from here after a limit or a crash.
 import { z } from 'zod';
 import type { Assignment } from '../../protocol/exchange.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { cutMiddle, jsonBytes } from '../../protocol/text.ts';
 import type { Updater } from './context.ts';
 import { paragraphs } from './prompt.ts';
+
+const SAVED_MESSAGE_CHARS = 4000;
 
 const State = z.object({
   /** What the job's session has yet to be told. When in doubt, telling it twice does less harm. */
@@ -12,6 +16,8 @@ const State = z.object({
   /** What began the present turn, unless it is the first. */
   message: z.string().optional().catch(undefined),
   stage: z.enum(['work', 'repair', 'verify']).catch('work'),
+  /** The agent's last message before the check, for an attempt that has only the check left to do. */
+  lastMessage: z.string().optional().catch(undefined),
   /** Checks that have failed. A checkpoint keeps this name. */
   failedRuns: z.int().catch(0),
   /** When the work began on this machine, and at which commit if in a worktree. */
@@ -49,6 +55,13 @@ export class Progress {
     this.updater.record({ checkpoint: this.state });
   }
 
+  /** The agent's last message is kept too, if the checkpoint has room for it. */
+  beginCheck(said = ''): void {
+    const lastMessage = cutMiddle(said, SAVED_MESSAGE_CHARS) || undefined;
+    const fits = jsonBytes({ ...this.state, stage: 'verify', lastMessage }) <= LIMITS.checkpointBytes;
+    this.save({ stage: 'verify', lastMessage: fits ? lastMessage : undefined });
+  }
+
   /** The session is told this too, after whatever it has yet to be told. */
   addToNextTurn(text: string): void {
     const { untold, message = '' } = this.state;
@@ -58,6 +71,6 @@ export class Progress {
 
   /** Begins a round or an iteration, with `message`. */
   nextTurn(message: string, changes: Partial<State>): void {
-    this.save({ ...changes, message, untold: 'message' });
+    this.save({ ...changes, message, untold: 'message', lastMessage: undefined });
   }
 }

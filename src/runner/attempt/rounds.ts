@@ -33,7 +33,8 @@ export class Rounds {
   /** What the outcome says of the rounds so far, however they ended. */
   get summary(): Pick<Outcome, 'exitCode' | 'usage' | 'lastMessage' | 'untouched'> {
     if (!this.conversation) return { exitCode: this.scriptExitCode };
-    const { exitCode, spending, lastMessage, untouched } = this.conversation;
+    const { exitCode, spending, untouched } = this.conversation;
+    const lastMessage = this.conversation.lastMessage || (this.attempt.progress.state.lastMessage ?? '');
     return { exitCode, untouched, usage: spending.usage, lastMessage: cutMiddle(lastMessage, LIMITS.messageChars) };
   }
 
@@ -55,7 +56,7 @@ export class Rounds {
         attempt.artifacts.forget();
         const turn = await this.work();
         if (turn.result !== 'done') return turn;
-        if (assignment.payload.verify || worktree) progress.save({ stage: 'verify' });
+        if (assignment.payload.verify || worktree) progress.beginCheck(this.summary.lastMessage);
       }
       // Before the check, which may leave files of its own.
       asks = await this.asksInsteadOfWorking();

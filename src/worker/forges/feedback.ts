@@ -78,8 +78,10 @@ async function noteEnding(followed: FollowedPull): Promise<void> {
   if (!last || last.ending) return;
   const job = (await followed.jobs()).find(({ id }) => id === last.jobId);
   if (job && !isFinal(job.status)) return;
-  if (job?.status === 'done' && last.kind === 'review' && job.lastMessage) {
-    const reply = paragraphs('**Bifrost:** the agent replies:', quotation(job.lastMessage));
+  if (job?.status === 'done' && last.kind === 'review') {
+    const reply = job.lastMessage
+      ? paragraphs('**Bifrost:** the agent replies:', quotation(job.lastMessage))
+      : '**Bifrost:** the agent has been through this review, and left no reply.';
     await followed.visit.postOnce(followed.number, job.id, reply);
   }
   last.ending = job?.status === 'done' || job?.status === 'failed' ? job.status : 'cancelled';

@@ -98,3 +98,10 @@ test('checks of one repository take turns when the owner says so, which a port i
   writeFileSync(join(base, 'go'), '');
   for (const { result } of jobs) expect(await result).toMatchObject({ result: 'done' });
 });
+
+test("an attempt that has only the check left to do still gives the agent's last message", async () => {
+  const { run, agents } = workshop();
+  const first = await run(['@write notes.txt', '@say I wrote the notes'], { worktree: true });
+  expect(await first.again()).toMatchObject({ result: 'done', lastMessage: 'I wrote the notes' });
+  expect(agents.calls()).toHaveLength(1);
+});
