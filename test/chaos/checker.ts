@@ -101,7 +101,6 @@ export function check({ ledger: text, acknowledged, records, slots, ...more }: E
     ...talk.counts,
     ...landings.counts,
     issues: more.issues.length,
-    mergesRefused: more.issues.flatMap(({ refusals }) => refusals).length,
     mendings: mendings.length,
     confined: ledger.executions.filter(({ isConfined }) => isConfined).length,
     jobs: acknowledged.length,

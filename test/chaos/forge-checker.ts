@@ -16,14 +16,14 @@ export interface IssueFate {
   replies: string[];
   /** Those of its two jobs that the default branch has. */
   files: string[];
-  /** Why landings of it failed, each of which was asked for again. */
-  refusals: string[];
+  /** Why its landing failed. */
+  refusal?: string;
   /** What the plane says of its change in the end. */
   state?: string;
 }
 
 function* faultsOf(issue: IssueFate, executionsOf: Map<string, Execution[]>): Generator<Violation> {
-  const { job, feedbackJob, isReviewed, merged, comments, replies, files, refusals, state } = issue;
+  const { job, feedbackJob, isReviewed, merged, comments, replies, files, refusal, state } = issue;
   const jobsNamed = (name: string) => new Set(executionsOf.get(name)?.map(({ jobId }) => jobId)).size;
   const tallies: [string, number, number][] = [
     ['jobs', jobsNamed(job), 1],
@@ -36,9 +36,7 @@ function* faultsOf(issue: IssueFate, executionsOf: Map<string, Execution[]>): Ge
   for (const [what, has, wanted] of tallies)
     if (has !== wanted)
       yield { rule: has > wanted ? 'forgeDoubled' : 'forgeLost', detail: `${job} has ${has} ${what}` };
-  // Only the forge's own refusal, with its status, is a reason.
-  for (const refusal of refusals.filter((text) => !/\b(405|409|500)\b/.test(text)))
-    yield { rule: 'landingLost', detail: `${job}: ${refusal}` };
+  if (refusal) yield { rule: 'landingLost', detail: `${job}: ${refusal}` };
   if (!merged[0] || state !== 'landed' || !comments[0]?.includes('merged'))
     yield {
       rule: 'forgeLost',

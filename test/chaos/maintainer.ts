@@ -6,14 +6,13 @@ import type { IssueFate } from './forge-checker.ts';
 import { insisting, isTaken, type Submitter } from './workload.ts';
 
 const LOOKS_EVERY_MS = 1000;
-const MOST_LANDINGS = 3;
 
 const planOf = (job: string, dice: Dice) => `chaos ${job} ${dice.between(1, 20)} 3 done obeys own`;
 const isFor = (number: number) => (pull) => pull.body.includes(`Closes #${number}\n`);
 const changeOf = (pull): string => /change `(\w+)`/.exec(pull.body)[1];
 
 export function startMaintainer({ forge: { call, pulls, labelId } }: Cluster, { client }: Submitter) {
-  const issues: Pick<IssueFate, 'job' | 'feedbackJob' | 'number' | 'isReviewed' | 'refusals'>[] = [];
+  const issues: Pick<IssueFate, 'job' | 'feedbackJob' | 'number' | 'isReviewed' | 'refusal'>[] = [];
   const stories = new Set<Promise<unknown>>();
   let [steps, hasLeft] = [0, false];
 
@@ -38,21 +37,19 @@ export function startMaintainer({ forge: { call, pulls, labelId } }: Cluster, { 
       () => false,
     );
 
-  async function landThroughBifrost(id: string, refusals: string[]) {
-    while (refusals.length < MOST_LANDINGS) {
-      await isTaken(() => client.changes.land(id));
-      const { state, error } = await once(async () => {
-        const change = await insisting(() => client.changes.get(id));
-        return change.state !== 'landing' && change;
-      });
-      if (state === 'landed') return;
-      refusals.push(error);
-    }
+  /** Gives the reason, if it did not land. */
+  async function landThroughBifrost(id: string): Promise<string | undefined> {
+    await isTaken(() => client.changes.land(id));
+    const { state, error } = await once(async () => {
+      const change = await insisting(() => client.changes.get(id));
+      return change.state !== 'landing' && change;
+    });
+    return state === 'landed' ? undefined : (error ?? state);
   }
 
   async function seeThrough(job: string, dice: Dice) {
     const [feedbackJob, isReviewed] = [`${job}-feedback`, issues.length % 2 === 0];
-    const issue = { job, feedbackJob, isReviewed, number: 0, refusals: [] };
+    const issue = { job, feedbackJob, isReviewed, number: 0, refusal: undefined };
     issues.push(issue);
     issue.number = (await call('POST', '/issues', { title: job, body: planOf(job, dice) })).number;
     await call('POST', `/issues/${issue.number}/labels`, { labels: [labelId] });
@@ -69,7 +66,7 @@ export function startMaintainer({ forge: { call, pulls, labelId } }: Cluster, { 
 
     const change = () => insisting(() => client.changes.get(changeOf(opened)));
     await once(async () => !(await change()).activeJobId);
-    if (dice.chance(0.5)) await landThroughBifrost(changeOf(opened), issue.refusals);
+    if (dice.chance(0.5)) issue.refusal = await landThroughBifrost(changeOf(opened));
     else await once(() => isMerged(at));
     await once(async () => (await change()).state === 'landed');
     await once(async () => (await comments(issue.number))[0].body.includes('merged'));

@@ -23,7 +23,6 @@ const COUNTS: Record<keyof Findings['counts'], string> = {
   landed: 'changes landed',
   discarded: 'changes discarded',
   issues: 'issues taken to a merged pull request',
-  mergesRefused: '  merges that the forge refused at first (excused)',
   mendings: 'conflicts mended by an agent',
 };
 

@@ -241,7 +241,7 @@ describe('a forge', () => {
     );
   const record = (id) => ({ id, title: id, status: 'done', runnerName: 'ash', output: text(id, 1), log: text(id, 1) });
   const whole = { job: 'issue', feedbackJob: 'fix', isReviewed: true, merged: [true], state: 'landed' };
-  const there = { comments: ['merged'], replies: ['Done'], refusals: [], files: ['issue.txt', 'fix.txt'] };
+  const there = { comments: ['merged'], replies: ['Done'], files: ['issue.txt', 'fix.txt'] };
   const after = (fate, entries = [...ran('issue'), ...ran('fix')], ids = ['issue', 'fix']) =>
     broken([...wholeRun('b'), ...entries], {}, { issues: [{ ...whole, ...there, ...fate }], others: ids.map(record) });
 
@@ -250,8 +250,7 @@ describe('a forge', () => {
     [{ merged: [true, false] }, ['forgeDoubled']],
     [{ comments: ['merged', 'merged'] }, ['forgeDoubled']],
     [{ isReviewed: false }, ['forgeDoubled']],
-    [{ refusals: ['409 merge push out of date'] }, []],
-    [{ refusals: ['Its checks have failed.'] }, ['landingLost']],
+    [{ refusal: '409 merge push out of date' }, ['landingLost']],
     [{ replies: [] }, ['forgeLost']],
     [{ files: ['issue.txt'] }, ['forgeLost']],
     [{ state: 'open' }, ['forgeLost']],
