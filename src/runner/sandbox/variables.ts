@@ -61,6 +61,8 @@ export function sandboxVariables(
     MAVEN_OPTS: `-Dmaven.repo.local=${join(caches, 'maven')}`,
     // Or `git status` would try to write the index.
     GIT_OPTIONAL_LOCKS: '0',
+    // Or any `npm test` would look for a newer npm, and its job would warn of a refused connection.
+    npm_config_update_notifier: 'false',
     ...Object.fromEntries(owners.filter(([name]) => name !== 'BIFROST_TOKEN')),
     ...request.extraVariables,
     HOME: home,

@@ -77,3 +77,8 @@ test('two jobs listen on one port at once, which is in use outside too', async (
   expect(jobs).toMatchObject([{ result: 'done' }, { result: 'done' }]);
   expect([existsSync(join(meeting, 'a')), outside.requests]).toEqual([true, []]);
 });
+
+test('npm does not look for a newer npm, which would leave each job with a warning', async () => {
+  const job = await cell().tries(['test "$(npm config get update-notifier)" = false']);
+  expect(job).toMatchObject({ worked: [expect.any(String)], warnings: [] });
+});
