@@ -15,6 +15,7 @@ import { cleanUpIdle } from '../workspace/worktree/clean-up.ts';
 import { commitWork, leaveToAgent, whileChecking } from '../workspace/worktree/commit.ts';
 import type { Preparation } from '../workspace/worktree/create.ts';
 import { defuseCommits } from '../workspace/worktree/defusing.ts';
+import { dependencyWarnings } from '../workspace/worktree/dependencies.ts';
 import type { Inspection } from '../workspace/worktree/inspection.ts';
 import { mergeForAgent, startMending, undoMending } from '../workspace/worktree/mending.ts';
 import { openWorktree } from '../workspace/worktree/open.ts';
@@ -175,6 +176,7 @@ export class JobWorktree {
         `A check found its port in use, perhaps by another job's check. To have the checks of this repository take turns, run on the runner's machine: bifrost root add ${shellWord(repository.top)} --serial-checks`,
       );
     }
+    if (result?.failure) dependencyWarnings(result.output, this.settings.folder, this.folder()).forEach(checkout.warn);
     return result;
   }
 

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { AGENT_BACKENDS } from '../../../src/protocol/backends.ts';
@@ -104,4 +104,14 @@ test("an attempt that has only the check left to do still gives the agent's last
   const first = await run(['@write notes.txt', '@say I wrote the notes'], { worktree: true });
   expect(await first.again()).toMatchObject({ result: 'done', lastMessage: 'I wrote the notes' });
   expect(agents.calls()).toHaveLength(1);
+});
+
+test("a check that misses the checkout's packages gets a warning that names the flag", async () => {
+  const { script, app } = workshop();
+  mkdirSync(join(app, 'node_modules'));
+  writeFileSync(join(app, 'node_modules/left-pad.js'), '');
+  const verify = `node -e "require('left-pad')"`;
+  expect((await script('true', true, { verify })).warnings).toEqual([expect.stringContaining('--copy node_modules')]);
+  expect((await script('true', true, { verify: 'false' })).warnings).toEqual([]);
+  expect(await script('true', { copy: ['node_modules'] }, { verify })).toMatchObject({ result: 'done', warnings: [] });
 });
