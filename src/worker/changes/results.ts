@@ -75,6 +75,9 @@ function mendingPrompt(kind: 'conflict' | 'verify', target: string, message: str
 
 const byHand = ({ branch }: ChangeRow): string => `Mend it on the branch ${branch}, then land it again.`;
 
+const byAgentOrHand = ({ id, branch }: ChangeRow): string =>
+  `Mend it on the branch ${branch}, or tell its agent how: bifrost revise ${shortId(id)} "HOW"`;
+
 type Fault = Omit<NonNullable<LandingRequest['fault']>, 'jobId'>;
 
 /** Gives the change back to its own agent, or else says why that cannot be. */
@@ -131,7 +134,7 @@ export function noteMending(cycle: Cycle, change: ChangeRow, job: JobRow): void 
       cycle,
       change,
       kind,
-      `${text}\nIts agent could not mend it (job ${shortId(job.id)}): ${job.error}\n${byHand(change)}`,
+      `${text}\nIts agent could not mend it (job ${shortId(job.id)}): ${job.error}\n${byAgentOrHand(change)}`,
     );
   else {
     advance(cycle, change, { spent: job.usage ? addUsage(request.spent, job.usage) : request.spent });

@@ -202,7 +202,7 @@ test('with no agent, or one that fails, the change is open again with the files 
     state: 'open',
     finished: true,
     errorKind: 'conflict',
-    error: expect.stringMatching(/a\.txt\n.*timeout met/),
+    error: expect.stringMatching(/a\.txt\n.*timeout met.*\n.*bifrost revise \w{8} "HOW"$/),
   });
   expect((await call('POST', `${JOBS}/${mending.id}/retry`)).body.detail).toContain('bifrost land');
   const [rows] = await runSql(["SELECT notification->>'$.data.changes[0].id' AS id FROM outbox ORDER BY seq"]);
