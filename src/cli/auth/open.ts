@@ -2,8 +2,9 @@ import { spawn } from 'node:child_process';
 import type { Command } from 'commander';
 import { renderUnicodeCompact } from 'uqr';
 import { isLoopbackUrl } from '../../local/address.ts';
-import { connect } from '../connection.ts';
+import { clientOf, connectionOf } from '../connection.ts';
 import { examples } from '../help.ts';
+import { environmentWith } from '../machine-settings.ts';
 import { print, printJson, styled, tell } from '../output/terminal.ts';
 import type { Globals } from '../program.ts';
 
@@ -23,13 +24,17 @@ function printQr(url: string): void {
     process.stdout.write(`${styled(['whiteBright', 'bgBlack'], line, process.stdout)}\n`);
   }
   if (isLoopbackUrl(url)) {
-    tell('A phone cannot reach this address. Give --url with an address of the plane that it can reach.');
+    tell(
+      'A phone cannot reach this address. Deploy the plane, or on a network that you trust, start it with its address there: bifrost up --host ADDRESS',
+    );
   }
 }
 
 async function open(id: string | undefined, options: Globals & { qr?: boolean; browser: boolean }): Promise<void> {
-  const client = connect(options);
+  const connection = connectionOf(environmentWith(options));
+  const client = clientOf(connection);
   const link = await client.sessions.link(id === undefined ? '/' : `/remote/${(await client.jobs.get(id)).id}`);
+  if (options.qr && connection.networkUrl) link.url = link.url.replace(new URL(link.url).origin, connection.networkUrl);
   if (options.json) return printJson(link);
   print(link.url);
   tell(`It signs one browser in, until ${new Date(link.expiresAt).toLocaleTimeString([], { timeStyle: 'short' })}.`);
