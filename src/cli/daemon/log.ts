@@ -1,3 +1,4 @@
+import { cutEnd } from '../../protocol/text.ts';
 import { SECRET_NAME } from '../../runner/agents/secrets.ts';
 import type { Log } from '../../runner/log.ts';
 import type { Environment } from '../machine-settings.ts';
@@ -12,6 +13,9 @@ const STYLES: Record<keyof Log, Style> = { info: 'dim', warn: 'yellow', error: '
 
 /** Masking anything shorter would garble ordinary words. */
 const MIN_SECRET_CHARS = 8;
+
+/** An agent's command line would fill half a screen at each turn. */
+const INFO_FIELD_CHARS = 160;
 
 /** Readable lines on a terminal, and a JSON object a line anywhere else. */
 export function createLog(
@@ -33,9 +37,10 @@ export function createLog(
   }
 
   function readable(level: keyof Log, { message, ...fields }: Record<string, unknown>): string {
-    const pairs = Object.entries(fields).map(
-      ([name, value]) => ` ${name}=${jsonText(value).replace(/^"([^\s\\]+)"$/, '$1')}`,
-    );
+    const pairs = Object.entries(fields).map(([name, value]) => {
+      const text = jsonText(value).replace(/^"([^\s\\]+)"$/, '$1');
+      return ` ${name}=${level === 'info' ? cutEnd(text, INFO_FIELD_CHARS) : text}`;
+    });
     const prefix = `${new Date().toTimeString().slice(0, 8)} ${level.padEnd(5)}`;
     return `${styled(STYLES[level], prefix, stream)} ${printable(String(message))}${styled('dim', pairs.join(''), stream)}`;
   }

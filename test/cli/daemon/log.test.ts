@@ -34,3 +34,10 @@ test('secrets are hidden wherever they stand', () => {
     args: ['/usr/local/bin'],
   });
 });
+
+test('on a terminal a long field is cut, unless it tells of a fault', () => {
+  const { log, lines } = logTo(true);
+  log.info('Runs', { command: 'x'.repeat(2000) });
+  log.error('Failed', { cause: 'x'.repeat(2000) });
+  expect(lines).toEqual([expect.stringMatching(/command=x{159}…\n$/), expect.stringMatching(/cause=x{2000}\n$/)]);
+});
