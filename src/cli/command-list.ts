@@ -13,14 +13,17 @@ const runCommands = () => import('./runs/run-commands.ts');
 const taskCommands = () => import('./runs/task-commands.ts');
 const hookCommands = () => import('./runs/hook-commands.ts');
 
+export const EVERY_DAY = 'Every day';
+
 /** Every command, under its heading in the help. */
 const GROUPS: Record<string, Record<string, Load>> = {
-  'Every day': {
+  [EVERY_DAY]: {
     up: () => import('./daemon/up.ts'),
     submit: () => import('./submission/submit.ts'),
     list: () => import('./jobs/list.ts'),
     why: () => import('./jobs/why.ts'),
     inbox: () => import('./talk/inbox.ts'),
+    report: () => import('./report/report.ts'),
     review: () => import('./changes/review.ts'),
     land: () => import('./changes/land.ts'),
     open: () => import('./auth/open.ts'),
@@ -38,7 +41,6 @@ const GROUPS: Record<string, Record<string, Load>> = {
     fail: () => import('./jobs/fail.ts'),
     resume: () => import('./jobs/resume.ts'),
     retry: () => import('./jobs/retry.ts'),
-    report: () => import('./report/report.ts'),
   },
   Changes: {
     changes: () => import('./changes/list.ts'),

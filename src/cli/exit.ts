@@ -10,7 +10,8 @@ export const EXIT = { ok: 0, failed: 1, usage: 2, unreachable: 3, denied: 4, int
 
 export const EXIT_CODES_HELP = `
 Exit codes:
-  0 success   1 it failed, or the job did   2 bad input   3 no plane answers   4 token refused   130 interrupted`;
+  0 success   1 it failed, or the job did   2 bad input
+  3 no plane answers   4 token refused   130 interrupted`;
 
 /** The user typed or saved something that cannot work. */
 export class UsageError extends Error {}

@@ -1,10 +1,12 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../protocol/version.ts';
 import { addCommands, isCommand } from './command-list.ts';
+import { complaintOf, inTypedTerms } from './complaints.ts';
 import { garbledArguments, watchValues } from './dropped-input.ts';
 import { EXIT, EXIT_CODES_HELP, printFault, UsageError } from './exit.ts';
 import { examples } from './help.ts';
 import { warn } from './output/terminal.ts';
+import { helpFormat } from './overview.ts';
 
 /** The options that every command has. */
 export interface Globals {
@@ -14,19 +16,23 @@ export interface Globals {
   home?: string;
 }
 
+const EXAMPLES = examples('up', 'submit "Fix the flaky test" --sandbox --worktree', 'review', 'help submit');
+
 function createProgram(firstWord: string | undefined): Command {
   const program = new Command('bifrost').description('Hand long jobs to coding agents and go to bed.');
   // Commander finds the program's options anywhere, so `submit -b shell node --version` would print ours and succeed.
   if (!isCommand(firstWord)) program.version(VERSION);
+  // A pipe has no screen to fit, and its reader may look for any command.
+  const isBrief = Boolean(process.stdout.isTTY);
   return program
     .option('--json', 'print JSON')
     .option('--url <url>', 'the plane (BIFROST_URL)')
     .option('--token <token>', 'its token (BIFROST_TOKEN, which other users cannot see in ps)')
     .option('--home <folder>', "Bifrost's own files (BIFROST_HOME, default ~/.bifrost)")
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, formatHelp: helpFormat(isBrief) })
     .configureOutput({ outputError: () => {} })
-    .addHelpText('after', examples('up', 'submit "Fix the flaky test" --sandbox --worktree', 'review', 'help submit'))
-    .addHelpText('afterAll', EXIT_CODES_HELP)
+    .addHelpText('after', isBrief ? '' : EXAMPLES)
+    .addHelpText('afterAll', ({ command }) => (isBrief && command === program ? '' : EXIT_CODES_HELP))
     .exitOverride()
     .hook('preAction', (program, command) => {
       for (const [name, value] of Object.entries(program.opts())) command.setOptionValue(name, value);
@@ -50,12 +56,6 @@ function refuseUnknownSubcommand(parent: Command): void {
   );
 }
 
-function complaintOf({ code, message }: CommanderError): UsageError {
-  const isText = code === 'commander.unknownOption' && /'-[^'=]*\s/.test(message);
-  const advice = isText ? '. Text that starts with a dash goes last, after: --' : '';
-  return new UsageError(message.replace(/^error: /, '') + advice);
-}
-
 export async function runProgram(typed: string[]): Promise<void> {
   // A reader that has had enough, such as `head`, is no fault.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -74,10 +74,11 @@ export async function runProgram(typed: string[]): Promise<void> {
     program.hook('preAction', () => warn(warnings));
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    if (!(error instanceof CommanderError)) process.exitCode = printFault(error, program.opts());
+    if (!(error instanceof CommanderError))
+      process.exitCode = printFault(await inTypedTerms(error, program), program.opts());
     else if (error.exitCode === 0) process.exitCode = EXIT.ok;
     // A line that names no command has been answered with the help.
     else if (error.code === 'commander.help') process.exitCode = EXIT.usage;
-    else process.exitCode = printFault(complaintOf(error), program.opts());
+    else process.exitCode = printFault(complaintOf(error, program), program.opts());
   }
 }

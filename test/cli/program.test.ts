@@ -40,7 +40,12 @@ test.each([
   [['token', 'add', 'ci'], 'token has no command "add". It has: create, list, revoke'],
   [['submit', '-b', 'shell', 'node', '--version'], "unknown option '--version'"],
   [['submit', '- Fix the test'], 'goes last, after: --'],
-  [['show'], "missing required argument 'id'"],
+  [['show'], "missing required argument 'id'. Usage: bifrost show [options] <id>"],
+  [['schedule', 'add', 'deps', '--zzz'], "unknown option '--zzz'. See: bifrost help schedule add"],
+  [['status'], 'To see the jobs: bifrost list'],
+  [['stop', '3f2a'], 'bifrost cancel ID'],
+  [['Fix the test'], "bifrost submit 'Fix the test'"],
+  [['xyzzy'], "unknown command 'xyzzy'. See: bifrost help"],
 ])('the line %j is refused, in JSON if that is asked for', async (args, words) => {
   const { bifrost } = ownSandbox();
   expect(await bifrost(args)).toMatchObject({ exitCode: 2, stdout: '', stderr: expect.stringContaining(words) });

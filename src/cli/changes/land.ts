@@ -38,6 +38,7 @@ async function land(ids: string[], options: Options): Promise<void> {
 
 export default (command: Command) =>
   command
+    .summary('merge changes, once their checks pass on the result')
     .description('merge changes into their target branch, once their checks pass on the result')
     .argument('[ids...]', CHANGE_IDS)
     .option('--all', 'every open change whose job is done')

@@ -7,15 +7,18 @@ import { EXIT } from '../exit.ts';
 import { whyText } from '../jobs/view.ts';
 import { tell } from '../output/terminal.ts';
 
+const ENDS = ['landed', 'conflict', 'verify', 'blocked'];
+
 /** Waits until none is landing, and says meanwhile what they wait for. Sets the exit code unless all have landed. */
 export async function awaitLanding({ changes }: Client, ids: string[]): Promise<ChangeDetail[]> {
-  let lastTold = '';
+  const told = new Set<string>();
   async function onWait([first]: Change[]) {
     if (!first) return;
-    const text = whyText(await changes.why(first.id));
-    // The changes of one landing wait for the same thing.
-    if (text !== lastTold) tell(`${shortId(first.id)}: ${text}`);
-    lastTold = text;
+    const why = await changes.why(first.id);
+    // The changes of one landing wait for the same thing, and an end is told by the caller.
+    if (told.has(why.summary) || ENDS.includes(why.code)) return;
+    told.add(why.summary);
+    tell(`${shortId(first.id)}: ${whyText(why).replaceAll('\n', '\n  ')}`);
   }
   function leave() {
     tell('The landing goes on. See it with: bifrost changes\nStop it with: bifrost cancel ID');

@@ -44,6 +44,7 @@ async function list(client: Client, options: Options): Promise<void> {
   await printTable(
     columns.map(([heading]) => heading),
     changes.map((change) => columns.map(([, cell]) => cell(change))),
+    { spare: ['WHERE', 'TARGET', 'STATE', 'DIFF'], cut: 'NOTE' },
   );
   if (nextCursor) tell(`There are more: add --cursor ${nextCursor} for the next page.`);
   if (changes.some((change) => change.state === 'open'))

@@ -103,6 +103,7 @@ async function review(typedIds: string[], options: Globals): Promise<void> {
 
 export default (command: Command) =>
   command
+    .summary('read each change, and land, discard or comment on it')
     .description('read each open change, and land, discard, comment on or revise it; into a pipe, only print them')
     .argument('[ids...]', `${CHANGE_IDS} (default: all that are open)`)
     .addHelpText('after', examples('review', 'review 3f2a', 'review > changes.txt'))

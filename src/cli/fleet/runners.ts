@@ -40,6 +40,7 @@ async function list(options: Globals): Promise<void> {
       runner.labels.join(',') || '-',
       runner.roots?.map(({ name }) => name).join(', ') ?? 'any',
     ]),
+    { spare: ['LABELS', 'HEARTBEAT'], cut: 'BACKENDS' },
   );
   const remarks = runners.flatMap(notes);
   if (remarks.length) print(`\n${remarks.join('\n')}`);

@@ -10,7 +10,7 @@ import { printTable } from '../output/table.ts';
 import { print, printJson, tell } from '../output/terminal.ts';
 import { fromNow } from '../output/time-text.ts';
 import type { Globals } from '../program.ts';
-import { noteText, statusCell } from './view.ts';
+import { namedTitle, noteText, statusCell } from './view.ts';
 
 interface Options extends Globals, Omit<JobFilter, 'q'> {
   search?: string;
@@ -42,8 +42,9 @@ async function list(options: Options): Promise<void> {
       fromNow(job.createdAt),
       ...ifShared(job.createdBy ?? '-'),
       ...ifNoted(notes[index] || '-'),
-      job.title,
+      namedTitle(job),
     ]),
+    { spare: ['BY', 'RUNNER', 'BACKEND', 'CREATED'], cut: 'NOTE' },
   );
   if (page.nextCursor) tell(`There are more: add --all, or --cursor ${page.nextCursor} for the next page.`);
 }

@@ -7,7 +7,7 @@ import type { Message } from '../../protocol/talk.ts';
 import { counted, shortId } from '../../protocol/text.ts';
 import { aligned, type Cell } from '../output/table.ts';
 import type { Style } from '../output/terminal.ts';
-import { duration, fromNow } from '../output/time-text.ts';
+import { duration, fromNow, localTime, withLocalTimes } from '../output/time-text.ts';
 import { spendText } from '../spending/spend-text.ts';
 import { branchText, changesText, iterationsText, verificationText } from '../worktrees/work-text.ts';
 
@@ -17,6 +17,8 @@ const STYLES: Partial<Record<JobStatus, Style>> = {
   done: 'green',
   failed: 'red',
 };
+
+const ASKING = ['question', 'breakpoint'];
 
 export function statusText(job: Job): string {
   if (job.question) return `${job.status} (asks)`;
@@ -30,7 +32,14 @@ export const statusCell = (job: Job): Cell => ({
   style: job.question ? 'yellow' : STYLES[job.status],
 });
 
-export const whyText = ({ summary, fix }: Why): string => (fix ? `${summary}\n${fix}` : summary);
+export const namedTitle = ({ name, title }: Pick<Job, 'name' | 'title'>): string =>
+  name ? `${name}: ${title}` : title;
+
+/** What an agent asks stays as it wrote it. */
+export function whyText({ code, summary, fix }: Why): string {
+  const text = process.stdout.isTTY && !ASKING.includes(code) ? withLocalTimes(summary) : summary;
+  return fix ? `${text}\n${fix}` : text;
+}
 
 export const elapsed = ({ startedAt, completedAt }: Job) =>
   startedAt && completedAt && duration(Date.parse(completedAt) - Date.parse(startedAt));
@@ -81,7 +90,8 @@ export function outcomeText(job: Job): string {
   ].join('\n');
 }
 
-const when = (instant: string | null) => instant && `${instant} (${fromNow(instant)})`;
+const when = (instant: string | null) =>
+  instant && `${process.stdout.isTTY ? localTime(instant) : instant} (${fromNow(instant)})`;
 
 /** `why` is for a job that is not final. */
 export function jobText(job: Job, why?: Why, messages: Message[] = []): string {

@@ -31,6 +31,7 @@ async function whyOfJobOrRun(client: Client, id: string): ReturnType<typeof whyO
 
 export default (command: Command) =>
   command
+    .summary('say why a job is in its state, and what would move it on')
     .description('say why a job, a landing or a run is in its state, and what would move it on')
     .argument('<id>', 'its id, or a unique prefix of it')
     .addHelpText('after', examples('why 3f2a'))

@@ -27,3 +27,7 @@ export const localTime = (instant: string): string =>
       minute: '2-digit',
     })
     .replaceAll(',', '');
+
+/** The plane states times in UTC. */
+export const withLocalTimes = (text: string): string =>
+  text.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z/g, (instant) => localTime(instant));

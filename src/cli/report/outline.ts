@@ -10,17 +10,15 @@ import { counted, cutEnd, shortId } from '../../protocol/text.ts';
 import { costText } from '../../protocol/usage.ts';
 import { ENDED_ON_A_QUESTION } from '../../protocol/work.ts';
 import { cautionsOf, checkText } from '../changes/view.ts';
-import { elapsed, statusText, warningsBesideError } from '../jobs/view.ts';
+import { elapsed, namedTitle, statusText, warningsBesideError } from '../jobs/view.ts';
 import { oneLine } from '../output/terminal.ts';
-import { duration, localTime, machineZone } from '../output/time-text.ts';
+import { duration, localTime, machineZone, withLocalTimes } from '../output/time-text.ts';
 import { spendText, totalOf } from '../spending/spend-text.ts';
 import { branchText, changesText, iterationsText, verificationText } from '../worktrees/work-text.ts';
 
 const TITLE_CHARS = 90;
 const QUOTE_CHARS = 200;
 const ERROR_CHARS = 400;
-/** The plane states times in UTC. */
-const INSTANT = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z/g;
 
 export interface Entry {
   tone: 'good' | 'doubtful' | 'bad' | 'plain';
@@ -54,7 +52,7 @@ const warningsOf = (job: Job) =>
 
 const entry = (job: Job, tone: Entry['tone'], verb: string, details: Maybe[]): Entry => ({
   tone,
-  title: cutEnd(oneLine(job.name ? `${job.name}: ${job.title}` : job.title), TITLE_CHARS),
+  title: cutEnd(oneLine(namedTitle(job)), TITLE_CHARS),
   command: `bifrost ${verb} ${shortId(job.id)}`,
   details: present([...details, ...warningsOf(job)]),
 });
@@ -88,7 +86,7 @@ const toReview = (job: Job): Entry =>
 /** `head` is its head job, if that ended in the report's time. */
 const toLand = (change: Change, head?: Job): Entry => ({
   tone: change.errorKind ? 'bad' : change.verified && change.finished ? 'good' : 'doubtful',
-  title: cutEnd(oneLine(head?.name ? `${head.name}: ${change.title}` : change.title), TITLE_CHARS),
+  title: cutEnd(oneLine(namedTitle({ name: head?.name ?? null, title: change.title })), TITLE_CHARS),
   command: `bifrost review ${shortId(change.id)}`,
   details: present([
     listed(
@@ -145,7 +143,7 @@ function failed(job: ExplainedJob): Entry {
 
 const open = (job: ExplainedJob): Entry =>
   entry(job, job.status === 'running' && !job.stale ? 'plain' : 'doubtful', 'why', [
-    `${statusText(job)}: ${job.why.summary.replace(INSTANT, (instant) => localTime(instant))}`,
+    `${statusText(job)}: ${withLocalTimes(job.why.summary)}`,
     job.why.fix,
   ]);
 

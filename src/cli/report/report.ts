@@ -31,6 +31,7 @@ async function report(options: Options): Promise<void> {
 
 export default (command: Command) =>
   command
+    .summary('the morning report: what is done, what failed, what it cost')
     .description('the morning report: branches to review, failures, what still waits, and the spend')
     .option('--since <time>', `such as 8h, 22:00 or yesterday (default: ${REPORT_DEFAULT_HOURS}h)`)
     .option('--format <format>', `${FORMATS.join(', ')} (default: text)`)

@@ -49,6 +49,7 @@ async function list(options: Globals & RunFilter): Promise<void> {
       fromNow(run.createdAt),
       run.processId,
     ]),
+    { spare: ['RUNNER', 'CREATED'] },
   );
   if (page.nextCursor) tell(`There are more: add --cursor ${page.nextCursor} for the next page.`);
 }

@@ -84,6 +84,7 @@ async function list(options: Globals): Promise<void> {
       lastJobText(schedule) ?? '-',
       taskText(schedule),
     ]),
+    { spare: ['ZONE', 'CRON'] },
   );
   const fleet = await client.runners.list();
   const notes = schedules.flatMap((each) => scheduleWarnings(each, fleet).map((text) => `${each.name}: ${text}`));

@@ -40,7 +40,7 @@ export const JOB_FLAGS = new Map([
   ...group('What:', {
     type: flag('-t, --type <type>', `${JOB_TYPE_NAMES.join(', ')} (default: session)`),
     title: flag('--title <title>', "(default: the prompt's first line)"),
-    name: flag('--name <name>', 'a short name, as the tasks of a file have'),
+    name: flag('--name <name>', 'what to call it in other commands'),
     metadata: flag('--metadata <json>', 'JSON or text of your own, kept with the job').argParser(jsonOrText),
     'payload.topic': flag('--topic <topic>', 'what a research job is about'),
     'payload.depth': flag('--depth <depth>', `of a research job: ${RESEARCH_DEPTHS.join(', ')}`),
@@ -80,9 +80,10 @@ export const JOB_FLAGS = new Map([
     'payload.worktree.fetch': flag('--fetch', 'begin from the base as the remote has it now'),
     'payload.worktree.land': flag('--land', 'land the change once the job is done, with no review'),
     'payload.worktree.setup': flag('--setup <command>', 'prepares the worktree, such as "npm ci"'),
-    'payload.worktree.copy': flag('--copy <path>', 'an ignored file or folder to copy in (repeatable)').argParser(
-      repeated,
-    ),
+    'payload.worktree.copy': flag(
+      '--copy <path>',
+      'an ignored file or folder to copy into its worktree, such as node_modules (repeatable)',
+    ).argParser(repeated),
   }),
   ...group('Verification:', {
     'payload.verify': flag('--verify <command>', 'must pass for the job to be done; the agent gets its failures'),

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Job } from '../../protocol/job.ts';
 import type { JobInput } from '../../protocol/job-request.ts';
 import { shellWord } from '../../protocol/text.ts';
@@ -11,7 +11,7 @@ import { stdinOption, unreadPipe, withPipedText } from '../input/piped-text.ts';
 import { readTextFile, wordsOrStdin } from '../input/text-input.ts';
 import { hasTask, isShell, jobFromPrompt, type Overrides } from './draft.ts';
 import { withFlagNames } from './flag-faults.ts';
-import { fieldsFromFlags, jobOptions, scratchOption } from './job-flags.ts';
+import { fieldsFromFlags, jobOptions, jobOptionsNamed, scratchOption } from './job-flags.ts';
 import { announceQueued, followOption, type QueuedOptions } from './queued.ts';
 import { withStartTime } from './start-time.ts';
 
@@ -81,30 +81,38 @@ async function submit(words: string[], options: Options): Promise<void> {
   await announceQueued(client, queued, options, [...warnings, ...unread]);
 }
 
+/** The job's flags that the help leads with. */
+const COMMON = ['name', 'backend', 'sandbox', 'worktree', 'copy', 'verify', 'at'];
+
 export default (command: Command) => {
   command
     .description('queue a job, or a file of them')
-    .argument('[prompt...]', 'what to do, or - to read it from stdin')
-    .addOption(followOption())
-    .option('--file <path>', 'a prompt as text, or a job or a list of tasks as .json or .yaml')
-    .option('--split', 'a job for each open item of a checklist or a prd.json')
-    .addOption(stdinOption().conflicts('split'));
-  for (const option of jobOptions()) command.addOption(option);
+    .argument('[prompt...]', 'what to do, or - to read it from stdin');
+  const common = [
+    ...jobOptionsNamed(COMMON),
+    followOption(),
+    new Option('--file <path>', 'a prompt as text, or a job or a list of tasks as .json or .yaml'),
+  ];
+  for (const option of common) command.addOption(option.helpGroup('What most jobs need:'));
+  for (const option of jobOptions()) if (!COMMON.includes(option.name())) command.addOption(option);
   command
     .addOption(scratchOption())
+    .option('--split', 'a job for each open item of a checklist or a prd.json')
+    .addOption(stdinOption().conflicts('split'))
     .option('--idempotency-key <key>', 'submitting again with this key gives the first job, not a second')
     .addHelpText(
       'after',
       examples(
         'submit "Fix the flaky test" --follow',
-        'submit --backend shell "npm test" --follow',
-        'submit --type research --depth deep --scratch "How does SQLite lock a file?"',
-        'git diff | bifrost submit "Review this" --stdin --permissions read',
-        'submit "Upgrade the router" --worktree --setup "npm ci" --verify "npm test" --at 22:00',
-        'submit "Document it" --after 3f2a --inherit output,branch --worktree',
-        'submit "Why is the page blank?" --attach shot.png --artifact report.md',
-        'submit --file tasks.yaml',
+        'submit "Fix it" --sandbox --worktree --verify "npm test"',
+        'submit "Upgrade the router" --setup "npm ci" --verify "npm test"',
+        'submit --file tasks.yaml --at 22:00',
         'submit --file TODO.md --split --worktree',
+        'submit "Document it" --after 3f2a --inherit output,branch --worktree',
+        'submit "Why is the page blank?" --attach shot.png --artifact notes.md',
+        'submit --topic "How does SQLite lock a file?" --depth deep --scratch',
+        'submit --backend shell "npm test" --follow',
+        'git diff | bifrost submit "Review this" --stdin --permissions read',
       ),
     )
     .action(submit);

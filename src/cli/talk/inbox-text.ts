@@ -10,6 +10,9 @@ const QUOTE_CHARS = 300;
 
 const quote = (text: string) => cutEnd(oneLine(text), QUOTE_CHARS);
 
+/** The lines after it are a check's output or a list of files, which `why` shows as they are. */
+const firstLine = (text: string) => text.split('\n', 1).join('');
+
 type Failure = Extract<InboxItem, { kind: 'failure' }>;
 
 function failureAdvice({ id, isRun, errorKind }: Failure): string {
@@ -21,6 +24,7 @@ function failureAdvice({ id, isRun, errorKind }: Failure): string {
 /** The one action takes the place of the error, whose advice is for the runner's owner. */
 function failureLines(failure: Failure): string[] {
   const { id, text, errorKind, resumable, denied } = failure;
+  if (errorKind === 'verify') return [quote(firstLine(text)), failureAdvice(failure)];
   if (errorKind !== 'permission' || !resumable || denied.length === 0) return [quote(text), failureAdvice(failure)];
   const commands = denied.map((command) => `  ${withNothingHidden(command)}`);
   return ['It was denied:', ...commands, `To allow that and go on: bifrost resume ${shortId(id)} --allow`];
@@ -46,8 +50,11 @@ function itemLines(item: InboxItem): string[] {
       return [oneLine(item.text)];
     case 'failure':
       return failureLines(item);
-    case 'change':
-      return [quote(item.text), `To read it: bifrost review ${id}`];
+    case 'change': {
+      if (item.change.errorKind) return [`It did not land. ${quote(firstLine(item.text))}`, `See: bifrost why ${id}`];
+      const unfinished = item.change.finished ? [] : ['Its job did not get done, so it may be incomplete.'];
+      return [quote(item.text), ...unfinished, `To read it: bifrost review ${id}`];
+    }
   }
 }
 

@@ -42,6 +42,7 @@ async function dismiss(typed: string[], options: Globals & { all?: boolean }): P
 
 export default (command: Command) => {
   command
+    .summary('show all that waits for you: questions, failures, changes')
     .description('show all that waits for you: questions, approvals, failures and changes')
     .addHelpText('after', examples('inbox', 'inbox dismiss 3f2a', 'inbox dismiss --all'));
   command.command('list', { isDefault: true }).description('show it, the most pressing first').action(list);

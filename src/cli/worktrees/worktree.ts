@@ -40,7 +40,7 @@ async function printPrepared(items: Item[]): Promise<void> {
     contentOf(item),
     item.source,
   ]);
-  await printTable(['SIZE', 'STATE', 'WHAT', 'FOR'], rows);
+  await printTable(['SIZE', 'STATE', 'WHAT', 'FOR'], rows, { cut: 'WHAT' });
 }
 
 async function list(options: Globals): Promise<void> {
@@ -61,7 +61,7 @@ async function list(options: Globals): Promise<void> {
       branch,
       path,
     ]);
-    await printTable(['JOB', 'STATE', 'BRANCH', 'PATH'], rows);
+    await printTable(['JOB', 'STATE', 'BRANCH', 'PATH'], rows, { spare: ['PATH'] });
   }
   if (prepared.length > 0) await printPrepared(prepared);
 }

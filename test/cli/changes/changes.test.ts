@@ -69,11 +69,16 @@ test('land --all --wait lands what passes together, names what does not, and exi
   });
   repo.commit({ 'later.txt': '' });
 
-  const { exitCode, stdout } = await bifrost(['land', '--all', '--wait', '--method', 'squash']);
+  const { exitCode, stdout, stderr } = await bifrost(['land', '--all', '--wait', '--method', 'squash']);
   expect(stdout).toMatch(new RegExp(`Landed ${good} \\(Good\\) on main as \\w{8}, verified`));
   expect(stdout).toContain(`Did not land ${bad} (Bad): verify.`);
   expect(exitCode).toBe(1);
   expect(repo.filesOf('main')).toEqual(['a.txt', 'good.txt', 'later.txt']);
+  const waits = stderr.match(/(?<=^\w{8}: ).*/gm) ?? [];
+  expect(waits).toEqual([...new Set(waits)]);
+  expect((await bifrost(['inbox'])).stdout).toContain(
+    `  It did not land. It fails a check when merged with main.\n  See: bifrost why ${bad}\n`,
+  );
   expect((await json(['why', bad])).code).toBe('verify');
   expect((await bifrost(['logs', bad])).stderr).toContain('Its landing, job');
   expect((await json(['changes', '--state', 'landed'])).changes).toMatchObject([{ title: 'Good' }]);

@@ -23,7 +23,7 @@ test('list filters, pages, and reads every page with --all', async () => {
     '2',
     '3',
   ]);
-  expectError(await bifrost(['list', '--status', 'runing']), 2, 'Did you mean "running"?');
+  expectError(await bifrost(['list', '--status', 'runing']), 2, /^error: --status .*Did you mean "running"\?/);
 });
 
 test("a person's name shows in the list, the history and the usage, and --mine keeps to their jobs", async () => {
@@ -35,6 +35,19 @@ test("a person's name shows in the list, the history and the usage, and --mine k
   expect(await printed('list', '--mine')).toMatch(/^ID .* BY +TITLE\n.* ada +Hers\n$/);
   expect(await printed('show', job.id, '--events')).toMatch(/Created by:? +ada\n.*prompt:? +Hers \(by ada\)/s);
   expect(await printed('usage', '--by', 'person')).toMatch(/^PERSON .*\nada .*\$0\.\d\d\n/s);
+});
+
+test("a run's id in a command for jobs leads to the run", async () => {
+  const { runId } = await up.client.runs.create({ processId: 'elsewhere', entry: '/elsewhere/process.js' });
+  const id = runId.slice(0, 8);
+  for (const args of [
+    ['show', id],
+    ['answer', id, '--allow'],
+    ['cancel', id],
+  ])
+    expectError(await bifrost(args), 1, `bifrost run:status ${id}`);
+  expectError(await bifrost(['show', 'zzzz']), 1, 'No job has the id "zzzz"');
+  await up.client.runs.cancel(runId);
 });
 
 test('show, logs and why take a prefix of the id', async () => {
