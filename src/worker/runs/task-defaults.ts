@@ -3,6 +3,7 @@ import { BRANCH_PREFIX, slug } from '../../protocol/branch-name.ts';
 import type { JobRequest, Payload } from '../../protocol/job-request.ts';
 import { JOB_TYPES } from '../../protocol/job-types.ts';
 import type { TaskDefaults } from '../../protocol/runs/task-defaults.ts';
+import { narrowHosts, type Sandbox } from '../../protocol/sandbox.ts';
 import { shortId } from '../../protocol/text.ts';
 import { worktreeOptions } from '../../protocol/work.ts';
 import type { RunRow } from './schema.ts';
@@ -22,9 +23,15 @@ function sharing({ payload }: JobRequest, run: RunRow): Partial<JobRequest> | un
   return { runner: run.runnerName ?? undefined, payload: { worktree: { ...options, branch } } };
 }
 
+/** A task reaches only the hosts that both it and its run allow. */
+function narrower(forAll?: Sandbox, own?: Sandbox): Sandbox | undefined {
+  const [runs, tasks] = [forAll, own].map((sandbox) => (typeof sandbox === 'object' ? sandbox.hosts : undefined));
+  return tasks ? { hosts: runs ? narrowHosts(runs, tasks).hosts : tasks } : forAll || own;
+}
+
 export function withDefaults(job: JobRequest, run: RunRow): JobRequest {
   const { sandbox: forAll, worktree: _, ...defaults } = run.tasks ?? {};
-  const sandbox = forAll || job.payload.sandbox;
+  const sandbox = narrower(forAll, job.payload.sandbox);
   const shared = sharing(job, run);
   const usual = job.payload.backend === 'shell' ? {} : forAgent(job, defaults);
   return { ...shared, ...job, payload: { ...usual, ...shared?.payload, ...job.payload, sandbox } };

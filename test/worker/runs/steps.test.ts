@@ -268,12 +268,22 @@ test('a run’s defaults fill what its tasks leave open, and no task gets out of
   expect(await payloadOf('shell', shell)).toEqual({ ...shell, ...shared, cwd: '/work/app' });
 });
 
-test('a task that asks for the sandbox has it, though its run’s default is none', async () => {
-  const { runId } = await ok('POST', RUNS, { ...REQUEST, tasks: { sandbox: false } });
+const only = (...hosts) => ({ hosts });
+
+test.each([
+  [false, true, true],
+  [true, only('a.test'), only('a.test')],
+  [{}, only(), only()],
+  [only('a.test'), true, only('a.test')],
+  [only('a.test'), false, only('a.test')],
+  [only('a.test'), only(), only()],
+  [only('*.a.test', 'b.test'), only('www.a.test:443', 'c.test'), only('www.a.test:443')],
+])('with the sandbox %j for a run and %j for its task, the task has %j', async (forAll, sandbox, expected) => {
+  const { runId } = await ok('POST', RUNS, { ...REQUEST, tasks: { sandbox: forAll } });
   const run = new ScriptedProcess(runId, await runHost());
   await run.load();
-  const job = await run.task('a', { job: { type: 'workflow', payload: { prompt: 'x', sandbox: true } } });
-  expect(job.payload.sandbox).toBe(true);
+  const job = await run.task('a', { job: { type: 'workflow', payload: { prompt: 'x', sandbox } } });
+  expect(job.payload.sandbox).toEqual(expected);
 });
 
 test.each([
