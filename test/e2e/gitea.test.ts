@@ -42,7 +42,10 @@ test('issues, events, comments, pull requests, reviews and checks are read past 
     pulls.push(await api.openPull({ head, base: 'main', title: head, body: '' }));
   }
   const [{ number, head }] = pulls;
-  expect(await api.pullsFrom('first')).toMatchObject([{ number }]);
+  expect(await api.pullsFrom('first')).toMatchObject([{ number, author: 'ada', base: 'main', url: pulls[0].url }]);
+  const again = (base) => api.openPull({ head: 'first', base, title: 'Again', body: '' });
+  await expect(again('main')).rejects.toMatchObject({ status: 409 });
+  expect(await again('second')).toMatchObject({ base: 'second' });
   const comments = FIVE.map((n) => ({ path: 'first', new_position: 1, body: `Line ${n}` }));
   await post(`/pulls/${number}/reviews`, { event: 'COMMENT', comments });
   for (const n of FIVE) {

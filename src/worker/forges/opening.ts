@@ -8,7 +8,7 @@ import type { ChangeRow } from '../changes/schema.ts';
 import { taskOf } from '../jobs/new-job.ts';
 import { findJob } from '../jobs/store.ts';
 import { sha256 } from '../secrets.ts';
-import type { Pull } from './api/forge-api.ts';
+import type { ListedPull, Pull } from './api/forge-api.ts';
 import { Memo } from './api/http.ts';
 import type { FollowedPull } from './followed-pull.ts';
 import { issueOf } from './rules.ts';
@@ -48,17 +48,41 @@ export function openingFault(change: ChangeRow, parents: ChangeRow[]): string | 
   return `It is stacked on ${called(parent)}, which was discarded. Run: bifrost restore ${shortId(parent.id)} && bifrost pr ${shortId(parent.id)}`;
 }
 
-/** Does nothing while its branch, or its parent's pull request, is not there. One that is open already is taken over. */
-export async function openPull(visit: Visit, change: ChangeRow, parents: ChangeRow[], earlier: PullRow | null) {
+/**
+ * Anybody who can read a repository can open a pull request from its branches, and copy a mark. One of a writer's counts
+ * if it is open into the right base, or if Bifrost has opened it, perhaps with an earlier token.
+ */
+async function pullToFollow(visit: Visit, change: ChangeRow, base: string, pulls: ListedPull[]) {
+  const fitting = pulls.filter(
+    (pull) => (pull.isOpen && pull.base === base) || pull.body.startsWith(markOf(change.id)),
+  );
+  for (const pull of fitting.sort((a, b) => Number(b.isOpen) - Number(a.isOpen))) {
+    if (pull.author === visit.forge.account || (await visit.canWrite(pull.author))) return pull;
+  }
+  return undefined;
+}
+
+const inTheWay = ({ author, base, url }: ListedPull, branch: string): string =>
+  `${author || 'Somebody'}, who may not write to the repository, has opened a pull request from ${branch} into ${base}, and the forge allows no second one. Close ${url} and Bifrost opens its own.`;
+
+/** Does nothing while its branch, or its parent's pull request, is not there. */
+export async function openPull(
+  visit: Visit,
+  change: ChangeRow,
+  parents: ChangeRow[],
+  earlier: PullRow | null,
+): Promise<{ change: ChangeRow; row: PullRow } | { fault: string } | undefined> {
   const { api, forge } = visit;
   const parent = parentOf(parents);
   if (!change.pull?.pushed || change.pull.isToPush || (parent && !parent.pull?.shown)) return undefined;
   const base = baseOf(visit, change, parents);
   const body = await describe(visit, change);
   const others = await api.pullsFrom(change.branch);
-  const found = others.find(({ isOpen }) => isOpen) ?? others.find((other) => other.body.startsWith(markOf(change.id)));
+  const found = await pullToFollow(visit, change, base, others);
   if (!found && !(await visit.commit(async (cycle) => (await changesOf(cycle).find(change.id)).closedAt === null)))
     return undefined;
+  const strangers = !found && others.find((other) => other.isOpen && other.base === base);
+  if (strangers) return { fault: inTheWay(strangers, change.branch) };
   const title = cutEnd(defused(change.title.replace(/\p{Cc}+/gu, ' ')), TITLE_CHARS);
   const { number, url, head } = found
     ? await api.pull(found.number, new Memo())

@@ -132,6 +132,7 @@ export async function tendPull(visit: Visit, change: ChangeRow, row: PullRow | n
   try {
     const open = pull?.shown && row ? { change, row } : await openPull(visit, change, parents, row);
     if (!open) return;
+    if ('fault' in open) return await noteFault(visit, change, open.fault);
     const followed = new FollowedPull(visit, open.change, parents, open.row);
     await follow(followed);
     await followed.finish();

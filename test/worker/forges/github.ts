@@ -87,7 +87,7 @@ export class GitHub {
     ...(!head && { pull_request: undefined }),
   });
 
-  #pull({ number, title, body, state, head, base, updated_at, shown }, example = exampleOf('pulls/get')) {
+  #pull({ number, by, title, body, state, head, base, updated_at, shown }, example = exampleOf('pulls/get')) {
     const side = (ref) => ({ ...example.base, ref, sha: this.branches[ref] });
     const html_url = `https://github.com/${REPO}/pull/${number}`;
     return {
@@ -98,6 +98,7 @@ export class GitHub {
       state,
       updated_at,
       html_url,
+      user: user(by),
       labels: [],
       requested_teams: [],
       head: side(head),

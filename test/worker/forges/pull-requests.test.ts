@@ -1,5 +1,6 @@
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { ForgeHttp } from '../../../src/worker/forges/api/http.ts';
+import { markOf } from '../../../src/worker/forges/wording.ts';
 import { act, change, commitOn, makeChange, worktreeJob } from '../changes/scripted-changes.ts';
 import { call, JOBS, MINUTE, ok, SECOND, session, show, statusOf } from '../plane.ts';
 import { REMOTE, REPO } from './github.ts';
@@ -66,6 +67,44 @@ test('a repository with no forge, and a base that the forge lacks, are named', a
   await on.add();
   await visits(SECOND);
   expect(await change(stray)).toMatchObject({ error: null, pullRequest: { number: 2 } });
+});
+
+/** A change whose branch has a pull request before Bifrost comes to open one. */
+async function forestalled(by, { base = 'main', state = 'open', isMarked = false } = {}) {
+  const job = await worktreeJob({ runner: 'cloner', payload: { worktree: { pr: true } } });
+  const shown = { merged: false, draft: false, mergeable: true, mergeable_state: 'clean' };
+  const body = `${isMarked ? markOf(job.id) : ''}Closes #9`;
+  on.github.branches.release = 'release-1';
+  on.github.open(by, 'Mine', body, { head: `bifrost/${job.id}`, base, state, shown });
+  await on.push(job);
+  await visits();
+  return job;
+}
+
+test.each([
+  ['ada', {}, 1],
+  ['bot', { isMarked: true }, 1],
+  ['ada', { base: 'release' }, 2],
+  ['bot', { base: 'release' }, 2],
+  ['eve', { base: 'release', isMarked: true }, 2],
+  ['eve', { state: 'closed', isMarked: true }, 2],
+])(
+  'where %s has opened a pull request from its branch with %j, a change follows number %i',
+  async (by, how, number) => {
+    const job = await forestalled(by, how);
+    expect(await change(job)).toMatchObject({ state: 'open', target: 'main', error: null, pullRequest: { number } });
+    expect([on.github.items.length, on.github.item(number).base]).toEqual([number, 'main']);
+  },
+);
+
+test("a stranger's pull request that is in the way is named, and once it is closed Bifrost opens its own", async () => {
+  const job = await forestalled('eve', { isMarked: true });
+  const error = like(/eve, who may not write.*Close .*pull\/1/);
+  expect([await change(job), on.github.items.length]).toMatchObject([{ pullRequest: null, error }, 1]);
+  expect((await ok('GET', '/api/inbox')).items).toMatchObject([{ kind: 'change', text: error }]);
+  on.github.update(1, { state: 'closed' });
+  await visits();
+  expect(await change(job)).toMatchObject({ state: 'open', error: null, pullRequest: { number: 2 } });
 });
 
 test('metadata cannot make a pull request close an issue', async () => {

@@ -66,13 +66,15 @@ export const ListedPulls = listOf(
   z
     .object({
       number: z.int(),
+      html_url: PullFields.shape.html_url,
       state: z.string(),
+      user: Login,
       body: Text,
       head: z.object({ ref: z.string(), repo: z.object({ id: z.int() }).nullish() }),
-      base: z.object({ repo: z.object({ id: z.int() }) }),
+      base: z.object({ ref: z.string(), repo: z.object({ id: z.int() }) }),
     })
-    .transform(({ number, state, body, head, base }) => ({
-      ...{ number, body, isOpen: state === 'open' },
+    .transform(({ number, html_url, state, user, body, head, base }) => ({
+      ...{ number, body, url: html_url, author: user, base: base.ref, isOpen: state === 'open' },
       branch: head.repo?.id === base.repo.id ? head.ref : undefined,
     })),
 );

@@ -49,6 +49,13 @@ export interface Pull {
   updatedAt: number;
 }
 
+/** A pull request, as a list shows it. */
+export interface ListedPull extends Pick<Pull, 'number' | 'url' | 'base'> {
+  isOpen: boolean;
+  author: string;
+  body: string;
+}
+
 export interface Check {
   name: string;
   state: 'pending' | 'success' | 'failure';
@@ -97,7 +104,7 @@ export interface ForgeApi {
 
   pull(number: number, memo: Memo): Promise<Pull>;
   /** Those from this branch that are open, or were closed lately. */
-  pullsFrom(branch: string): Promise<{ number: number; isOpen: boolean; body: string }[]>;
+  pullsFrom(branch: string): Promise<ListedPull[]>;
   openPull(pull: { head: string; base: string; title: string; body: string }): Promise<Pull>;
   editPull(number: number, edit: PullEdit): Promise<void>;
   /** The forge refuses if the pull request's head is another. */
