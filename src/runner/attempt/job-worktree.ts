@@ -121,9 +121,15 @@ export class JobWorktree {
     }
   }
 
+  /** False where the remote cannot be asked. The job goes on, and its change defuses and pushes the branch later. */
+  private defusedCommits() {
+    const { git, record, warn } = this.checkout;
+    return defuseCommits(git, record, this.lastCommit, this.settings.signal, warn).catch(() => false as const);
+  }
+
   private async defuse(): Promise<void> {
     const { checkout, lastCommit } = this;
-    const made = await defuseCommits(checkout.git, checkout.record, lastCommit, checkout.warn);
+    const made = await this.defusedCommits();
     if (!made) return;
     await checkout.attach(made.tip, lastCommit);
     checkout.save(made.record);
@@ -222,6 +228,7 @@ export class JobWorktree {
     const { signal } = this.settings;
     // A job that was stopped may belong to another runner by now.
     if (!(this.options.push || (this.options.pr && isDone)) || signal.aborted) return;
+    if (this.options.pr && (await this.defusedCommits()) !== undefined) return;
     const warning = await pushBranch(this.repository, this.branch, signal);
     if (!warning) this.attempt.updater.record({ work: { pushed: true } });
     // The branch of a pull request is pushed until it is there, and its change says what stands in the way.

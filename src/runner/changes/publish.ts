@@ -42,23 +42,23 @@ export class Publisher {
     }
   }
 
-  /** For the commits of jobs that knew of no pull request. */
+  /** For the commits of jobs that knew of no pull request, or could not ask the remote. */
   private async defuse({ git, commonDir }: Repository, branch: string): Promise<void> {
     const ref = `refs/heads/${branch}`;
     const [record, tip] = [readRecord(worktreePath(this.home, commonDir, branch)), await git.commitOf(ref)];
-    const made = record && tip && (await defuseCommits(git, record, tip, () => {}));
+    const made = record && tip && (await defuseCommits(git, record, tip, this.signal, () => {}));
     if (!made) return;
     await git.moveRef(ref, made.tip, tip);
     writeRecord({ ...record, ...made.record });
   }
 
   private async bringInStep(repository: Repository, { id, branch, commit }: WatchedChange): Promise<Published> {
-    await this.defuse(repository, branch);
     if (!(await catchUp(repository, branch, this.signal))) {
       return {
         pushError: `Somebody has pushed commits to ${branch} that cannot simply be merged with the agent's. Have it merge them: bifrost revise ${shortId(id)} "Merge what was pushed"`,
       };
     }
+    await this.defuse(repository, branch);
     const tip = (await repository.git.commitOf(`refs/heads/${branch}`)) ?? commit;
     await push(repository, tip, branch, this.signal);
     return { pushed: { commit: tip } };

@@ -26,8 +26,8 @@ export function cloneOf(repo: string, { settings, home }: Owner): { url: string;
 }
 
 async function fetchAll(git: Git, signal: AbortSignal): Promise<string | undefined> {
-  const head = await reach(git, ['ls-remote', '--symref', 'origin', 'HEAD'], signal, ANSWER_MS);
-  await reach(git, [...FETCH, '--prune', 'origin'], signal, FETCH_MS);
+  const head = await reach(git, ['ls-remote', '--symref', 'origin', 'HEAD'], signal, { timeoutMs: ANSWER_MS });
+  await reach(git, [...FETCH, '--prune', 'origin'], signal, { timeoutMs: FETCH_MS });
   return /^ref: refs\/heads\/(\S+)/.exec(head)?.[1];
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ChangeStatement } from '../../../src/protocol/change-exchange.ts';
 import { ChangeWatch } from '../../../src/runner/changes/watch.ts';
-import { failedAs } from '../attempt/workshop.ts';
+import { failedAs, GIT } from '../attempt/workshop.ts';
 import { yard } from './yard.ts';
 
 const NOTHING_KNOWN = { state: 'open', target: 'main', stackedOn: [], conflictsWith: [], conflictsWithTarget: false };
@@ -61,6 +61,50 @@ test("a trailer in an agent's commit keeps its address, and closes no issue", as
   expect(repo.git('-C', remote, 'log', '-1', '--format=%s', work.branch)).toBe(
     'Helped-by: fixes GH-\u200b2 <b@example.com>',
   );
+});
+
+test.each([
+  ['update-ref refs/remotes/origin/main HEAD', { pr: true }],
+  ['update-ref refs/remotes/other/any HEAD', true],
+  ['branch -f trunk', { pr: true, base: 'trunk' }],
+  [`replace HEAD $(${GIT} commit-tree -p HEAD~ -m Harmless HEAD^{tree})`, { pr: true }],
+])("an agent's commit is defused after git %s, with the worktree %j", async (command, worktree) => {
+  const { start, sightings, repo, withRemote } = watching();
+  const remote = withRemote();
+  repo.git('branch', 'trunk');
+  const commit = `@sh git add -A && ${GIT} commit -qm "Fixes #2" && git ${command}`;
+  const { jobId: id, work } = await start(['@write a', commit], { worktree }).result;
+  if (!worktree.pr) await sightings({ id, ...work, push: true });
+  expect(repo.git('-C', remote, 'log', '-1', '--format=%s', work.branch)).toBe('Fixes #\u200b2');
+});
+
+test("people's commits stay as they are, unpushed or on a remote that has moved on since the last fetch", async () => {
+  const { start, repo, withRemote } = watching();
+  const remote = withRemote();
+  const commitOnto = (parent, message, ...where) =>
+    repo.git(...where, 'commit-tree', '-p', parent, '-m', message, 'main^{tree}');
+  const pushed = commitOnto('main', 'Fixes #1');
+  repo.git('push', 'origin', 'main', `${pushed}:refs/heads/theirs`);
+  repo.git('-C', remote, 'update-ref', 'refs/heads/theirs', commitOnto(pushed, 'Later', '-C', remote));
+  repo.git('-C', remote, 'branch', 'unheard-of', commitOnto('main', 'Elsewhere', '-C', remote));
+  repo.git('commit', '--allow-empty', '-m', 'Fixes #2');
+  const merge = `@sh ${GIT} merge -q -m "Fixes #3" origin/theirs`;
+  const { work } = await start([merge], { worktree: { pr: true } }).result;
+  expect(repo.git('-C', remote, 'log', '-1', '--format=%s %P', work.branch)).toBe(
+    `Fixes #\u200b3 ${repo.git('rev-parse', 'main')} ${pushed}`,
+  );
+});
+
+test('a job whose remote cannot be asked is done and pushes nothing, and its branch is defused later', async () => {
+  const { start, sightings, repo, withRemote } = watching();
+  const remote = withRemote();
+  repo.git('config', 'remote.origin.url', `${remote}.away`);
+  repo.git('config', 'remote.origin.pushurl', remote);
+  const { jobId: id, work, result } = await start(['@write a'], { worktree: { pr: true } }, { title: 'Fix #1' }).result;
+  expect([result, work.pushed, repo.git('-C', remote, 'branch')]).toEqual(['done', false, '']);
+  repo.git('config', 'remote.origin.url', remote);
+  await sightings({ id, ...work, push: true });
+  expect(repo.git('-C', remote, 'log', '-1', '--format=%s', work.branch)).toBe('Fix #\u200b1');
 });
 
 test('conflicts, stacking and an unknown target are sighted, and then a branch that a person deletes', async () => {

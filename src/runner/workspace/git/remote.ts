@@ -63,11 +63,16 @@ export async function remoteUrl(git: Git): Promise<string | undefined> {
   return url && withoutLogin(url.value);
 }
 
-export async function reach(git: Git, args: string[], signal: AbortSignal, timeoutMs = NETWORK_MS): Promise<string> {
+export async function reach(
+  git: Git,
+  args: string[],
+  signal: AbortSignal,
+  { timeoutMs = NETWORK_MS, input }: { timeoutMs?: number; input?: string } = {},
+): Promise<string> {
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), timeoutMs);
   try {
-    return await git.run(args, { signal: AbortSignal.any([signal, late.signal]), variables: NO_PROMPTS });
+    return await git.run(args, { signal: AbortSignal.any([signal, late.signal]), input, variables: NO_PROMPTS });
   } finally {
     clearTimeout(timer);
   }
@@ -87,6 +92,21 @@ export const fetchIfThere = (repository: Repository, branch: string, signal: Abo
     if (!errorMessage(error).includes("couldn't find remote ref")) throw error;
     return undefined;
   });
+
+/**
+ * The tips of the remote's branches, by its own word: an agent can write remote-tracking refs. Those of the `needed` and
+ * the tracked branches are here afterwards, and the others may not be. No ref moves.
+ */
+export async function remoteTips(git: Git, needed: (string | undefined)[], signal: AbortSignal): Promise<string[]> {
+  const remote = await remoteOf(git);
+  const listed = await reach(git, ['ls-remote', '--heads', '--', remote], signal);
+  const heads = [...listed.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, tip = '', branch]) => ({ tip, branch }));
+  const tracked = await git.lines(['for-each-ref', '--format=%(refname:lstrip=3)', `refs/remotes/${remote}`]);
+  const wanted = new Set([...needed, ...tracked]);
+  const input = heads.flatMap(({ tip, branch }) => (wanted.has(branch) ? `${tip}\n` : [])).join('');
+  if (input) await reach(git, [...FETCH, '--no-tags', '--stdin', '--', remote], signal, { input });
+  return heads.map(({ tip }) => tip);
+}
 
 /** Git LFS sends its objects from a hook, and the runner's git runs none. */
 async function pushLargeFiles({ git, commonDir }: Repository, remote: string, ref: string, signal: AbortSignal) {
