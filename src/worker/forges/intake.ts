@@ -67,7 +67,7 @@ async function draftFor(visit: Visit, number: number, posts: Post[], { actor, at
   // The text is read before its history, so that an edit in between shows.
   const issue = await api.issue(number);
   const [events, editedAt] = [await api.events(number), await api.editedAt(number)];
-  const isByWriter = editedAt === undefined && (await visit.canWrite(issue.author));
+  const isByWriter = await visit.canWrite(issue.author);
   if (mayHaveChanged({ issue, events, posts, editedAt, isByWriter }, at)) return undefined;
 
   const comments: Post[] = [];
@@ -79,7 +79,10 @@ async function draftFor(visit: Visit, number: number, posts: Post[], { actor, at
   const url = `${forge.url}/${forge.repo}/issues/${number}`;
   return {
     ...job,
-    payload: { ...job.payload, prompt: issuePrompt(forge.repo, issue, comments, job.payload.prompt) },
+    payload: {
+      ...job.payload,
+      prompt: await issuePrompt(forge.repo, { ...issue, isByWriter }, comments, job.payload.prompt),
+    },
     title: cutEnd(issue.title.replace(/\p{Cc}+/gu, ' ').trim() || `Issue ${number}`, LIMITS.titleChars),
     metadata: { issue: { forgeId: forge.id, number, url } } satisfies IssueMetadata,
     createdBy: personOn(forge, actor),
@@ -115,7 +118,7 @@ export async function takeIn(visit: Visit, issue: Activity): Promise<void> {
   const key = { forgeId: forge.id, number: issue.number };
   const last = goAheads.at(-1);
   const draft = last && (await draftFor(visit, issue.number, posts, last));
-  const text = commentsText(goAheads.flatMap(({ actor, text }) => (text ? { author: actor, body: text } : [])));
+  const text = await commentsText(goAheads.flatMap(({ actor, text }) => (text ? { author: actor, body: text } : [])));
 
   async function act(cycle: Cycle, { actor }: GoAhead): Promise<Partial<IssueRow>> {
     const steered = await jobToSteer(cycle, jobId, text !== '');
