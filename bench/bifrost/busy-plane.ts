@@ -8,6 +8,10 @@ import { connectRunner } from './socket-runner.ts';
 
 const NIGHT = { plain: 100, changes: 60, failed: 20, waiting: 20 };
 
+const LARGE_LOG_KB = 10_000;
+const CHUNKS_A_KB = 0.9;
+export const LAST_OF_LARGE_LOG = `id: 1:${LARGE_LOG_KB * CHUNKS_A_KB}\n`;
+
 const source = join(import.meta.dirname, '../../src');
 const TEXT = readdirSync(source, { recursive: true })
   .filter((name) => /\.tsx?$/.test(String(name)))
@@ -38,15 +42,15 @@ export async function fill(plane, hasNewFeatures: boolean) {
   const done = { result: 'done', usage, lastMessage: textAt(0, 1000) };
 
   /** Of chunks of 1,000 characters, some 400 KB a block. */
-  async function jobWithLog(kilobytes: number) {
+  async function jobWithLog(kilobytes: number, { ends = true } = {}) {
     const [job] = await submit(1);
-    const chunks = Array.from({ length: kilobytes * 0.9 }, (_, place) => ({
+    const chunks = Array.from({ length: kilobytes * CHUNKS_A_KB }, (_, place) => ({
       seq: place + 1,
       type: place % 10 ? 'tool_result' : 'text',
       text: textAt(place, 1000),
     }));
     while (chunks.length > 0) await runner.exchange([{ jobId: job.id, lease: 1, chunks: chunks.splice(0, 400) }]);
-    await runner.exchange([{ jobId: job.id, lease: 1, outcome: done }]);
+    if (ends) await runner.exchange([{ jobId: job.id, lease: 1, outcome: done }]);
     return job.id;
   }
 
@@ -60,7 +64,12 @@ export async function fill(plane, hasNewFeatures: boolean) {
     work: { branch: `bifrost/${id}`, commit: id, diffstat, repository: '/shop', target: 'main' },
     outcome: { ...done, patch: textAt(0, 100_000) },
   }));
-  const logs = { small: await jobWithLog(19), middle: await jobWithLog(2000), large: await jobWithLog(10_000) };
+  const logs = {
+    small: await jobWithLog(19),
+    middle: await jobWithLog(2000),
+    large: await jobWithLog(LARGE_LOG_KB),
+    running: await jobWithLog(LARGE_LOG_KB, { ends: false }),
+  };
   const [waiting] = await submit(NIGHT.waiting, {}, { runner: 'away' });
 
   const part = hasNewFeatures && (await (await plane.send('/api/uploads', { body: { data: PART } })).json());

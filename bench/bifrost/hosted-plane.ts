@@ -4,11 +4,11 @@ import { Miniflare } from 'miniflare';
 import { createClient } from '../../src/client/client.ts';
 import { sqlWorker } from '../../src/local/database.ts';
 import { applyMigrations } from '../../src/local/migrations.ts';
-import { WORKER } from '../../src/local/workerd.ts';
+import { DASHBOARD_FILES, WORKER } from '../../src/local/workerd.ts';
 import { type Build, TODAY } from '../../test/compatibility/builds.ts';
 
 export interface Hosting {
-  /** Whose migrations it gets. */
+  /** Whose migrations and dashboard it gets. */
   build?: Build;
   variables?: Record<string, string>;
   inspectorPort?: number;
@@ -35,10 +35,13 @@ export async function hostPlane(
     ...WORKER,
     modules: [{ type: 'ESModule', path: 'worker.js', contents: bundle }],
     bindings: { ...variables, BIFROST_TOKEN: token },
+    serviceBindings: { ASSETS: DASHBOARD_FILES.name },
     unsafeDirectSockets: [{ host: '127.0.0.1' }],
   };
+  const directory = join(build.folder, 'dist/dashboard');
+  const dashboardFiles = { ...DASHBOARD_FILES, assets: { ...DASHBOARD_FILES.assets, directory } };
   const miniflare = new Miniflare({
-    workers: [plane, sql.options],
+    workers: [plane, dashboardFiles, sql.options],
     cf: false,
     inspectorPort,
     defaultPersistRoot: folder,

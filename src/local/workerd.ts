@@ -25,7 +25,7 @@ export const WORKER = {
 } satisfies Partial<WorkerOptions>;
 
 /** The dashboard's files are a service of their own here, which spares each API request Miniflare's asset router. */
-const dashboardFiles: WorkerOptions = {
+export const DASHBOARD_FILES: WorkerOptions = {
   name: 'dashboard',
   compatibilityDate: WORKER.compatibilityDate,
   modules: true,
@@ -57,7 +57,7 @@ export async function startWorkerd(config: WorkerdConfig, log: (level: Level, me
     defaultPersistRoot: config.dataFolder,
     handleStructuredLogs: ({ level, message }: WorkerdStructuredLog) =>
       log(level === 'warn' || level === 'error' ? level : 'info', message),
-    workers: [plane, dashboardFiles],
+    workers: [plane, DASHBOARD_FILES],
   });
 
   async function visit(path: string): Promise<void> {

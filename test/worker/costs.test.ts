@@ -56,6 +56,8 @@ async function costsWith(history) {
     get: () => get(`${JOBS}/${jobs[0].id}`, { token })(),
     'open a stream': async () => {
       const reader = (await send('GET', `${JOBS}/${jobs[1].id}/stream`)).body.getReader();
+      // Its status, and the sign of life that follows the second look at the job.
+      await reader.read();
       await reader.read();
       await reader.cancel();
     },
@@ -89,8 +91,8 @@ test('each operation costs what it did', async () => {
       "finish and start the next: 2 trips, 6 queries, 20 read, 11 written",
       "heartbeat after hibernation: 2 trips, 18 queries, 32 read, 2 written",
       "get: 2 trips, 2 queries, 6 read, 0 written",
-      "open a stream: 2 trips, 2 queries, 7 read, 0 written",
-      "why: 3 trips, 5 queries, 10 read, 0 written",
+      "open a stream: 2 trips, 2 queries, 8 read, 0 written",
+      "why: 3 trips, 5 queries, 11 read, 0 written",
       "list: 2 trips, 2 queries, 52 read, 0 written",
       "list by status: 2 trips, 2 queries, 109 read, 0 written",
       "list by runner: 1 trips, 1 queries, 0 read, 0 written",
@@ -140,7 +142,7 @@ test('files cost the same for each part, and stay within 50 queries when many jo
   expect(await costOf(handIn)).toMatchInlineSnapshot(`
     {
       "queries": 6,
-      "rowsRead": 9,
+      "rowsRead": 10,
       "rowsWritten": 5,
       "trips": 3,
     }

@@ -94,6 +94,41 @@ test('revoking a token ends its sign-ins and its links', async () => {
   expect([(await whoIs(as)).status, (await signIn({ code })).status]).toEqual([401, 401]);
 });
 
+/** A read's status, and the tables that it asked for, in order. */
+async function spiedRead(as, path) {
+  const tables = [];
+  const prepare = (sql) => {
+    tables.push(/from "(\w+)"/.exec(sql)[1]);
+    return env.DB.prepare(sql);
+  };
+  const response = await worker.fetch(new Request(ORIGIN + path, as), { ...env, DB: { prepare } });
+  await response.body.cancel();
+  return [response.status, tables];
+}
+
+test.each(['', '/stream'])('a read of a job%s goes beside the check of a known sign-in, and obeys it', async (rest) => {
+  const path = `${JOBS}/${(await submit()).id}${rest}`;
+  const as = await browser({ token: await tokenFor('client', 'phone') });
+  const firstOf = async () => {
+    const [status, [table]] = await spiedRead(as, path);
+    return [status, table];
+  };
+  expect([await firstOf(), await firstOf()]).toEqual([
+    [200, 'sessions'],
+    [200, 'jobs'],
+  ]);
+  await ok('DELETE', '/api/tokens/phone');
+  expect(await firstOf()).toEqual([401, 'jobs']);
+  expect(await spiedRead(as, path)).toEqual([401, ['sessions']]);
+});
+
+test('a read has the role that its sign-in has now', async () => {
+  const as = await browser({ token: await tokenFor('admin', 'desk') });
+  expect((await call('GET', '/api/tokens', undefined, as)).status).toBe(200);
+  await env.DB.prepare("UPDATE tokens SET role = 'client'").run();
+  expect((await call('GET', '/api/tokens', undefined, as)).status).toBe(403);
+});
+
 test('changing BIFROST_TOKEN ends a sign-in', async () => {
   const { headers } = await browser();
   const statusWith = async (BIFROST_TOKEN) =>

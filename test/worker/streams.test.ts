@@ -229,3 +229,22 @@ test('a long log is replayed as a short one is, from its start and from any even
   ]);
   for (const place of [0, 199, 200, 295, 300]) expect(await idsAfter(all[place])).toEqual(all.slice(place + 1));
 });
+
+test('a long log of a running job is replayed, and then followed', async () => {
+  const { job, runner } = await connected();
+  const chunks = Array.from({ length: 200 }, (_, n) => text(n + 1, `${n}`.padEnd(2000, '.')));
+  await runner.report(job, { chunks: chunks.slice(0, 150) });
+  const response = await open(job);
+  await runner.report(job, { chunks: chunks.slice(150, 199) });
+  const viewer = read(response);
+  await expect.poll(() => viewer.output().length).toBe(199);
+  await runner.finish(job, { chunks: chunks.slice(199) });
+  await viewer.ended;
+  expect(viewer.text()).toBe(joined(chunks));
+  const others = viewer.events.filter(({ event }) => event !== 'output');
+  expect(others.map(({ event, data }) => `${event} ${data.status}`)).toEqual([
+    'status running',
+    'status done',
+    'end done',
+  ]);
+});

@@ -10,9 +10,9 @@ import { Loaded } from '../ui/states.tsx';
 import { Activity } from './activity.tsx';
 import { Failures } from './failures.tsx';
 import { Outcomes } from './outcomes.tsx';
-import { Spend } from './spend.tsx';
+import { Spend, useUsage } from './spend.tsx';
 import { Totals } from './totals.tsx';
-import { Waiting } from './waiting.tsx';
+import { useLongestWaiting, Waiting } from './waiting.tsx';
 
 const PERIODS: Record<string, string> = { 1: '1h', 12: '12h', 24: '24h', 168: '7d' };
 
@@ -25,6 +25,9 @@ export function OverviewPage() {
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
+  // Read beside the overview, and not after it.
+  useLongestWaiting();
+  useUsage();
   const actions = (
     <>
       <Segments label="Period" options={PERIODS} value={hours} onChange={(chosen) => setParams({ hours: chosen })} />

@@ -57,9 +57,11 @@ function ByPerson({ people = [], of, format }: Pick<UsageReport, 'people'> & (ty
   );
 }
 
+export const useUsage = () => useQuery({ queryKey: ['usage'], queryFn: () => client.reports.usage({ days: DAYS }) });
+
 export function Spend() {
   const [measure, setMeasure] = useState<keyof typeof MEASURES>('cost');
-  const query = useQuery({ queryKey: ['usage'], queryFn: () => client.reports.usage({ days: DAYS }) });
+  const query = useUsage();
   const { of, format } = MEASURES[measure];
   const series = seriesOf(query.data?.usage);
   const hasSpent = (backend: string) => query.data?.usage.some((row) => row.backend === backend && of(row) > 0);

@@ -9,12 +9,15 @@ import { Card } from '../ui/card.tsx';
 const SHOWN = 5;
 const status: JobStatus[] = ['pending', 'scheduled', 'rate_limited'];
 
-/** The jobs that have waited longest, each with its reason. */
-export function Waiting() {
-  const { data } = useQuery({
+export const useLongestWaiting = () =>
+  useQuery({
     queryKey: ['overview', 'waiting'],
     queryFn: () => client.jobs.page({ status, order: 'asc', limit: SHOWN }),
   });
+
+/** The jobs that have waited longest, each with its reason. */
+export function Waiting() {
+  const { data } = useLongestWaiting();
   if (!data?.jobs.length) return null;
   return (
     <Card title="Waiting longest" aside={<Link href={`/remote?status=${status}`}>All that wait</Link>} flush>

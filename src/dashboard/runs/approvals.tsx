@@ -18,6 +18,8 @@ interface Props {
   step: Pick<Task, 'effectId' | 'title' | 'returnsRejection'>;
 }
 
+type Asked = Props & { askedAt: string };
+
 export const Question = ({ step }: Pick<Props, 'step'>) => (
   // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
   <p className="question lines" tabIndex={0}>
@@ -87,7 +89,7 @@ function Answers({ run: { runId, processId }, step }: Props) {
 }
 
 /** It cannot be answered before its context is there to be read. A step that is asked again may have another. */
-export function Decision({ run, step, askedAt }: Props & { askedAt: string }) {
+export function Decision({ run, step, askedAt }: Asked) {
   const detail = useQuery({
     queryKey: ['question', run.runId, step.effectId, askedAt],
     queryFn: () => client.runs.task(run.runId, step.effectId),
@@ -104,7 +106,7 @@ export function Decision({ run, step, askedAt }: Props & { askedAt: string }) {
   );
 }
 
-function Approval({ run, step }: { run: RunDetail; step: Task }) {
+export function Approval({ run, step, askedAt }: Asked) {
   const { runId, processId } = run;
   return (
     <div className="notice approval" data-tone="warn">
@@ -113,10 +115,10 @@ function Approval({ run, step }: { run: RunDetail; step: Task }) {
         <div>
           <Question step={step} />
           <p className="muted">
-            <Link href={`/runs/${runId}?step=${step.effectId}`}>{processId}</Link> asked <Ago at={step.requestedAt} />
+            <Link href={`/runs/${runId}?step=${step.effectId}`}>{processId}</Link> asked <Ago at={askedAt} />
           </p>
         </div>
-        <Decision run={run} step={step} askedAt={step.requestedAt} />
+        <Decision run={run} step={step} askedAt={askedAt} />
       </div>
     </div>
   );
@@ -124,5 +126,8 @@ function Approval({ run, step }: { run: RunDetail; step: Task }) {
 
 export const Approvals = ({ run }: { run: RunDetail }) =>
   run.waitingOn.map(
-    (step) => step.kind === 'breakpoint' && <Approval key={`${step.effectId} ${step.attempt}`} run={run} step={step} />,
+    (step) =>
+      step.kind === 'breakpoint' && (
+        <Approval key={`${step.effectId} ${step.attempt}`} run={run} step={step} askedAt={step.requestedAt} />
+      ),
   );

@@ -31,14 +31,17 @@ function Account({ runId, event }: { runId: string; event: RunEvent }) {
   );
 }
 
-export function Journal({ runId }: { runId: string }) {
-  const query = useInfiniteQuery({
+export const useJournal = (runId: string) =>
+  useInfiniteQuery({
     queryKey: ['runs', 'journal', runId],
     queryFn: ({ pageParam: cursor }) => client.runs.eventPage(runId, { order: 'desc', limit: PAGE_SIZE, cursor }),
     initialPageParam: undefined as number | undefined,
     getNextPageParam: ({ nextCursor, events }) => (nextCursor ? events.at(-1)?.seq : undefined),
     select: ({ pages }) => pages.flatMap(({ events }) => events),
   });
+
+export function Journal({ runId }: { runId: string }) {
+  const query = useJournal(runId);
   return (
     <Card title="Journal" aside={<span className="muted">Newest first</span>}>
       <Loaded query={query}>

@@ -18,10 +18,10 @@ import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Elapsed } from '../ui/time.tsx';
 import { Approvals } from './approvals.tsx';
-import { Journal } from './journal.tsx';
+import { Journal, useJournal } from './journal.tsx';
 import { stateOfRun } from './run-state.ts';
 import { StepDetail } from './step-detail.tsx';
-import { Steps } from './steps.tsx';
+import { Steps, useSteps } from './steps.tsx';
 
 function RunActions({ run: { runId, processId, state, paused, pendingSteps } }: { run: RunDetail }) {
   const cancel = () =>
@@ -96,6 +96,9 @@ function RunView({ run }: { run: RunDetail }) {
 
 export default function RunPage({ id }: { id: string }) {
   const query = useQuery({ queryKey: ['run', id], queryFn: () => client.runs.get(id) });
+  // Read beside the run, and not after it.
+  useSteps(id);
+  useJournal(id);
   if (isNotFound(query.error)) {
     return (
       <NotFound title={`This plane has no run ${id}`} href="/runs">

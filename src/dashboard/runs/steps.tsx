@@ -47,9 +47,12 @@ function countsOf(steps: Task[]) {
   return Object.fromEntries(Object.entries(byStatus).map(([status, { length }]) => [status, length]));
 }
 
+export const useSteps = (runId: string) =>
+  useQuery({ queryKey: ['run', runId, 'steps'], queryFn: () => client.runs.tasks(runId) });
+
 export function Steps({ run: { runId, createdAt, completedAt }, chosen }: { run: RunDetail; chosen: string | null }) {
   const [count, setCount] = useState(SHOWN_STEPS);
-  const query = useQuery({ queryKey: ['run', runId, 'steps'], queryFn: () => client.runs.tasks(runId) });
+  const query = useSteps(runId);
   return (
     <Card title="Steps" aside={query.data && <span className="muted">{progressOf(countsOf(query.data))}</span>}>
       <Loaded query={query}>

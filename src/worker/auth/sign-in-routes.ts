@@ -8,7 +8,7 @@ import { randomHex } from '../secrets.ts';
 import { iso, isoOrNull } from '../time.ts';
 import type { Caller } from './caller.ts';
 import { requireOwnOrigin, signInCookie, signInSecret } from './cookie.ts';
-import { identify, identifySignIn, identifyToken, signInHash } from './identify.ts';
+import { identifySignIn, identifyToken, signInHash } from './identify.ts';
 import { deleteSignIn, insertSignIn, redeemLink } from './store.ts';
 
 const LINK_MS = 15 * 60_000;
@@ -84,8 +84,8 @@ export const signInRoutes = [
     signIn,
   ),
 
-  route({ method: 'get', paths, summary: 'Who is signed in', roles, result: Session }, async ({ request, env, db }) =>
-    signInRecord(await identify(request, env, db)),
+  route({ method: 'get', paths, summary: 'Who is signed in', roles, result: Session }, async ({ caller }) =>
+    signInRecord(caller),
   ),
 
   route({ method: 'delete', paths, summary: 'Sign out', roles, result: z.object({}) }, signOut),

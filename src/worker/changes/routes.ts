@@ -80,8 +80,12 @@ export const changeRoutes = [
   route(
     { ...view, paths: [CHANGE], summary: 'A change, by the id of any of its jobs', result: ChangeDetail },
     async (context) => {
-      const change = await find(context);
-      const [why, comments] = await Promise.all([explainChange(context, change), commentsOn(context.db, change.id)]);
+      const { db, params } = context;
+      const [change, commentsIfOwnId] = await Promise.all([find(context), commentsOn(db, params.id)]);
+      const [why, comments] = await Promise.all([
+        explainChange(context, change),
+        change.id === params.id ? commentsIfOwnId : commentsOn(db, change.id),
+      ]);
       return { ...changeRecord(change), why, comments: comments.map(commentRecord) };
     },
   ),

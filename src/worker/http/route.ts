@@ -6,6 +6,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import { problem } from '../../protocol/problem.ts';
 import type { Role } from '../../protocol/token.ts';
 import type { Caller } from '../auth/caller.ts';
+import { answerOnceChecked } from '../auth/early-read.ts';
 import { identify, needsLookup } from '../auth/identify.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import type { Feature } from '../engine/feature.ts';
@@ -91,18 +92,28 @@ export function route<const Spec extends RouteSpec>(
       coordinatorOf(env, features)
         .wake()
         .catch(() => {});
-    const caller = spec.roles === 'anyone' ? undefined : requireRole(await identify(request, env, db), spec.roles);
-    const text = spec.body ? await readBody(request, spec.maxBodyBytes ?? LIMITS.bodyBytes) : '';
-    const json = parseJson(text);
-    const context = {
-      ...{ request, env, db, features, caller, params },
-      coordinator: coordinatorOf(env, features, text.length, caller?.role === 'runner' ? null : caller?.name),
-      query: querySchema && validate(querySchema, queryOf(url), 'The query'),
-      body: spec.parse && caller ? spec.parse(json, url, caller) : spec.body && validate(spec.body, json, 'The body'),
-      idempotency: spec.idempotent && caller && (await idempotencyOf(request, caller, [url.pathname, json])),
-    };
-    const result = await handle(context as unknown as ContextOf<Spec>);
-    return result instanceof Response ? result : Response.json(result, { status: spec.statuses?.[0] });
+
+    async function answer(caller?: Caller): Promise<Response> {
+      const text = spec.body ? await readBody(request, spec.maxBodyBytes ?? LIMITS.bodyBytes) : '';
+      const json = parseJson(text);
+      const context = {
+        ...{ request, env, db, features, caller, params },
+        coordinator: coordinatorOf(env, features, text.length, caller?.role === 'runner' ? null : caller?.name),
+        query: querySchema && validate(querySchema, queryOf(url), 'The query'),
+        body: spec.parse && caller ? spec.parse(json, url, caller) : spec.body && validate(spec.body, json, 'The body'),
+        idempotency: spec.idempotent && caller && (await idempotencyOf(request, caller, [url.pathname, json])),
+      };
+      const result = await handle(context as unknown as ContextOf<Spec>);
+      return result instanceof Response ? result : Response.json(result, { status: spec.statuses?.[0] });
+    }
+
+    const { roles } = spec;
+    if (roles === 'anyone') return answer();
+    return answerOnceChecked(
+      request,
+      () => identify(request, env, db),
+      async (caller) => answer(requireRole(caller, roles)),
+    );
   };
 
   return { spec, serve };

@@ -7,14 +7,13 @@ import { shortId } from '../../protocol/text.ts';
 import type { Database } from '../db/database.ts';
 import { queueFronts } from '../dispatch/store.ts';
 import { newRunner } from '../fleet/rules.ts';
-import type { RunnerRow } from '../fleet/schema.ts';
 import { runnerNamed } from '../fleet/store.ts';
 import type { RouteContext } from '../http/route.ts';
 import { withCurrentAdvice } from './advice.ts';
 import type { RunnerScope } from './list.ts';
-import { jobRecord } from './record.ts';
+import { heldJobRecord } from './record.ts';
 import type { JobRow } from './schema.ts';
-import { findJob } from './store.ts';
+import { findHeldJob, type HeldJob, rereadJob } from './store.ts';
 
 async function claimTest(db: Database, name: string): Promise<(queue: string) => boolean> {
   const runner = (await runnerNamed(db, name)) ?? newRunner(name);
@@ -27,33 +26,36 @@ export async function scopeOf({ db, caller: { runner } }: RouteContext): Promise
   return { runner, queues: fronts.map(({ queue }) => queue).filter(canClaim) };
 }
 
-export async function readableJob({ db, caller: { runner } }: RouteContext, id: string): Promise<JobRow> {
-  const job = await findJob(db, id);
-  if (runner === null || job.runnerName === runner) return job;
-  if (job.queue !== null && (await claimTest(db, runner))(job.queue)) return job;
+export async function readableHeldJob({ db, caller: { runner } }: RouteContext, id: string): Promise<HeldJob> {
+  const found = await findHeldJob(db, id);
+  const { job } = found;
+  if (runner === null || job.runnerName === runner) return found;
+  if (job.queue !== null && (await claimTest(db, runner))(job.queue)) return found;
   throw problem('forbidden', `Job ${shortId(job.id)} is not for the runner "${runner}", whose token this is.`);
 }
 
-const holderOf = (db: Database, { boundTo }: JobRow) => (boundTo === null ? undefined : runnerNamed(db, boundTo));
+export const readableJob = async (context: RouteContext, id: string): Promise<JobRow> =>
+  (await readableHeldJob(context, id)).job;
 
-async function recordWith(db: Database, stored: JobRow, holder: RunnerRow | undefined): Promise<Job> {
+async function advisedRecord(db: Database, { job: stored, holder }: HeldJob): Promise<Job> {
   const [job = stored] = await withCurrentAdvice(db, [stored]);
-  return jobRecord(job, () => !holder?.online);
+  return heldJobRecord({ job, holder });
 }
 
-export const recordOf = async (db: Database, job: JobRow): Promise<Job> => recordWith(db, job, await holderOf(db, job));
+export async function recordOf(db: Database, job: JobRow): Promise<Job> {
+  const holder = job.boundTo === null ? undefined : await runnerNamed(db, job.boundTo);
+  return advisedRecord(db, { job, holder: holder ?? null });
+}
 
 /** A record's `output` is no further behind than this. A dashboard has the job's stream for that. */
 const OUTPUT_LAG_MS = 15_000;
 
 export async function currentRecord(context: RouteContext, id: string): Promise<Job> {
   const { db, caller, coordinator } = context;
-  let stored = await readableJob(context, id);
-  const holder = await holderOf(db, stored);
-  const mayLag = stored.status === 'running' && Date.now() - stored.updatedAt > OUTPUT_LAG_MS;
-  if (mayLag && holder?.isQuiet && caller.expiresAt === undefined) {
-    await coordinator.flush(holder.name, stored.id).catch(() => {});
-    stored = await findJob(db, stored.id);
-  }
-  return recordWith(db, stored, holder);
+  const found = await readableHeldJob(context, id);
+  const { job, holder } = found;
+  const mayLag = job.status === 'running' && Date.now() - job.updatedAt > OUTPUT_LAG_MS;
+  if (!mayLag || !holder?.isQuiet || caller.expiresAt !== undefined) return advisedRecord(db, found);
+  await coordinator.flush(holder.name, job.id).catch(() => {});
+  return advisedRecord(db, await rereadJob(db, job));
 }

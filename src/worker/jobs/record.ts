@@ -5,6 +5,7 @@ import { cutEnd } from '../../protocol/text.ts';
 import { unheardWarnings } from '../talk/rules.ts';
 import { iso, isoOrNull } from '../time.ts';
 import type { EventRow, JobRow } from './schema.ts';
+import type { HeldJob } from './store.ts';
 
 export const metadataOf = ({ metadata }: JobRow): unknown => JSON.parse(metadata ?? 'null');
 
@@ -101,3 +102,5 @@ export const eventRecord = ({ seq, type, at, status, text, data, by }: EventRow)
   data,
   ...(by !== null && { by }),
 });
+
+export const heldJobRecord = ({ job, holder }: HeldJob): Job => jobRecord(job, () => !holder?.online);

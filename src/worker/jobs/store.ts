@@ -3,43 +3,48 @@ import { quoted } from '../../protocol/fields.ts';
 import { problem } from '../../protocol/problem.ts';
 import { columnName, insertRows, overTuples, TUPLES } from '../db/bulk.ts';
 import { type Database, listOf, type Write } from '../db/database.ts';
-import { runners } from '../fleet/schema.ts';
+import { type RunnerRow, runners } from '../fleet/schema.ts';
 import { type EventRow, events, type JobRow, jobs, patches, type SubmissionRow, submissions } from './schema.ts';
 
 const unknownJob = (typed: string) =>
   problem('not_found', `No job has the id ${quoted(typed)}, or that name. See the jobs with: bifrost list`);
 
-const candidates = (db: Database, name: string, prefix: string) =>
-  db
-    .select()
-    .from(jobs)
-    .where(sql`seq IN (
-    SELECT max(seq) FROM jobs WHERE name = ${name}
-    UNION ALL SELECT seq FROM (SELECT seq FROM jobs WHERE id >= ${prefix} AND id < ${`${prefix}~`} LIMIT 2))`);
-
-/** The job with this id, or else the newest of this name, or else the only one whose id starts so. */
-export async function findJob(db: Database, typed: string): Promise<JobRow> {
-  const name = typed.trim();
-  const prefix = name.toLowerCase().replace(/^#?job-/, '');
-  const matches = prefix ? await candidates(db, name, prefix) : [];
-  const exact = matches.find((job) => job.id === prefix) ?? matches.findLast((job) => job.name === name);
-  const [job, other] = exact ? [exact] : matches;
-  if (!job) throw unknownJob(typed);
-  if (other) {
-    const detail = `More than one job's id starts with ${quoted(typed)}, such as ${job.id} and ${other.id}. Give more of it.`;
-    throw problem('ambiguous_id', detail);
-  }
-  return job;
+/** A job, and the runner that it is bound to. */
+export interface HeldJob {
+  job: JobRow;
+  holder: Pick<RunnerRow, 'name' | 'online' | 'isQuiet'> | null;
 }
 
-/** The job as it is now, and whether the runner that it is bound to is online. */
-export async function rereadJob(db: Database, { seq, id }: Pick<JobRow, 'seq' | 'id'>) {
-  const found = await db
-    .select({ job: jobs, isHolderOnline: runners.online })
+const heldJobs = (db: Database, which: SQL) =>
+  db
+    .select({ job: jobs, holder: { name: runners.name, online: runners.online, isQuiet: runners.isQuiet } })
     .from(jobs)
     .leftJoin(runners, eq(runners.name, jobs.boundTo))
-    .where(eq(jobs.seq, seq))
-    .get();
+    .where(which);
+
+const isCandidate = (name: string, prefix: string) => sql`jobs.seq IN (
+    SELECT max(seq) FROM jobs WHERE name = ${name}
+    UNION ALL SELECT seq FROM (SELECT seq FROM jobs WHERE id >= ${prefix} AND id < ${`${prefix}~`} LIMIT 2))`;
+
+/** The job with this id, or else the newest of this name, or else the only one whose id starts so. */
+export async function findHeldJob(db: Database, typed: string): Promise<HeldJob> {
+  const name = typed.trim();
+  const prefix = name.toLowerCase().replace(/^#?job-/, '');
+  const matches = prefix ? await heldJobs(db, isCandidate(name, prefix)) : [];
+  const exact = matches.find(({ job }) => job.id === prefix) ?? matches.findLast(({ job }) => job.name === name);
+  const [found, other] = exact ? [exact] : matches;
+  if (!found) throw unknownJob(typed);
+  if (other) {
+    const detail = `More than one job's id starts with ${quoted(typed)}, such as ${found.job.id} and ${other.job.id}. Give more of it.`;
+    throw problem('ambiguous_id', detail);
+  }
+  return found;
+}
+
+export const findJob = async (db: Database, typed: string): Promise<JobRow> => (await findHeldJob(db, typed)).job;
+
+export async function rereadJob(db: Database, { seq, id }: Pick<JobRow, 'seq' | 'id'>): Promise<HeldJob> {
+  const found = await heldJobs(db, eq(jobs.seq, seq)).get();
   if (!found) throw unknownJob(id);
   return found;
 }

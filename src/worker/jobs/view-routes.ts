@@ -1,19 +1,20 @@
 import { SeqCursor } from '../../protocol/filters.ts';
 import { JobHistory } from '../../protocol/history.ts';
 import { Why } from '../../protocol/job.ts';
+import { isFinal } from '../../protocol/job-status.ts';
 import { ROLES } from '../../protocol/token.ts';
 import { readSituation } from '../dispatch/situation.ts';
 import { why } from '../dispatch/why.ts';
 import { type RouteContext, route } from '../http/route.ts';
-import { Feed } from '../streams/feed.ts';
+import { Feed, statusOf } from '../streams/feed.ts';
 import { follow } from '../streams/follow.ts';
 import { LogCursor } from '../streams/log-cursor.ts';
-import { logText, longReplay } from '../streams/replay.ts';
+import { endedStream, logText, longReplay } from '../streams/replay.ts';
 import { eventStreamResponse } from '../streams/responses.ts';
-import { readableJob } from './access.ts';
+import { readableHeldJob, readableJob } from './access.ts';
 import { withCurrentAdvice } from './advice.ts';
 import { diffOf } from './diff.ts';
-import { eventRecord } from './record.ts';
+import { eventRecord, heldJobRecord } from './record.ts';
 import { JOB } from './routes.ts';
 import type { JobRow } from './schema.ts';
 import { eventsAfter } from './store.ts';
@@ -84,14 +85,16 @@ export const jobViewRoutes = [
       const { request, db, coordinator } = context;
       const { tokenId, expiresAt } = context.caller;
       const cursor = new LogCursor(request.headers.get('last-event-id') ?? '');
-      const job = await readableJob(context, context.params.id);
-      const { id, seq } = job;
-      const replay = await longReplay(context, job, cursor);
-      const { webSocket } = await coordinator.openSocket({ kind: 'viewer', jobId: id, tokenId, expiresAt });
+      const found = await readableHeldJob(context, context.params.id);
+      const [{ job }, record] = [found, heldJobRecord(found)];
+      if (isFinal(job.status)) return endedStream(context, job, record, cursor);
+      const state = statusOf(record);
+      const replay = await longReplay(context, job, state, cursor);
+      const { webSocket } = await coordinator.openSocket({ kind: 'viewer', jobId: job.id, tokenId, expiresAt });
       const feed = new Feed(webSocket as WebSocket);
       const flush = () => flushedJob(context);
-      const events = follow({ db, job: { id, seq }, cursor, feed, flush, known: replay?.state });
-      return eventStreamResponse(events, () => feed.close(), replay?.body);
+      const events = follow({ db, job, state, isReplayed: Boolean(replay), cursor, feed, flush });
+      return eventStreamResponse(events, () => feed.close(), replay);
     },
   ),
 ];

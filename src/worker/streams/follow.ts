@@ -3,9 +3,9 @@ import { isFinal } from '../../protocol/job-status.ts';
 import type { StreamEvent } from '../../protocol/output.ts';
 import type { Database } from '../db/database.ts';
 import type { FeedMessage, JobState } from '../engine/switchboard.ts';
-import { jobRecord } from '../jobs/record.ts';
+import { heldJobRecord } from '../jobs/record.ts';
 import type { JobRow } from '../jobs/schema.ts';
-import { rereadJob } from '../jobs/store.ts';
+import { type HeldJob, rereadJob } from '../jobs/store.ts';
 import { type Feed, statusOf } from './feed.ts';
 import type { LogCursor } from './log-cursor.ts';
 import { asEvents } from './responses.ts';
@@ -18,28 +18,23 @@ type OutputMessage = Extract<FeedMessage, { type: 'output' }>;
 
 export interface Watched {
   db: Database;
-  job: Pick<JobRow, 'id' | 'seq'>;
+  /** As it was before the feed was opened. It is read again, so that nothing falls between the two. */
+  job: JobRow;
+  state: JobState;
+  /** Whether the viewer has that state, and the log as far as the row lists it. */
+  isReplayed: boolean;
   cursor: LogCursor;
-  /** Opened before the first read of D1, so that nothing falls between the two. */
   feed: Feed;
   /** Has the runner hand in the output since the last block. */
   flush(): Promise<unknown>;
-  /** The state that the viewer has been told already. */
-  known?: JobState;
 }
 
 const bySeq = (a: OutputMessage, b: OutputMessage): number => (a.chunks[0]?.seq ?? 0) - (b.chunks[0]?.seq ?? 0);
 
 /** A job's stream: what is stored, then what happens, until it ends. An empty list is a sign of life. */
-export async function* follow({
-  db,
-  job: watched,
-  cursor,
-  feed,
-  flush,
-  known,
-}: Watched): AsyncGenerator<StreamEvent[]> {
-  let told = known ? JSON.stringify(known) : '';
+export async function* follow(watched: Watched): AsyncGenerator<StreamEvent[]> {
+  const { db, cursor, feed, flush } = watched;
+  let told = JSON.stringify(watched.state);
   function ifChanged(state: JobState): StreamEvent[] {
     const isNew = JSON.stringify(state) !== told;
     told = JSON.stringify(state);
@@ -60,14 +55,25 @@ export async function* follow({
     });
   }
 
+  let logBytes = watched.job.logBytes;
+  let rereading: Promise<HeldJob> | undefined = rereadJob(db, watched.job);
+  // It is awaited after the stored output, which need not wait for it.
+  rereading.catch(() => {});
+  if (!watched.isReplayed) {
+    yield [{ event: 'status', data: watched.state }];
+    if (logBytes > 0) for await (const pieces of cursor.stored(db, watched.job)) yield asEvents(pieces);
+  }
+
   let isBehind = true;
   let gapSince: number | undefined;
   for (;;) {
     if (isBehind) {
-      const { job: row, isHolderOnline } = await rereadJob(db, watched);
-      const job = jobRecord(row, () => !isHolderOnline);
-      if (told === '') yield ifChanged(statusOf(job));
-      if (row.logBytes > 0) for await (const pieces of cursor.stored(db, row)) yield asEvents(pieces);
+      const found = await (rereading ?? rereadJob(db, watched.job));
+      rereading = undefined;
+      const job = heldJobRecord(found);
+      if (found.job.logBytes > logBytes)
+        for await (const pieces of cursor.stored(db, found.job)) yield asEvents(pieces);
+      logBytes = found.job.logBytes;
       if (isFinal(job.status)) return yield ending(job);
       yield ifChanged(statusOf(job));
     }
