@@ -15,6 +15,7 @@ const SECTIONS = {
   fleet: () => import('./sections/fleet.ts'),
   flood: () => import('./sections/flood.ts'),
   requests: () => import('./sections/requests.ts'),
+  pages: () => import('./sections/pages.ts'),
   idle: () => import('./sections/idle.ts'),
   day: () => import('./sections/day.ts'),
 };

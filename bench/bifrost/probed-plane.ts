@@ -28,7 +28,7 @@ export async function startProbedPlane(folder: string, build) {
     }
     return response.ok ? bytes : undefined;
   }
-  const setMode = async (mode: string): Promise<number> => (await send(`/probe?mode=${mode}`)).json();
+  const setMode = async (mode: string, ms = 0): Promise<number> => (await send(`/probe?mode=${mode}&ms=${ms}`)).json();
   /** The time that the thread which runs JavaScript has spent on a processor. */
   const cpuMs = () => Number(readFileSync(`/proc/${plane.pid}/schedstat`, 'utf8').split(' ')[0]) / 1e6;
 
@@ -46,8 +46,8 @@ export async function startProbedPlane(folder: string, build) {
     ...plane,
     send,
     size,
-    async tripsOf(work: () => Promise<unknown>) {
-      await setMode('slow');
+    async tripsOf(work: () => Promise<unknown>, latencyMs = 30) {
+      await setMode('slow', latencyMs);
       await work();
       return setMode('real');
     },

@@ -5,12 +5,11 @@ import worker, { Coordinator } from 'built-worker';
 
 export { Coordinator };
 
-const LATENCY_MS = 30;
-
 /** `replayed` leaves SQLite out of the process's CPU time, and `alone` the Durable Objects too. */
 let mode: 'real' | 'slow' | 'replayed' | 'alone' = 'real';
 /** The longest chain of round trips of which each began after the one before had ended. */
 let chain = 0;
+let latencyMs = 0;
 const recorded = new Map<string, { body: Uint8Array; init: ResponseInit }>();
 
 async function replay(request: string, ask: () => Promise<Response>) {
@@ -34,7 +33,7 @@ session._wrappedFetch = async function (url, init) {
   const ask = () => send.call(this, url, init);
   if (mode !== 'slow') return mode === 'real' ? ask() : replay(url + init.body, ask);
   const before = chain;
-  await scheduler.wait(LATENCY_MS);
+  await scheduler.wait(latencyMs);
   const response = await ask();
   chain = Math.max(chain, before + 1);
   return response;
@@ -64,7 +63,7 @@ export default {
     const { pathname, searchParams } = new URL(request.url);
     if (pathname === '/probe') {
       const trips = chain;
-      [mode, chain] = [searchParams.get('mode'), 0];
+      [mode, latencyMs, chain] = [searchParams.get('mode'), Number(searchParams.get('ms')), 0];
       recorded.clear();
       return Response.json(trips);
     }

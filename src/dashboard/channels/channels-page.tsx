@@ -24,7 +24,8 @@ const OpenChannel = ({ id }: { id: string }) => (
 );
 
 function Channels({ id, jobs, loadMore }: { id?: string; jobs: Job[]; loadMore?: () => unknown }) {
-  const [newestAtFirst] = useState(jobs[0]?.id);
+  const [newestAtFirst, setNewestAtFirst] = useState(jobs[0]?.id);
+  if (!newestAtFirst && jobs[0]) setNewestAtFirst(jobs[0].id);
   const shownId = id ?? newestAtFirst;
   return (
     <div className="channels" data-chosen={id !== undefined}>
@@ -59,9 +60,11 @@ const NoChannels = () => (
 
 export default function ChannelsPage({ id }: { id?: string }) {
   const list = useJobs(EVERY_JOB);
+  // A chosen channel does not wait for the list.
+  const data = list.data ?? (id ? [] : undefined);
   return (
     <Page title="Channels">
-      <Loaded query={list}>
+      <Loaded query={{ ...list, data }}>
         {(jobs) => (id || jobs.length > 0 ? <Channels id={id} jobs={jobs} loadMore={list.loadMore} /> : <NoChannels />)}
       </Loaded>
     </Page>
