@@ -18,6 +18,8 @@ test('a repository is connected, gets a pull request, and has its expired token 
   const page = await dashboard.open('/settings');
   const dialog = page.getByRole('dialog');
   await press(page, 'New repository');
+  await textOf(dialog).toContain('a job would wait for a runner that has one');
+  expect(await dialog.getByLabel('Run its jobs in a sandbox').isChecked()).toBe(true);
   await dialog.getByLabel('Repository').fill(url);
   await dialog.getByLabel('Token').fill('wrong');
   await press(dialog, 'Add');
@@ -44,7 +46,11 @@ test('a repository is connected, gets a pull request, and has its expired token 
   await page.getByLabel('Folder', { exact: true }).fill(url);
   await press(page, 'Submit');
   await page.getByRole('link', { name: 'Review its change' }).click();
+  await owner.api('POST', `${path}/branch_protections`, { rule_name: 'bifrost/*' });
   await press(page, 'Open a pull request');
+  await textOf(page.getByRole('alert')).toMatch(/protected|declined/);
+  await owner.api('DELETE', `${path}/branch_protections/${encodeURIComponent('bifrost/*')}`);
+  await press(page, 'Try the pull request again');
   const link = page.getByRole('link', { name: 'Pull request #1: open' });
   expect(await link.getAttribute('href')).toBe((await owner.api('GET', `${path}/pulls/1`)).html_url);
 

@@ -11,7 +11,7 @@ export const JobEntry = ({ job, action, children }: { job: Job; action?: ReactNo
       <Badge state={stateOf(job)} />
     </div>
     <div className="entry-text">
-      <Link href={`/remote/${job.id}`} className="plain-link">
+      <Link href={`/remote/${job.id}`} className="plain-link row-link">
         {job.title}
       </Link>
       {children}

@@ -14,7 +14,7 @@ import { Form, type Submission, type Values } from '../ui/form.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { BackendSelect } from './backend-select.tsx';
 import { askToEdit } from './edit-job.tsx';
-import { FolderField } from './job-fields.tsx';
+import { FolderField } from './folder-field.tsx';
 import { ModelField } from './model-field.tsx';
 
 const AT_ONCE = 4;

@@ -9,6 +9,7 @@ import { useForm, type Values } from '../ui/form.tsx';
 import { inWords } from '../ui/format.ts';
 import { Segments } from '../ui/segments.tsx';
 import { BackendSelect } from './backend-select.tsx';
+import { FolderField } from './folder-field.tsx';
 import { ModelField } from './model-field.tsx';
 import { OversightFields } from './oversight-fields.tsx';
 
@@ -33,11 +34,6 @@ function movedTexts(from: TaskField, to: TaskField, textOf: (field: TaskField) =
   const [lead = '', second = ''] = [...new Set<TaskField>([from, 'prompt'])].map(textOf).filter(Boolean);
   if (to === 'prompt') return { [from]: '', prompt: [lead, second].filter(Boolean).join('\n\n') };
   return { [from]: '', prompt: second, [to]: lead };
-}
-
-export function FolderField(props: { name: string; placeholder: string }) {
-  const paths = useRunners().data?.flatMap(({ roots }) => roots?.map(({ path }) => path) ?? []);
-  return <TextField {...props} label="Folder" suggestions={paths} />;
 }
 
 interface Props {
@@ -78,6 +74,12 @@ export function JobFields({ prefix = '', isNew = true, children }: Props) {
       <TextArea name={at(`payload.${field}`)} label={label} hint={hint} />
       {hadSecondText && field !== 'prompt' && <TextArea name={at('payload.prompt')} label="Prompt" />}
       <AttachmentsField name={at('payload.attachments')} />
+      <div className="fields wide-fields">
+        <FolderField name={at('payload.cwd')} placeholder="Default, a path or a clone URL" />
+        <VerifyField name={at('payload.verify')} label="Verify with" placeholder="Such as npm test" />
+      </div>
+      <Checkbox name={at('payload.worktree')} label="Work on a branch of its own, in a git worktree" />
+      <OversightFields prefix={prefix} isNew={isNew} />
       <div className="fields">
         {type === 'research' && <Select name={at('payload.depth')} label="Depth" options={RESEARCH_DEPTHS} />}
         {type === 'clara' && <Select name={at('payload.mode')} label="Mode" options={CLARA_MODES} />}
@@ -92,15 +94,11 @@ export function JobFields({ prefix = '', isNew = true, children }: Props) {
           otherwise={defaultBackend}
         />
       </div>
-      <FolderField name={at('payload.cwd')} placeholder="Default, or a path or a clone URL" />
-      <Checkbox name={at('payload.worktree')} label="Work on a branch of its own, in a git worktree" />
-      <OversightFields prefix={prefix} isNew={isNew} />
       <details className="more-fields">
         <summary>More options</summary>
         <div className="fields">
           <TextField name={at('title')} label="Title" placeholder="The first line" />
-          <VerifyField name={at('payload.verify')} label="Verify with" placeholder="Such as npm test" />
-          <TextField name={at('payload.artifacts')} label="Files to collect" placeholder="report.md, shots/*.png" />
+          <TextField name={at('payload.artifacts')} label="Files to collect" placeholder="a.md, *.png" />
           <TextField
             name={at('payload.timeoutSeconds')}
             label="Time limit"
@@ -130,7 +128,7 @@ export function JobFields({ prefix = '', isNew = true, children }: Props) {
             options={[...new Set(roots.map(({ name }) => name))]}
           />
           <TextField name={at('labels')} label="Runner's labels" placeholder="With commas" />
-          <TextField name={at('priority')} label="Priority" placeholder="Higher goes first" />
+          <TextField name={at('priority')} label="Priority" placeholder="0" hint="Higher goes first." />
           {children}
           <Checkbox name={at('payload.worktree.pr')} label="Open a pull request" />
           <Checkbox name={at('portable')} label="May change runner" />

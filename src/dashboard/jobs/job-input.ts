@@ -1,4 +1,5 @@
 // Between a job request and the fields of `JobFields`, each of which is named by its path in the request.
+import { isAbsoluteFolder } from '../../protocol/folders.ts';
 import type { JobInput, JobRequest } from '../../protocol/job-request.ts';
 import { RESEARCH_DEPTHS } from '../../protocol/job-types.ts';
 import { LIMITS } from '../../protocol/limits.ts';
@@ -127,6 +128,11 @@ export function jobInput(values: Values, prefix = '', earlier?: JobRequest): Job
   };
   if (lacksRepository(job.payload) && !lacksRepository(earlier?.payload ?? {})) {
     throw fieldError(`${prefix}payload.cwd`, 'is needed for a worktree. Give a git repository, or choose a project.');
+  }
+  const { cwd } = job.payload;
+  if (cwd && !of('payload.project') && !isAbsoluteFolder(cwd)) {
+    const complaint = `needs its whole path on the runner, not "${cwd}". Or choose its Project, under More options.`;
+    throw fieldError(`${prefix}payload.cwd`, complaint);
   }
   return job as unknown as JobInput;
 }

@@ -54,7 +54,7 @@ export function JobNote({ job }: { job: Job }) {
     );
   }
   if (status === 'pending' || status === 'scheduled' || job.stale) return <Obstacle job={job} />;
-  const changed = diffstat && `${job.branch}: ${counted(diffstat.files, 'file')} changed`;
+  const changed = diffstat && `${counted(diffstat.files, 'file')} changed on ${job.branch}`;
   const remark = successorId ? `Taken up by ${shortId(successorId)}.` : (error ?? warnings[0] ?? changed);
   return (
     remark && (

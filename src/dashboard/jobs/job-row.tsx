@@ -30,7 +30,7 @@ export const JobRow = memo(({ job, isSelected, onSelect }: Props) => (
       <Badge state={stateOf(job)} />
     </div>
     <div className="job-title">
-      <Link href={`/remote/${job.id}`} className="plain-link one-line" title={job.title}>
+      <Link href={`/remote/${job.id}`} className="plain-link row-link one-line" title={job.title}>
         {job.title}
       </Link>
       {hasOwnCreator(job) && <span className="job-by one-line muted">by {job.createdBy}</span>}

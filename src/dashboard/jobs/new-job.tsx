@@ -18,8 +18,10 @@ async function submit(values: Values, once: Submission): Promise<void> {
 const form = (
   <Form id="new job" saved={{ type: 'session' }} submit="Submit" onSubmit={submit}>
     <JobFields>
-      <TextField name="scheduledAt" label="Not before" type="datetime-local" />
-      <TextField name="after" label="After jobs" placeholder="Ids, with commas" />
+      <div className="fields wide-fields whole-row">
+        <TextField name="scheduledAt" label="Not before" type="datetime-local" />
+        <TextField name="after" label="After jobs" placeholder="Ids, with commas" />
+      </div>
     </JobFields>
   </Form>
 );

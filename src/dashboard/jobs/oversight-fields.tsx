@@ -22,12 +22,12 @@ function likelyRunners(job: Wanted, fleet: Runner[]): Runner[] {
 
 const hasSandbox = ({ capabilities }: Runner) => capabilities?.includes('sandbox');
 
-function sandboxHint(runners: Runner[]): string {
+export function sandboxHint(runners: Runner[]): string {
   const able = runners.filter(hasSandbox);
   if (able.length === 0) {
     const lacking = runners.find(({ lacks }) => lacks?.sandbox);
     const reason = lacking ? ` On ${lacking.name}: ${lacking.lacks?.sandbox}` : '';
-    return `With this, the job would wait for a runner that has one.${reason}`;
+    return `With this, a job would wait for a runner that has one.${reason}`;
   }
   if (runners.every(({ sandbox }) => sandbox === 'always')) return 'Its runner confines every job.';
   return 'It can change nothing outside its folder, and reach only the hosts that its runner allows.';

@@ -38,6 +38,7 @@ export function ColumnChart({ columns, series, format }: Props) {
       .map(({ name, value }) => `${name} ${format(value)}`)
       .join(', ');
   const filled = columns.filter((column) => totalOf(column) > 0);
+  if (filled.length === 0) return <p className="muted">None in this period.</p>;
   return (
     <>
       <div className="column-chart" aria-hidden>
@@ -57,12 +58,10 @@ export function ColumnChart({ columns, series, format }: Props) {
           ))}
         </div>
       </div>
-      {filled.length > 0 && (
-        <details className="more-fields">
-          <summary>In numbers</summary>
-          <Facts facts={Object.fromEntries(filled.toReversed().map((column) => [column.label, inNumbers(column)]))} />
-        </details>
-      )}
+      <details className="more-fields">
+        <summary>In numbers</summary>
+        <Facts facts={Object.fromEntries(filled.toReversed().map((column) => [column.label, inNumbers(column)]))} />
+      </details>
     </>
   );
 }

@@ -26,7 +26,7 @@ function Failure({ id }: { id: string }) {
   const { completedAt, updatedAt, error } = job;
   return (
     <JobEntry job={job} action={<NextStep job={job} />}>
-      <p className="muted one-line">
+      <p className="muted few-lines">
         <Ago at={completedAt ?? updatedAt} />: <Advice text={error ?? ''} />
       </p>
     </JobEntry>

@@ -13,6 +13,7 @@ import { Transcript } from '../job/transcript.tsx';
 import { Verification } from '../job/verification.tsx';
 import { client } from '../plane/client.ts';
 import { useJob, useOpenChanges } from '../plane/queries.ts';
+import { useForges } from '../settings/use-forges.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';
@@ -63,9 +64,11 @@ const Outcome = ({ job }: { job: Job }) => (
 
 function PullRequestButton({ change }: { change: ChangeDetail }) {
   const { code } = change.why;
+  const forges = useForges();
+  const lacksForge = forges.isLoading || forges.data?.length === 0;
   const isStuck = code === 'pull_request_stuck';
   const isAskedFor = change.pullRequest || ['pushing', 'opening', 'stacked', 'forge'].includes(code);
-  if (!isIdle(change) || (isAskedFor && !isStuck)) return null;
+  if (lacksForge || !isIdle(change) || (isAskedFor && !isStuck)) return null;
   return (
     <ActionButton look="quiet" icon={GitPullRequestArrow} action={() => client.changes.pullRequest(change.id)}>
       {isStuck ? 'Try the pull request again' : 'Open a pull request'}
@@ -131,6 +134,8 @@ function ChangeView({ change }: { change: ChangeDetail }) {
 export default function ChangePage({ id }: { id: string }) {
   // Kept for no time, so that the last look is not taken from an earlier visit's copy.
   const query = useQuery({ queryKey: ['change', id], queryFn: () => client.changes.get(id), gcTime: 0 });
+  // Read beside the change, and not after it.
+  useForges();
   return (
     <ById noun="change" list="/review" id={id} query={query}>
       {(change) => <ChangeView change={change} />}

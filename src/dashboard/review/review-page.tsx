@@ -3,13 +3,13 @@ import { useInfiniteQuery } from '@tanstack/react-query';
 import { GitMerge, GitPullRequestArrow } from 'lucide-react';
 import { Link, useSearchParams } from 'wouter';
 import { CHANGE_LIMITS, type Change } from '../../protocol/change.ts';
+import { NewJobButton } from '../jobs/new-job.tsx';
 import { client } from '../plane/client.ts';
 import { useOpenChanges } from '../plane/queries.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Advice } from '../ui/advice.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
-import { Copyable } from '../ui/copyable.tsx';
 import { Page } from '../ui/page.tsx';
 import { Segments } from '../ui/segments.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
@@ -30,7 +30,7 @@ function ChangeRow({ change, shortcut }: { change: Change; shortcut?: string }) 
         <Badge state={stateOfChange(change)} />
       </div>
       <div className="entry-text">
-        <Link href={`/review/${id}`} className="plain-link" aria-keyshortcuts={shortcut}>
+        <Link href={`/review/${id}`} className="plain-link row-link" aria-keyshortcuts={shortcut}>
           {title}
         </Link>{' '}
         {state !== 'discarded' && seenJobId !== headJobId && (seenJobId || state === 'open') && (
@@ -38,7 +38,7 @@ function ChangeRow({ change, shortcut }: { change: Change; shortcut?: string }) 
         )}
         <ChangeMarks change={change} />
         {remark && (
-          <p className="muted one-line">
+          <p className="muted few-lines">
             <Advice text={remark} />
           </p>
         )}
@@ -61,8 +61,8 @@ function ChangeList({ changes, none }: { changes: Change[]; none: string }) {
       </ol>
       {changes.length === 0 && (
         <Empty icon={GitPullRequestArrow} title={none}>
-          A job that works on a branch leaves a change to review. Start one with:
-          <Copyable text={'bifrost submit --worktree "Fix the flaky test"'} />
+          A job that works on a branch of its own leaves a change to review.
+          <NewJobButton />
         </Empty>
       )}
     </div>

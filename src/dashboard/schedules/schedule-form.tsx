@@ -74,11 +74,12 @@ export function ScheduleForm({ schedule }: { schedule?: Schedule }) {
         />
       </div>
       <Timing />
-      <div className="fields wide-fields">
-        <Select name="overlap" label="If its last job is unfinished" options={OVERLAP_RULES} words={OVERLAP_WORDS} />
-        <Select name="missed" label="Times missed in an outage" options={MISSED_RULES} words={MISSED_WORDS} />
-      </div>
-      <JobFields prefix="job." isNew={!schedule} />
+      <JobFields prefix="job." isNew={!schedule}>
+        <div className="fields wide-fields whole-row">
+          <Select name="overlap" label="If its last job is unfinished" options={OVERLAP_RULES} words={OVERLAP_WORDS} />
+          <Select name="missed" label="Times missed in an outage" options={MISSED_RULES} words={MISSED_WORDS} />
+        </div>
+      </JobFields>
     </Form>
   );
 }

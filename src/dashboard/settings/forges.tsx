@@ -1,9 +1,9 @@
-import { useQuery } from '@tanstack/react-query';
 import { KeyRound, Plus, Trash2 } from 'lucide-react';
 import { fleetWarnings } from '../../protocol/fleet-warnings.ts';
 import type { Forge, ForgeInput } from '../../protocol/forge.ts';
 import { forgeAddress } from '../../protocol/forge-address.ts';
 import { issueJobOf } from '../../protocol/forge-job.ts';
+import { sandboxHint } from '../jobs/oversight-fields.tsx';
 import { client } from '../plane/client.ts';
 import { useRunners } from '../plane/use-runners.ts';
 import { ActionButton } from '../ui/action-button.tsx';
@@ -16,6 +16,7 @@ import { Checkbox, Select, TextField } from '../ui/field.tsx';
 import { Form, fieldError, type Values } from '../ui/form.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { askForToken } from './forge-token.tsx';
+import { useForges } from './use-forges.ts';
 
 const KINDS = { github: 'GitHub', gitea: 'Gitea or Forgejo' };
 
@@ -47,6 +48,13 @@ async function add({ repo = '', kind, token = '', label, ...defaults }: Values) 
   );
 }
 
+/** Strangers write issues, so it is on even where no runner has a sandbox yet. */
+function SandboxField() {
+  const runners = useRunners().data;
+  const hint = runners && <Advice text={sandboxHint(runners)} />;
+  return <Checkbox name="job.payload.sandbox" label="Run its jobs in a sandbox" hint={hint} byDefault />;
+}
+
 const askToAdd = () =>
   showDialog(
     'New repository',
@@ -59,7 +67,7 @@ const askToAdd = () =>
         <TextField name="job.payload.worktree.setup" label="Set up with" placeholder="Such as npm ci" />
         <TextField name="job.payload.verify" label="Verify with" placeholder="Such as npm test" />
       </div>
-      <Checkbox name="job.payload.sandbox" label="Run its jobs in a sandbox" byDefault />
+      <SandboxField />
     </Form>,
   );
 
@@ -100,7 +108,7 @@ function ForgeEntry({ forge }: { forge: Forge }) {
 }
 
 export function Forges() {
-  const query = useQuery({ queryKey: ['forges'], queryFn: client.forges.list });
+  const query = useForges();
   const addButton = (
     <ActionButton icon={Plus} action={askToAdd}>
       New repository

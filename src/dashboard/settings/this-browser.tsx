@@ -27,10 +27,10 @@ async function showLink(): Promise<void> {
   showDialog(
     'Sign a phone in',
     <div className="stack">
+      <LoopbackNotice />
       <p>This link signs one browser in as you, until {clockTime(expiresAt)}.</p>
       <Qr text={url} />
       <Copyable text={url} />
-      <LoopbackNotice />
     </div>,
   );
 }

@@ -55,7 +55,14 @@ export function TextField({ name, label, hint, suggestions, ...rest }: TextProps
   const listId = useId();
   const control = (props: ControlProps) => (
     <>
-      <input autoComplete="off" autoCapitalize="off" list={suggestions && listId} {...props} {...rest} />
+      <input
+        autoComplete="off"
+        autoCapitalize="off"
+        autoCorrect="off"
+        list={suggestions && listId}
+        {...props}
+        {...rest}
+      />
       {suggestions && (
         <datalist id={listId}>
           {[...new Set(suggestions)].map((value) => (
