@@ -18,9 +18,10 @@ import { PROGRESS } from './progress.ts';
 import { commentsText, issuePrompt } from './prompts.ts';
 import { commandIn, type IssueMetadata, isEdited, mayHaveChanged } from './rules.ts';
 import type { ForgeRow, IssueRow } from './schema.ts';
+import { asShown, isPartial } from './shown-text.ts';
 import { issueRow, saveIssue } from './store.ts';
 import type { Visit } from './visit.ts';
-import { EDITED_COMMAND, editedIssue, MARK_START } from './wording.ts';
+import { EDITED_COMMAND, editedIssue, MARK_START, PARTIAL_ISSUE } from './wording.ts';
 
 /** Of the comments before a go-ahead, the agent gets the writers' among so many of the last. */
 const COMMENTS_READ = 30;
@@ -77,16 +78,18 @@ async function draftFor(visit: Visit, number: number, posts: Post[], { actor, at
   }
   const job = issueJobOf({ job: forge.job, cloneUrl: forge.remotes[0] ?? '' });
   const url = `${forge.url}/${forge.repo}/issues/${number}`;
-  return {
+  const body = await asShown(issue.body, isByWriter ? 'writer' : forge.kind);
+  const draft = {
     ...job,
     payload: {
       ...job.payload,
-      prompt: await issuePrompt(forge.repo, { ...issue, isByWriter }, comments, job.payload.prompt),
+      prompt: await issuePrompt(forge.repo, { ...issue, body }, comments, job.payload.prompt),
     },
     title: cutEnd(issue.title.replace(/\p{Cc}+/gu, ' ').trim() || `Issue ${number}`, LIMITS.titleChars),
     metadata: { issue: { forgeId: forge.id, number, url } } satisfies IssueMetadata,
     createdBy: personOn(forge, actor),
   } satisfies JobDraft;
+  return { draft, notice: isPartial(body) ? PARTIAL_ISSUE : undefined };
 }
 
 /** The job that a go-ahead is for, unless that work is over and a new one should begin. */
@@ -117,13 +120,14 @@ export async function takeIn(visit: Visit, issue: Activity): Promise<void> {
   const { jobId, posts, noted, goAheads } = found;
   const key = { forgeId: forge.id, number: issue.number };
   const last = goAheads.at(-1);
-  const draft = last && (await draftFor(visit, issue.number, posts, last));
+  const { draft, notice } = (last && (await draftFor(visit, issue.number, posts, last))) ?? {};
   const text = await commentsText(goAheads.flatMap(({ actor, text }) => (text ? { author: actor, body: text } : [])));
 
   async function act(cycle: Cycle, { actor }: GoAhead): Promise<Partial<IssueRow>> {
     const steered = await jobToSteer(cycle, jobId, text !== '');
     const job = steered ? await steer(cycle, steered, text, personOn(forge, actor)) : draft && createJob(cycle, draft);
-    return job ? { jobId: job.id, notice: noted.notice ?? null } : { notice: editedIssue(forge.label) };
+    if (!job) return { notice: editedIssue(forge.label) };
+    return { jobId: job.id, notice: noted.notice ?? ((!steered && notice) || null) };
   }
 
   await visit.commit(async (cycle) => {

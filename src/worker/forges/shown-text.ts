@@ -3,14 +3,21 @@
 // The parser is markdown-it, since the time of mdast's grows with the square of a list's depth.
 import MarkdownIt, { type Token } from 'markdown-it';
 import footnotes from 'markdown-it-footnote';
+import type { ForgeKind } from '../../protocol/forge.ts';
 
 /** GitHub takes 65,536 characters, and Gitea any number. */
 const READ_CHARS = 100_000;
 const LEFT_OUT = '\n\n(The rest is left out.)';
+const HIDDEN = '(hidden HTML)';
 
 /** A forge or a browser may show nothing of what these hold. */
-const HIDING =
-  '[hidden],audio,iframe,math,noembed,noframes,noscript,nostyle,object,plaintext,rp,script,style,svg,template,textarea,title,video,xmp';
+const HIDING = '[hidden],audio,math,noscript,nostyle,rp,svg,template,video';
+const RAW_TAGS = ['iframe', 'noembed', 'noframes', 'plaintext', 'script', 'style', 'textarea', 'title', 'xmp'];
+const HIDING_ON_GITEA = [HIDING, ...RAW_TAGS, 'object'].join();
+/** GitHub shows such a tag as text, by the GFM specification. */
+const RAW_TAG_START = new RegExp(`<(?=/?(${RAW_TAGS.join('|')})[\\s/>])`, 'gi');
+
+const COMMENT = /(<!--[\s\S]*?(?:-->|$))/;
 
 const parser = new MarkdownIt({ html: true, maxNesting: 30 })
   .use(footnotes)
@@ -19,6 +26,12 @@ const { escapeHtml, unescapeAll } = parser.utils;
 
 /** Gives an address that has not been given yet, since one definition can serve any number of links. */
 type AddressOf = (token: Token) => string | undefined;
+
+const asTextButComments = (html: string): string =>
+  html
+    .split(COMMENT)
+    .map((part, place) => (place % 2 === 1 ? part : escapeHtml(part)))
+    .join('');
 
 function inlineHtml(tokens: Token[], addressOf?: AddressOf): string {
   let address: string | undefined;
@@ -99,7 +112,7 @@ function blocksHtml(tokens: Token[], addressOf?: AddressOf): string {
         break;
       }
       case 'html_block':
-        write(content);
+        write(addressOf ? asTextButComments(content) : content);
         break;
       case 'hr':
         write('---');
@@ -116,14 +129,14 @@ function blocksHtml(tokens: Token[], addressOf?: AddressOf): string {
   return parts.join('');
 }
 
-async function textOf(html: string): Promise<string> {
+async function textOf(html: string, hiding: string): Promise<string> {
   const parts: string[] = [];
   let isHidden = false;
   // An element's handlers get each piece of text before the document's does.
   const rewriter = new HTMLRewriter()
     .on('br,div,li,p,td,th', { element: () => void parts.push('\n') })
-    .on(HIDING, {
-      element: () => void parts.push('(hidden HTML)'),
+    .on(hiding, {
+      element: () => void parts.push(HIDDEN),
       text() {
         isHidden = true;
       },
@@ -143,8 +156,8 @@ async function textOf(html: string): Promise<string> {
   return unescapeAll(parts.join('').replaceAll('\\', '\\\\'));
 }
 
-/** A writer knows what they have typed, so their links' addresses, footnotes and the likes of `Promise<void>` stay. */
-export async function asShown(markdown: string, { isByWriter }: { isByWriter: boolean }): Promise<string> {
+/** A writer knows what they have typed, so their links' addresses, footnotes and tags stay. */
+export async function asShown(markdown: string, origin: 'writer' | ForgeKind): Promise<string> {
   const source = markdown.replace(/\r\n?/g, '\n');
   // A cut within a paragraph could open a comment to view.
   const isCut = source.length > READ_CHARS;
@@ -156,6 +169,12 @@ export async function asShown(markdown: string, { isByWriter }: { isByWriter: bo
     given.add(address);
     return address;
   }
-  const text = await textOf(blocksHtml(parser.parse(read, {}), isByWriter ? addressOf : undefined));
+  const html = blocksHtml(parser.parse(read, {}), origin === 'writer' ? addressOf : undefined);
+  const text = await (origin === 'github'
+    ? textOf(html.replace(RAW_TAG_START, '&lt;'), HIDING)
+    : textOf(html, HIDING_ON_GITEA));
   return text.replace(/^\n+/, '').trimEnd() + (isCut ? LEFT_OUT : '');
 }
+
+/** Whether `asShown` has left out more than a person would expect, such as all that follows a stray tag. */
+export const isPartial = (shown: string): boolean => shown.includes(HIDDEN) || shown.includes(LEFT_OUT.trim());

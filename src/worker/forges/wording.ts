@@ -86,6 +86,9 @@ function stateText({ job, change }: LiveIssue): string | undefined {
 export const progressText = (live: LiveIssue): string =>
   `**Bifrost:** ${paragraphs(live.issue.notice, stateText(live))}`;
 
+export const PARTIAL_ISSUE =
+  'The agent did not get all of this issue: a part is within an HTML tag that can hide it, or is too long. If that part matters, comment `/bifrost` with it.';
+
 export const EDITED_COMMAND = 'A `/bifrost` comment was edited, so it does not count. Post it anew.';
 
 export const editedIssue = (label: string): string =>

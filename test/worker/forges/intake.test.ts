@@ -63,6 +63,14 @@ test.each([
   expect(prompt).toContain('Return a Promise<void>.');
 });
 
+test('an issue whose text the agent gets only in part says so', async () => {
+  await on.add();
+  const number = await labelled('My <template> block fails.\n\nSteps.');
+  expect((await on.nextJob()).payload.prompt).not.toContain('Steps');
+  await visits();
+  expect(on.github.texts(number).at(-1)).toMatch(/did not get all of this issue[\s\S]*is at work/);
+});
+
 test("a stranger's label or command does nothing, even once they may write", async () => {
   const { github } = on;
   await on.add();

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { asShown } from '../../../src/worker/forges/shown-text.ts';
+import { asShown, isPartial } from '../../../src/worker/forges/shown-text.ts';
 
-const strangers = (markdown) => asShown(markdown, { isByWriter: false });
-const writers = (markdown) => asShown(markdown, { isByWriter: true });
+const strangers = (markdown) => asShown(markdown, 'gitea');
+const onGitHub = (markdown) => asShown(markdown, 'github');
+const writers = (markdown) => asShown(markdown, 'writer');
 
 test.each([
   '[//]: # (SECRET)',
@@ -13,26 +14,45 @@ test.each([
   '``` ` <!-- SECRET -->\n```',
   '<div>\n`<!-- SECRET -->`\n</div>',
   '<div><!--\n\nSECRET\n\n```\nSECRET\n```',
-  '<div title="\n\nSECRET',
-  '<div title="> SECRET"><!SECRET></ SECRET></div>',
   'a <?SECRET?> <![CDATA[SECRET]]>',
-  '<script>SECRET</script>\n\n<p hidden><b>SECRET</b></p>',
   '<select><xmp><!-- SECRET -->',
   '![SECRET](/a.png "SECRET")',
   '```js SECRET\n```',
   '| a |\n|---|\n| b | SECRET |',
 ])('what is hidden in %j is left out, whoever wrote it', async (hiding) => {
-  for (const read of [strangers, writers]) {
+  for (const read of [strangers, onGitHub, writers]) {
     expect(await read(`Shown.\n\n${hiding}`)).toMatch(/^Shown\.(?![\s\S]*SECRET)/);
   }
 });
 
 test.each([
   '[](/SECRET) ![](/SECRET)',
+  '<div title="> SECRET"><!SECRET></ SECRET></div>',
+  '<p hidden><b>SECRET</b></p>',
+  '<object data="SECRET"></object>',
   'a <b title="SECRET"> <SECRET> <video>SECRET</video>',
   '[^a]: A SECRET\n\n    [^b]: A SECRET\n\n    A SECRET',
 ])("what is hidden in a stranger's %j is left out", async (hiding) => {
-  expect(await strangers(`${hiding}\n\nShown.`)).toMatch(/^(?![\s\S]*SECRET)[\s\S]*Shown\.$/);
+  for (const read of [strangers, onGitHub]) {
+    expect(await read(`${hiding}\n\nShown.`)).toMatch(/^(?![\s\S]*SECRET)[\s\S]*Shown\.$/);
+    expect(await read('Shown.\n\n<div title="\n\nSECRET')).toBe('Shown.');
+  }
+});
+
+test.each(['It returns List<Object> here.', 'The <title> is empty.', '<script> is not escaped.'])(
+  'what follows the stray tag in %j is kept where the forge shows it, and is known to be missing elsewhere',
+  async (line) => {
+    const markdown = `${line}\n\nSteps.`;
+    expect(await writers(markdown)).toBe(markdown);
+    expect(await onGitHub(markdown)).toBe(markdown.replace('<Object>', ''));
+    expect(await strangers(markdown)).not.toContain('Steps');
+    expect([await strangers(markdown), markdown].map(isPartial)).toEqual([true, false]);
+  },
+);
+
+test("a writer's pasted screenshot and markup stay", async () => {
+  const own = '<img width="400" src="https://example.com/a.png" />\n\n<Button onClick="go">\nSave\n</Button>';
+  expect(await writers(own)).toBe(own);
 });
 
 test('what is shown keeps its form', async () => {
