@@ -40,6 +40,7 @@ export class JobWorktree {
   private readonly repository: Repository;
   /** Removing old worktrees takes seconds each, so it goes on while the job works. */
   private readonly cleaning: Promise<void>;
+  private isRemoteSilent = false;
 
   private constructor(
     private readonly attempt: Attempt,
@@ -121,10 +122,13 @@ export class JobWorktree {
     }
   }
 
-  /** False where the remote cannot be asked. The job goes on, and its change defuses and pushes the branch later. */
-  private defusedCommits() {
+  /** Once the remote could not be asked, the job goes on without it, and its change defuses and pushes the branch later. */
+  private async defusedCommits() {
     const { git, record, warn } = this.checkout;
-    return defuseCommits(git, record, this.lastCommit, this.settings.signal, warn).catch(() => false as const);
+    if (this.isRemoteSilent) return undefined;
+    return defuseCommits(git, record, this.lastCommit, this.settings.signal, warn).catch(() => {
+      this.isRemoteSilent = true;
+    });
   }
 
   private async defuse(): Promise<void> {
@@ -228,7 +232,7 @@ export class JobWorktree {
     const { signal } = this.settings;
     // A job that was stopped may belong to another runner by now.
     if (!(this.options.push || (this.options.pr && isDone)) || signal.aborted) return;
-    if (this.options.pr && (await this.defusedCommits()) !== undefined) return;
+    if (this.options.pr && ((await this.defusedCommits()) || this.isRemoteSilent)) return;
     const warning = await pushBranch(this.repository, this.branch, signal);
     if (!warning) this.attempt.updater.record({ work: { pushed: true } });
     // The branch of a pull request is pushed until it is there, and its change says what stands in the way.

@@ -8,14 +8,12 @@ import { realPathOrSame } from '../files.ts';
 import type { Owner } from '../owner/owner.ts';
 import { Refusal } from '../refusal.ts';
 import { Git, type GitHost } from './git/git.ts';
-import { FETCH, reach } from './git/remote.ts';
+import { ANSWER_MS, FETCH, reach } from './git/remote.ts';
 import { patiently } from './git/remote-faults.ts';
 import { requireGit } from './git/repository.ts';
 import { clonesFolder } from './roots.ts';
 import { folderName, hold, letGo } from './worktree/records.ts';
 
-/** A remote that takes longer to name its default branch is down, or a program is asking for a password. */
-const ANSWER_MS = 20_000;
 const FETCH_MS = 60 * 60_000;
 
 export function cloneOf(repo: string, { settings, home }: Owner): { url: string; folder: string } {

@@ -10,6 +10,8 @@ import type { Repository } from './repository.ts';
 import { ignoredKeys } from './variables.ts';
 
 const NETWORK_MS = 300_000;
+/** A remote that takes longer to name its branches is down, or a program is asking for a password. */
+export const ANSWER_MS = 20_000;
 
 /** Git has no terminal to ask on. These keep ssh and Git Credential Manager from opening a window instead. */
 const NO_PROMPTS = { SSH_ASKPASS: undefined, SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' };
@@ -99,7 +101,7 @@ export const fetchIfThere = (repository: Repository, branch: string, signal: Abo
  */
 export async function remoteTips(git: Git, needed: (string | undefined)[], signal: AbortSignal): Promise<string[]> {
   const remote = await remoteOf(git);
-  const listed = await reach(git, ['ls-remote', '--heads', '--', remote], signal);
+  const listed = await reach(git, ['ls-remote', '--heads', '--', remote], signal, { timeoutMs: ANSWER_MS });
   const heads = [...listed.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, tip = '', branch]) => ({ tip, branch }));
   const tracked = await git.lines(['for-each-ref', '--format=%(refname:lstrip=3)', `refs/remotes/${remote}`]);
   const wanted = new Set([...needed, ...tracked]);
