@@ -44,7 +44,7 @@ test('a list fits, with its names, and times are on the local clock. A pipe gets
   expect(tooWide(lines)).toEqual([]);
   expect(lines[0]).toMatch(/^ID +STATUS .*NOTE +TITLE$/);
   expect(lines[2]).toMatch(new RegExp(`^${id.slice(0, 8)} +scheduled .* late: Word .*…$`));
-  expect((await bifrost(['list'])).stdout).toMatch(/BACKEND +RUNNER.*late: (Word ){10}/s);
+  expect((await bifrost(['list'])).stdout).toMatch(/BACKEND +RUNNER.*scheduled [^:\n]* {2}(Word ){10}/s);
 
   for (const command of ['why', 'show']) {
     const screen = (await screenOf([command, 'late'], { TZ: 'Asia/Tokyo' })).join('\n');

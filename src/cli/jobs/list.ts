@@ -42,7 +42,8 @@ async function list(options: Options): Promise<void> {
       fromNow(job.createdAt),
       ...ifShared(job.createdBy ?? '-'),
       ...ifNoted(notes[index] || '-'),
-      namedTitle(job),
+      // Scripts read this column as the title alone.
+      process.stdout.isTTY ? namedTitle(job) : job.title,
     ]),
     { spare: ['BY', 'RUNNER', 'BACKEND', 'CREATED'], cut: 'NOTE' },
   );
