@@ -190,7 +190,7 @@ function whyPending(needs: Needs, situation: Situation): Why {
       return here(
         'folder_busy',
         `It waits its turn: job ${shortId(obstacle.lock.id)} has ${obstacle.lock.lockedFolder} on ${name} until it ends, through any rate limit.`,
-        `See: bifrost why ${shortId(obstacle.lock.id)}\nFor jobs that run side by side, submit with --worktree, or with --no-exclusive.`,
+        `For jobs that run side by side, submit with --worktree, or with --no-exclusive.\nAbout that job: bifrost why ${shortId(obstacle.lock.id)}`,
       );
     case 'busy':
       return here(
