@@ -50,6 +50,7 @@ test('a job that was denied a command waits in the inbox, and one command allows
   const next = await json(['resume', job.id, '@ask touch second', '--allow', '--follow']);
   expect(next).toMatchObject({ status: 'done', sessionId: job.sessionId, payload: { allow: ['touch second'] } });
   expect(isMade('second')).toBe(true);
+  expect(await printed('inbox')).toMatch(/cannot use .*\n {2}Choose another: bifrost retry/);
   expect(await json(['inbox', 'dismiss', other.id.slice(0, 6)])).toEqual({ dismissed: 1 });
   expect(await printed('inbox')).toBe('Nothing waits for you.\n');
 });

@@ -13,6 +13,12 @@ const quote = (text: string) => cutEnd(oneLine(text), QUOTE_CHARS);
 /** The lines after it are a check's output or a list of files, which `why` shows as they are. */
 const firstLine = (text: string) => text.split('\n', 1).join('');
 
+/** An error's fix follows its cause on a new line, and would run into it on the same one. */
+function errorLines(text: string): string[] {
+  const [cause = '', ...rest] = cutEnd(text, QUOTE_CHARS).split('\n');
+  return [cause, rest.join(' ')].map(oneLine).filter(Boolean);
+}
+
 type Failure = Extract<InboxItem, { kind: 'failure' }>;
 
 function failureAdvice({ id, isRun, errorKind }: Failure): string {
@@ -25,7 +31,7 @@ function failureAdvice({ id, isRun, errorKind }: Failure): string {
 function failureLines(failure: Failure): string[] {
   const { id, text, errorKind, resumable, denied } = failure;
   if (errorKind === 'verify') return [quote(firstLine(text)), failureAdvice(failure)];
-  if (errorKind !== 'permission' || !resumable || denied.length === 0) return [quote(text), failureAdvice(failure)];
+  if (errorKind !== 'permission' || !resumable || denied.length === 0) return [...errorLines(text), failureAdvice(failure)];
   const commands = denied.map((command) => `  ${withNothingHidden(command)}`);
   return ['It was denied:', ...commands, `To allow that and go on: bifrost resume ${shortId(id)} --allow`];
 }
