@@ -31,7 +31,8 @@ function failureAdvice({ id, isRun, errorKind }: Failure): string {
 function failureLines(failure: Failure): string[] {
   const { id, text, errorKind, resumable, denied } = failure;
   if (errorKind === 'verify') return [quote(firstLine(text)), failureAdvice(failure)];
-  if (errorKind !== 'permission' || !resumable || denied.length === 0) return [...errorLines(text), failureAdvice(failure)];
+  if (errorKind !== 'permission' || !resumable || denied.length === 0)
+    return [...errorLines(text), failureAdvice(failure)];
   const commands = denied.map((command) => `  ${withNothingHidden(command)}`);
   return ['It was denied:', ...commands, `To allow that and go on: bifrost resume ${shortId(id)} --allow`];
 }
