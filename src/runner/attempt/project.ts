@@ -115,7 +115,7 @@ export function preparationOf(
     );
   }
   return {
-    ...{ repository, setUp, signal, warn },
+    ...{ repository, setUp, hasSetup: Boolean(command), signal, warn },
     ...{ home: owner.home, stock: owner.stock, stateFolder: settings.stateFolder },
     entries: [options.copy ?? root?.copy ?? []].flat(),
     folder: options.copy ? folder : rootFolder,

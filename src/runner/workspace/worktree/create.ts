@@ -15,6 +15,8 @@ export interface Preparation extends Copying {
   repository: Repository;
   /** Runs in a new worktree, once it has its files. */
   setUp(path: string): Promise<void>;
+  /** Without one, nobody need look at what it has left, which takes six git commands. */
+  hasSetup: boolean;
   /** Set where an earlier worktree's result may stand in for `setUp`. */
   reuse?: SetupReuse;
   warn(warning: string): void;
@@ -72,8 +74,9 @@ export async function prepare(
   const pointers = await copyInto(checkout, sources, preparation);
   const versions = Object.fromEntries(sources.map(({ entry, version }) => [entry, version]));
   await (reuse ? new ReusableSetup(checkout, preparation, reuse).run(versions) : preparation.setUp(path));
+  const added = preparation.hasSetup ? await checkout.untracked() : [];
   // A link is not ignored by the rule for the folder that it stands in for, such as `node_modules/`.
-  const links = (await checkout.untracked()).filter((each) => lstatSync(onDisk(path, each)).isSymbolicLink());
+  const links = added.filter((each) => lstatSync(onDisk(path, each)).isSymbolicLink());
   checkout.save({ copied: [...checkout.record.copied, ...links], filtersRun: run });
   for (const warning of pointerWarnings(pointers, repository.top, path)) warn(warning);
 }

@@ -102,7 +102,7 @@ async function moveTo(checkout: Checkout, start: string): Promise<void> {
 
 async function prepareForJob(checkout: Checkout, order: WorktreeOrder, scanning?: Promise<Source[]>): Promise<void> {
   await prepare(checkout, order, scanning);
-  const written = await checkout.changesSince(checkout.lastCommit);
+  const written = order.hasSetup ? await checkout.changesSince(checkout.lastCommit) : [];
   if (written.length === 0) return;
   order.warn(
     `The setup changed ${named(written)}, which is committed as if it were the job's work. Have git ignore it, or use a setup that leaves it alone, such as npm ci.`,
@@ -150,7 +150,7 @@ async function enter(order: WorktreeOrder, path: string): Promise<Checkout> {
       await checkOutFiles(checkout, start, order, signal);
       await checkout.detach(start);
     }
-    const own = await checkout.git.run(['rev-parse', 'HEAD']);
+    const own = kept ? await checkout.git.run(['rev-parse', 'HEAD']) : start;
     await mergeAll(checkout, inherited);
     const commit = inherited.length > 0 ? await checkout.git.run(['rev-parse', 'HEAD']) : own;
     await checkout.attach(commit, local);
