@@ -79,15 +79,7 @@ export function beginConfined(
 }
 
 export function turnSettings(assignment: Assignment, context: AttemptContext, warnings: string[]): TurnSettings {
-  const {
-    owner,
-    updater: _,
-    mailbox: _mailbox,
-    takeover: _takeover,
-    client: _client,
-    keepArtifacts: _keep,
-    ...fromLease
-  } = context;
+  const { owner, stateFolder, now, signal, deadlineFile } = context;
   const { jobId, backend, payload } = assignment;
   const added = owner.agents.find(({ name }) => name === backend);
   const permissions = grantPermissions(assignment, owner.settings.permissions, warnings);
@@ -99,7 +91,10 @@ export function turnSettings(assignment: Assignment, context: AttemptContext, wa
     : resolveFolder(assignment, owner.roots, owner.home, backend !== 'shell' && permissions !== 'read');
   const inherited = assignment.inputs.filter(({ output }) => output !== undefined);
   return {
-    ...fromLease,
+    stateFolder,
+    now,
+    signal,
+    deadlineFile,
     backend,
     added,
     folder,

@@ -143,9 +143,11 @@ export class Leases {
 
   /** Until a stopped agent has died it keeps its slot and its folder, and its job's next lease waits. */
   private fillSlots(): void {
-    const runningJobs = new Set(this.all.flatMap(({ isRunning, lease }) => (isRunning ? [lease.jobId] : [])));
+    if (!this.all.some(({ waiting }) => waiting)) return;
+    const running = this.all.filter(({ isRunning }) => isRunning);
+    const runningJobs = new Set(running.map(({ lease }) => lease.jobId));
     // The plane frees the slot of a job that is cancelled while a person is attached, who may stay for hours.
-    const waitingForPeople = this.all.filter(({ isRunning, takeover }) => isRunning && takeover?.phase === 'waiting');
+    const waitingForPeople = running.filter(({ takeover }) => takeover?.phase === 'waiting');
     for (const held of this.held.values()) {
       if (runningJobs.size - waitingForPeople.length >= this.options.slots && !held.waiting?.isForAttach) continue;
       if (!held.waiting || runningJobs.has(held.lease.jobId) || this.isFolderBeingLeft(held.waiting)) continue;

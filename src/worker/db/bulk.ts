@@ -8,7 +8,14 @@ import type { Database, Write } from './database.ts';
 /** Under D1's 2 MB for one value, even at three bytes a character. A larger row goes alone. */
 const PARAMETER_CHARS = 650_000;
 
-export const columnName = (field: string): string => `"${toSnakeCase(field)}"`;
+/** Each commit names dozens of columns. */
+const columnNames = new Map<string, string>();
+
+export function columnName(field: string): string {
+  const name = columnNames.get(field) ?? `"${toSnakeCase(field)}"`;
+  columnNames.set(field, name);
+  return name;
+}
 
 /**
  * Where a statement reads its tuples, as `value->>0` and so on. The OFFSET keeps SQLite from flattening the subquery,

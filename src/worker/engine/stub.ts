@@ -7,11 +7,17 @@ import type { Engine } from './coordinator.ts';
 import type { Feature } from './feature.ts';
 import type { Peer } from './switchboard.ts';
 
+/** Searching the features anew would be a noticeable part of a submit. */
+const names = new Map<unknown, string>();
+
 function nameOf(command: unknown, features: readonly Feature[]): string {
-  const known = features.flatMap(({ commands, interludes, computations }) =>
-    Object.entries({ ...commands, ...interludes, ...computations }),
-  );
-  const [name] = known.find(([, other]) => other === command) ?? [];
+  if (!names.has(command)) {
+    for (const { commands, interludes, computations } of features) {
+      for (const [name, known] of Object.entries({ ...commands, ...interludes, ...computations }))
+        names.set(known, name);
+    }
+  }
+  const name = names.get(command);
   if (name) return name;
   throw new Error("A command is missing from its folder's feature.ts.");
 }
