@@ -76,7 +76,10 @@ export class Stock {
     const store = preparedFolder(this.home);
     mkdirSync(store, { recursive: true, mode: 0o700 });
     const isAlike = ({ source, setup }: Item) => source === wanted.source && !setup === !wanted.setup;
-    await this.prune((item) => isAlike(item) && item.version !== wanted.version);
+    // A job is waiting for an original, and removing takes seconds. So that is left to the spare which follows.
+    if (wanted.role === 'spare' || tree.bytes > this.roomBytes()) {
+      await this.prune((item) => isAlike(item) && item.version !== wanted.version);
+    }
     if (!(await this.makeRoom(tree.bytes, wanted.version))) return undefined;
     const about: About = { ...wanted, bytes: tree.bytes, madeAt: new Date().toISOString(), boot: this.boot };
     const [draft, path] = [claimedPath(store), join(store, randomUUID())];
@@ -146,10 +149,13 @@ export class Stock {
     return allItems(this.home).reduce((sum, { bytes }) => sum + bytes, 0);
   }
 
+  private roomBytes(): number {
+    return Math.min(this.mostBytes - this.usedBytes(), freeBytes(preparedFolder(this.home)) - KEEP_FREE_BYTES);
+  }
+
   /** Removes the oldest items of other versions, but only if that is enough. */
   private async makeRoom(bytes: number, version: string): Promise<boolean> {
-    const spareDisk = freeBytes(preparedFolder(this.home)) - KEEP_FREE_BYTES;
-    let lacking = bytes - Math.min(this.mostBytes - this.usedBytes(), spareDisk);
+    let lacking = bytes - this.roomBytes();
     const leaving: Item[] = [];
     for (const item of allItems(this.home).filter((each) => each.isReady && each.version !== version)) {
       if (lacking <= 0) break;

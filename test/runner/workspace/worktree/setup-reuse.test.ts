@@ -6,8 +6,8 @@ import { workshop } from '../../attempt/workshop.ts';
 const INSTALL =
   'mkdir node_modules src/node_modules && cp lock node_modules/dep && ln -s ../node_modules/dep src/node_modules/link';
 
-function withSetup(line = INSTALL, options = {}) {
-  const shop = workshop();
+function withSetup(line = INSTALL, options = {}, variables = {}) {
+  const shop = workshop(variables);
   const setup = `echo ran >> ${shop.ledger} && ${line}`;
   shop.repo.commit({ lock: 'one', 'src/package.json': '{}' });
   shop.setRoot({ setup, setupNeeds: ['lock', '*package.json'], ...options });
@@ -66,6 +66,16 @@ test("what a setup makes of an agent's commit is never kept", async () => {
   expect(allItems(home)).toEqual([]);
   expect((await job('grep Hello node_modules/README.md')).ran).toBe(true);
   expect(repo.git('status', '--short')).toBe('');
+});
+
+test('where there is room for only one result, the new one takes the place of the old', async () => {
+  const large = `${INSTALL} && head -c 700000 /dev/zero > node_modules/large`;
+  const { job, repo, home } = withSetup(large, {}, { BIFROST_PREPARED_MB: '1' });
+  await job('true');
+  repo.commit({ lock: 'two' });
+  expect(await job('true')).toMatchObject({ ran: true, warnings: [] });
+  expect((await job('cmp lock node_modules/dep')).ran).toBe(false);
+  expect(allItems(home).map(({ role }) => role)).toEqual(['original']);
 });
 
 test('a failed setup is not kept', async () => {
