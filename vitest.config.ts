@@ -59,6 +59,7 @@ export default defineConfig({
         test: {
           name: 'worker',
           include: ['test/worker/**/*.test.ts'],
+          setupFiles: 'test/worker/held-log.ts',
           // Each test wipes the plane, so files can share a workerd. Loading the Worker anew takes longer than most files.
           isolate: false,
           // Bundled once, these load in a fraction of the time that their hundreds of modules take in each file.
