@@ -107,9 +107,12 @@ test('changes are walked, discarded, restored and landed by keyboard', async () 
   await stateOf(first).toBe('open');
 
   await pressKey(page, 'R');
+  await page.locator('textarea:focus').waitFor();
   await page.keyboard.type('No Land, Discard or next');
   expect(await page.getByLabel('Message').inputValue()).toBe('No Land, Discard or next');
   await page.keyboard.press('Escape');
+  // The field has the keys until the browser's next frame.
+  await page.getByLabel('Message').waitFor({ state: 'detached' });
 
   await pressKey(page, 'Shift+L');
   await textOf(heading(page)).toContain('Landed');
