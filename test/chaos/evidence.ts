@@ -1,5 +1,6 @@
 // After the last fault: lets the queue run dry, and gathers what the checker needs.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LIMITS } from '../../src/protocol/limits.ts';
 import { until } from '../e2e/harness.ts';
 import type { Evidence } from './checker.ts';
 import { type Cluster, SLOTS } from './cluster.ts';
@@ -7,21 +8,27 @@ import type { Cast } from './faults.ts';
 
 /** Several times the longest wait that a fault can leave behind. */
 const STUCK_AFTER_MS = 60_000;
+/** A job that is started again for ever keeps writing, so writing counts only for this long after anything has ended. */
+const ONLY_WRITING_MS = 60_000;
 const READS_AT_ONCE = 8;
 
 /** Ends when nothing is left, or nothing has ended and no agent has written for so long that the rest is stuck. */
 async function runDry({ cluster: { client, ledgerBytes }, person, maintainer }: Cast): Promise<void> {
-  let progress = '';
+  let [left, written, endedAt] = ['', 0, Date.now()];
   for (let movedAt = Date.now(); Date.now() - movedAt < STUCK_AFTER_MS; await sleep(500)) {
     // In this order, since each can lead to the next.
     const onForge = maintainer.progress();
     const isBusy = onForge.isBusy || person.isBusy;
     const landing = await client.changes.list({ state: ['landing'] });
-    const { jobs } = await client.jobs.page({ status: ['scheduled', 'pending', 'running', 'rate_limited'] });
+    const { jobs } = await client.jobs.page({
+      status: ['scheduled', 'pending', 'running', 'rate_limited'],
+      limit: LIMITS.pageMax,
+    });
     if (!isBusy && landing.length + jobs.length === 0) return;
-    const now = `${landing.length} ${jobs.length} ${onForge.steps} ${ledgerBytes()}`;
-    if (now !== progress) movedAt = Date.now();
-    progress = now;
+    const [nowLeft, nowWritten] = [`${landing.length} ${jobs.length} ${onForge.steps}`, ledgerBytes()];
+    if (nowLeft !== left) endedAt = movedAt = Date.now();
+    if (nowWritten !== written && Date.now() - endedAt < ONLY_WRITING_MS) movedAt = Date.now();
+    [left, written] = [nowLeft, nowWritten];
   }
 }
 
