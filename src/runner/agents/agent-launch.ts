@@ -69,6 +69,13 @@ function reading(command: Command, context: TurnContext, turn: AgentTurn, reader
     stderrLines.write(text);
   });
 
+  const passMessages = () => {
+    const isListening = turn.sessionId && (!turn.verdict || turn.isWaiting) && !context.isCutShort;
+    if (reader.steer && isListening) for (const message of request.talk?.take() ?? []) reader.steer(message);
+  };
+  // An answer sets the agent going, so what was said before it cannot wait for the next tick.
+  turn.beforeAnswer = passMessages;
+
   return {
     command,
     stdout(text) {
@@ -78,8 +85,7 @@ function reading(command: Command, context: TurnContext, turn: AgentTurn, reader
     stderr: maskedStderr.write,
     tick() {
       turn.tick();
-      const isListening = turn.sessionId && (!turn.verdict || turn.isWaiting) && !context.isCutShort;
-      if (reader.steer && isListening) for (const message of request.talk?.take() ?? []) reader.steer(message);
+      passMessages();
     },
     cancel: () => reader.cancel?.(),
     async drain() {

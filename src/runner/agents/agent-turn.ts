@@ -27,6 +27,8 @@ export class AgentTurn {
   changed = false;
   readonly denials = new Set<string>();
   readonly retries: RetryWatch;
+  /** Called when a request is decided, before the CLI is told. */
+  beforeAnswer?: () => void;
   readonly #context: TurnContext;
   readonly #openCalls = new Map<string, ToolCall>();
   /** The subjects of calls that were put to `ask`, which has dealt with their denial. */
@@ -129,6 +131,7 @@ export class AgentTurn {
     this.progress();
     const decision = turn.talk?.ask ? await clock.pausedFor(turn.talk.ask(request, withdrawn)) : NOBODY_TO_ASK;
     this.#context.markActive();
+    this.beforeAnswer?.();
     if (request.kind === 'permission' && decision.isUnasked)
       this.#deny(request.call, decision.isForbidden && decision.text);
     return decision;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FAKE_TWO_WAY_CLI } from '../../fakes/fake-agents.ts';
 import { workshop } from '../attempt/workshop.ts';
-import { message, say, textsOf, untilOutput } from './person.ts';
+import { answerTo, message, openQuestion, say, textsOf, untilOutput } from './person.ts';
 
 const TABS = message(1, 'Use tabs.');
 const deliveries = ({ outputs }) => outputs.flatMap(({ tool, text }) => (tool === 'message' ? text : []));
@@ -20,6 +20,14 @@ test('a message joins the running turn once, however often the plane sends it, a
   expect(job).toMatchObject({ result: 'done', heard: 2, warnings: [] });
   expect(deliveries(job)).toEqual(['Message 1 from ada: Use tabs.', 'Message 2 from ada: @next']);
   expect(textsOf(job, 'text').join('').match(/Heard/g)).toHaveLength(2);
+  expect(shop.agents.calls()).toHaveLength(1);
+});
+
+test('an answer does not overtake a message that was sent before it', async () => {
+  const shop = workshop({ CLAUDE_PATH: FAKE_TWO_WAY_CLI });
+  const lease = shop.start(['@ask true', '@say Going on'], { ask: true });
+  lease.mailbox.receive({ messages: [TABS], answer: answerTo(await openQuestion(lease)) });
+  expect(textsOf(await lease.result, 'text').join('')).toMatch(/Heard: Use tabs.*Going on/s);
   expect(shop.agents.calls()).toHaveLength(1);
 });
 
