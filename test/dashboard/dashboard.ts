@@ -5,6 +5,7 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { createSandbox, type PlaneProcess } from '../e2e/harness.ts';
 import { launchChromium } from './chromium.ts';
+import { NOTE_CLICKS, untilTaken } from './refused-taps.ts';
 
 export function useDashboard(command: 'up' | 'serve' = 'up', env = {}) {
   const sandbox = createSandbox();
@@ -23,6 +24,7 @@ export function useDashboard(command: 'up' | 'serve' = 'up', env = {}) {
     async visitor(options = {}): Promise<Page> {
       const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
       context.setDefaultTimeout(60_000);
+      await context.addInitScript(NOTE_CLICKS);
       const faults = [];
       context.on('weberror', (fault) => faults.push(fault.error().message));
       context.on(
@@ -68,7 +70,14 @@ export function useDashboard(command: 'up' | 'serve' = 'up', env = {}) {
 
 export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true };
 
-export const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
+const pressBy = (gesture: 'click' | 'tap') => (scope, name) => {
+  const button = scope.getByRole('button', { name, exact: true });
+  return untilTaken(button.page(), () => button[gesture]());
+};
+
+export const press = pressBy('click');
+
+export const tap = pressBy('tap');
 
 export const textOf = (locator) => expect.poll(() => locator.innerText(), { interval: 100 });
 

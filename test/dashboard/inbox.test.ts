@@ -5,7 +5,7 @@ import { createClient } from '../../src/client/client.ts';
 import { until } from '../e2e/harness.ts';
 import { FAKE_TWO_WAY_CLI } from '../fakes/fake-agents.ts';
 import { gitRepository } from '../fakes/git-repository.ts';
-import { card, PHONE, press, row, textOf, useDashboard } from './dashboard.ts';
+import { card, PHONE, press, row, tap, textOf, useDashboard } from './dashboard.ts';
 import { findingsOn } from './findings.ts';
 
 const dashboard = useDashboard('up', { CLAUDE_PATH: FAKE_TWO_WAY_CLI, BIFROST_SLOTS: '6' });
@@ -41,7 +41,7 @@ test("a notification's link leads through sign-in to its request, which one tap 
   await press(page, 'Sign in');
   const allow = item(page, 'Linked').getByRole('button', { name: 'Allow once' });
   expect((await allow.boundingBox()).y).toBeLessThan(400);
-  await allow.tap();
+  await tap(item(page, 'Linked'), 'Allow once');
   expect(await logOf(job)).toContain('Deployed');
   expect(await client().jobs.history(job.id)).toContainEqual(expect.objectContaining({ type: 'answer', by: 'admin' }));
 
@@ -73,7 +73,7 @@ test("a request comes live to the first page and to a hidden tab's title, with e
 test('a request is allowed for all jobs that make it, or for the rest of one, or denied with a reason', async () => {
   const jobs = await Promise.all(['One', 'Two'].map((title) => asking(title, '@ask echo same')));
   const page = await dashboard.open('/inbox');
-  await page.getByRole('button', { name: 'Allow both jobs' }).first().click();
+  await press(item(page, 'One'), 'Allow both jobs');
   await Promise.all(jobs.map(logOf));
 
   const job = await asking('Thrice', ['@ask echo make', '@ask echo make', '@ask echo clean']);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
 import { gitRepository } from '../fakes/git-repository.ts';
-import { card, PHONE, press, row, textOf, useDashboard } from './dashboard.ts';
+import { card, PHONE, press, row, tap, textOf, useDashboard } from './dashboard.ts';
 
 const dashboard = useDashboard();
 const client = () => dashboard.plane.client;
@@ -128,13 +128,33 @@ test('on a phone, a landing that is blocked says what to do, and works after tha
   const { id } = await change(repository, 'Notes', '@write notes.md Theirs');
   repository.write({ 'notes.md': 'Mine\n' });
   const page = await dashboard.open(`/review/${id}`, PHONE);
-  await page.getByRole('button', { name: 'Land', exact: true }).tap();
+  await tap(page, 'Land');
   await textOf(page.getByRole('alert')).toContain('notes.md');
   await textOf(heading(page)).toContain('Not landed');
   repository.git('checkout', 'notes.md');
-  await page.getByRole('button', { name: 'Land', exact: true }).tap();
+  await tap(page, 'Land');
   await textOf(heading(page)).toContain('Landed');
   expect(readFileSync(join(repository.folder, 'notes.md'), 'utf8')).toContain('Theirs');
+});
+
+test('Land stays ready for a tap when the page changes after a scroll has moved its bar', async () => {
+  const { id } = await change(newRepository(), 'Scrolled', '@sh seq 40 > lines.txt');
+  const page = await dashboard.open(`/review/${id}`, PHONE);
+  const land = page.getByRole('button', { name: 'Land', exact: true });
+  await page.getByLabel('Comment on line 40').waitFor({ state: 'attached' });
+  for (const top of [100_000, 0]) {
+    await page.evaluate((top) => {
+      scrollTo({ top });
+      return new Promise((resolve) => addEventListener('scrollend', resolve));
+    }, top);
+    await expect.poll(() => land.isEnabled()).toBe(true);
+    const [before, after] = await land.evaluate(async (button) => {
+      const before = button.ariaDisabled;
+      await document.body.append('');
+      return [before, button.ariaDisabled];
+    });
+    expect(after).toBe(before);
+  }
 });
 
 test('what an agent changed to mend a conflict is shown on the landed change', async () => {

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import which from 'which';
 import { type Sandbox, until } from '../e2e/harness.ts';
 import { freePort } from '../install/free-port.ts';
+import { NOTE_CLICKS, untilTaken } from './refused-taps.ts';
 
 const ENTER = '\uE007';
 
@@ -32,12 +33,13 @@ export async function launchWebKit(sandbox: Sandbox) {
   const command = (path: string, body?: object) => call(`/session/${sessionId}${path}`, body);
   const find = async (xpath: string) =>
     `/element/${Object.values(await command('/element', { using: 'xpath', value: xpath }))[0]}`;
+  const evaluate = (expression: string) => command('/execute/sync', { script: `return ${expression}`, args: [] });
   return {
-    visit: (url: string) => command('/url', { url }),
+    visit: (url: string) => command('/url', { url }).then(() => evaluate(NOTE_CLICKS)),
     resize: (width: number, height: number) => command('/window/rect', { width, height }),
-    click: async (xpath: string) => command(`${await find(xpath)}/click`, {}),
+    click: (xpath: string) => untilTaken({ evaluate }, async () => command(`${await find(xpath)}/click`, {})),
     type: async (xpath: string, text: string) =>
       command(`${await find(xpath)}/value`, { text: text.replaceAll('\n', ENTER) }),
-    evaluate: (expression: string) => command('/execute/sync', { script: `return ${expression}`, args: [] }),
+    evaluate,
   };
 }

@@ -65,6 +65,15 @@ new MutationObserver(() => {
   attributeFilter: ['style', 'open', 'aria-label'],
 });
 
+// A sticky bar is the exception: scrolling changes both of its places.
+document.addEventListener(
+  'scrollend',
+  () => {
+    for (const [button, watch] of watches) watch.seen = sight(button);
+  },
+  { capture: true },
+);
+
 // The first half of a double click may have closed what covered a button, so taps anywhere are noted.
 let lastTap = { x: 0, y: 0, at: -Infinity, isRepeat: false };
 document.addEventListener(
